@@ -1,0 +1,244 @@
+"""Tag schemes: between one tag a token and labelled spans.
+
+The schemes are ``"IOB1"``, ``"IOB2"``, ``"IOBES"``, ``"BILOU"`` and ``"BMES"``. A tag is ``O``,
+or a prefix with a hyphen and a label (``B-WORK-OF-ART``), or a bare prefix (``B``), whose label
+is ``""``.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+__all__ = ["SCHEMES", "Span", "convert_tags", "detect_scheme", "spans_to_tags", "tags_to_spans"]
+
+# Each scheme's prefix for a span's first, inner, last and only token.
+_PREFIXES = {"IOB1": "IIII", "IOB2": "BIIB", "IOBES": "BIES", "BILOU": "BILU", "BMES": "BMES"}
+_AS_IOBES = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
+
+SCHEMES = tuple(_PREFIXES)
+
+
+class Span(NamedTuple):
+    """A labelled run of tokens, from ``start`` up to but excluding ``end``.
+
+    Examples
+    --------
+    >>> span = Span(0, 2, "PER")
+    >>> ["Orla", "Vennick", "left"][span.start : span.end]
+    ['Orla', 'Vennick']
+    """
+
+    start: int
+    end: int
+    label: str
+
+
+def _split_tag(tag: Any) -> tuple[str, str] | None:
+    """Give a span tag's prefix and label, or None for any other tag."""
+    if not isinstance(tag, str):
+        return None
+    if tag == "O":
+        return "O", ""
+    if tag[:1] in _AS_IOBES and (len(tag) == 1 or (tag[1] == "-" and len(tag) > 2)):
+        return tag[0], tag[2:]
+    return None
+
+
+def _join_tag(prefix: str, label: str) -> str:
+    return f"{prefix}-{label}" if label else str(prefix)
+
+
+def _checked_scheme(scheme: str) -> str:
+    if not isinstance(scheme, str) or scheme.upper() not in _PREFIXES:
+        raise ValueError(f"unknown tag scheme {scheme!r}; choose one of {', '.join(SCHEMES)}.")
+    return scheme.upper()
+
+
+def _opens_spans_with_inside(y: Iterable[Sequence[Any]]) -> bool:
+    """Tell IOB1 from IOB2 by majority, so that a few stray tags do not change the scheme."""
+    lead = 0
+    for tags in y:
+        previous = "O"
+        for tag in tags:
+            if tag != "O" and (previous == "O" or previous[1:] != tag[1:]):
+                lead += 1 if tag[0] == "I" else -1
+            previous = tag
+    return lead > 0
+
+
+def detect_scheme(y: Iterable[Sequence[Any]]) -> str | None:
+    """Recognise the span scheme of a corpus.
+
+    Parameters
+    ----------
+    y : iterable of sequences of tags
+        One sequence a sentence.
+
+    Returns
+    -------
+    str or None
+        The scheme, or None where the tags are plain, as parts of speech are.
+
+    Examples
+    --------
+    >>> detect_scheme([["B-PER", "I-PER", "O"]]), detect_scheme([["DET", "NOUN"]])
+    ('IOB2', None)
+    """
+    y = list(y)
+    distinct = set(chain.from_iterable(y))
+    parts = [part for part in map(_split_tag, distinct - {"O"}) if part is not None]
+    if not parts or len(parts) < len(distinct - {"O"}):
+        return None
+    prefixes = {prefix for prefix, _ in parts}
+    typed = any(label for _, label in parts)
+    if prefixes <= set("BI"):
+        return "IOB1" if _opens_spans_with_inside(y) else "IOB2"
+    # The other schemes need both ends of a span: bare letters such as M and S are just classes.
+    if not ("B" in prefixes and prefixes & set("EL")) and not (typed and prefixes <= set("SU")):
+        return None
+    candidates = ("IOBES", "BILOU", "BMES") if typed else ("BMES", "IOBES", "BILOU")
+    return next((name for name in candidates if prefixes <= set(_PREFIXES[name])), None)
+
+
+def tags_to_spans(
+    tags: Sequence[str], *, strict: bool = False, scheme: str | None = None
+) -> list[Span]:
+    """Read the spans of one sentence.
+
+    Parameters
+    ----------
+    tags : sequence of str
+        The sentence's tags, in any span scheme.
+    strict : bool, default=False
+        By default tags are read as the ``conlleval`` script reads them: any tag that cannot
+        continue a span starts one. If true, only spans written as ``scheme`` writes them count.
+    scheme : str, optional
+        The scheme that ``strict`` holds the tags to; by default the one whose prefixes occur,
+        which is IOB2 for ``B`` and ``I`` alone.
+
+    Returns
+    -------
+    list of Span
+
+    Examples
+    --------
+    >>> tags_to_spans(["B-PER", "I-PER", "O", "I-LOC"])
+    [Span(start=0, end=2, label='PER'), Span(start=3, end=4, label='LOC')]
+    >>> tags_to_spans(["B-PER", "I-PER", "O", "I-LOC"], strict=True)
+    [Span(start=0, end=2, label='PER')]
+    """
+    if isinstance(tags, str):
+        raise ValueError(f"expected one sentence's list of tags, got the string {tags!r}.")
+    spans = []
+    start, open_label = 0, None
+    for position, tag in enumerate(tags):
+        parts = _split_tag(tag)
+        if parts is None:
+            raise ValueError(
+                f"tag {position} is {tag!r}, which is no span tag such as 'O', 'B-PER' or 'I-PER'. "
+                "Plain tags, such as parts of speech, have no spans: score them by token accuracy."
+            )
+        role, label = _AS_IOBES.get(parts[0], "O"), parts[1]
+        if open_label is not None and (role in "OBS" or label != open_label):
+            spans.append(Span(start, position, open_label))
+            open_label = None
+        if open_label is None and role != "O":
+            start, open_label = position, label
+        if role in "ES":
+            spans.append(Span(start, position + 1, label))
+            open_label = None
+    if open_label is not None:
+        spans.append(Span(start, len(tags), open_label))
+    if not strict:
+        return spans
+    scheme = _checked_scheme(scheme) if scheme else _strict_scheme(tags)
+    written = spans_to_tags(spans, len(tags), scheme)
+    return [s for s in spans if list(tags[s.start : s.end]) == written[s.start : s.end]]
+
+
+def _strict_scheme(tags: Iterable[str]) -> str:
+    """Name the scheme that a strict reading holds span tags to, from their prefixes alone."""
+    prefixes = {tag[0] for tag in tags}
+    for telling, scheme in (("LU", "BILOU"), ("M", "BMES"), ("ES", "IOBES")):
+        if prefixes & set(telling):
+            return scheme
+    return "IOB2"
+
+
+def spans_to_tags(
+    spans: Iterable[tuple[int, int, str]], length: int, scheme: str = "IOB2"
+) -> list[str]:
+    """Write spans as one tag a token.
+
+    Parameters
+    ----------
+    spans : iterable of (start, end, label)
+        In tokens, end excluded, in any order. They may not overlap.
+    length : int
+        The number of tokens in the sentence.
+    scheme : str, default="IOB2"
+        The scheme to write.
+
+    Returns
+    -------
+    list of str
+
+    Examples
+    --------
+    >>> spans_to_tags([(0, 2, "PER"), (3, 4, "LOC")], 4, "BILOU")
+    ['B-PER', 'L-PER', 'O', 'U-LOC']
+    """
+    scheme = _checked_scheme(scheme)
+    first, inner, last, only = _PREFIXES[scheme]
+    tags = ["O"] * length
+    previous = Span(-1, -1, "")
+    for span in sorted(Span(*span) for span in spans):
+        start, end, label = span
+        if not 0 <= start < end <= length:
+            raise ValueError(
+                f"{span} does not fit a sentence of {length} tokens; "
+                "a span needs 0 <= start < end <= length, its end excluded."
+            )
+        if start < previous.end:
+            raise ValueError(f"{previous} overlaps {span}; a token has one tag, so drop one span.")
+        prefixes = [only] if end - start == 1 else [first, *[inner] * (end - start - 2), last]
+        if scheme == "IOB1" and (previous.end, previous.label) == (start, label):
+            prefixes[0] = "B"
+        tags[start:end] = [_join_tag(prefix, str(label)) for prefix in prefixes]
+        previous = span
+    return tags
+
+
+def convert_tags(tags: Sequence[Any], scheme: str) -> list[Any]:
+    """Rewrite span tags in another scheme, mending any that break their own.
+
+    Parameters
+    ----------
+    tags : sequence of str, or sequence of such sequences
+        One sentence's tags or a whole ``y``, in any span scheme.
+    scheme : str
+        The scheme to write.
+
+    Returns
+    -------
+    list
+        Shaped as ``tags``.
+
+    Examples
+    --------
+    >>> convert_tags(["I-PER", "I-PER", "O", "I-LOC"], "IOB2")
+    ['B-PER', 'I-PER', 'O', 'B-LOC']
+    >>> convert_tags([["B-PER"], ["O"]], "IOBES")
+    [['S-PER'], ['O']]
+    """
+    scheme = _checked_scheme(scheme)
+    first = next(iter(tags), "")
+    if isinstance(first, str) or not isinstance(first, Iterable):
+        return spans_to_tags(tags_to_spans(tags), len(tags), scheme)
+    converted = []
+    for index, sentence in enumerate(tags):
+        try:
+            converted.append(spans_to_tags(tags_to_spans(sentence), len(sentence), scheme))
+        except ValueError as error:
+            raise ValueError(f"sentence {index}: {error}") from None
+    return converted
