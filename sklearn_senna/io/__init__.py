@@ -1,0 +1,7 @@
+"""Read and write tagged corpora."""
+
+from sklearn_senna.io._conll import read_conll
+from sklearn_senna.io._conllu import read_conllu
+from sklearn_senna.io._write import write_conll
+
+__all__ = ["read_conll", "read_conllu", "write_conll"]

@@ -1,0 +1,173 @@
+"""Write column files that read back as they were given."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+from sklearn_senna.io._rows import DOCUMENT_MARK, WORD_COLUMN, is_blank, is_document_mark
+from sklearn_senna.io._text import BYTE_ORDER_MARK, FilePath, replace_file
+
+
+def write_conll(
+    path: FilePath,
+    X: Iterable[Sequence[Any]],
+    y: Iterable[Sequence[str]] | None = None,
+    *,
+    columns: Sequence[str] | None = None,
+    groups: Iterable[Hashable] | None = None,
+    encoding: str = "utf-8",
+) -> None:
+    """Write one token a row: the word, any other columns and the tag, separated by tabs.
+
+    Whatever :func:`read_conll` would not give back unchanged is refused: an empty sentence or
+    word, a tab or line end in a cell, a value that is not text. The file is replaced in one
+    step, so an error leaves it as it was.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file, gzipped if its name ends in ``.gz``.
+    X : iterable of sequences of str or dict
+        Each sentence's tokens. A dict has its word under ``"word"``. A column whose value is
+        None becomes an empty cell.
+    y : iterable of sequences of str, optional
+        Each sentence's tags.
+    columns : list of str, optional
+        The columns of dict tokens to write after the word, in order. By default all of them,
+        in the first token's order.
+    groups : iterable, optional
+        Each sentence's document. A ``-DOCSTART-`` line opens each.
+    encoding : str, default="utf-8"
+        The file's encoding.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from sklearn_senna.io import read_conll
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> path = pathlib.Path(folder.name, "tagged.txt.gz")
+    >>> write_conll(path, [["10 000", "euros"]], [["B-NUM", "O"]])
+    >>> read_conll(path)
+    ([['10 000', 'euros']], [['B-NUM', 'O']])
+    >>> folder.cleanup()
+    """
+    sentences = _as_lists("X", X)
+    tags = None if y is None else _as_lists("y", y)
+    if tags is not None:
+        _check_lengths(sentences, tags)
+    openers = set() if groups is None else _document_openers(list(groups), len(sentences))
+    names = _column_names(sentences, columns)
+
+    lines = []
+    for index, sentence in enumerate(sentences):
+        if index in openers:
+            lines += [DOCUMENT_MARK, ""]
+        for position, token in enumerate(sentence):
+            try:
+                cells = _token_cells(token, names, has_no_others=columns is None)
+                if tags is not None:
+                    cells.append(_checked_cell("the tag", tags[index][position]))
+                lines.append(_join_cells(cells, encoding, opens_file=not lines))
+            except ValueError as error:
+                raise ValueError(f"sentence {index}, token {position}: {error}") from None
+        lines.append("")
+    replace_file(path, "".join(f"{line}\n" for line in lines).encode(encoding))
+
+
+def _as_lists(name: str, sentences: Iterable[Any]) -> list[list[Any]]:
+    lists = []
+    for index, sentence in enumerate(sentences):
+        if isinstance(sentence, str | Mapping) or not isinstance(sentence, Iterable):
+            raise ValueError(f"{name} needs one list a sentence; sentence {index} is {sentence!r}.")
+        lists.append(list(sentence))
+        if not lists[-1]:
+            raise ValueError(
+                f"sentence {index} of {name} is empty, which a column file cannot hold; drop it."
+            )
+    return lists
+
+
+def _check_lengths(sentences: list[list[Any]], y: list[list[Any]]) -> None:
+    if len(sentences) != len(y):
+        raise ValueError(f"X has {len(sentences)} sentences but y has {len(y)}; they must match.")
+    for index, (sentence, tags) in enumerate(zip(sentences, y, strict=True)):
+        if len(sentence) != len(tags):
+            raise ValueError(
+                f"sentence {index} has {len(sentence)} tokens but {len(tags)} tags; "
+                "X and y must match sentence by sentence."
+            )
+
+
+def _document_openers(groups: list[Hashable], n_sentences: int) -> set[int]:
+    """Give the index of each document's first sentence."""
+    if len(groups) != n_sentences:
+        raise ValueError(
+            f"X has {n_sentences} sentences but groups has {len(groups)}; give one a sentence."
+        )
+    openers: dict[Hashable, int] = {}
+    for index, group in enumerate(groups):
+        if openers.setdefault(group, index) != index and group != groups[index - 1]:
+            raise ValueError(
+                f"sentence {index} returns to group {group}, but a file holds each document "
+                "in one piece; sort the sentences by group."
+            )
+    return set(openers.values())
+
+
+def _column_names(sentences: list[list[Any]], columns: Sequence[str] | None) -> list[str]:
+    if isinstance(columns, str | Mapping):
+        raise ValueError(f"columns must be a list of names, such as ['pos']; got {columns!r}.")
+    if columns is None:
+        first = sentences[0][0] if sentences else ""
+        columns = list(first) if isinstance(first, Mapping) else []
+    return [name for name in columns if name != WORD_COLUMN]
+
+
+def _token_cells(token: Any, names: list[str], has_no_others: bool) -> list[str]:
+    values = token if isinstance(token, Mapping) else {WORD_COLUMN: token}
+    expected = [WORD_COLUMN, *names]
+    if any(name not in values for name in expected) or (
+        has_no_others and len(values) > len(expected)
+    ):
+        raise ValueError(
+            f"its columns are {list(values)}, not {expected}. Give every token the same "
+            "columns, with None for a gap, or name those to write with columns=."
+        )
+    return [
+        _checked_cell("the word", values[WORD_COLUMN]),
+        *(
+            "" if values[name] is None else _checked_cell(f"column {name!r}", values[name])
+            for name in names
+        ),
+    ]
+
+
+def _checked_cell(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"{name} is {value!r}, but a column file holds only text; make it a str.")
+    if not value:
+        raise ValueError(f"{name} is empty, which would not read back; use a placeholder.")
+    if "\t" in value or "\n" in value or "\r" in value:
+        raise ValueError(f"{name}, {value!r}, holds a tab or a line end; replace it.")
+    if value.strip(" ") not in (value, ""):
+        raise ValueError(f"{name}, {value!r}, has spaces at an end, which reading drops; strip it.")
+    return value
+
+
+def _join_cells(cells: list[str], encoding: str, opens_file: bool) -> str:
+    line = "\t".join(cells)
+    if is_blank(cells[-1]):
+        raise ValueError("its last cell is blank, which would not read back; use a placeholder.")
+    if len(cells) == 1 and " " in line:
+        raise ValueError(
+            f"{line!r} would read back as several columns, since a file of one column has no "
+            "tabs. Replace the space, or write tags too."
+        )
+    if is_document_mark(line) or (opens_file and line.startswith(BYTE_ORDER_MARK)):
+        raise ValueError(f"{cells[0]!r} would read back as a mark and not as a word; replace it.")
+    try:
+        line.encode(encoding)
+    except UnicodeEncodeError as error:
+        raise ValueError(
+            f"{encoding} cannot hold {line[error.start]!r}; replace it or pass another encoding=."
+        ) from None
+    return line
