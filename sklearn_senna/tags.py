@@ -5,11 +5,20 @@ or a prefix with a hyphen and a label (``B-WORK-OF-ART``), or a bare prefix (``B
 is ``""``.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import chain
+from numbers import Integral
 from typing import Any, NamedTuple
 
-__all__ = ["SCHEMES", "Span", "convert_tags", "detect_scheme", "spans_to_tags", "tags_to_spans"]
+__all__ = [
+    "SCHEMES",
+    "Span",
+    "convert_tags",
+    "detect_scheme",
+    "predicate_samples",
+    "spans_to_tags",
+    "tags_to_spans",
+]
 
 # Each scheme's prefix for a span's first, inner, last and only token.
 _PREFIXES = {"IOB1": "IIII", "IOB2": "BIIB", "IOBES": "BIES", "BILOU": "BILU", "BMES": "BMES"}
@@ -85,6 +94,10 @@ def detect_scheme(y: Iterable[Sequence[Any]]) -> str | None:
     ('IOB2', None)
     """
     y = list(y)
+    if any(isinstance(tags, str) for tags in y):
+        raise ValueError("y needs one sequence of tags a sentence; for one sentence, pass [tags].")
+    if any(not isinstance(tag, str) for tag in chain.from_iterable(y)):
+        return None
     distinct = set(chain.from_iterable(y))
     parts = [part for part in map(_split_tag, distinct - {"O"}) if part is not None]
     if not parts or len(parts) < len(distinct - {"O"}):
@@ -134,10 +147,7 @@ def tags_to_spans(
     for position, tag in enumerate(tags):
         parts = _split_tag(tag)
         if parts is None:
-            raise ValueError(
-                f"tag {position} is {tag!r}, which is no span tag such as 'O', 'B-PER' or 'I-PER'. "
-                "Plain tags, such as parts of speech, have no spans: score them by token accuracy."
-            )
+            raise _no_span_tag(position, tag)
         role, label = _AS_IOBES.get(parts[0], "O"), parts[1]
         if open_label is not None and (role in "OBS" or label != open_label):
             spans.append(Span(start, position, open_label))
@@ -152,13 +162,31 @@ def tags_to_spans(
     if not strict:
         return spans
     scheme = _checked_scheme(scheme) if scheme else _strict_scheme(tags)
+    for position, tag in enumerate(tags):
+        if tag[0] not in _PREFIXES[scheme] + ("OB" if scheme == "IOB1" else "O"):
+            raise ValueError(
+                f"tag {position} is {tag!r}, which {scheme} does not have. "
+                "Name the right scheme, or rewrite the tags with convert_tags."
+            )
     written = spans_to_tags(spans, len(tags), scheme)
     return [s for s in spans if list(tags[s.start : s.end]) == written[s.start : s.end]]
 
 
-def _strict_scheme(tags: Iterable[str]) -> str:
+def _no_span_tag(position: int, tag: Any) -> ValueError:
+    if tag is None or isinstance(tag, Set):
+        return ValueError(
+            f"tag {position} is {tag!r}, but spans can be read only from fully labelled "
+            "sentences. Leave this sentence out, or use its tags from before they were hidden."
+        )
+    return ValueError(
+        f"tag {position} is {tag!r}, which is no span tag such as 'O', 'B-PER' or 'I-PER'. "
+        "Plain tags, such as parts of speech, have no spans: score them by token accuracy."
+    )
+
+
+def _strict_scheme(tags: Iterable[Any]) -> str:
     """Name the scheme that a strict reading holds span tags to, from their prefixes alone."""
-    prefixes = {tag[0] for tag in tags}
+    prefixes = {parts[0] for parts in map(_split_tag, tags) if parts}
     for telling, scheme in (("LU", "BILOU"), ("M", "BMES"), ("ES", "IOBES")):
         if prefixes & set(telling):
             return scheme
@@ -189,7 +217,7 @@ def spans_to_tags(
     ['B-PER', 'L-PER', 'O', 'U-LOC']
     """
     scheme = _checked_scheme(scheme)
-    first, inner, last, only = _PREFIXES[scheme]
+    first, inner, last, only = tuple(_PREFIXES[scheme])
     tags = ["O"] * length
     previous = Span(-1, -1, "")
     for span in sorted(Span(*span) for span in spans):
@@ -209,12 +237,12 @@ def spans_to_tags(
     return tags
 
 
-def convert_tags(tags: Sequence[Any], scheme: str) -> list[Any]:
+def convert_tags(tags: Iterable[Any], scheme: str) -> list[Any]:
     """Rewrite span tags in another scheme, mending any that break their own.
 
     Parameters
     ----------
-    tags : sequence of str, or sequence of such sequences
+    tags : sequence of str, or iterable of such sequences
         One sentence's tags or a whole ``y``, in any span scheme.
     scheme : str
         The scheme to write.
@@ -232,8 +260,10 @@ def convert_tags(tags: Sequence[Any], scheme: str) -> list[Any]:
     [['S-PER'], ['O']]
     """
     scheme = _checked_scheme(scheme)
+    if not isinstance(tags, str):
+        tags = list(tags)
     first = next(iter(tags), "")
-    if isinstance(first, str) or not isinstance(first, Iterable):
+    if isinstance(first, str | Set) or not isinstance(first, Iterable):
         return spans_to_tags(tags_to_spans(tags), len(tags), scheme)
     converted = []
     for index, sentence in enumerate(tags):
@@ -242,3 +272,102 @@ def convert_tags(tags: Sequence[Any], scheme: str) -> list[Any]:
         except ValueError as error:
             raise ValueError(f"sentence {index}: {error}") from None
     return converted
+
+
+def predicate_samples(
+    sentences: Iterable[Sequence[Any]],
+    predicates: Iterable[Iterable[Any]],
+    *,
+    word_column: str = "word",
+    return_groups: bool = False,
+) -> Any:
+    """Make one semantic-role sample for each predicate of each sentence.
+
+    Parameters
+    ----------
+    sentences : iterable of sequences of str or dict
+        Each sentence's tokens. Dicts are copied with all their columns.
+    predicates : iterable of iterables
+        For each sentence, its predicates, if any. A predicate is a token's position, a
+        ``(start, end)`` pair with the end excluded, or a :class:`Span`.
+    word_column : str, default="word"
+        The column that takes a ``str`` token's text.
+    return_groups : bool, default=False
+        Whether to return ``groups`` too.
+
+    Returns
+    -------
+    X : list of lists of dict
+        The samples, in the order given. The column ``"predicate"`` is true on the predicate.
+    groups : list of int
+        The index of each sample's sentence. Only with ``return_groups=True``.
+
+    Examples
+    --------
+    >>> X, groups = predicate_samples([["Hi"], ["Sit", "down"]], [[], [0]], return_groups=True)
+    >>> X
+    [[{'word': 'Sit', 'predicate': True}, {'word': 'down', 'predicate': False}]]
+    >>> groups
+    [1]
+    """
+    sentences, predicates = list(sentences), list(predicates)
+    if len(sentences) != len(predicates):
+        raise ValueError(
+            f"there are {len(sentences)} sentences but {len(predicates)} lists of predicates; "
+            "give one list a sentence, empty where it has no predicate."
+        )
+    X, groups = [], []
+    for index, (sentence, found) in enumerate(zip(sentences, predicates, strict=True)):
+        try:
+            tokens = _as_dict_tokens(sentence, word_column)
+            extents = _predicate_extents(found, len(tokens))
+        except ValueError as error:
+            raise ValueError(f"sentence {index}: {error}") from None
+        for extent in extents:
+            X.append([{**token, "predicate": at in extent} for at, token in enumerate(tokens)])
+            groups.append(index)
+    return (X, groups) if return_groups else X
+
+
+def _as_dict_tokens(sentence: Sequence[Any], word_column: str) -> list[Mapping[str, Any]]:
+    if isinstance(sentence, str | Mapping) or not isinstance(sentence, Iterable):
+        raise ValueError(f"expected a list of tokens, got {sentence!r}; split it into words first.")
+    for position, token in enumerate(sentence):
+        if not isinstance(token, str | Mapping):
+            raise ValueError(f"token {position} is {token!r}; a token is a str or a dict.")
+    return [{word_column: token} if isinstance(token, str) else token for token in sentence]
+
+
+def _predicate_extents(predicates: Iterable[Any], length: int) -> list[range]:
+    # A bare tuple could be one (start, end) pair or two positions.
+    is_pair = isinstance(predicates, tuple) and len(predicates) > 1 and _is_position(predicates[0])
+    if is_pair or not isinstance(predicates, Iterable):
+        raise ValueError(
+            f"expected a list of predicates, got {predicates!r}. Write [3] for one word, [3, 5] "
+            "for two predicates, or [(3, 5)] for one of two words."
+        )
+    extents = []
+    for predicate in predicates:
+        bounds: list[Any] = []
+        if _is_position(predicate):
+            bounds = [predicate, predicate + 1]
+        elif isinstance(predicate, Iterable):
+            bounds = list(predicate)
+        if len(bounds) == 3 and isinstance(bounds[2], str):
+            bounds.pop()
+        if len(bounds) != 2 or not all(map(_is_position, bounds)):
+            raise ValueError(
+                f"a predicate is a position, a (start, end) pair or a Span; got {predicate!r}. "
+                "tags_to_spans turns tags into spans."
+            )
+        if not 0 <= bounds[0] < bounds[1] <= length:
+            raise ValueError(
+                f"predicate {predicate!r} does not fit {length} tokens; "
+                "positions count from 0, and a pair's end is excluded."
+            )
+        extents.append(range(*bounds))
+    return extents
+
+
+def _is_position(value: Any) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
