@@ -2,6 +2,7 @@
 
 from sklearn_senna.io._conll import read_conll
 from sklearn_senna.io._conllu import read_conllu
+from sklearn_senna.io._props import read_predicates, read_props
 from sklearn_senna.io._write import write_conll
 
-__all__ = ["read_conll", "read_conllu", "write_conll"]
+__all__ = ["read_conll", "read_conllu", "read_predicates", "read_props", "write_conll"]

@@ -1,0 +1,262 @@
+"""Read semantic roles from files in the manner of CoNLL-2005."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sklearn_senna.io._rows import (
+    WORD_COLUMN,
+    Row,
+    Sentence,
+    cells_at,
+    check_width,
+    checked_columns,
+    checked_position,
+    make_tokens,
+    split_sentences,
+)
+from sklearn_senna.io._text import FilePath, line_error, read_lines
+from sklearn_senna.tags import Span, predicate_samples, spans_to_tags
+
+# CoNLL-2004 repeats the label before the closing bracket: (A0* ... *A0).
+_BRACKET = re.compile(r"(?:\((?P<opens>[^()*]+))?\*(?:(?P<closes>[^()*]*)\))?")
+
+
+class _Frames(NamedTuple):
+    """A sentence, and the spans of each of its predicates."""
+
+    tokens: list[Any]
+    roles: list[list[Span]]
+
+
+def read_props(
+    path: FilePath,
+    *,
+    word: int = 0,
+    lemma: int | None = None,
+    columns: Mapping[str, int] | None = None,
+    encoding: str = "utf-8",
+    return_groups: bool = False,
+) -> tuple[Any, ...]:
+    r"""Read a file of semantic roles as one sample for each predicate of each sentence.
+
+    A row holds the word and any other leading columns, of which the last has a predicate's
+    lemma or ``-``. One column of brackets, such as ``(ARG0*``, ``*`` and ``*)``, follows for
+    each predicate. A sentence with no predicate gives no sample.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file, gzipped if its name ends in ``.gz``.
+    word : int, default=0
+        The position of the word's column, from 0.
+    lemma : int, optional
+        The position of the lemma's column. By default the last column that holds no brackets.
+    columns : dict of str to int, optional
+        Further leading columns to keep, each name with its position; -1 is the lemma.
+    encoding : str, default="utf-8"
+        The file's encoding.
+    return_groups : bool, default=False
+        Whether to return ``groups`` too.
+
+    Returns
+    -------
+    X : list of lists of dict
+        Each sample's tokens, with the columns ``"word"``, ``"predicate"`` (true on every token
+        of the ``V`` span) and those of ``columns``.
+    y : list of lists of str
+        Each sample's roles as IOB2 tags.
+    groups : ndarray of int
+        The index in the file of each sample's sentence, so that a grouped split keeps the
+        samples of a sentence together. Only with ``return_groups=True``.
+
+    See Also
+    --------
+    read_predicates : The same file as training data for finding predicates.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> path = pathlib.Path(folder.name, "train.props")
+    >>> _ = path.write_text("Orla - (ARG0*)\nleft leave (V*)\n")
+    >>> X, y = read_props(path)
+    >>> X
+    [[{'word': 'Orla', 'predicate': False}, {'word': 'left', 'predicate': True}]]
+    >>> y
+    [['B-ARG0', 'B-V']]
+    >>> folder.cleanup()
+    """
+    sentences = list(_read_frames(path, word, lemma, columns, encoding))
+    X, groups = predicate_samples(
+        [sentence.tokens for sentence in sentences],
+        [map(_predicate_span, sentence.roles) for sentence in sentences],
+        return_groups=True,
+    )
+    y = [spans_to_tags(spans, len(tokens)) for tokens, roles in sentences for spans in roles]
+    return (X, y, np.array(groups, dtype=np.intp)) if return_groups else (X, y)
+
+
+def read_predicates(
+    path: FilePath,
+    *,
+    word: int = 0,
+    lemma: int | None = None,
+    columns: Mapping[str, int] | None = None,
+    encoding: str = "utf-8",
+    return_groups: bool = False,
+) -> tuple[Any, ...]:
+    r"""Read a file of semantic roles as sentences whose tags mark the predicates.
+
+    A tagger fitted on these finds the predicates that a role tagger must be given. Sentences
+    with no predicate are included. Predicates that share a token become one span.
+
+    Parameters
+    ----------
+    path, word, lemma, columns, encoding, return_groups
+        As in :func:`read_props`.
+
+    Returns
+    -------
+    X : list of lists of str or dict
+        Each sentence's tokens: words, or dicts if ``columns`` is given.
+    y : list of lists of str
+        Each sentence's tags: ``B-V``, ``I-V`` and ``O``.
+    groups : ndarray of int
+        Each sentence's index, which is its group in :func:`read_props`. Only with
+        ``return_groups=True``.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> path = pathlib.Path(folder.name, "train.props")
+    >>> _ = path.write_text("Orla - (ARG0*)\nleft leave (V*)\n\nOh -\n")
+    >>> read_predicates(path)
+    ([['Orla', 'left'], ['Oh']], [['O', 'B-V'], ['O']])
+    >>> folder.cleanup()
+    """
+    X, y = [], []
+    for tokens, roles in _read_frames(path, word, lemma, columns, encoding):
+        X.append(tokens)
+        y.append(spans_to_tags(_merge_overlaps(list(map(_predicate_span, roles))), len(tokens)))
+    return (X, y, np.arange(len(X))) if return_groups else (X, y)
+
+
+def _predicate_span(spans: list[Span]) -> Span:
+    return next(span for span in spans if span.label == "V")
+
+
+def _merge_overlaps(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for span in sorted(spans):
+        if merged and span.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
+        else:
+            merged.append(span)
+    return merged
+
+
+def _read_frames(
+    path: FilePath, word: int, lemma: int | None, columns: Mapping[str, int] | None, encoding: str
+) -> Iterator[_Frames]:
+    sentences = list(split_sentences(read_lines(path, encoding)))
+    if not sentences:
+        return
+    for rows, _ in sentences:
+        check_width(path, rows, rows[0])
+    if lemma is None:
+        lemma = _find_lemma_column(sentences)
+    elif not isinstance(lemma, int) or lemma < 0:
+        raise ValueError(f"lemma must be a column's position, counted from 0; got {lemma!r}.")
+    if lemma < 1:
+        raise ValueError(
+            f"{path} needs a column of words and one of lemmas before the brackets, separated by "
+            "tabs or spaces. Where the words have a file of their own, join the two with paste."
+        )
+    word = checked_position(path, "word", word, lemma + 1)
+    positions = None
+    if columns is not None:
+        positions = {
+            name: checked_position(path, f"columns[{name!r}]", position, lemma + 1)
+            for name, position in checked_columns(columns, (WORD_COLUMN, "predicate")).items()
+        }
+    for rows, _ in sentences:
+        roles = [_read_brackets(path, rows, at) for at in _role_columns(path, rows, lemma)]
+        yield _Frames(make_tokens(path, rows, word, positions), roles)
+
+
+def _find_lemma_column(sentences: Sequence[Sentence]) -> int:
+    """Give the last column with no ``*``, by majority, so that a broken cell cannot move it."""
+    votes = Counter(
+        max((at for at, cell in enumerate(row.cells) if "*" not in cell), default=-1)
+        for sentence in sentences
+        for row in sentence.rows
+    )
+    return votes.most_common(1)[0][0]
+
+
+def _role_columns(path: FilePath, rows: Sequence[Row], lemma: int) -> range:
+    width = len(rows[0].cells)
+    if width <= lemma:
+        raise line_error(
+            path,
+            rows[0].line,
+            f"the row ends before the lemma (column {lemma}). Every row needs one, or '-'.",
+        )
+    n_lemmas = sum(cell != "-" for cell in cells_at(path, rows, lemma, "lemma"))
+    if n_lemmas != width - lemma - 1:
+        raise line_error(
+            path,
+            rows[0].line,
+            f"this sentence has {n_lemmas} lemmas in column {lemma} but {width - lemma - 1} "
+            "columns after it. Each predicate needs one lemma and one column of brackets; other "
+            "rows have '-'. If the lemmas are in another column, name it with lemma=.",
+        )
+    return range(lemma + 1, width)
+
+
+def _read_brackets(path: FilePath, rows: Sequence[Row], column: int) -> list[Span]:
+    """Read one predicate's column."""
+
+    def error(position: int, problem: str) -> ValueError:
+        return line_error(path, rows[position].line, f"in column {column}, {problem}")
+
+    spans = []
+    start, label = 0, None
+    for position, row in enumerate(rows):
+        cell = row.cells[column]
+        bracket = _BRACKET.fullmatch(cell)
+        if bracket is None:
+            raise error(
+                position,
+                f"{cell!r} is none of '(ROLE*', '*', '*)' and '(ROLE*)'. Roles cannot nest.",
+            )
+        if bracket["opens"]:
+            if label is not None:
+                raise error(
+                    position,
+                    f"{cell!r} opens a role while '({label}' of line {rows[start].line} is still "
+                    "open; close that one with '*)'.",
+                )
+            start, label = position, bracket["opens"]
+        if bracket["closes"] is not None:
+            if label is None or bracket["closes"] not in ("", label):
+                raise error(
+                    position, f"{cell!r} closes a role that is not open; open it with '(ROLE*'."
+                )
+            spans.append(Span(start, position + 1, label))
+            label = None
+    if label is not None:
+        raise error(start, f"'({label}' is never closed; end the role with '*)'.")
+    n_predicates = sum(span.label == "V" for span in spans)
+    if n_predicates != 1:
+        raise error(
+            0,
+            f"this sentence has {n_predicates} V spans. Mark the predicate once with '(V*)', "
+            "and any detached part of it with '(C-V*)'.",
+        )
+    return spans
