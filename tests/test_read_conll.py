@@ -5,6 +5,8 @@ from sklearn.model_selection import GroupKFold
 
 from sklearn_senna.io import read_conll
 
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
 CLEAN = "Orla NNP B-PER\nleft VBD O\n\nKöln NNP B-städt\n\n"
 WORDS = [["Orla", "left"], ["Köln"]]
 TAGS = [["B-PER", "O"], ["B-städt"]]
@@ -129,6 +131,14 @@ def test_groups_allow_a_grouped_split(read, content, expected):
 def test_bad_input_is_explained(read, content, options, message):
     with pytest.raises(ValueError, match=message):
         read(content, **options)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"), [('"a"\t"O"\n', ['"a"']), ('a\tO\n""""\tO\n', ["a", '""""'])]
+)
+def test_csv_quoting_draws_a_warning(read, content, words):
+    with pytest.warns(UserWarning, match="looks quoted as in CSV"):
+        assert read(content)[0] == [words]
 
 
 def test_a_likely_header_draws_a_warning(read):

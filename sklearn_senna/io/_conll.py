@@ -80,10 +80,12 @@ def read_conll(
     X: list[list[Any]] = []
     y: list[list[str]] | None = None if tag is None else []
     if sentences:
-        first = sentences[0].rows[0]
-        check_width(path, (row for sentence in sentences for row in sentence.rows), first)
+        rows = [row for sentence in sentences for row in sentence.rows]
+        first = rows[0]
+        check_width(path, rows, first)
         width = len(first.cells)
         word = checked_position(path, "word", word, width)
+        _warn_of_quoting(path, rows, word)
         positions = None
         if columns is not None:
             positions = {
@@ -98,6 +100,18 @@ def read_conll(
     if return_groups:
         return X, y, document_groups([sentence.opens_document for sentence in sentences])
     return X, y
+
+
+def _warn_of_quoting(path: FilePath, rows: list[Row], word: int) -> None:
+    """Notice a CSV writer's work: every word in quotes, or a lone quote written as four."""
+    quoted = [row for row in rows if row.cells[word].startswith('"')]
+    words = {row.cells[word] for row in quoted}
+    if '"' not in words and (len(quoted) == len(rows) or '"' * 4 in words):
+        warnings.warn(
+            f"{path}, line {quoted[0].line}: {quoted[0].cells[word]} looks quoted as in CSV, but "
+            "column files have no quoting, so the quotes are kept. Save the file without quoting.",
+            stacklevel=3,
+        )
 
 
 def _check_first_row(path: FilePath, first: Row, word: int, tag: int) -> None:

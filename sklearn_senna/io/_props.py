@@ -214,7 +214,8 @@ def _role_columns(path: FilePath, rows: Sequence[Row], lemma: int) -> range:
             rows[0].line,
             f"this sentence has {n_lemmas} lemmas in column {lemma} but {width - lemma - 1} "
             "columns after it. Each predicate needs one lemma and one column of brackets; other "
-            "rows have '-'. If the lemmas are in another column, name it with lemma=.",
+            "rows have '-', unquoted. Look for a blank line inside the sentence, or name the "
+            "lemmas' column with lemma=.",
         )
     return range(lemma + 1, width)
 
