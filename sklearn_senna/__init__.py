@@ -1,1 +1,9 @@
+"""Neural sequence taggers behind the scikit-learn API, after Collobert et al. (2011)."""
+
+from . import presets
+from .tagging import SennaTagger
+from .tags import Span
+
 __version__ = "0.1.0"
+
+__all__ = ["SennaTagger", "Span", "presets"]

@@ -1,0 +1,1 @@
+"""Accuracy, speed and memory on real corpora. Run ``python -m benchmarks --help``."""

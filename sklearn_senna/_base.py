@@ -1,0 +1,97 @@
+"""What estimators share: saved state, and the settings of the training loop."""
+
+import inspect
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import check_random_state
+
+from ._params import AUTO, FLAG, Rule, instance_of, number, one_of, whole
+
+if TYPE_CHECKING:
+    from ._training.loop import Schedule
+
+# Raise it, and add a migration to __setstate__, whenever the fitted state changes its meaning.
+FORMAT_VERSION = 1
+
+
+class PlainStateEstimator(BaseEstimator):
+    """An estimator whose saved state is plain data with a format number.
+
+    Whatever is not plain data lives in ``_runtime``, which is rebuilt from the fitted attributes.
+    """
+
+    def _build_runtime(self) -> Any:
+        raise NotImplementedError
+
+    def _fitted_runtime(self) -> Any:
+        try:
+            return self._runtime
+        except AttributeError:
+            raise NotFittedError(
+                f"This {type(self).__name__} instance is not fitted yet. Call 'fit' first."
+            ) from None
+
+    def _adopt(self, fitted: dict[str, Any]) -> None:
+        """Replace the fitted attributes, all at once so that a failed fit changes nothing."""
+        vars(self).update(fitted)
+        self._runtime = self._build_runtime()
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Not scikit-learn's version stamp: the format number alone says what can be loaded.
+        state = {name: value for name, value in vars(self).items() if name != "_runtime"}
+        return {**state, "format_version": FORMAT_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        version = state.pop("format_version", None)
+        if version != FORMAT_VERSION:
+            raise ValueError(
+                f"this {type(self).__name__} was saved in format {version!r}, but this release of "
+                f"sklearn_senna reads formats up to {FORMAT_VERSION}. Upgrade sklearn_senna."
+            )
+        parameters = inspect.signature(type(self)).parameters.values()
+        defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
+        vars(self).update(defaults | state)
+        if any(name.endswith("_") for name in state):
+            self._runtime = self._build_runtime()
+
+
+class NeuralEstimator(PlainStateEstimator):
+    """The parameters and bookkeeping of fitting a Keras network."""
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "dropout": AUTO | number(lambda rate: 0 <= rate < 1, "from 0 up to but excluding 1"),
+        "learning_rate_init": AUTO | number(lambda rate: rate > 0, "above 0"),
+        "batch_size": AUTO | whole(1),
+        "max_iter": AUTO | whole(1),
+        "early_stopping": AUTO | FLAG,
+        "validation_fraction": number(lambda share: 0 < share < 1, "between 0 and 1"),
+        "n_iter_no_change": whole(1),
+        "tol": number(lambda tol: tol >= 0, "of at least 0"),
+        "engine": one_of("auto", "numpy", "keras"),
+        "random_state": one_of(None)
+        | whole(0)
+        | instance_of(np.random.RandomState, description="a RandomState"),
+        "verbose": FLAG | whole(0),
+    }
+
+    early_stopping: bool | str
+    n_iter_no_change: int
+    tol: float
+    random_state: Any
+    verbose: bool | int
+
+    def _new_rng(self) -> np.random.Generator:
+        return np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+
+    def _stops_early(self, has_validation_data: bool) -> bool:
+        return has_validation_data if self.early_stopping == "auto" else bool(self.early_stopping)
+
+    def _schedule(self, solver: str, rate: float, n_epochs: int, stops_early: bool) -> "Schedule":
+        from ._training.loop import Schedule
+
+        patience = self.n_iter_no_change if stops_early else None
+        return Schedule(solver, float(rate), int(n_epochs), patience, self.tol, bool(self.verbose))

@@ -1,0 +1,1 @@
+"""Tokens and tags to integer arrays, and back."""

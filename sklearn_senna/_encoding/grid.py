@@ -1,0 +1,47 @@
+"""Lay encoded tokens out in the rectangular arrays that a Keras network takes."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.sparse import issparse
+
+from .inputs import Encoded
+
+PADDING = -1
+
+
+def one_sentence_a_row(offsets: np.ndarray, sentences: np.ndarray) -> np.ndarray:
+    """Give a (rows, positions) grid of token indices, with ``PADDING`` after each sentence."""
+    starts, ends = offsets[sentences], offsets[sentences + 1]
+    grid = starts[:, None] + np.arange((ends - starts).max(initial=1))
+    return np.where(grid < ends[:, None], grid, PADDING)
+
+
+def spread(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Put one value at each true position of ``mask``, and zeros elsewhere."""
+    grid = np.zeros(mask.shape + values.shape[1:], values.dtype)
+    grid[mask] = values
+    return grid
+
+
+def grid_inputs(
+    encoded: Encoded, mask: np.ndarray, bag_room: Mapping[str, int] | None = None
+) -> dict[str, np.ndarray]:
+    """Arrange the inputs of the tokens at the true positions of ``mask``.
+
+    A bag becomes three arrays that list each row's members: their ids, weights and positions. So
+    one token with a huge bag does not widen the others. ``bag_room`` is the lists' least length.
+    """
+    inputs = {"mask": mask}
+    for name, values in encoded.items():
+        if not issparse(values):
+            inputs[name] = spread(values, mask)
+            continue
+        rows, positions = (np.repeat(axis, np.diff(values.indptr)) for axis in np.nonzero(mask))
+        n_members = np.bincount(rows, minlength=len(mask))
+        room = n_members.max(initial=(bag_room or {}).get(name, 1))
+        filled = np.arange(room) < n_members[:, None]
+        inputs[name] = spread(values.indices.astype(np.int32), filled)
+        inputs[f"{name}_weights"] = spread(values.data, filled)
+        inputs[f"{name}_positions"] = spread(positions.astype(np.int32), filled)
+    return inputs

@@ -1,0 +1,138 @@
+"""The three kinds of network input, each with what it learns from the training data.
+
+An input turns one value a token into an array with one row a token: ids for a lookup, a sparse
+matrix of weights for a bag, standardised numbers for a dense input.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, repeat
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from .vocabulary import pack_strings, unpack_strings
+
+# The first rows of every table.
+UNKNOWN, MISSING = 0, 1
+N_RESERVED = 2
+
+Encoded = dict[str, Any]  # an input's name to its array
+Bag = Sequence[str] | Mapping[str, float]
+
+# Standardised values are clipped, so that one wild value cannot overflow the network.
+_LARGEST_DEVIATION = 20.0
+
+
+class Input:
+    """``name`` is the input's name in the network and ``width`` what it adds to a token's vector.
+
+    ``size`` is the number of rows of its table, or the number of values of a dense input.
+    """
+
+    kind: str
+    size: int
+
+    def __init__(self, name: str, width: int) -> None:
+        self.name = name
+        self.width = width
+
+    def encode(self, values: Sequence[Any]) -> Any:
+        raise NotImplementedError
+
+    def state(self) -> dict[str, Any]:
+        """The plain data from which :func:`restore_input` rebuilds this input."""
+        return {"kind": self.kind, "name": self.name, "width": self.width}
+
+
+class Lookup(Input):
+    kind = "lookup"
+
+    def __init__(self, name: str, width: int, vocabulary: Iterable[str | None]) -> None:
+        super().__init__(name, width)
+        self.vocabulary = [key for key in dict.fromkeys(vocabulary) if key is not None]
+        self.size = N_RESERVED + len(self.vocabulary)
+        self._rows: dict[str | None, int] = dict(
+            zip(self.vocabulary, range(N_RESERVED, self.size), strict=True)
+        )
+        self._rows[None] = MISSING
+
+    def encode(self, values: Sequence[str | None]) -> np.ndarray:
+        return np.fromiter(map(self._rows.get, values, repeat(UNKNOWN)), np.int32, len(values))
+
+    def state(self) -> dict[str, Any]:
+        return {**super().state(), "vocabulary": pack_strings(self.vocabulary)}
+
+
+class WeightedBag(Lookup):
+    """The sum of its members' rows; ``scale`` brings a typical bag's weights to unit length."""
+
+    kind = "bag"
+
+    def __init__(
+        self, name: str, width: int, vocabulary: Iterable[str | None], scale: float = 1.0
+    ) -> None:
+        super().__init__(name, width, vocabulary)
+        self.scale = scale
+
+    @classmethod
+    def learn(cls, name: str, width: int, bags: Sequence[Bag | None]) -> Self:
+        present = [bag for bag in bags if bag]
+        squares = sum(
+            sum(weight * weight for weight in bag.values()) if isinstance(bag, dict) else len(bag)
+            for bag in present
+        )
+        scale = (len(present) / squares) ** 0.5 if squares else 1.0
+        return cls(name, width, chain.from_iterable(present), scale)
+
+    def encode(self, values: Sequence[Any]) -> csr_array:
+        bags: list[Any] = [(None,) if bag is None else bag for bag in values]
+        offsets = np.cumsum([0, *map(len, bags)])
+        ids = super().encode(list(chain.from_iterable(bags)))
+        weights = np.full(len(ids), self.scale)
+        if dict in set(map(type, bags)):
+            given = (bag.values() if type(bag) is dict else [1.0] * len(bag) for bag in bags)
+            weights *= np.fromiter(chain.from_iterable(given), float, len(ids))
+            weights.clip(-_LARGEST_DEVIATION, _LARGEST_DEVIATION, out=weights)
+        weights[ids == MISSING] = 1
+        return csr_array((weights.astype(np.float32), ids, offsets), shape=(len(bags), self.size))
+
+    def state(self) -> dict[str, Any]:
+        return {**super().state(), "scale": self.scale}
+
+
+class Dense(Input):
+    """Standardised numbers and, last, a flag that is 1 where the token has none.
+
+    The flag's weights in the next layer play the part of a table's "missing" row.
+    """
+
+    kind = "dense"
+
+    def __init__(self, name: str, width: int, mean: np.ndarray, scale: np.ndarray) -> None:
+        super().__init__(name, width)
+        self.mean = mean
+        self.scale = scale
+        self.size = len(mean) + 1
+
+    def encode(self, values: Sequence[np.ndarray | float | None]) -> np.ndarray:
+        encoded = np.zeros((len(values), self.size), np.float32)
+        encoded[:, -1] = 1
+        present = [index for index, value in enumerate(values) if value is not None]
+        if present:
+            numbers = np.array([values[index] for index in present]).reshape(len(present), -1)
+            deviations = (numbers - self.mean) * self.scale
+            encoded[present, :-1] = deviations.clip(-_LARGEST_DEVIATION, _LARGEST_DEVIATION)
+            encoded[present, -1] = 0
+        return encoded
+
+    def state(self) -> dict[str, Any]:
+        return {**super().state(), "mean": self.mean, "scale": self.scale}
+
+
+def restore_input(state: Mapping[str, Any]) -> Input:
+    arguments = dict(state)
+    if "vocabulary" in arguments:
+        arguments["vocabulary"] = unpack_strings(arguments["vocabulary"])
+    kinds: dict[str, Any] = {kind.kind: kind for kind in (Lookup, WeightedBag, Dense)}
+    return kinds[arguments.pop("kind")](**arguments)

@@ -1,0 +1,153 @@
+"""Check the caller's ``X``, ``y`` and weights, and lay all tokens end to end."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Set, Sized
+from itertools import accumulate, chain
+from typing import Any
+
+import numpy as np
+
+# The column that holds a token given as a list of features, as CRFsuite takes them.
+FEATURE_LIST_COLUMN = "features"
+
+_SEQUENCE_TYPES = {list, tuple}
+_NOT_SEQUENCES = (str, bytes, Mapping, Set)
+
+
+def _is_sequence(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    is_table = hasattr(value, "columns")
+    return isinstance(value, Iterable) and not isinstance(value, _NOT_SEQUENCES) and not is_table
+
+
+def brief(value: Any) -> str:
+    """Quote a caller's value in a message, cut to a readable length."""
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def _as_sentences(data: Any, name: str, holds: str, if_string: str) -> list[Any]:
+    if type(data) in _SEQUENCE_TYPES and _SEQUENCE_TYPES.issuperset(map(type, data)):
+        return data
+    if not _is_sequence(data):
+        mend = if_string if isinstance(data, str) else ""
+        raise ValueError(
+            f"{name} must be a list with one list of {holds} for each sentence, "
+            f"not {type(data).__name__}.{mend}"
+        )
+    sentences = list(data)
+    for index, sentence in enumerate(sentences):
+        if not (_is_sequence(sentence) and isinstance(sentence, Sized)):
+            mend = if_string if isinstance(sentence, str) else ""
+            raise ValueError(
+                f"sentence {index} of {name} is {brief(sentence)}, not a list of {holds}.{mend}"
+            )
+    return [s.tolist() if hasattr(s, "tolist") else list(s) for s in sentences]
+
+
+def check_sentences(X: Any, name: str = "X") -> list[Any]:
+    """Give ``X`` as a list of sentences that are lists or tuples."""
+    mend = (
+        " Split raw text into tokens first, with a Tokenizer or text.split(); "
+        "a single sentence goes in a list of its own: [['One', 'sentence']]."
+    )
+    return _as_sentences(X, name, "tokens", mend)
+
+
+def check_tags(y: Any, sentences: list[Any], suffix: str = "") -> list[Any]:
+    """Give ``y`` as lists of tags that match ``sentences`` token by token."""
+    x_name, y_name = f"X{suffix}", f"y{suffix}"
+    tags = _as_sentences(y, y_name, "tags", " A tagger needs one tag for each token.")
+    if len(tags) != len(sentences):
+        raise ValueError(
+            f"{x_name} has {len(sentences)} sentences but {y_name} has {len(tags)}; "
+            "give one list of tags for each sentence."
+        )
+    for index, (sentence, sentence_tags) in enumerate(zip(sentences, tags, strict=True)):
+        if len(sentence) != len(sentence_tags):
+            raise ValueError(
+                f"sentence {index} has {len(sentence)} tokens but {len(sentence_tags)} tags; "
+                f"{x_name} and {y_name} must match sentence by sentence."
+            )
+    tag_types = (str, int, np.integer)
+    if not all(issubclass(kind, tag_types) for kind in set(map(type, chain.from_iterable(tags)))):
+        index, position, tag = next(
+            (index, position, tag)
+            for index, sentence_tags in enumerate(tags)
+            for position, tag in enumerate(sentence_tags)
+            if not isinstance(tag, tag_types)
+        )
+        raise ValueError(
+            f"sentence {index}, token {position} of {y_name}: the tag is {brief(tag)}; "
+            "give every token a tag that is a str or an int."
+        )
+    return tags
+
+
+class Tokens:
+    """The tokens of some sentences, end to end.
+
+    ``words`` has each token's text, or None where it has none. ``rows`` has each token's columns,
+    and is None where all tokens are strings. Sentence ``i`` is ``offsets[i]:offsets[i + 1]``.
+    ``numbers`` are the sentences' positions in the caller's input, for messages.
+    """
+
+    __slots__ = ("numbers", "offsets", "rows", "word_column", "words")
+
+    def __init__(self, sentences: list[Any], word_column: str, numbers: Any = None) -> None:
+        self.numbers = range(len(sentences)) if numbers is None else numbers
+        self.word_column = word_column
+        self.offsets = [0, *accumulate(map(len, sentences))]
+        self.words: list[Any] = list(chain.from_iterable(sentences))
+        self.rows: list[Mapping[Any, Any]] | None = None
+        if not {str}.issuperset(map(type, self.words)):
+            self.rows = [
+                token if type(token) is dict else self._as_row(index, token, word_column)
+                for index, token in enumerate(self.words)
+            ]
+            self.words = [row.get(word_column) for row in self.rows]
+            for index, word in enumerate(self.words):
+                if not (word is None or isinstance(word, str)):
+                    raise self._not_text(index, word)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def column(self, name: Any) -> list[Any]:
+        """Each token's value in a column, None where it has none."""
+        if self.rows is None:
+            return [None] * len(self)
+        return [row.get(name) for row in self.rows]
+
+    def has(self, name: Any) -> bool:
+        """Whether any token has a value in a column."""
+        if self.rows is None:
+            return name == self.word_column and bool(self.words)
+        return any(row.get(name) is not None for row in self.rows)
+
+    def place(self, index: int) -> str:
+        """Name a token as the caller counts it."""
+        sentence = bisect_right(self.offsets, index) - 1
+        return f"sentence {self.numbers[sentence]}, token {index - self.offsets[sentence]}"
+
+    def _as_row(self, index: int, token: Any, word_column: str) -> Mapping[Any, Any]:
+        if isinstance(token, str):
+            return {word_column: token}
+        if isinstance(token, Mapping):
+            return token
+        if isinstance(token, list | tuple | Set):
+            return {FEATURE_LIST_COLUMN: token}
+        raise self._not_text(index, token)
+
+    def _not_text(self, index: int, token: Any) -> ValueError:
+        mend = (
+            "Decode bytes first."
+            if isinstance(token, bytes)
+            else "pandas reads words such as NA and null as missing, and 7 as a number: "
+            "pass it dtype=str and keep_default_na=False."
+        )
+        return ValueError(
+            f"{self.place(index)}: {brief(token)} is not text; a token is a str, or a dict of "
+            f"columns whose word is a str. {mend}"
+        )

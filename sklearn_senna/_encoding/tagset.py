@@ -1,0 +1,110 @@
+"""The caller's tags, and the tags that a network scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+
+from ..tags import _PREFIXES as PREFIXES
+from ..tags import _join_tag as join_tag
+from ..tags import _split_tag as split_tag
+from ..tags import convert_tags, detect_scheme
+
+# Time and memory grow with the square of the number of tags.
+MOST_TAGS = 5000
+
+
+def _check_scheme(y: Sequence[Sequence[Any]], scheme: str) -> None:
+    prefixes = {"O", "B", *PREFIXES[scheme]}
+    strays = {tag for tag in set(chain.from_iterable(y)) if (split_tag(tag) or "?")[0] not in prefixes}
+    for index, tags in enumerate(y if strays else ()):
+        for position, tag in enumerate(tags):
+            if tag in strays:
+                raise ValueError(
+                    f"sentence {index}, token {position}: {tag!r} is not a tag of the {scheme} "
+                    "scheme. Mend the tag, or set tag_scheme='plain' if tags do not mark spans."
+                )
+
+
+@dataclass
+class TagSet:
+    """``tags`` are what the network scores: IOBES for any span ``scheme``, else the caller's."""
+
+    scheme: str | None
+    tags: list[Any]
+
+    @classmethod
+    def learn(cls, y: Sequence[Sequence[Any]], tag_scheme: str) -> Self:
+        distinct = {
+            tag.item() if isinstance(tag, np.generic) else tag for tag in set(chain.from_iterable(y))
+        }
+        scheme = {"auto": detect_scheme, "plain": lambda _: None}.get(tag_scheme, lambda _: tag_scheme)(y)
+        if scheme is None:
+            tags = sorted(distinct, key=lambda tag: (isinstance(tag, str), tag))
+        else:
+            _check_scheme(y, scheme)
+            labels = sorted({tag[2:] for tag in distinct - {"O"}})
+            tags = [join_tag(prefix, label) for label in labels for prefix in "BIES"]
+            tags += ["O"] if "O" in distinct else []
+        if len(tags) > MOST_TAGS:
+            raise ValueError(
+                f"y needs {len(tags):,} different tags, and the limit is {MOST_TAGS:,}. "
+                "Are X and y swapped?"
+            )
+        return cls(scheme, tags)
+
+    def encode(self, y: Sequence[Sequence[Any]]) -> np.ndarray:
+        ids = {tag: index for index, tag in enumerate(self.tags)}
+        if self.scheme is not None:
+            y = convert_tags(y, "IOBES")
+        return np.fromiter(map(ids.__getitem__, chain.from_iterable(y)), np.int32)
+
+    def legal_moves(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Give which tag may follow which, which may start a sentence, and which may end one."""
+        if self.scheme is None:
+            everything = np.ones(len(self.tags), bool)
+            return np.outer(everything, everything), everything, everything
+        starts = np.array([tag[0] in "OBS" for tag in self.tags])
+        ends = np.array([tag[0] in "OES" for tag in self.tags])
+        within_span = np.outer(~ends, ~starts) & self._same_label
+        return np.outer(ends, starts) | within_span, starts, ends
+
+    @cached_property
+    def classes(self) -> np.ndarray:
+        if all(type(tag) is int and abs(tag) < 2**63 for tag in self.tags):
+            return np.array(self.tags)
+        classes = self.tags if self.scheme is None else sorted(set(self._context_free_tags))
+        return np.array(classes, dtype=object)
+
+    @cached_property
+    def class_of_tag(self) -> np.ndarray:
+        """Each tag's place in ``classes``; IOB1 counts as IOB2, whose tags have the same names."""
+        places = {tag: place for place, tag in enumerate(self.classes.tolist())}
+        return np.array([places[tag] for tag in self._context_free_tags], np.int32)
+
+    def class_after(self) -> np.ndarray:
+        """Give the class to write for each tag (column) after each tag (row, or last: none)."""
+        classes = np.tile(self.class_of_tag, (len(self.tags) + 1, 1))
+        if self.scheme == "IOB1":
+            places = {tag: place for place, tag in enumerate(self.classes.tolist())}
+            inside = [places["O" if tag == "O" else "I" + tag[1:]] for tag in self.tags]
+            classes[:-1] = np.where(self._same_label, classes[:-1], inside)
+            classes[-1] = inside
+        return classes
+
+    @cached_property
+    def _same_label(self) -> np.ndarray:
+        # A label's four tags are neighbours, and O comes last.
+        labels = np.arange(len(self.tags)) // 4
+        return labels[:, None] == labels
+
+    @cached_property
+    def _context_free_tags(self) -> list[Any]:
+        if self.scheme is None:
+            return self.tags
+        written = PREFIXES["IOB2" if self.scheme == "IOB1" else self.scheme]
+        prefixes = dict(zip("BIESO", written + "O", strict=True))
+        return [prefixes[tag[0]] + tag[1:] for tag in self.tags]

@@ -1,0 +1,96 @@
+"""What is derived from the spelling of a word.
+
+Each feature needs only lower-casing, slicing and Unicode general categories, so that a graph
+with RE2 patterns can repeat it exactly. Saved models depend on these definitions: add a new
+name rather than change one.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+_GROUPS = {
+    "suffixes": ("suffix1", "suffix2", "suffix3", "suffix4"),
+    "prefixes": ("prefix1", "prefix2", "prefix3"),
+}
+_FEATURE = re.compile(r"case|shape|characters|(suffix|prefix)[1-9]")
+_DIGIT = re.compile(r"\d")
+_LONG_RUN = re.compile(r"([Xxa0])\1{2,}")
+_CATEGORY_SYMBOLS = {"Lu": "X", "Lt": "X", "Ll": "x", "Lm": "a", "Lo": "a", "Nd": "0"}
+
+# Shapes and character bags look at no more than this many characters of a word.
+_LONGEST_SPELLING = 40
+
+
+def expand_word_features(names: Iterable[str] | None) -> list[str]:
+    """Check the ``word_features`` parameter and spell out its groups."""
+    features: list[str] = []
+    for name in names or ():
+        if not isinstance(name, str) or not (name in _GROUPS or _FEATURE.fullmatch(name)):
+            raise ValueError(
+                f"word_features holds {name!r}; choose from 'case', 'shape', 'characters', "
+                "'suffixes', 'prefixes', or one length such as 'suffix2' or 'prefix3'."
+            )
+        features += _GROUPS.get(name, (name,))
+    return list(dict.fromkeys(features))
+
+
+class _Symbols(dict[int, str]):
+    """A ``str.translate`` table from characters to their classes, filled on demand."""
+
+    def __missing__(self, code: int) -> str:
+        category = unicodedata.category(chr(code))
+        symbol = "" if category[0] == "M" else _CATEGORY_SYMBOLS.get(category, chr(code))
+        if code <= 0xFFFF:
+            self[code] = symbol
+        return symbol
+
+
+_SYMBOLS = _Symbols()
+
+
+@lru_cache(maxsize=4096)
+def _shape(symbols: str) -> str:
+    return _LONG_RUN.sub(r"\1\1", symbols)
+
+
+@lru_cache(maxsize=4096)
+def _case(symbols: str) -> str:
+    if "X" not in symbols:
+        return "lower"
+    if "x" not in symbols:
+        return "upper"
+    return "title" if symbols[0] == "X" else "mixed"
+
+
+class Spellings:
+    """The features of a list of words; work that features share is done once."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = words
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        lowered = map(str.lower, self.words)
+        return [word if word.isalpha() else _DIGIT.sub("0", word) for word in lowered]
+
+    @cached_property
+    def _symbols(self) -> list[str]:
+        return [word[:_LONGEST_SPELLING].translate(_SYMBOLS) for word in self.words]
+
+    def feature(self, name: str) -> list[Any]:
+        """Give each word's value: a string, or for ``"characters"`` a list of strings."""
+        if name == "word":
+            return self._folded
+        if name == "case":
+            return list(map(_case, self._symbols))
+        if name == "shape":
+            return list(map(_shape, self._symbols))
+        if name == "characters":
+            return [list(word[:_LONGEST_SPELLING]) for word in self._folded]
+        size = int(name[-1])
+        if name.startswith("suffix"):
+            return [word[-size:] for word in self._folded]
+        return [word[:size] for word in self._folded]

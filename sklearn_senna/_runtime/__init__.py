@@ -1,0 +1,1 @@
+"""Forward passes and decoders in NumPy and Numba, which never import TensorFlow."""

@@ -1,0 +1,99 @@
+"""Best paths and tag probabilities, for sentences laid end to end.
+
+``scores`` is (n_tokens, n_tags) and sentence ``i`` is ``offsets[i]:offsets[i + 1]``.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .jit import kernel
+
+# What a forbidden tag or move scores. It is finite, as kernels assume, and so are sums of several.
+FORBIDDEN = np.float32(-1e30)
+# A legal tag or move counts as at most this far below the best, so no product underflows.
+_RANGE = 150.0
+
+
+class Chain(NamedTuple):
+    """The scores of moves: from tag to tag, into a sentence and out of it."""
+
+    transitions: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+
+
+@kernel
+def viterbi(
+    scores: np.ndarray,
+    offsets: np.ndarray,
+    transitions: np.ndarray,
+    start: np.ndarray,
+    end: np.ndarray,
+    class_after: np.ndarray,
+) -> np.ndarray:
+    """Give the best path as ``class_after[previous tag, tag]``, overwriting ``scores``."""
+    n_tags = len(start)
+    classes = np.empty(len(scores), np.int32)
+    incoming = np.empty(n_tags, np.float32)
+    for sentence in range(len(offsets) - 1):
+        first, stop = offsets[sentence], offsets[sentence + 1]
+        if first == stop:
+            continue
+        for tag in range(n_tags):
+            scores[first, tag] += start[tag]
+        for token in range(first + 1, stop):
+            top = FORBIDDEN
+            for tag in range(n_tags):
+                top = max(top, scores[token - 1, tag])
+                incoming[tag] = FORBIDDEN
+            for previous in range(n_tags):
+                # Relative to the best, so that a long sentence loses no precision.
+                behind = scores[token - 1, previous] - top
+                for tag in range(n_tags):
+                    incoming[tag] = max(incoming[tag], behind + transitions[previous, tag])
+            for tag in range(n_tags):
+                scores[token, tag] += incoming[tag]
+        following = -1
+        for token in range(stop - 1, first - 1, -1):
+            links = end if following < 0 else transitions[:, following]
+            best, top = 0, scores[token, 0] + links[0]
+            for tag in range(1, n_tags):
+                if scores[token, tag] + links[tag] > top:
+                    best, top = tag, scores[token, tag] + links[tag]
+            if following >= 0:
+                classes[token + 1] = class_after[best, following]
+            following = best
+        classes[first] = class_after[n_tags, following]
+    return classes
+
+
+@kernel
+def _forward_backward(odds: np.ndarray, offsets: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    forward = odds.copy()
+    for sentence in range(len(offsets) - 1):
+        first, stop = offsets[sentence], offsets[sentence + 1]
+        for token in range(first, stop):
+            if token > first:
+                forward[token] *= forward[token - 1] @ moves
+            forward[token] /= forward[token].sum()
+        backward = np.ones(len(moves))
+        for token in range(stop - 2, first - 1, -1):
+            backward = moves @ (backward * odds[token + 1])
+            backward /= backward.sum()
+            forward[token] *= backward
+            forward[token] /= forward[token].sum()
+    return forward
+
+
+def _odds(scores: np.ndarray, axis: int | None) -> np.ndarray:
+    behind = scores.astype(float) - scores.max(axis=axis, keepdims=True)
+    return np.exp(np.maximum(behind, -_RANGE)) * (scores > FORBIDDEN / 2)
+
+
+def marginals(scores: np.ndarray, offsets: np.ndarray, chain: Chain) -> np.ndarray:
+    """Give each tag's probability at each token, overwriting ``scores``."""
+    bounds = np.unique(offsets)  # without the empty sentences
+    scores[bounds[:-1]] += chain.start
+    scores[bounds[1:] - 1] += chain.end
+    return _forward_backward(_odds(scores, 1), bounds, _odds(chain.transitions, None))

@@ -1,0 +1,46 @@
+"""The progress bar."""
+
+from typing import Any
+
+import keras
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+
+class ProgressBar(keras.callbacks.Callback):
+    """Writes a line for each epoch to standard error, under a moving bar on a terminal."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._console = Console(stderr=True, highlight=False)
+        self._bar = Progress(
+            TextColumn("{task.description}"),
+            BarColumn(),
+            TimeElapsedColumn(),
+            TimeRemainingColumn(),
+            console=self._console,
+            transient=True,
+            redirect_stdout=False,
+            disable=not (self._console.is_terminal or self._console.is_jupyter),
+        )
+        self._epoch = 0
+
+    def on_train_begin(self, logs: Any = None) -> None:
+        self._task = self._bar.add_task("preparing", total=self.params["epochs"])
+        self._bar.start()
+
+    def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
+        completed = self._epoch + logs["epoch_done"]
+        self._bar.update(self._task, completed=completed, description=self._summary(logs))
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        self._console.print(self._summary(logs))
+        self._epoch += 1
+
+    def close(self) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+
+    def _summary(self, logs: dict[str, float]) -> str:
+        summary = f"epoch {self._epoch + 1}/{self.params['epochs']}  loss {logs['loss']:.4f}"
+        return summary + (f"  validation {logs['val_score']:.4f}" if "val_score" in logs else "")

@@ -1,0 +1,48 @@
+"""A tagger's two likelihoods, and scoring through its Keras model."""
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from .._encoding.grid import PADDING, grid_inputs, one_sentence_a_row
+from .._encoding.tokens import EncodedTokens
+from .loop import Loss
+
+_PREDICTION_POSITIONS = 16_384
+
+
+def tagging_loss(model: keras.Model, likelihood: str) -> Loss:
+    def loss(arrays: dict[str, tf.Tensor]) -> tf.Tensor:
+        scores = model({name: arrays[name] for name in model.input}, training=True)
+        if likelihood == "sentence":
+            crf = model.get_layer("crf")
+            terms = crf.packed_log_likelihood(scores, arrays["tags"], arrays["mask"])
+        else:
+            chosen = tf.one_hot(arrays["tags"], scores.shape[-1])
+            terms = tf.reduce_sum(chosen * tf.nn.log_softmax(scores), axis=-1)
+        return -tf.reduce_sum(terms * arrays["token_weights"])
+
+    return loss
+
+
+class KerasScorer:
+    """Gives (n_tokens, n_tags) scores from a Keras model, traced once for every shape."""
+
+    def __init__(self, model: keras.Model) -> None:
+        shapes = {name: tf.TensorSpec(t.shape, t.dtype) for name, t in model.input.items()}
+        self._model = model
+        self._call = tf.function(lambda inputs: model(inputs), autograph=False).get_concrete_function(shapes)
+
+    def __call__(self, tokens: EncodedTokens) -> np.ndarray:
+        scores = np.empty((len(tokens.type_ids), self._model.output.shape[-1]), np.float32)
+        lengths = np.diff(tokens.offsets)
+        # Longest first, so that the sentences of a batch need little padding.
+        waiting = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
+        while len(waiting):
+            batch, waiting = np.split(waiting, [max(1, _PREDICTION_POSITIONS // lengths[waiting[0]])])
+            grid = one_sentence_a_row(tokens.offsets, batch)
+            mask = grid != PADDING
+            inputs = grid_inputs(tokens.take(grid[mask]), mask)
+            tensors = {name: tf.constant(array) for name, array in inputs.items()}
+            scores[grid[mask]] = self._call(tensors).numpy()[mask]
+        return scores

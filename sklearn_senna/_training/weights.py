@@ -1,0 +1,53 @@
+"""A Keras model's weights as named NumPy arrays, and their starting values."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import keras
+import numpy as np
+
+_TABLE_DEVIATION = 0.1
+
+
+def named_variables(model: keras.Model) -> dict[str, Any]:
+    return {
+        f"{layer.name}/{variable.name}": variable
+        for layer in model.layers
+        for variable in layer.weights
+    }
+
+
+def get_weights(model: keras.Model) -> dict[str, np.ndarray]:
+    return {name: variable.numpy() for name, variable in named_variables(model).items()}
+
+
+def set_weights(model: keras.Model, weights: Mapping[str, np.ndarray]) -> None:
+    for name, variable in named_variables(model).items():
+        variable.assign(weights[name])
+
+
+def fan_ins(model: keras.Model) -> dict[str, int]:
+    """Give each weight the number of inputs of a unit in its layer, which is 1 for a table."""
+    return {
+        f"{layer.name}/{variable.name}": (
+            math.prod(layer.kernel.shape[:-1]) if hasattr(layer, "kernel") else 1
+        )
+        for layer in model.layers
+        for variable in layer.weights
+    }
+
+
+def initialise(model: keras.Model, rng: np.random.Generator, *, as_paper: bool) -> None:
+    """Draw kernels and tables from ``rng``: uniform, with a deviation of 1/sqrt(fan-in).
+
+    That is the paper's rule. Adam does better from smaller tables, as a rare word's row then
+    holds what was learned more than what was drawn.
+    """
+    fan_in = fan_ins(model)
+    for name, variable in named_variables(model).items():
+        is_table = variable.name in ("embeddings", "vector")
+        if is_table or variable.name == "kernel":
+            deviation = _TABLE_DEVIATION if is_table and not as_paper else fan_in[name] ** -0.5
+            centred = rng.random(variable.shape, np.float32) - np.float32(0.5)
+            variable.assign(centred * np.float32(math.sqrt(12) * deviation))

@@ -1,0 +1,19 @@
+"""Import Keras quietly, on TensorFlow."""
+
+import os
+import sys
+
+if "tensorflow" not in sys.modules:
+    # TensorFlow prints start-up notices unless both are set. The user's own settings stand.
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+
+import keras
+
+if keras.backend.backend() != "tensorflow":
+    raise ImportError(
+        f"sklearn_senna's layers need Keras's tensorflow backend, not {keras.backend.backend()!r}. "
+        "Set KERAS_BACKEND=tensorflow before Keras is imported."
+    )
+
+register = keras.saving.register_keras_serializable(package="sklearn_senna")

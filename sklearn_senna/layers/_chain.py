@@ -1,0 +1,116 @@
+"""The recursions of a linear-chain CRF.
+
+``scores`` is (batch, time, tags) and ``mask`` (batch, time). Each run of true values in a row of
+``mask`` is a sentence of its own, so a row may hold several with padding between them.
+"""
+
+from collections.abc import Callable
+
+import tensorflow as tf
+
+Tensor = tf.Tensor
+Logadd = Callable[[Tensor, Tensor], Tensor]
+
+# What a forbidden tag or transition scores: finite, so that differences never give NaN.
+FORBIDDEN = -1e9
+# logadd_by_product takes transitions this far below the best as the least, and cannot underflow.
+PRODUCT_RANGE = 45.0
+
+
+def logadd_exactly(states: Tensor, transitions: Tensor) -> Tensor:
+    """Give ``logadd_i(states[..., i] + transitions[i, k])`` for each ``k``."""
+    return tf.reduce_logsumexp(states[..., None] + transitions, axis=-2)
+
+
+def logadd_by_product(states: Tensor, transitions: Tensor) -> Tensor:
+    """The same as one matrix product, for ``states`` whose maximum is about zero."""
+    return tf.math.log(tf.tensordot(tf.exp(states), tf.exp(transitions), 1))
+
+
+def shift(values: Tensor, steps: int) -> Tensor:
+    """Move values later in time, or earlier if ``steps`` is negative, filling with zeros."""
+    widths = [[0, 0], [max(steps, 0), max(-steps, 0)]] + [[0, 0]] * (len(values.shape) - 2)
+    padded = tf.pad(values, widths)
+    return padded[:, :-steps] if steps > 0 else padded[:, -steps:]
+
+
+def _scan(step: Callable[..., Tensor], state: Tensor, *series: Tensor) -> Tensor:
+    """Run ``state = step(state, *values at t)`` over time, and give every state."""
+    n_steps = series[0].shape[1] or tf.shape(series[0])[1]
+    by_time = [tf.transpose(s, [1, 0, *range(2, len(s.shape))]) for s in series]
+
+    def body(time: Tensor, previous: Tensor, states: tf.TensorArray) -> tuple[Tensor, ...]:
+        current = tf.ensure_shape(step(previous, *(s[time] for s in by_time)), state.shape)
+        return time + 1, current, states.write(time, current)
+
+    *_, states = tf.while_loop(
+        lambda time, *_: time < n_steps,
+        body,
+        (0, state, tf.TensorArray(state.dtype, n_steps, element_shape=state.shape)),
+        maximum_iterations=n_steps,
+    )
+    return tf.transpose(states.stack(), [1, 0, *range(2, len(state.shape) + 1)])
+
+
+def _centred(states: Tensor) -> Tensor:
+    return states - tf.reduce_max(states, axis=-1, keepdims=True)
+
+
+def _sweep(scores: Tensor, mask: Tensor, transitions: Tensor, logadd: Logadd) -> Tensor:
+    """Give the score of all paths that lead into each tag, up to a constant for each position."""
+
+    def step(incoming: Tensor, scores: Tensor, carries_on: Tensor) -> Tensor:
+        return tf.where(carries_on[:, None], logadd(_centred(incoming + scores), transitions), 0.0)
+
+    scores, transitions = tf.stop_gradient(scores), tf.stop_gradient(transitions)
+    outgoing = _scan(step, tf.zeros_like(scores[:, 0]), scores, mask & shift(mask, -1))
+    return tf.stop_gradient(shift(outgoing, 1))
+
+
+def _forward_backward(
+    scores: Tensor, mask: Tensor, transitions: Tensor, logadd: Logadd
+) -> tuple[Tensor, Tensor]:
+    """Give forward scores that include each position's own, and backward scores that do not."""
+    forward = _sweep(scores, mask, transitions, logadd) + scores
+    backward = _sweep(scores[:, ::-1], mask[:, ::-1], tf.transpose(transitions), logadd)[:, ::-1]
+    return forward, backward
+
+
+def marginals(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
+    forward, backward = _forward_backward(scores, mask, transitions, logadd_exactly)
+    return tf.where(mask[..., None], tf.nn.softmax(_centred(forward) + _centred(backward)), 0.0)
+
+
+def log_likelihood_terms(
+    scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tensor, logadd: Logadd
+) -> Tensor:
+    """Give a number for each position; a sentence's numbers add up to its log-likelihood."""
+    forward, backward = _forward_backward(scores, mask, transitions, logadd)
+    follows, goes_on = mask & shift(mask, 1), mask & shift(mask, -1)
+    # The constants that the sweep dropped, with the last position's logadd, make up log Z.
+    log_z = tf.where(goes_on, tf.reduce_max(forward, -1), tf.reduce_logsumexp(forward, -1))
+
+    # log Z's gradient is the tag and transition marginals. One more step of the recursion, with
+    # its neighbours held constant, has exactly that gradient, so no loop is differentiated.
+    previous = shift(tf.stop_gradient(_centred(forward)), 1)
+    incoming = tf.where(follows[..., None], logadd(previous, transitions), 0.0)
+    local = tf.reduce_logsumexp(incoming + scores + backward, axis=-1)
+    log_z = tf.stop_gradient(log_z) + (local - tf.stop_gradient(local))
+
+    chosen = tf.one_hot(tags, scores.shape[-1])
+    links = tf.where(follows[..., None], tf.tensordot(shift(chosen, 1), transitions, 1), 0.0)
+    return tf.where(mask, tf.reduce_sum(chosen * (scores + links), -1) - log_z, 0.0)
+
+
+def viterbi(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
+    def best(states: Tensor, transitions: Tensor) -> Tensor:
+        return tf.reduce_max(states[..., None] + transitions, axis=-2)
+
+    def step_back(following: Tensor, forward: Tensor, goes_on: Tensor) -> Tensor:
+        links = tf.where(goes_on[:, None], tf.gather(tf.transpose(transitions), following), 0.0)
+        return tf.argmax(forward + links, axis=-1, output_type=tf.int32)
+
+    forward = _sweep(scores, mask, transitions, best) + scores
+    goes_on = mask & shift(mask, -1)
+    last = tf.zeros_like(mask[:, 0], tf.int32)
+    return tf.where(mask, _scan(step_back, last, forward[:, ::-1], goes_on[:, ::-1])[:, ::-1], 0)

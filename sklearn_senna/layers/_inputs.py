@@ -1,0 +1,136 @@
+"""Layers that turn a token's inputs into its vector."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from ._backend import register
+from ._chain import Tensor
+
+
+@register
+class BagEmbedding(keras.layers.Embedding):
+    """Give each position the weighted sum of its members' rows.
+
+    It is called on ``[ids, weights, positions, mask]``. The first three list the members of each
+    row of the batch, and ``mask``, of shape (batch, time), gives the output's shape.
+
+    Parameters
+    ----------
+    input_dim, output_dim : int
+        The table's rows and columns.
+    **kwargs
+        Passed to ``keras.layers.Embedding``.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> bag = BagEmbedding(5, 1, embeddings_initializer="ones")
+    >>> inputs = [[[3, 4]], [[0.5, 2.0]], [[1, 1]], [[True, True]]]
+    >>> bag([np.array(part) for part in inputs]).numpy().tolist()
+    [[[0.0], [2.5]]]
+    """
+
+    def __init__(self, input_dim: int, output_dim: int, **kwargs: Any) -> None:
+        super().__init__(input_dim, output_dim, **kwargs)
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        ids, weights, positions, mask = inputs
+        batch, time = tf.unstack(tf.shape(mask))
+        rows = super().call(ids)
+        rows *= tf.cast(weights, rows.dtype)[..., None]
+        slots = tf.cast(positions, tf.int32) + time * tf.range(batch)[:, None]
+        summed = tf.math.unsorted_segment_sum(rows, slots, batch * time)
+        return tf.reshape(summed, (batch, time, self.output_dim))
+
+    def compute_output_spec(self, inputs: list[Any]) -> Any:
+        return keras.KerasTensor((*inputs[-1].shape, self.output_dim), self.compute_dtype)
+
+
+@register
+class LearnedPadding(keras.layers.Layer):
+    """Put one learned vector at padded positions, and beyond both ends of each row.
+
+    It is called on ``[vectors, mask]``. A ``Conv1D`` with ``padding="valid"`` then gives one
+    output for each position.
+
+    Parameters
+    ----------
+    margin : int
+        The number of positions added at each end: half the window, rounded down.
+    **kwargs
+        Passed to ``keras.layers.Layer``.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> padded = LearnedPadding(1)([np.ones((1, 2, 1)), np.array([[True, False]])])
+    >>> padded.numpy().ravel().tolist()
+    [0.0, 1.0, 0.0, 0.0]
+    """
+
+    def __init__(self, margin: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.margin = margin
+
+    def build(self, input_shape: Any) -> None:
+        self.vector = self.add_weight((input_shape[0][-1],), initializer="zeros", name="vector")
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        vectors, mask = inputs
+        widths = [[0, 0], [self.margin, self.margin], [0, 0]]
+        padding = 1 - tf.pad(tf.cast(mask, vectors.dtype)[..., None], widths)
+        return tf.pad(vectors, widths) * (1 - padding) + self.vector * padding
+
+    def compute_output_shape(self, input_shape: Any) -> Any:
+        batch, time, width = input_shape[0]
+        return batch, time and time + 2 * self.margin, width
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "margin": self.margin}
+
+
+@register
+class ByteDropout(keras.layers.Layer):
+    """Dropout that draws one random byte a unit, where Keras's draws a float.
+
+    Under XLA on a CPU, drawing floats takes longer than the rest of a training step.
+
+    Parameters
+    ----------
+    rate : float
+        The share of units to drop, rounded down to a multiple of 1/256.
+    seed : int, optional
+        Seeds the layer's own random state.
+    **kwargs
+        Passed to ``keras.layers.Layer``.
+
+    Examples
+    --------
+    >>> dropped = ByteDropout(0.5, seed=0)(tf.ones((10, 10)), training=True)
+    >>> sorted(set(dropped.numpy().ravel().tolist()))
+    [0.0, 2.0]
+    """
+
+    def __init__(self, rate: float, seed: int | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.rate = rate
+        self.seed = seed
+        self.seed_generator = keras.random.SeedGenerator(seed)
+
+    def call(self, inputs: Tensor, training: bool = False) -> Tensor:
+        threshold = int(self.rate * 256)
+        if not (training and threshold):
+            return inputs
+        size = tf.size(inputs)
+        seed = tf.cast(self.seed_generator.next(), tf.int32)
+        words = tf.random.stateless_uniform([(size + 3) // 4], seed, None, None, tf.int32)
+        draws = tf.reshape(tf.reshape(tf.bitcast(words, tf.uint8), [-1])[:size], tf.shape(inputs))
+        return inputs * (tf.cast(draws >= threshold, inputs.dtype) * (256 / (256 - threshold)))
+
+    def compute_output_shape(self, input_shape: Any) -> Any:
+        return input_shape
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "rate": self.rate, "seed": self.seed}

@@ -1,0 +1,5 @@
+"""Sequence taggers."""
+
+from ._tagger import SennaTagger
+
+__all__ = ["SennaTagger"]

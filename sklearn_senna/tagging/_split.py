@@ -1,0 +1,26 @@
+"""Hold out sentences for early stopping."""
+
+import numpy as np
+
+_LONGEST_RUN = 20
+
+
+def neighbouring_runs(n_sentences: int) -> np.ndarray:
+    """Group neighbours, which share names and topics: a split between them would flatter."""
+    return np.arange(n_sentences) // np.clip(n_sentences // 50, 1, _LONGEST_RUN)
+
+
+def held_out(groups: np.ndarray, fraction: float, rng: np.random.Generator) -> np.ndarray:
+    """Mark whole groups, numbered from 0, that hold about ``fraction`` of the sentences."""
+    sizes = np.bincount(groups)
+    order = rng.permutation(np.flatnonzero(sizes))
+    if len(order) < 2:
+        raise ValueError(
+            "early stopping needs at least two sentences in different groups, to hold one out. "
+            "Pass X_val and y_val, or set early_stopping=False."
+        )
+    wanted = fraction * len(groups)
+    # A group far larger than the whole share goes last, so that it stays in training.
+    order = order[np.argsort(sizes[order] > max(2 * wanted, sizes[order].min()), kind="stable")]
+    n_groups = 1 + np.abs(np.cumsum(sizes[order[:-1]]) - wanted).argmin()
+    return np.isin(groups, order[:n_groups])
