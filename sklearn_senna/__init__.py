@@ -3,7 +3,8 @@
 from . import presets
 from .tagging import SennaTagger
 from .tags import Span
+from .vectors import WordVectors
 
 __version__ = "0.1.0"
 
-__all__ = ["SennaTagger", "Span", "presets"]
+__all__ = ["SennaTagger", "Span", "WordVectors", "presets"]

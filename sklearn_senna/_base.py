@@ -1,7 +1,7 @@
 """What estimators share: saved state, and the settings of the training loop."""
 
 import inspect
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -9,9 +9,6 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
 
 from ._params import AUTO, FLAG, Rule, instance_of, number, one_of, whole
-
-if TYPE_CHECKING:
-    from ._training.loop import Schedule
 
 # Raise it, and add a migration to __setstate__, whenever the fitted state changes its meaning.
 FORMAT_VERSION = 1
@@ -78,20 +75,7 @@ class NeuralEstimator(PlainStateEstimator):
         "verbose": FLAG | whole(0),
     }
 
-    early_stopping: bool | str
-    n_iter_no_change: int
-    tol: float
     random_state: Any
-    verbose: bool | int
 
     def _new_rng(self) -> np.random.Generator:
         return np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-
-    def _stops_early(self, has_validation_data: bool) -> bool:
-        return has_validation_data if self.early_stopping == "auto" else bool(self.early_stopping)
-
-    def _schedule(self, solver: str, rate: float, n_epochs: int, stops_early: bool) -> "Schedule":
-        from ._training.loop import Schedule
-
-        patience = self.n_iter_no_change if stops_early else None
-        return Schedule(solver, float(rate), int(n_epochs), patience, self.tol, bool(self.verbose))

@@ -48,7 +48,7 @@ AUTO = one_of("auto")
 FLAG = instance_of(bool, np.bool_, description="True or False")
 SIZES = Rule(
     lambda sizes: isinstance(sizes, list | tuple) and bool(sizes) and all(map(whole(1).accepts, sizes)),
-    "a tuple of such numbers",
+    "a tuple of whole numbers of at least 1",
 )
 
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.metrics import make_scorer
 
+from sklearn_senna._encoding.sentences import check_weights
 from sklearn_senna.tags import Span, _checked_scheme, _strict_scheme, detect_scheme, tags_to_spans
 
 __all__ = [
@@ -56,7 +57,7 @@ def token_accuracy_score(
     0.75
     """
     true, predicted = _paired_sentences(y_true, y_pred)
-    weights = _checked_weights(sample_weight, len(true))
+    weights = check_weights(sample_weight, len(true)).tolist()
     right = total = 0.0
     for true_tags, predicted_tags, weight in zip(true, predicted, weights, strict=True):
         outcomes = [
@@ -358,25 +359,6 @@ def _paired_sentences(y_true: _Tags, y_pred: _Tags) -> tuple[list[list[Any]], li
     return true, predicted
 
 
-def _checked_weights(sample_weight: ArrayLike | None, n_sentences: int) -> list[float]:
-    if sample_weight is None:
-        return [1.0] * n_sentences
-    rule = f"sample_weight takes one number a sentence ({n_sentences} here), not one a token"
-    try:
-        weights = np.asarray(sample_weight, dtype=float)
-    except (TypeError, ValueError):
-        raise ValueError(f"{rule}; got something other than a flat list of numbers.") from None
-    if weights.shape != (n_sentences,):
-        raise ValueError(f"{rule}; got shape {weights.shape}.")
-    bad = np.flatnonzero(~np.isfinite(weights) | (weights < 0))
-    if bad.size:
-        raise ValueError(
-            f"sample_weight is {weights[bad[0]]} for sentence {bad[0]}; "
-            "weights must be finite and at least 0."
-        )
-    return weights.tolist()
-
-
 class _SpanCounts(NamedTuple):
     """Weighted numbers of spans; each array has one entry a label."""
 
@@ -398,7 +380,7 @@ def _count_spans(
         raise ValueError(f"ignore_labels takes a list of labels; pass [{ignore_labels!r}].")
     ignored = set(ignore_labels)
     true, predicted = _paired_sentences(y_true, y_pred)
-    weights = _checked_weights(sample_weight, len(true))
+    weights = check_weights(sample_weight, len(true)).tolist()
     scheme = _scheme_to_hold_to(true, predicted, strict, scheme)
     true_spans = _read_spans("y_true", true, scheme)
     predicted_spans = _read_spans("y_pred", predicted, scheme)

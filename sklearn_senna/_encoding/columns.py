@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 
-from .inputs import Bag, Dense, Input, Lookup, WeightedBag
+from .inputs import WIDEST_DENSE, Bag, Dense, Input, Lookup, WeightedBag
 from .sentences import Tokens, brief
 
 _WHOLE = (int, np.integer, np.bool_)
@@ -16,8 +16,6 @@ _CONTAINERS = (list, tuple, Set, np.ndarray)
 
 # Dense values are standardised this many tokens at a time, to bound the memory that it takes.
 _DENSE_BLOCK = 8192
-# A wider dense input is projected to this width before the first layer.
-WIDEST_DENSE = 128
 _DENSE_DEVIATION = 0.5
 
 

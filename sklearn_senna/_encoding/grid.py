@@ -1,7 +1,5 @@
 """Lay encoded tokens out in the rectangular arrays that a Keras network takes."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from scipy.sparse import issparse
 
@@ -24,13 +22,11 @@ def spread(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return grid
 
 
-def grid_inputs(
-    encoded: Encoded, mask: np.ndarray, bag_room: Mapping[str, int] | None = None
-) -> dict[str, np.ndarray]:
+def grid_inputs(encoded: Encoded, mask: np.ndarray) -> dict[str, np.ndarray]:
     """Arrange the inputs of the tokens at the true positions of ``mask``.
 
     A bag becomes three arrays that list each row's members: their ids, weights and positions. So
-    one token with a huge bag does not widen the others. ``bag_room`` is the lists' least length.
+    one token with a huge bag does not widen the others.
     """
     inputs = {"mask": mask}
     for name, values in encoded.items():
@@ -39,8 +35,7 @@ def grid_inputs(
             continue
         rows, positions = (np.repeat(axis, np.diff(values.indptr)) for axis in np.nonzero(mask))
         n_members = np.bincount(rows, minlength=len(mask))
-        room = n_members.max(initial=(bag_room or {}).get(name, 1))
-        filled = np.arange(room) < n_members[:, None]
+        filled = np.arange(n_members.max(initial=1)) < n_members[:, None]
         inputs[name] = spread(values.indices.astype(np.int32), filled)
         inputs[f"{name}_weights"] = spread(values.data, filled)
         inputs[f"{name}_positions"] = spread(positions.astype(np.int32), filled)

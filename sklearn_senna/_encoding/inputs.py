@@ -20,6 +20,8 @@ N_RESERVED = 2
 Encoded = dict[str, Any]  # an input's name to its array
 Bag = Sequence[str] | Mapping[str, float]
 
+# A wider dense input is projected to this width before the first layer.
+WIDEST_DENSE = 128
 # Standardised values are clipped, so that one wild value cannot overflow the network.
 _LARGEST_DEVIATION = 20.0
 

@@ -85,6 +85,25 @@ def check_tags(y: Any, sentences: list[Any], suffix: str = "") -> list[Any]:
     return tags
 
 
+def check_weights(sample_weight: Any, n_sentences: int) -> np.ndarray:
+    if sample_weight is None:
+        return np.ones(n_sentences)
+    rule = f"sample_weight takes one number a sentence ({n_sentences} here), not one a token"
+    try:
+        weights = np.asarray(sample_weight, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError(f"{rule}; got something other than a flat list of numbers.") from None
+    if weights.shape != (n_sentences,):
+        raise ValueError(f"{rule}; got shape {weights.shape}.")
+    bad = np.flatnonzero(~np.isfinite(weights) | (weights < 0))
+    if bad.size:
+        raise ValueError(
+            f"sample_weight is {weights[bad[0]]} for sentence {bad[0]}; "
+            "weights must be finite and at least 0."
+        )
+    return weights
+
+
 class Tokens:
     """The tokens of some sentences, end to end.
 

@@ -7,8 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..vectors import WordVectors
 from .columns import encode_column, learn_column
 from .inputs import MISSING, Encoded, Input, Lookup, WeightedBag, restore_input
+from .predicates import PREDICATE_COLUMN, distance_input, encode_predicates
+from .pretrained import Pretrained
 from .sentences import Tokens
 from .word_features import Spellings
 
@@ -32,17 +35,34 @@ class EncodedTokens:
         return taken | {name: values[indices] for name, values in self.by_token.items()}
 
 
+def _learn_spelling(words: list[str], features: Sequence[str], embedding_size: int) -> list[Input]:
+    spellings = Spellings(words)
+    inputs = []
+    for name in ["word", *features]:
+        width = embedding_size if name == "word" else _FEATURE_WIDTHS.get(name, _FEATURE_WIDTH)
+        learn: Any = WeightedBag.learn if name == "characters" else Lookup
+        inputs.append(learn(name, width, spellings.feature(name)))
+    return inputs
+
+
 @dataclass
 class TokenEncoder:
     word_column: str
-    word_inputs: list[Input]
+    spelling_inputs: list[Input]
+    pretrained_inputs: list[Pretrained]
     column_inputs: dict[Any, Input]
+    predicate_input: Input | None
     required: list[Any]  # the columns that every training token had
 
     @property
+    def word_inputs(self) -> list[Input]:
+        """The inputs that depend on the word alone."""
+        return [*self.spelling_inputs, *self.pretrained_inputs]
+
+    @property
     def token_inputs(self) -> list[Input]:
-        """The inputs that depend on more than the word."""
-        return list(self.column_inputs.values())
+        """The other inputs."""
+        return [*self.column_inputs.values(), *filter(None, [self.predicate_input])]
 
     @property
     def inputs(self) -> list[Input]:
@@ -51,46 +71,63 @@ class TokenEncoder:
 
     @classmethod
     def learn(
-        cls, tokens: Tokens, *, word_column: str, word_features: Sequence[str], embedding_size: int
+        cls,
+        tokens: Tokens,
+        *,
+        word_features: Sequence[str],
+        embedding_size: int,
+        word_vectors: Sequence[WordVectors],
+        fine_tune_vectors: bool,
     ) -> Self:
         types = dict.fromkeys(tokens.words)
-        required = [] if None in types else [word_column]
-        types.pop(None, None)
-        spellings = Spellings(list(types))
-        word_inputs: list[Input] = []
-        for name in ["word", *word_features] if types else []:
-            width = embedding_size if name == "word" else _FEATURE_WIDTHS.get(name, _FEATURE_WIDTH)
-            values = spellings.feature(name)
-            learn: Any = WeightedBag.learn if name == "characters" else Lookup
-            word_inputs.append(learn(name, width, values))
-
+        required = [] if None in types else [tokens.word_column]
+        words = [word for word in types if word is not None]
+        columns = set(chain.from_iterable(tokens.rows or ()))
         column_inputs: dict[Any, Input] = {}
         # Sorted, so that the order of a token's keys does not change the model.
-        for column in sorted(set(chain.from_iterable(tokens.rows or ())) - {word_column}, key=repr):
+        for column in sorted(columns - {tokens.word_column, PREDICATE_COLUMN}, key=repr):
             n_present = sum(value is not None for value in tokens.column(column))
             if n_present:
                 name = f"column{len(column_inputs)}"
                 column_inputs[column] = learn_column(tokens, column, name, embedding_size)
             if n_present == len(tokens):
                 required.append(column)
-        if not word_inputs and not column_inputs:
+        if not words and not column_inputs:
             raise ValueError("no token in X has a word or any other column; there is no input.")
-        return cls(word_column, word_inputs, column_inputs, required)
+        if not words and word_vectors:
+            raise ValueError(
+                f"word_vectors need words, but no token has the column {tokens.word_column!r}. "
+                "Name the column that holds the text with word_column."
+            )
+        return cls(
+            tokens.word_column,
+            _learn_spelling(words, word_features, embedding_size) if words else [],
+            [
+                Pretrained.learn(f"vectors{index}", vectors, words, fine_tune_vectors)
+                for index, vectors in enumerate(word_vectors)
+            ],
+            column_inputs,
+            distance_input() if tokens.has(PREDICATE_COLUMN) else None,
+            required,
+        )
 
-    def encode_words(self, words: Sequence[str | None]) -> Encoded:
-        spellings = Spellings([word or "" for word in words])
-        encoded = {}
-        for word_input in self.word_inputs:
-            encoded[word_input.name] = word_input.encode(spellings.feature(word_input.name))
-            if word_input.kind == "lookup" and None in words:
-                encoded[word_input.name][words.index(None)] = MISSING
+    def encode_words(self, words: list[str | None]) -> Encoded:
+        """Give the word inputs of different words, of which None stands for no word."""
+        texts = [word or "" for word in words]
+        spellings = Spellings(texts)
+        encoded = {s.name: s.encode(spellings.feature(s.name)) for s in self.spelling_inputs}
+        for source in self.spelling_inputs if None in words else ():
+            if source.kind == "lookup":
+                encoded[source.name][words.index(None)] = MISSING
+        for pretrained in self.pretrained_inputs:
+            encoded |= pretrained.encode_words(texts)
         return encoded
 
     def encode_columns(self, tokens: Tokens) -> Encoded:
-        return {
-            column_input.name: encode_column(tokens, column, column_input)
-            for column, column_input in self.column_inputs.items()
-        }
+        encoded = encode_predicates(tokens) if self.predicate_input else {}
+        for column, source in self.column_inputs.items():
+            encoded[source.name] = encode_column(tokens, column, source)
+        return encoded
 
     def encode(self, tokens: Tokens) -> EncodedTokens:
         types = {word: index for index, word in enumerate(dict.fromkeys(tokens.words))}
@@ -104,8 +141,10 @@ class TokenEncoder:
     def state(self) -> dict[str, Any]:
         return {
             "word_column": self.word_column,
-            "word_inputs": [word_input.state() for word_input in self.word_inputs],
+            "spelling_inputs": [source.state() for source in self.spelling_inputs],
+            "pretrained_inputs": [source.state() for source in self.pretrained_inputs],
             "column_inputs": [(name, value.state()) for name, value in self.column_inputs.items()],
+            "predicate_input": self.predicate_input and self.predicate_input.state(),
             "required": self.required,
         }
 
@@ -113,7 +152,9 @@ class TokenEncoder:
     def restore(cls, state: Mapping[str, Any]) -> Self:
         return cls(
             state["word_column"],
-            [restore_input(saved) for saved in state["word_inputs"]],
+            [restore_input(saved) for saved in state["spelling_inputs"]],
+            [Pretrained.restore(saved) for saved in state["pretrained_inputs"]],
             {column: restore_input(saved) for column, saved in state["column_inputs"]},
+            state["predicate_input"] and restore_input(state["predicate_input"]),
             state["required"],
         )

@@ -4,98 +4,57 @@ The convolution is linear in each word, so a word's share of each window positio
 for its type. A token then costs one row addition for each position of its window.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from .._encoding.inputs import Encoded, Input
-from .._encoding.sentences import Tokens
+from .._encoding.inputs import N_RESERVED, Encoded, Input
+from .._encoding.pretrained import Pretrained
 from .._encoding.tokens import TokenEncoder
 from .cache import TypeCache
-from .jit import kernel
+from .windows import UNBOUNDED, side_by_side, sum_windows
 
-# Positions are taken this many at a time, which bounds memory for a sentence of any length.
+# Tokens are taken this many at a time, which bounds memory for a sentence of any length.
 BLOCK = 4096
-UNBOUNDED = (-1e30, 1e30)
 
 
-@kernel
-def _sum_windows(
-    table: np.ndarray,
-    rows: np.ndarray,
-    first: int,
-    offsets: np.ndarray,
-    start: int,
-    padding: np.ndarray,
-    base: np.ndarray,
-    low: float,
-    high: float,
-    out: np.ndarray,
-) -> None:
-    """Fill ``out`` for the tokens from ``start`` on: ``base`` plus their windows, clipped.
-
-    ``table[rows[i]]`` holds the shares of token ``first + i``, and ``padding`` those of a position
-    outside the sentence, both as (window_size * n_units). ``base`` has one row or one a token.
-    """
-    n_units = out.shape[1]
-    window_size = len(padding) // n_units
-    sentence = np.searchsorted(offsets, start, side="right") - 1
-    for index in range(len(out)):
-        token = start + index
-        while offsets[sentence + 1] <= token:
-            sentence += 1
-        total, source = out[index], base[index if len(base) > 1 else 0]
-        for unit in range(n_units):
-            total[unit] = source[unit]
-        for place in range(window_size):
-            neighbour = token + place - window_size // 2
-            inside = offsets[sentence] <= neighbour < offsets[sentence + 1]
-            shares = table[rows[neighbour - first]] if inside else padding
-            share = shares[place * n_units : (place + 1) * n_units]
-            for unit in range(n_units):
-                total[unit] += share[unit]
-        for unit in range(n_units):
-            total[unit] = min(max(total[unit], np.float32(low)), np.float32(high))
-
-
-def _embed(inputs: Sequence[Input], encoded: Encoded, weights: Mapping[str, Any]) -> np.ndarray:
-    parts = []
-    for source in inputs:
-        values = encoded[source.name]
-        if source.kind == "lookup":
-            parts.append(weights[f"{source.name}_table/embeddings"].take(values, axis=0))
-        elif source.kind == "bag":
-            parts.append(values @ weights[f"{source.name}_table/embeddings"])
-        elif source.width == source.size:
-            parts.append(values)
-        else:
-            parts.append(values @ weights[f"{source.name}_table/kernel"])
-    return np.concatenate(parts, axis=1)
+def _embed(source: Input, encoded: Encoded, weights: Mapping[str, np.ndarray]) -> np.ndarray:
+    values = encoded[source.name]
+    if source.kind == "lookup":
+        return weights[f"{source.name}_table/embeddings"].take(values, axis=0)
+    if source.kind == "bag":
+        return values @ weights[f"{source.name}_table/embeddings"]
+    if isinstance(source, Pretrained) and source.tuned:
+        is_tuned = encoded[source.tuned.name][:, None] >= N_RESERVED
+        values = values + _embed(source.tuned, encoded, weights) * is_tuned
+    if source.width == source.size:
+        return values
+    return values @ weights[f"{source.name}_table/kernel"]
 
 
 class _Shares:
-    """Turns some of the inputs into their shares of each window position."""
+    """Turns the inputs that fill a token's vector from ``start`` on into their shares."""
 
     def __init__(self, inputs: Sequence[Input], weights: Mapping[str, Any], start: int) -> None:
         self.end = start + sum(source.width for source in inputs)
-        kernel = weights["window/kernel"]  # (window_size, n_inputs, n_units)
-        self._kernel = np.hstack(list(kernel[:, start : self.end]))
+        self._kernel = side_by_side(weights["window/kernel"][:, start : self.end])
         self._inputs = inputs
         self._weights = weights
         self.padding = weights["padding/vector"][start : self.end] @ self._kernel
 
     def __call__(self, encoded: Encoded, out: np.ndarray | None = None) -> np.ndarray:
-        return np.matmul(_embed(self._inputs, encoded, self._weights), self._kernel, out=out)
+        parts = [_embed(source, encoded, self._weights) for source in self._inputs]
+        return np.matmul(np.concatenate(parts, axis=1), self._kernel, out=out)
 
 
 class FirstLayer:
-    """Computes the layer's output, clipped to ``bounds``, for any run of tokens."""
+    """Computes the layer's output, clipped to ``bounds``."""
 
     def __init__(
         self, encoder: TokenEncoder, weights: Mapping[str, Any], bounds: tuple[float, float]
     ) -> None:
-        window_size, _, self.n_units = weights["window/kernel"].shape
+        window_size, _, self._n_units = weights["window/kernel"].shape
         self._margin = window_size // 2
         self._bounds = bounds
         self._bias = np.array(weights["window/bias"], ndmin=2)
@@ -107,23 +66,21 @@ class FirstLayer:
 
         self.cache = TypeCache(fill, len(words.padding), BLOCK + window_size)
 
-    def __call__(
-        self, tokens: Tokens, columns: Encoded, offsets: np.ndarray, start: int, end: int
-    ) -> np.ndarray:
-        """Give (end - start, n_units) values, for at most ``BLOCK`` tokens."""
-        first, last = max(start - self._margin, 0), end + self._margin
-        out = np.empty((end - start, self.n_units), np.float32)
-        base = self._bias
-        if columns:
-            table = self._columns({name: values[first:last] for name, values in columns.items()})
-            rows = np.arange(len(table), dtype=np.int32)
-            low, high = UNBOUNDED if self._words.end else self._bounds
-            padding = self._columns.padding
-            _sum_windows(table, rows, first, offsets, start, padding, base, low, high, out)
-            base = out
-        if self._words.end:
-            table, rows = self.cache.lookup(tokens.words[first:last])
-            low, high = self._bounds
-            padding = self._words.padding
-            _sum_windows(table, rows, first, offsets, start, padding, base, low, high, out)
-        return out
+    def blocks(self, words: list[Any], columns: Encoded, offsets: np.ndarray) -> Iterator[np.ndarray]:
+        """Give (n_tokens, n_units) values, ``BLOCK`` tokens at a time."""
+        for start in range(0, len(words), BLOCK):
+            out = np.empty((min(BLOCK, len(words) - start), self._n_units), np.float32)
+            first = max(start - self._margin, 0)
+            seen = slice(first, start + BLOCK + self._margin)
+            where, base = (offsets, first, start, 1), self._bias
+            if columns:
+                shares = self._columns({name: values[seen] for name, values in columns.items()})
+                rows = np.arange(len(shares), dtype=np.int32)
+                bounds = UNBOUNDED if self._words.end else self._bounds
+                sum_windows(shares, rows, self._columns.padding, *where, bounds, base, out)
+                base = out
+            if self._words.end:
+                found = self.cache.lookup(words[seen])
+                sum_windows(*found, self._words.padding, *where, self._bounds, base, out)
+                del found  # or it would keep a full table alive beside the next
+            yield out

@@ -1,51 +1,110 @@
 """The taggers' networks in NumPy: from tokens to (n_tokens, n_tags) scores."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from .._encoding.inputs import Encoded
+from .._encoding.predicates import STEPS
 from .._encoding.sentences import Tokens
 from .._encoding.tokens import TokenEncoder
-from .first_layer import BLOCK, UNBOUNDED, FirstLayer
+from .first_layer import FirstLayer
+from .sentence import max_pool, mean_pool, predicate_context
+from .windows import UNBOUNDED, side_by_side, sum_windows
 
-# Two of the activations are clips, which the first layer's kernel does on its way.
+# Two of the activations are clips, which the window network's kernel does on its way.
 _BOUNDS = {"hardtanh": (-1.0, 1.0), "relu": (0.0, UNBOUNDED[1]), "tanh": UNBOUNDED}
 
 
-class WindowNetwork:
+class _Network:
+    clips_first_layer = False
+
     def __init__(
         self, network: Mapping[str, Any], encoder: TokenEncoder, weights: Mapping[str, np.ndarray]
     ) -> None:
+        self._network = network
         self._encoder = encoder
         self._weights = weights
         self._activation = network["activation"]
         self._upper_names = [f"hidden{i}" for i in range(1, len(network["hidden_layer_sizes"]))]
-        self.first_layer = FirstLayer(encoder, weights, _BOUNDS[self._activation])
+        bounds = _BOUNDS[self._activation] if self.clips_first_layer else UNBOUNDED
+        self.first_layer = FirstLayer(encoder, weights, bounds)
 
     def __call__(self, tokens: Tokens, offsets: np.ndarray) -> np.ndarray:
         columns = self._encoder.encode_columns(tokens)
-        n_tokens = len(tokens.words)
-        blocks = []
-        for start in range(0, n_tokens, BLOCK):
-            hidden = self.first_layer(tokens, columns, offsets, start, min(start + BLOCK, n_tokens))
-            blocks.append(self._scores(np.tanh(hidden) if self._activation == "tanh" else hidden))
-        return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
+        blocks = self.first_layer.blocks(tokens.words, columns, offsets)
+        scores = []
+        for hidden in self._hidden(blocks, columns, offsets):
+            for name in self._upper_names:
+                hidden = self._activate(self._dense(name, hidden))
+            scores.append(self._dense("scores", hidden))
+        return scores[0] if len(scores) == 1 else np.concatenate(scores)
+
+    def _hidden(
+        self, blocks: Iterable[np.ndarray], columns: Encoded, offsets: np.ndarray
+    ) -> Iterable[np.ndarray]:
+        """Turn the first layer's output into the input of the dense layers."""
+        raise NotImplementedError
 
     def _activate(self, values: np.ndarray) -> np.ndarray:
         if self._activation == "tanh":
-            return np.tanh(values, out=values)
-        return np.clip(values, *_BOUNDS[self._activation], out=values)
+            return np.tanh(values)
+        return np.clip(values, *_BOUNDS[self._activation])
 
     def _dense(self, name: str, values: np.ndarray) -> np.ndarray:
         out = values @ self._weights[name + "/kernel"]
         out += self._weights[name + "/bias"]
         return out
 
-    def _scores(self, hidden: np.ndarray) -> np.ndarray:
-        for name in self._upper_names:
-            hidden = self._activate(self._dense(name, hidden))
-        return self._dense("scores", hidden)
+
+class WindowNetwork(_Network):
+    clips_first_layer = True
+
+    def _hidden(
+        self, blocks: Iterable[np.ndarray], columns: Encoded, offsets: np.ndarray
+    ) -> Iterable[np.ndarray]:
+        return map(np.tanh, blocks) if self._activation == "tanh" else blocks
 
 
-NETWORKS = {"window": WindowNetwork}
+class SentenceNetwork(_Network):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        margin, clip = self._network["window_size"] // 2, self._network["max_distance"]
+        distances = np.arange(-clip - margin, clip + margin + 1)
+        windows = (distances[:, None] + np.arange(-margin, margin + 1)).clip(-clip, clip)
+        rows = self._weights["pool/embeddings"][windows + clip]
+        self._by_distance = np.tensordot(rows, self._weights["pool/kernel"], 2)
+        self._pool = max_pool if self._network["pooling"] == "max" else mean_pool
+
+    def _hidden(
+        self, blocks: Iterable[np.ndarray], columns: Encoded, offsets: np.ndarray
+    ) -> Iterable[np.ndarray]:
+        return [self._pool(np.concatenate(list(blocks)), offsets, self._by_distance)]
+
+
+class DilatedNetwork(_Network):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        depths = range(len(self._network["dilations"]))
+        self._kernels = [side_by_side(self._weights[f"dilated{d}/kernel"]) for d in depths]
+
+    def _hidden(
+        self, blocks: Iterable[np.ndarray], columns: Encoded, offsets: np.ndarray
+    ) -> Iterable[np.ndarray]:
+        state = np.concatenate(list(blocks))
+        rows = np.arange(len(state), dtype=np.int32)
+        shares = np.empty((len(state), 3 * state.shape[1]), np.float32)
+        nothing = np.zeros(shares.shape[1], np.float32)
+        for depth, dilation in enumerate(self._network["dilations"]):
+            hidden = self._activate(state)
+            if depth in self._network["predicate_depths"]:
+                context = predicate_context(hidden, offsets, columns[STEPS])
+                state += self._dense(f"predicate{depth}", context)
+            state += self._weights[f"dilated{depth}/bias"]
+            np.matmul(hidden, self._kernels[depth], out=shares)
+            sum_windows(shares, rows, nothing, offsets, 0, 0, dilation, UNBOUNDED, state, state)
+        return [self._activate(state)]
+
+
+NETWORKS = {"window": WindowNetwork, "sentence": SentenceNetwork, "dilated": DilatedNetwork}

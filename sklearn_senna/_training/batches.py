@@ -1,4 +1,4 @@
-"""Pack sentences into batches of one shape, which waste little padding and compile once."""
+"""Pack sentences into batches of one shape, which waste little on padding."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import issparse
 
-from .._encoding.grid import PADDING, grid_inputs, one_sentence_a_row, spread
+from .._encoding.grid import PADDING, grid_inputs, spread
 from .._encoding.inputs import N_RESERVED, UNKNOWN, Encoded
+from .._encoding.predicates import STEPS
 from .._encoding.tokens import EncodedTokens
 from .loop import Batch
 
@@ -59,7 +60,6 @@ class SentenceBatches:
     weights: np.ndarray  # (n_sentences,)
     n_batches: float
     gap: int  # padding between neighbours, enough that no window sees across it
-    compiled: bool
     rng: np.random.Generator
 
     def __post_init__(self) -> None:
@@ -70,8 +70,7 @@ class SentenceBatches:
         self._width = int(fitting.max(initial=32))
         positions = int((fitting + self.gap).sum() / self.n_batches)
         self._n_rows = max(1, positions // self._width)
-        self._width = max(self._width, positions // self._n_rows)
-        self._bag_room: dict[str, int] = {}
+        self._width = -(-max(self._width, positions // self._n_rows) // 8) * 8
         self._unknown_rates = self._rates_by_rarity()
 
     def __call__(self) -> Iterator[Batch]:
@@ -83,17 +82,14 @@ class SentenceBatches:
         groups += [[[sentence]] for sentence in order[too_long].tolist()]
         self.rng.shuffle(groups)
         for index, group in enumerate(groups):
-            usual = self._lengths[group[0][0]] <= self._width
-            if usual:
-                grid = self._grid(group)
-            else:
-                grid = one_sentence_a_row(self.tokens.offsets, np.array(group[0]))
-            arrays = self._arrays(grid, self._bag_room if usual else {})
-            size = float(arrays["token_weights"].sum())
-            yield Batch(arrays, size, (index + 1) / len(groups), self.compiled and bool(usual))
+            arrays = self._arrays(self._grid(group))
+            yield Batch(arrays, float(arrays["token_weights"].sum()), (index + 1) / len(groups))
 
     def _grid(self, rows: list[list[int]]) -> np.ndarray:
-        grid = np.full((self._n_rows, self._width), PADDING)
+        # The CRF's loop is compiled for each shape, so overlong sentences come in few widths.
+        length = int(self._lengths[rows[0][0]])
+        shape = (self._n_rows, self._width) if length <= self._width else (1, 2 ** length.bit_length())
+        grid = np.full(shape, PADDING)
         for line, sentences in zip(grid, rows, strict=False):
             position = 0
             for sentence in sentences:
@@ -102,19 +98,12 @@ class SentenceBatches:
                 position += end - start + self.gap
         return grid
 
-    def _arrays(self, grid: np.ndarray, bag_room: dict[str, int]) -> dict[str, np.ndarray]:
+    def _arrays(self, grid: np.ndarray) -> dict[str, np.ndarray]:
         mask = grid != PADDING
         indices = grid[mask]
         encoded = self.tokens.take(indices)
         self._hide_rare_values(encoded)
-        for name, values in encoded.items():
-            if issparse(values):
-                # Each new shape is compiled anew, so room grows seldom and never shrinks.
-                rows = np.nonzero(mask)[0]
-                needed = int(np.bincount(rows, np.diff(values.indptr)).max())
-                if needed > bag_room.get(name, 0):
-                    bag_room[name] = needed * 5 // 4
-        return grid_inputs(encoded, mask, bag_room) | {
+        return grid_inputs(encoded, mask) | {
             "tags": spread(self.tags[indices], mask),
             "token_weights": spread(self._token_weights[indices], mask),
         }
@@ -127,7 +116,7 @@ class SentenceBatches:
                 if issparse(values):
                     each = None if uses is None else np.repeat(uses, np.diff(values.indptr))
                     counts = np.bincount(values.indices, each)
-                elif values.dtype == np.int32:
+                elif values.dtype == np.int32 and name != STEPS:
                     counts = np.bincount(values, uses)
                 else:
                     continue

@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import keras
 import numpy as np
@@ -18,12 +18,14 @@ Weights = dict[str, np.ndarray]
 # The loss summed over a batch, given the batch's arrays by name.
 Loss = Callable[[dict[str, tf.Tensor]], tf.Tensor]
 
+# Adam's rate rises over this share of the training, then falls to zero.
+_WARM_UP = 0.02
+
 
 class Batch(NamedTuple):
     arrays: dict[str, np.ndarray]
     size: float  # the weighted number of predictions that its loss is summed over
     done: float  # the share of the epoch that is done after it
-    compiled: bool  # whether its shape recurs often enough to repay compiling with XLA
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,17 @@ class Schedule:
     tol: float
     verbose: bool
 
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any], stops_early: bool) -> Self:
+        return cls(
+            settings["solver"],
+            float(settings["learning_rate_init"]),
+            int(settings["max_iter"]),
+            settings["n_iter_no_change"] if stops_early else None,
+            settings["tol"],
+            bool(settings["verbose"]),
+        )
+
 
 @dataclass
 class Outcome:
@@ -44,7 +57,7 @@ class Outcome:
 
 
 class _Stepper:
-    """Takes training steps, tracing each form of the step once, for any shapes."""
+    """Takes training steps, traced once for batches of any shape."""
 
     def __init__(self, model: keras.Model, loss: Loss, schedule: Schedule) -> None:
         self._loss = loss
@@ -56,7 +69,7 @@ class _Stepper:
             else FanInSGD(schedule.learning_rate, list(fan_ins(model).values()))
         )
         self.optimizer.build(self._variables)
-        self._traces: dict[bool, Any] = {}
+        self._trace: Any = None
 
     def _step(self, arrays: dict[str, tf.Tensor], rate_factor: tf.Tensor) -> tf.Tensor:
         with tf.GradientTape() as tape:
@@ -66,16 +79,17 @@ class _Stepper:
         return loss
 
     def __call__(self, batch: Batch, progress: float) -> float:
-        if batch.compiled not in self._traces:
+        if self._trace is None:
             shapes = {
                 name: tf.TensorSpec((None, None, *array.shape[2:]), array.dtype)
                 for name, array in batch.arrays.items()
             }
-            step = tf.function(self._step, jit_compile=batch.compiled, autograph=False)
-            self._traces[batch.compiled] = step.get_concrete_function(shapes, tf.TensorSpec(()))
-        rate_factor = 1 - progress if self._decays else 1.0
+            # Not XLA: on a CPU it compiles a whole step for seconds, which then runs no faster.
+            step = tf.function(self._step, autograph=False)
+            self._trace = step.get_concrete_function(shapes, tf.TensorSpec(()))
+        rate_factor = min((progress + 1e-3) / _WARM_UP, 1 - progress) if self._decays else 1.0
         tensors = {name: tf.constant(array) for name, array in batch.arrays.items()}
-        return float(self._traces[batch.compiled](tensors, tf.constant(rate_factor, tf.float32)))
+        return float(self._trace(tensors, tf.constant(rate_factor, tf.float32)))
 
 
 def _run_epoch(
@@ -112,6 +126,9 @@ def train(
 ) -> Outcome:
     """Train ``model`` from new weights. ``validate`` scores weights, higher being better."""
     initialise(model, rng, as_paper=schedule.solver == "fan_in_sgd")
+    # Freeing one large block raises glibc's threshold for handing memory back to the system.
+    # Otherwise each step pays for the pages of its tensors again.
+    np.empty(30 * 2**20, np.uint8)
     stepper = _Stepper(model, loss, schedule)
     model.optimizer, model.stop_training = stepper.optimizer, False
     bar = ProgressBar()

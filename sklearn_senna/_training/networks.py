@@ -3,90 +3,134 @@
 ``_runtime`` repeats each of them in NumPy, and finds the weights by their layers' names.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import keras
 import numpy as np
-from keras.layers import Concatenate, Conv1D, Dense, Embedding
+from keras.layers import Activation, Concatenate, Conv1D, Dense, Embedding
 
-from .._encoding.inputs import Input
+from .. import layers
+from .._encoding.inputs import N_RESERVED, Input
+from .._encoding.predicates import STEPS
+from .._encoding.pretrained import Pretrained
 from .._encoding.tagset import TagSet
-from ..layers import CRF, BagEmbedding, ByteDropout, LearnedPadding
+from .._encoding.tokens import TokenEncoder
 
 _ACTIVATIONS = {"hardtanh": "hard_tanh", "tanh": "tanh", "relu": "relu"}
+_DISTANCE_SIZE = 5
 
 # Weights are drawn or loaded afterwards; Keras's initialisers would draw from the global state.
 _EMPTY_KERNEL = {"kernel_initializer": "zeros"}
 _EMPTY_TABLE = {"embeddings_initializer": "zeros"}
 
 
+def _where(condition: Any, values: Any) -> Any:
+    """Zero the vectors at the positions where ``condition`` is false."""
+    return values * keras.ops.expand_dims(keras.ops.cast(condition, values.dtype), -1)
+
+
 class _Builder:
-    def __init__(self, network: Mapping[str, Any], dropout: float, seed: int) -> None:
-        self.network = network
-        self.activation = _ACTIVATIONS[network["activation"]]
+    """Has one method for each architecture, which gives the last hidden layer."""
+
+    def __init__(
+        self, network: Mapping[str, Any], encoder: TokenEncoder, dropout: float, seed: int | None
+    ) -> None:
         self.inputs: dict[str, Any] = {}
-        self.mask = self.new_input("mask", "bool")
+        self._network = network
+        self._encoder = encoder
+        self._activation = _ACTIVATIONS[network["activation"]]
+        self._n_units = network["hidden_layer_sizes"][0]
+        self._mask = self._input("mask", "bool")
+        self._steps = self._input(STEPS, "int32") if encoder.predicate_input else None
         self._dropout = dropout
         self._seeds = np.random.default_rng(seed)
+        # A model that is handed out uses Keras's own layers; their twins have the same weights.
+        self._table = Embedding if seed is None else layers.RowEmbedding
+        self._conv = Conv1D if seed is None else layers.ProductConv1D
 
-    def new_input(self, name: str, dtype: str, *shape: int) -> Any:
-        self.inputs[name] = keras.Input((None, *shape), dtype=dtype, name=name)
-        return self.inputs[name]
+    def window(self) -> Any:
+        return self._first_layer(self._activation)
 
-    def drop(self, values: Any) -> Any:
-        seed = int(self._seeds.integers(2**30))
-        return ByteDropout(self._dropout, seed)(values) if self._dropout else values
+    def sentence(self) -> Any:
+        window_size, max_distance, pooling = (
+            self._network[name] for name in ("window_size", "max_distance", "pooling")
+        )
+        pool = layers.SentencePooling(window_size, max_distance, _DISTANCE_SIZE, pooling, name="pool")
+        return pool([self._first_layer(None), self._mask])
 
-    def embed(self, source: Input) -> Any:
-        name, size, width = source.name, source.size, source.width
-        if source.kind == "dense":
-            values = self.new_input(name, "float32", size)
-            if width == size:
-                return values
-            return Dense(width, use_bias=False, name=f"{name}_table", **_EMPTY_KERNEL)(values)
-        ids = self.new_input(name, "int32")
-        if source.kind == "lookup":
-            return Embedding(size, width, name=f"{name}_table", **_EMPTY_TABLE)(ids)
-        weights = self.new_input(f"{name}_weights", "float32")
-        positions = self.new_input(f"{name}_positions", "int32")
-        bag = BagEmbedding(size, width, name=f"{name}_table", **_EMPTY_TABLE)
-        return bag([ids, weights, positions, self.mask])
-
-    def first_layer(self, sources: Sequence[Input], activation: str | None) -> Any:
-        window_size, n_units = self.network["window_size"], self.network["hidden_layer_sizes"][0]
-        parts = [self.embed(source) for source in sources]
-        vectors = Concatenate(name="token_vectors")(parts) if len(parts) > 1 else parts[0]
-        padded = LearnedPadding(window_size // 2, name="padding")([self.drop(vectors), self.mask])
-        window = Conv1D(n_units, window_size, activation=activation, name="window", **_EMPTY_KERNEL)
-        return window(padded)
+    def dilated(self) -> Any:
+        state = self._first_layer(None)
+        for depth, dilation in enumerate(self._network["dilations"]):
+            hidden = _where(self._mask, self.drop(Activation(self._activation)(state)))
+            if depth in self._network["predicate_depths"]:
+                context = layers.PredicateContext()([hidden, self._steps])
+                state += Dense(self._n_units, name=f"predicate{depth}", **_EMPTY_KERNEL)(context)
+            options = {"dilation_rate": dilation, "padding": "same", **_EMPTY_KERNEL}
+            state += self._conv(self._n_units, 3, name=f"dilated{depth}", **options)(hidden)
+        return Activation(self._activation)(state)
 
     def upper_layers(self, hidden: Any) -> Any:
-        for depth, n_units in enumerate(self.network["hidden_layer_sizes"][1:], 1):
-            dense = Dense(n_units, self.activation, name=f"hidden{depth}", **_EMPTY_KERNEL)
+        for depth, n_units in enumerate(self._network["hidden_layer_sizes"][1:], 1):
+            dense = Dense(n_units, self._activation, name=f"hidden{depth}", **_EMPTY_KERNEL)
             hidden = dense(self.drop(hidden))
         return hidden
 
-    def window(self, sources: Sequence[Input]) -> Any:
-        return self.upper_layers(self.first_layer(sources, self.activation))
+    def drop(self, values: Any) -> Any:
+        seed = int(self._seeds.integers(2**30))
+        return layers.ByteDropout(self._dropout, seed)(values) if self._dropout else values
+
+    def _input(self, name: str, dtype: str, *shape: int) -> Any:
+        self.inputs[name] = keras.Input((None, *shape), dtype=dtype, name=name)
+        return self.inputs[name]
+
+    def _embed(self, source: Input) -> Any:
+        name, size, width = source.name, source.size, source.width
+        if source.kind == "lookup":
+            table = self._table(size, width, name=f"{name}_table", **_EMPTY_TABLE)
+            return table(self._input(name, "int32"))
+        if source.kind == "bag":
+            members = [
+                self._input(name, "int32"),
+                self._input(f"{name}_weights", "float32"),
+                self._input(f"{name}_positions", "int32"),
+            ]
+            bag = layers.BagEmbedding(size, width, name=f"{name}_table", **_EMPTY_TABLE)
+            return bag([*members, self._mask])
+        values = self._input(name, "float32", size)
+        if isinstance(source, Pretrained) and source.tuned:
+            corrections = self._embed(source.tuned)
+            values += _where(self.inputs[source.tuned.name] >= N_RESERVED, corrections)
+        if width == size:
+            return values
+        return Dense(width, use_bias=False, name=f"{name}_table", **_EMPTY_KERNEL)(values)
+
+    def _first_layer(self, activation: str | None) -> Any:
+        window_size = self._network["window_size"]
+        parts = [self._embed(source) for source in self._encoder.inputs]
+        vectors = Concatenate(name="token_vectors")(parts) if len(parts) > 1 else parts[0]
+        padding = layers.LearnedPadding(window_size // 2, name="padding")
+        options = {"activation": activation, "name": "window", **_EMPTY_KERNEL}
+        return self._conv(self._n_units, window_size, **options)(padding([self.drop(vectors), self._mask]))
 
 
 def gap_between_sentences(network: Mapping[str, Any]) -> int:
     """The padding that keeps the sentences of one row from seeing each other."""
-    return max(1, network["window_size"] // 2)
+    return max(1, network["window_size"] // 2, *network.get("dilations", ()))
 
 
 def build_tagger(
     network: Mapping[str, Any],
-    sources: Sequence[Input],
+    encoder: TokenEncoder,
     tagset: TagSet,
     dropout: float = 0.0,
-    seed: int = 0,
+    seed: int | None = None,
 ) -> keras.Model:
-    """Build a network whose weights are all zero."""
-    builder = _Builder(network, dropout, seed)
-    hidden = getattr(builder, network["architecture"])(sources)
-    scores = Dense(len(tagset.tags), name="scores", **_EMPTY_KERNEL)(builder.drop(hidden))
+    """Build a network whose weights are all zero; one that is to be trained needs a ``seed``."""
+    builder = _Builder(network, encoder, dropout, seed)
+    hidden = builder.upper_layers(getattr(builder, network["architecture"])())
+    n_tags = len(tagset.tags)
+    scores = Dense(n_tags, name="scores", **_EMPTY_KERNEL)(builder.drop(hidden))
     transitions, starts, ends = tagset.legal_moves()
-    crf = CRF(len(tagset.tags), transitions, allowed_starts=starts, allowed_ends=ends, name="crf")
+    crf = layers.CRF(n_tags, transitions, allowed_starts=starts, allowed_ends=ends, name="crf")
     return keras.Model(builder.inputs, crf(scores), name=f"{network['architecture']}_tagger")

@@ -54,24 +54,29 @@ class RowAdam(RowOptimizer):
     def update_step(self, gradient: Any, variable: Any, learning_rate: Tensor) -> None:
         means, squares = (moment.value for moment in self._moments[id(variable)])
         count = tf.cast(self.iterations + 1, tf.float32)
-        rate = learning_rate * tf.sqrt(1 - self.BETA_2**count) / (1 - self.BETA_1**count)
-
-        def moved(mean: Tensor, square: Tensor, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-            mean += (gradient - mean) * (1 - self.BETA_1)
-            square += (tf.square(gradient) - square) * (1 - self.BETA_2)
-            return mean, square, rate * mean / (tf.sqrt(square) + self.EPSILON)
-
-        if isinstance(gradient, tf.IndexedSlices):
-            rows, gradient = _sum_repeated_rows(gradient, variable.shape[0])
-            mean, square, change = moved(means.sparse_read(rows), squares.sparse_read(rows), gradient)
-            table = variable.value
-            for store, new in ((means, mean), (squares, square), (table, table.sparse_read(rows) - change)):
-                store.scatter_update(tf.IndexedSlices(new, rows))
-        else:
-            mean, square, change = moved(means.read_value(), squares.read_value(), gradient)
-            means.assign(mean)
-            squares.assign(square)
-            variable.assign_sub(change)
+        powers = self.BETA_1**count, self.BETA_2**count
+        weights = variable.value
+        if not isinstance(gradient, tf.IndexedSlices):
+            tf.raw_ops.ResourceApplyAdam(
+                var=weights.handle,
+                m=means.handle,
+                v=squares.handle,
+                beta1_power=powers[0],
+                beta2_power=powers[1],
+                lr=learning_rate,
+                beta1=self.BETA_1,
+                beta2=self.BETA_2,
+                epsilon=self.EPSILON,
+                grad=gradient,
+            )
+            return
+        rows, gradient = _sum_repeated_rows(gradient, variable.shape[0])
+        mean = self.BETA_1 * means.sparse_read(rows) + (1 - self.BETA_1) * gradient
+        square = self.BETA_2 * squares.sparse_read(rows) + (1 - self.BETA_2) * tf.square(gradient)
+        rate = learning_rate * tf.sqrt(1 - powers[1]) / (1 - powers[0])
+        moved = weights.sparse_read(rows) - rate * mean / (tf.sqrt(square) + self.EPSILON)
+        for store, values in ((means, mean), (squares, square), (weights, moved)):
+            store.scatter_update(tf.IndexedSlices(values, rows))
 
 
 @register

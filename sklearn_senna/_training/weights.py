@@ -31,7 +31,7 @@ def fan_ins(model: keras.Model) -> dict[str, int]:
     """Give each weight the number of inputs of a unit in its layer, which is 1 for a table."""
     return {
         f"{layer.name}/{variable.name}": (
-            math.prod(layer.kernel.shape[:-1]) if hasattr(layer, "kernel") else 1
+            math.prod(layer.kernel.shape[:-1]) if variable.name in ("kernel", "bias") else 1
         )
         for layer in model.layers
         for variable in layer.weights
@@ -47,7 +47,8 @@ def initialise(model: keras.Model, rng: np.random.Generator, *, as_paper: bool) 
     fan_in = fan_ins(model)
     for name, variable in named_variables(model).items():
         is_table = variable.name in ("embeddings", "vector")
-        if is_table or variable.name == "kernel":
+        # Corrections to pretrained vectors start at zero.
+        if (is_table or variable.name == "kernel") and "_tuning_" not in name:
             deviation = _TABLE_DEVIATION if is_table and not as_paper else fan_in[name] ** -0.5
             centred = rng.random(variable.shape, np.float32) - np.float32(0.5)
             variable.assign(centred * np.float32(math.sqrt(12) * deviation))

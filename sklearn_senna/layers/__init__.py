@@ -2,6 +2,8 @@
 
 from . import _backend  # noqa: F401  (first, as it prepares TensorFlow's import)
 from ._crf import CRF
-from ._inputs import BagEmbedding, ByteDropout, LearnedPadding
+from ._fast import ByteDropout, ProductConv1D, RowEmbedding
+from ._inputs import BagEmbedding, LearnedPadding
+from ._sentence import PredicateContext, SentencePooling
 
-__all__ = ["CRF", "BagEmbedding", "ByteDropout", "LearnedPadding"]
+__all__ = ["CRF", "BagEmbedding", "ByteDropout", "LearnedPadding", "PredicateContext", "ProductConv1D", "RowEmbedding", "SentencePooling"]

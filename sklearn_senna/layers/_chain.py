@@ -5,6 +5,7 @@
 """
 
 from collections.abc import Callable
+from functools import lru_cache, partial
 
 import tensorflow as tf
 
@@ -34,7 +35,7 @@ def shift(values: Tensor, steps: int) -> Tensor:
     return padded[:, :-steps] if steps > 0 else padded[:, -steps:]
 
 
-def _scan(step: Callable[..., Tensor], state: Tensor, *series: Tensor) -> Tensor:
+def scan(step: Callable[..., Tensor], state: Tensor, *series: Tensor) -> Tensor:
     """Run ``state = step(state, *values at t)`` over time, and give every state."""
     n_steps = series[0].shape[1] or tf.shape(series[0])[1]
     by_time = [tf.transpose(s, [1, 0, *range(2, len(s.shape))]) for s in series]
@@ -62,17 +63,33 @@ def _sweep(scores: Tensor, mask: Tensor, transitions: Tensor, logadd: Logadd) ->
     def step(incoming: Tensor, scores: Tensor, carries_on: Tensor) -> Tensor:
         return tf.where(carries_on[:, None], logadd(_centred(incoming + scores), transitions), 0.0)
 
-    scores, transitions = tf.stop_gradient(scores), tf.stop_gradient(transitions)
-    outgoing = _scan(step, tf.zeros_like(scores[:, 0]), scores, mask & shift(mask, -1))
-    return tf.stop_gradient(shift(outgoing, 1))
+    return shift(scan(step, tf.zeros_like(scores[:, 0]), scores, mask & shift(mask, -1)), 1)
+
+
+@lru_cache(maxsize=32)
+def _compiled_sweep(n_tags: int) -> Callable[..., Tensor]:
+    """XLA runs the loop five times as fast, and compiles this little in a fraction of a second."""
+    shapes = [
+        tf.TensorSpec((None, None, n_tags)),
+        tf.TensorSpec((None, None), tf.bool),
+        tf.TensorSpec((n_tags, n_tags)),
+    ]
+    sweep = tf.function(
+        partial(_sweep, logadd=logadd_by_product), jit_compile=True, autograph=False
+    )
+    with tf.init_scope():
+        return sweep.get_concrete_function(*shapes)
 
 
 def _forward_backward(
     scores: Tensor, mask: Tensor, transitions: Tensor, logadd: Logadd
 ) -> tuple[Tensor, Tensor]:
     """Give forward scores that include each position's own, and backward scores that do not."""
-    forward = _sweep(scores, mask, transitions, logadd) + scores
-    backward = _sweep(scores[:, ::-1], mask[:, ::-1], tf.transpose(transitions), logadd)[:, ::-1]
+    scores, transitions = tf.stop_gradient(scores), tf.stop_gradient(transitions)
+    by_product = logadd is logadd_by_product
+    sweep = _compiled_sweep(scores.shape[-1]) if by_product else partial(_sweep, logadd=logadd)
+    forward = sweep(scores, mask, transitions) + scores
+    backward = sweep(scores[:, ::-1], mask[:, ::-1], tf.transpose(transitions))[:, ::-1]
     return forward, backward
 
 
@@ -92,10 +109,10 @@ def log_likelihood_terms(
 
     # log Z's gradient is the tag and transition marginals. One more step of the recursion, with
     # its neighbours held constant, has exactly that gradient, so no loop is differentiated.
-    previous = shift(tf.stop_gradient(_centred(forward)), 1)
+    previous = shift(_centred(forward), 1)
     incoming = tf.where(follows[..., None], logadd(previous, transitions), 0.0)
     local = tf.reduce_logsumexp(incoming + scores + backward, axis=-1)
-    log_z = tf.stop_gradient(log_z) + (local - tf.stop_gradient(local))
+    log_z += local - tf.stop_gradient(local)
 
     chosen = tf.one_hot(tags, scores.shape[-1])
     links = tf.where(follows[..., None], tf.tensordot(shift(chosen, 1), transitions, 1), 0.0)
@@ -113,4 +130,4 @@ def viterbi(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
     forward = _sweep(scores, mask, transitions, best) + scores
     goes_on = mask & shift(mask, -1)
     last = tf.zeros_like(mask[:, 0], tf.int32)
-    return tf.where(mask, _scan(step_back, last, forward[:, ::-1], goes_on[:, ::-1])[:, ::-1], 0)
+    return tf.where(mask, scan(step_back, last, forward[:, ::-1], goes_on[:, ::-1])[:, ::-1], 0)

@@ -149,8 +149,7 @@ class CRF(keras.layers.Layer):
         tensor of shape (batch, time, n_tags)
             Zero at padded positions. No gradient flows through it.
         """
-        prepared = self._prepare(scores, lengths)
-        return tf.stop_gradient(_chain.marginals(*prepared, self._legal_transitions()))
+        return _chain.marginals(*self._prepare(scores, lengths), self._legal_transitions())
 
     def packed_log_likelihood(self, scores: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
         """Give the likelihood in the fast form that the taggers train with.

@@ -7,10 +7,11 @@ import tensorflow as tf
 
 from ._backend import register
 from ._chain import Tensor
+from ._fast import RowEmbedding
 
 
 @register
-class BagEmbedding(keras.layers.Embedding):
+class BagEmbedding(RowEmbedding):
     """Give each position the weighted sum of its members' rows.
 
     It is called on ``[ids, weights, positions, mask]``. The first three list the members of each
@@ -31,9 +32,6 @@ class BagEmbedding(keras.layers.Embedding):
     >>> bag([np.array(part) for part in inputs]).numpy().tolist()
     [[[0.0], [2.5]]]
     """
-
-    def __init__(self, input_dim: int, output_dim: int, **kwargs: Any) -> None:
-        super().__init__(input_dim, output_dim, **kwargs)
 
     def call(self, inputs: list[Tensor]) -> Tensor:
         ids, weights, positions, mask = inputs
@@ -89,48 +87,3 @@ class LearnedPadding(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "margin": self.margin}
-
-
-@register
-class ByteDropout(keras.layers.Layer):
-    """Dropout that draws one random byte a unit, where Keras's draws a float.
-
-    Under XLA on a CPU, drawing floats takes longer than the rest of a training step.
-
-    Parameters
-    ----------
-    rate : float
-        The share of units to drop, rounded down to a multiple of 1/256.
-    seed : int, optional
-        Seeds the layer's own random state.
-    **kwargs
-        Passed to ``keras.layers.Layer``.
-
-    Examples
-    --------
-    >>> dropped = ByteDropout(0.5, seed=0)(tf.ones((10, 10)), training=True)
-    >>> sorted(set(dropped.numpy().ravel().tolist()))
-    [0.0, 2.0]
-    """
-
-    def __init__(self, rate: float, seed: int | None = None, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.rate = rate
-        self.seed = seed
-        self.seed_generator = keras.random.SeedGenerator(seed)
-
-    def call(self, inputs: Tensor, training: bool = False) -> Tensor:
-        threshold = int(self.rate * 256)
-        if not (training and threshold):
-            return inputs
-        size = tf.size(inputs)
-        seed = tf.cast(self.seed_generator.next(), tf.int32)
-        words = tf.random.stateless_uniform([(size + 3) // 4], seed, None, None, tf.int32)
-        draws = tf.reshape(tf.reshape(tf.bitcast(words, tf.uint8), [-1])[:size], tf.shape(inputs))
-        return inputs * (tf.cast(draws >= threshold, inputs.dtype) * (256 / (256 - threshold)))
-
-    def compute_output_shape(self, input_shape: Any) -> Any:
-        return input_shape
-
-    def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "rate": self.rate, "seed": self.seed}

@@ -1,15 +1,19 @@
 """Labelled sentences, checked, with what travels beside each one."""
 
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, pairwise
 from typing import Any, Self
 
 import numpy as np
 
-from .._encoding.sentences import Tokens, check_sentences, check_tags
-from ..metrics import span_f1_score, token_accuracy_score
-from ._predictor import Predictor
-from ._split import held_out, neighbouring_runs
+from .._encoding.predicates import PREDICATE_COLUMN
+from .._encoding.sentences import Tokens, check_sentences, check_tags, check_weights
+from .._encoding.tagset import TagSet
+from .._encoding.tokens import TokenEncoder
+from ..metrics import span_f1_score, token_accuracy_score, unscored_labels
+from ..tags import convert_tags
+from ._predictor import Predictor, refuse_lacking
+from ._split import held_out, joined_groups, neighbouring_runs
 
 
 def _numbered_groups(groups: Any, n_sentences: int) -> np.ndarray:
@@ -43,14 +47,16 @@ class Corpus:
         return cls(
             sentences,
             tags,
-            np.ones(len(sentences)) if sample_weight is None else np.array(sample_weight),
+            check_weights(sample_weight, len(sentences)),
             None if groups is None else _numbered_groups(groups, len(sentences)),
             np.arange(len(sentences)),
             word_column,
         )
 
     @classmethod
-    def checked_for_validation(cls, X_val: Any, y_val: Any, word_column: str) -> Self:
+    def checked_for_validation(cls, X_val: Any, y_val: Any, word_column: str) -> Self | None:
+        if X_val is None and y_val is None:
+            return None
         if X_val is None or y_val is None:
             raise ValueError("X_val and y_val go together; pass both or neither.")
         return cls.checked(X_val, y_val, None, None, word_column, "_val")
@@ -68,13 +74,39 @@ class Corpus:
     def split(self, fraction: float, rng: np.random.Generator) -> tuple[Self, Self]:
         """Give the sentences to train on and those held out."""
         groups = neighbouring_runs(len(self.tags)) if self.groups is None else self.groups
+        tokens = self.tokens()
+        if tokens.has(PREDICATE_COLUMN) and any(tokens.words):
+            # The samples of one sentence go together, wherever they stand.
+            texts = (tuple(tokens.words[start:end]) for start, end in pairwise(tokens.offsets))
+            by_text = _numbered_groups(texts, len(self.tags))
+            if self.groups is None:
+                groups = neighbouring_runs(by_text.max() + 1)[by_text]
+            groups = joined_groups(groups, by_text)
         held = held_out(groups, fraction, rng)
         return self._subset(~held), self._subset(held)
 
+    def check_against(self, encoder: TokenEncoder, tagset: TagSet) -> None:
+        """Refuse validation data now that would fail only after an epoch of training."""
+        try:
+            tokens = self.tokens()
+            encoder.encode_columns(tokens)
+            refuse_lacking([column for column in encoder.required if not tokens.has(column)])
+            if tagset.scheme is not None:
+                convert_tags(self.tags, "IOBES")
+        except ValueError as error:
+            raise ValueError(f"in the validation data, {error}") from None
+
     def score(self, predictor: Predictor, engine: str) -> float:
         predicted = predictor.tags(self.sentences, engine)
-        metric = token_accuracy_score if predictor.tagset.scheme is None else span_f1_score
-        return float(metric(self.tags, predicted, sample_weight=self.weights))
+        if predictor.tagset.scheme is None:
+            return token_accuracy_score(self.tags, predicted, sample_weight=self.weights)
+        return span_f1_score(
+            self.tags,
+            predicted,
+            sample_weight=self.weights,
+            ignore_labels=unscored_labels(self.sentences),
+            zero_division=0,
+        )
 
     def _subset(self, keep: np.ndarray) -> Self:
         return replace(

@@ -5,22 +5,45 @@ from typing import Any
 
 import numpy as np
 
+_BY_ARCHITECTURE: dict[str, dict[str, Any]] = {
+    "window": {"window_size": 5, "hidden_layer_sizes": (256,), "dropout": 0.4, "rate": 3e-3},
+    "sentence": {"window_size": 3, "hidden_layer_sizes": (300, 500), "dropout": 0.1, "rate": 1e-3},
+    "dilated": {"window_size": 3, "hidden_layer_sizes": (192,), "dropout": 0.15, "rate": 2e-3},
+}
+_PREDICATE_EVERY = 3
 
-def resolve_settings(params: Mapping[str, Any], n_sentences: int, n_tokens: int) -> dict[str, Any]:
+
+def resolve_settings(
+    params: Mapping[str, Any], n_sentences: int, n_tokens: int, has_predicate: bool
+) -> dict[str, Any]:
     """Give the parameters with every ``"auto"`` of the network and its training filled in."""
+    architecture = params["architecture"]
+    if architecture == "auto":
+        architecture = "dilated" if has_predicate else "window"
+    automatic = {"architecture": architecture, **_BY_ARCHITECTURE[architecture]}
+    adam_rate = automatic.pop("rate")
+    automatic["learning_rate_init"] = adam_rate if params["solver"] == "adam" else 0.01
     # A small corpus needs more passes, and smaller batches, to get enough updates.
     scale = n_tokens / 200_000
     batch_tokens = np.clip(1024 * scale**0.5, 192, 4096)
-    automatic = {
-        "architecture": "window",
-        "window_size": 5,
-        "hidden_layer_sizes": (256,),
-        "dropout": 0.3,
-        "learning_rate_init": 3e-3 if params["solver"] == "adam" else 0.01,
-        "max_iter": int(np.clip(round(10 * scale**-0.35), 3, 40)),
-        "batch_size": max(1, round(batch_tokens * n_sentences / n_tokens)),
+    automatic["batch_size"] = max(1, round(batch_tokens * n_sentences / n_tokens))
+    automatic["max_iter"] = int(np.clip(round(10 * scale**-0.35), 3, 40))
+    chosen = {name: value for name, value in automatic.items() if params[name] == "auto"}
+    return {**params, **chosen}
+
+
+def describe_network(settings: Mapping[str, Any], has_predicate: bool) -> dict[str, Any]:
+    """Give, as plain data, all that shapes the network between its inputs and its tags."""
+    network: dict[str, Any] = {
+        "architecture": str(settings["architecture"]),
+        "activation": str(settings["activation"]),
+        "window_size": int(settings["window_size"]),
+        "hidden_layer_sizes": np.atleast_1d(settings["hidden_layer_sizes"]).tolist(),
     }
-    settings = dict(params)
-    settings.update({name: value for name, value in automatic.items() if params[name] == "auto"})
-    settings["hidden_layer_sizes"] = np.atleast_1d(settings["hidden_layer_sizes"]).tolist()
-    return settings
+    if network["architecture"] == "sentence":
+        network |= {"pooling": str(settings["pooling"]), "max_distance": int(settings["max_distance"])}
+    if network["architecture"] == "dilated":
+        dilations = list(map(int, settings["dilations"]))
+        depths = list(range(0, len(dilations), _PREDICATE_EVERY)) if has_predicate else []
+        network |= {"dilations": dilations, "predicate_depths": depths}
+    return network

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .._encoding.predicates import predicate_flags
 from .._encoding.sentences import Tokens
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
@@ -42,6 +43,14 @@ def _uses_keras(engine: str, sentences: list[Any]) -> bool:
     return engine == "keras"
 
 
+def refuse_lacking(columns: list[Any]) -> None:
+    if columns:
+        raise ValueError(
+            f"every training token had the column {columns[0]!r}, but no token has it now. "
+            "Was a feature step skipped? Give tokens the same columns as in fit."
+        )
+
+
 class Predictor:
     def __init__(
         self,
@@ -62,12 +71,14 @@ class Predictor:
             np.where(ends, np.float32(0), FORBIDDEN),
         )
         self._class_after = tagset.class_after()
+        has_roles = encoder.predicate_input and tagset.scheme and "B-V" in tagset.tags
+        self._first_v_tag = tagset.tags.index("B-V") if has_roles else -1
 
     def to_keras(self) -> Any:
         from .._training.networks import build_tagger
         from .._training.weights import set_weights
 
-        model = build_tagger(self.network, self.encoder.inputs, self.tagset)
+        model = build_tagger(self.network, self.encoder, self.tagset)
         set_weights(model, self.weights)
         return model
 
@@ -111,11 +122,22 @@ class Predictor:
                 scores = self._keras_scorer(self.encoder.encode(tokens))
             else:
                 scores = self.numpy_network(tokens, offsets)
+            if self._first_v_tag >= 0 and tokens.words:
+                self._pin_predicates(tokens, scores)
             lacking = [column for column in lacking if not tokens.has(column)]
             is_empty = is_empty and not tokens.words
             yield numbers, tokens, offsets, scores
-        if lacking and not is_empty:
-            raise ValueError(
-                f"every training token had the column {lacking[0]!r}, but no token has it now. "
-                "Was a feature step skipped? Give tokens the same columns as in fit."
-            )
+        refuse_lacking([] if is_empty else lacking)
+
+    def _pin_predicates(self, tokens: Tokens, scores: np.ndarray) -> None:
+        """Allow only a V span on each run of predicate tokens, and no V elsewhere."""
+        flags = predicate_flags(tokens)
+        # Whether each token continues a run; the place past the end continues none.
+        continues = np.concatenate([[False], flags[1:] & flags[:-1], [False]])
+        continues[tokens.offsets] = False
+        follows, goes_on = continues[:-1][flags], continues[1:][flags]
+        # A label's tags stand in the order B, I, E, S.
+        tags = self._first_v_tag + np.where(goes_on, 0 + follows, 3 - follows)
+        scores[:, self._first_v_tag : self._first_v_tag + 4] = FORBIDDEN
+        scores[flags] = FORBIDDEN
+        scores[np.flatnonzero(flags), tags] = 0

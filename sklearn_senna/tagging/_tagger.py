@@ -1,26 +1,22 @@
 """The SennaTagger estimator."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from .._base import NeuralEstimator
 from .._encoding.grid import PADDING, grid_inputs, one_sentence_a_row
-from .._encoding.sentences import Tokens, check_sentences, check_tags
+from .._encoding.sentences import Tokens, check_sentences
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
-from .._encoding.word_features import expand_word_features
-from .._params import AUTO, SIZES, Rule, check_params, instance_of, one_of, whole
+from .._params import AUTO, FLAG, SIZES, Rule, check_params, instance_of, one_of, whole
 from .._runtime.decoding import FORBIDDEN
 from ..tags import SCHEMES
 from ._corpus import Corpus
-from ._defaults import resolve_settings
+from ._fitting import fit_tagger
 from ._predictor import Predictor
 
-_NETWORK_SETTINGS = ("architecture", "window_size", "hidden_layer_sizes", "activation")
-# Compiling the training step takes seconds, and repays them over about this many steps.
-_STEPS_WORTH_COMPILING = 400
 
 
 class SennaTagger(NeuralEstimator):
@@ -28,12 +24,16 @@ class SennaTagger(NeuralEstimator):
 
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralEstimator._rules,
-        "architecture": one_of("auto", "window"),
+        "architecture": one_of("auto", "window", "sentence", "dilated"),
         "likelihood": one_of("sentence", "word"),
         "window_size": AUTO | Rule(lambda n: whole(1).accepts(n) and n % 2, "an odd number above 0"),
         "hidden_layer_sizes": AUTO | whole(1) | SIZES,
         "activation": one_of("relu", "hardtanh", "tanh"),
+        "pooling": one_of("max", "mean"),
+        "max_distance": whole(1),
+        "dilations": SIZES,
         "embedding_size": whole(1),
+        "fine_tune_vectors": FLAG,
         "word_features": one_of(None) | instance_of(list, tuple, description="a list of names"),
         "word_column": instance_of(str, description="a str"),
         "tag_scheme": one_of("auto", "plain", *SCHEMES),
@@ -48,7 +48,12 @@ class SennaTagger(NeuralEstimator):
         window_size: int | str = "auto",
         hidden_layer_sizes: Sequence[int] | int | str = "auto",
         activation: str = "relu",
+        pooling: str = "max",
+        max_distance: int = 8,
+        dilations: Sequence[int] = (1, 2, 4, 1, 2, 4),
         embedding_size: int = 64,
+        word_vectors: Any = None,
+        fine_tune_vectors: bool = False,
         word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes"),
         word_column: str = "word",
         tag_scheme: str = "auto",
@@ -70,7 +75,12 @@ class SennaTagger(NeuralEstimator):
         self.window_size = window_size
         self.hidden_layer_sizes = hidden_layer_sizes
         self.activation = activation
+        self.pooling = pooling
+        self.max_distance = max_distance
+        self.dilations = dilations
         self.embedding_size = embedding_size
+        self.word_vectors = word_vectors
+        self.fine_tune_vectors = fine_tune_vectors
         self.word_features = word_features
         self.word_column = word_column
         self.tag_scheme = tag_scheme
@@ -100,73 +110,10 @@ class SennaTagger(NeuralEstimator):
     ) -> Self:
         """FIT"""
         check_params(self, self._rules)
-        word_features = expand_word_features(self.word_features)
-        rng = self._new_rng()
-        corpus = Corpus.checked(X, y, sample_weight, groups, self.word_column).without_idle()
-        tagset = TagSet.learn(corpus.tags, self.tag_scheme)
-        validation = None
-        stops_early = self._stops_early(X_val is not None)
-        if X_val is not None or y_val is not None:
-            validation = Corpus.checked_for_validation(X_val, y_val, self.word_column)
-        elif stops_early:
-            corpus, validation = corpus.split(self.validation_fraction, rng)
-
-        tokens = corpus.tokens()
-        settings = resolve_settings(self.get_params(deep=False), len(corpus.tags), len(tokens))
-        network = {name: settings[name] for name in _NETWORK_SETTINGS}
-        encoder = TokenEncoder.learn(
-            tokens,
-            word_column=self.word_column,
-            word_features=word_features,
-            embedding_size=self.embedding_size,
-        )
-        encoded = encoder.encode(tokens)
-        del tokens
-
-        def validate(weights: Mapping[str, np.ndarray]) -> float:
-            assert validation is not None
-            return validation.score(Predictor(network, encoder, tagset, weights), "numpy")
-
-        from .._training.batches import SentenceBatches
-        from .._training.loop import train
-        from .._training.networks import build_tagger, gap_between_sentences
-        from .._training.tagging import tagging_loss
-
-        seed = int(rng.integers(2**31))
-        model = build_tagger(network, encoder.inputs, tagset, settings["dropout"], seed)
-        n_batches = max(1, len(corpus.tags) / settings["batch_size"])
-        batches = SentenceBatches(
-            encoded,
-            tagset.encode(corpus.tags),
-            corpus.weights / corpus.weights.mean(),
-            n_batches=n_batches,
-            gap=gap_between_sentences(network),
-            compiled=n_batches * settings["max_iter"] >= _STEPS_WORTH_COMPILING,
-            rng=rng,
-        )
-        outcome = train(
-            model,
-            tagging_loss(model, self.likelihood),
-            batches,
-            self._schedule(self.solver, settings["learning_rate_init"], settings["max_iter"], stops_early),
-            rng,
-            None if validation is None else validate,
-            keras_callbacks or (),
-        )
-        self._adopt(
-            {
-                "classes_": tagset.classes.copy(),
-                "tag_scheme_": tagset.scheme,
-                "transition_tags_": tagset.tags,
-                "network_": network,
-                "encoder_": encoder.state(),
-                "weights_": outcome.weights,
-                "loss_curve_": outcome.loss_curve,
-                "n_iter_": len(outcome.loss_curve),
-                "validation_scores_": None if validation is None else outcome.validation_scores,
-                "best_validation_score_": max(outcome.validation_scores, default=None),
-            }
-        )
+        corpus = Corpus.checked(X, y, sample_weight, groups, self.word_column)
+        validation = Corpus.checked_for_validation(X_val, y_val, self.word_column)
+        params = self.get_params(deep=False)
+        self._adopt(fit_tagger(params, corpus, validation, self._new_rng(), keras_callbacks or ()))
         return self
 
     def predict(self, X: Any) -> np.ndarray:

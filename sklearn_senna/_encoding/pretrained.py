@@ -1,0 +1,72 @@
+"""Pretrained word vectors as a network input."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from ..vectors import WordVectors
+from .inputs import WIDEST_DENSE, Encoded, Input, Lookup, restore_input
+
+_DEVIATION = 0.3
+
+
+class Pretrained(Input):
+    """A word's vector, centred and scaled, and a flag that is 1 where it has none.
+
+    Fine-tuning leaves the vectors alone and learns a table of corrections, ``tuned``, for the
+    training words. Every other word keeps its vector.
+    """
+
+    kind = "pretrained"
+
+    def __init__(
+        self, name: str, vectors: WordVectors, mean: np.ndarray, scale: float, tuned: Lookup | None
+    ) -> None:
+        self.size = vectors.n_dimensions + 1
+        super().__init__(name, min(self.size, WIDEST_DENSE))
+        self.vectors = vectors
+        self.mean = mean
+        self.scale = scale
+        self.tuned = tuned
+
+    @classmethod
+    def learn(cls, name: str, vectors: WordVectors, words: Sequence[str], fine_tune: bool) -> Self:
+        matrix, found = vectors.lookup(words)
+        if not found.any():
+            raise ValueError(
+                f"word_vectors know none of the {len(words):,} different words of X, in any case. "
+                "Are they for another language?"
+            )
+        mean = matrix[found].mean(axis=0)
+        scale = _DEVIATION / (float((matrix[found] - mean).std()) or 1.0)
+        tuned = Lookup(f"{name}_tuning", len(mean) + 1, _keys(vectors, words)) if fine_tune else None
+        return cls(name, vectors, mean, scale, tuned)
+
+    def encode_words(self, words: Sequence[str]) -> Encoded:
+        matrix, found = self.vectors.lookup(words)
+        values = np.empty((len(words), self.size), np.float32)
+        values[:, :-1] = (matrix - self.mean) * (found[:, None] * np.float32(self.scale))
+        values[:, -1] = ~found
+        if self.tuned is None:
+            return {self.name: values}
+        return {self.name: values, self.tuned.name: self.tuned.encode(_keys(self.vectors, words))}
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "vectors": self.vectors,
+            "mean": self.mean,
+            "scale": self.scale,
+            "tuned": self.tuned and self.tuned.state(),
+        }
+
+    @classmethod
+    def restore(cls, state: Mapping[str, Any]) -> Self:
+        return cls(**{**state, "tuned": state["tuned"] and restore_input(state["tuned"])})
+
+
+def _keys(vectors: WordVectors, words: Sequence[str]) -> list[str | None]:
+    """Name the vector that each word gets, so that words which share one share its correction."""
+    keys = (word if word in vectors else word.lower() for word in words)
+    return [key if key in vectors else None for key in keys]

@@ -1,0 +1,67 @@
+"""Kernels that look beyond a window, in time linear in a sentence's length.
+
+``values`` is (n_tokens, n_units). ``by_distance[reach + d]`` is added to a word ``d`` positions
+from the tagged word, and its first and last rows to all words that far or farther.
+"""
+
+import numpy as np
+
+from .jit import kernel
+
+
+@kernel
+def max_pool(values: np.ndarray, offsets: np.ndarray, by_distance: np.ndarray) -> np.ndarray:
+    reach, n_units = len(by_distance) // 2, values.shape[1]
+    out = values + by_distance[reach]
+    far = np.empty(n_units, np.float32)
+    for sentence in range(len(offsets) - 1):
+        first, stop = offsets[sentence], offsets[sentence + 1]
+        for side in (-1, 1):
+            far[:] = -1e30
+            for token in range(first, stop) if side < 0 else range(stop - 1, first - 1, -1):
+                best = out[token]
+                for steps in range(1, reach + 1):
+                    if not first <= token + side * steps < stop:
+                        break
+                    source, bonus = values[token + side * steps], by_distance[reach + side * steps]
+                    if steps == reach:
+                        for unit in range(n_units):
+                            far[unit] = max(far[unit], source[unit])
+                        source = far
+                    for unit in range(n_units):
+                        best[unit] = max(best[unit], source[unit] + bonus[unit])
+    return out
+
+
+def mean_pool(values: np.ndarray, offsets: np.ndarray, by_distance: np.ndarray) -> np.ndarray:
+    reach, bounds = len(by_distance) // 2, np.unique(offsets)
+    sizes = np.diff(bounds)
+    sums = np.repeat(np.add.reduceat(values, bounds[:-1], dtype=float), sizes, axis=0)
+    lengths = np.repeat(sizes, sizes)[:, None]
+    places = (np.arange(len(values)) - np.repeat(bounds[:-1], sizes))[:, None]
+    # How many of the sentence's words stand at each distance or before it, then at each.
+    up_to = np.clip(places + np.arange(-reach, reach) + 1, 0, lengths)
+    counts = np.diff(up_to, prepend=0, append=lengths)
+    return ((sums + counts @ by_distance) / lengths).astype(np.float32)
+
+
+@kernel
+def predicate_context(values: np.ndarray, offsets: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Give each token its predicate's values, then the mean of those from there to itself."""
+    n_units = values.shape[1]
+    out = np.empty((len(values), 2 * n_units), np.float32)
+    total = np.empty(n_units, np.float32)
+    for sentence in range(len(offsets) - 1):
+        first, stop = offsets[sentence], offsets[sentence + 1]
+        if first == stop:
+            continue
+        predicate = first + steps[first]
+        for side, end in ((1, stop), (-1, first - 1)):
+            total[:] = 0
+            for token in range(predicate, end, side):
+                share = np.float32(1 / (abs(token - predicate) + 1))
+                for unit in range(n_units):
+                    total[unit] += values[token, unit]
+                    out[token, unit] = values[predicate, unit]
+                    out[token, n_units + unit] = total[unit] * share
+    return out

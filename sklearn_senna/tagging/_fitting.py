@@ -1,0 +1,100 @@
+"""From a checked corpus to a tagger's fitted attributes."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .._encoding.predicates import PREDICATE_COLUMN
+from .._encoding.tagset import TagSet
+from .._encoding.tokens import TokenEncoder
+from .._encoding.word_features import expand_word_features
+from ..vectors import WordVectors
+from ._corpus import Corpus
+from ._defaults import describe_network, resolve_settings
+from ._predictor import Predictor
+
+
+def _loaded_vectors(word_vectors: Any) -> list[WordVectors]:
+    given = word_vectors if isinstance(word_vectors, list | tuple) else [word_vectors]
+    for vectors in given:
+        if not isinstance(vectors, WordVectors | str | os.PathLike | None):
+            raise ValueError(
+                f"word_vectors takes a WordVectors, a path or a list of these, not "
+                f"{type(vectors).__name__}. Wrap words and their matrix as WordVectors(words, matrix)."
+            )
+    return [v if isinstance(v, WordVectors) else WordVectors.load(v) for v in given if v is not None]
+
+
+def fit_tagger(
+    params: Mapping[str, Any],
+    corpus: Corpus,
+    validation: Corpus | None,
+    rng: np.random.Generator,
+    keras_callbacks: Sequence[Any],
+) -> dict[str, Any]:
+    tagset = TagSet.learn(corpus.tags, params["tag_scheme"])
+    stops_early = params["early_stopping"]
+    if stops_early == "auto":
+        stops_early = validation is not None
+    corpus = corpus.without_idle()
+    if stops_early and validation is None:
+        corpus, validation = corpus.split(params["validation_fraction"], rng)
+
+    tokens = corpus.tokens()
+    has_predicate = tokens.has(PREDICATE_COLUMN)
+    settings = resolve_settings(params, len(corpus.tags), len(tokens), has_predicate)
+    network = describe_network(settings, has_predicate)
+    encoder = TokenEncoder.learn(
+        tokens,
+        word_features=expand_word_features(params["word_features"]),
+        embedding_size=int(params["embedding_size"]),
+        word_vectors=_loaded_vectors(params["word_vectors"]),
+        fine_tune_vectors=params["fine_tune_vectors"],
+    )
+    encoded = encoder.encode(tokens)
+    del tokens
+    if validation is not None:
+        validation.check_against(encoder, tagset)
+
+    def validate(weights: Mapping[str, np.ndarray]) -> float:
+        assert validation is not None
+        return validation.score(Predictor(network, encoder, tagset, weights), "numpy")
+
+    # Bad input has been refused by now, without the wait for TensorFlow.
+    from .._training.batches import SentenceBatches
+    from .._training.loop import Schedule, train
+    from .._training.networks import build_tagger, gap_between_sentences
+    from .._training.tagging import tagging_loss
+
+    model = build_tagger(network, encoder, tagset, settings["dropout"], int(rng.integers(2**31)))
+    batches = SentenceBatches(
+        encoded,
+        tagset.encode(corpus.tags),
+        corpus.weights / corpus.weights.mean(),
+        n_batches=max(1, len(corpus.tags) / settings["batch_size"]),
+        gap=gap_between_sentences(network),
+        rng=rng,
+    )
+    outcome = train(
+        model,
+        tagging_loss(model, params["likelihood"]),
+        batches,
+        Schedule.from_settings(settings, stops_early),
+        rng,
+        None if validation is None else validate,
+        keras_callbacks,
+    )
+    return {
+        "classes_": tagset.classes.copy(),
+        "tag_scheme_": tagset.scheme,
+        "transition_tags_": tagset.tags,
+        "network_": network,
+        "encoder_": encoder.state(),
+        "weights_": outcome.weights,
+        "loss_curve_": outcome.loss_curve,
+        "n_iter_": len(outcome.loss_curve),
+        "validation_scores_": None if validation is None else outcome.validation_scores,
+        "best_validation_score_": max(outcome.validation_scores, default=None),
+    }
