@@ -1,0 +1,293 @@
+"""An immutable table of word vectors."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._base import FORMAT_VERSION
+from ._encoding.sentences import brief
+from ._encoding.vocabulary import pack_strings, unpack_strings
+from ._params import FLAG, Rule, one_of, whole
+from .io._text import FilePath
+from .io._vectors import read_vectors, write_vectors
+
+__all__ = ["WordVectors"]
+
+
+class WordVectors:
+    """Words and their vectors.
+
+    The table is immutable, so ``clone`` and ``deepcopy`` return it uncopied. ``word in table``
+    and ``table[word]`` match exactly; :meth:`lookup` also tries the word in lower case.
+
+    Parameters
+    ----------
+    words : sequence of str
+        Distinct words.
+    vectors : array-like of shape (n_words, n_dimensions)
+        One row of finite numbers for each word. They are copied as float32.
+
+    Attributes
+    ----------
+    words : tuple of str
+        The words, in the order given.
+    vectors : ndarray of shape (n_words, n_dimensions)
+        Their vectors, as a read-only float32 array.
+    n_dimensions : int
+        The width of a vector.
+
+    Examples
+    --------
+    >>> table = WordVectors(["tarn", "lake"], [[1, 0], [1, 0.5]])
+    >>> table
+    <WordVectors: 2 words, 2 dimensions>
+    >>> "lake" in table, table["lake"]
+    (True, array([1. , 0.5], dtype=float32))
+    """
+
+    def __init__(self, words: Iterable[str], vectors: ArrayLike) -> None:
+        if isinstance(words, set | frozenset):
+            raise ValueError("a set has no order; list the words in the order of their vectors.")
+        words = [str(word) for word in _checked_words(words)]
+        try:
+            # Numbers too large for float32 become infinite, and are reported below.
+            with np.errstate(over="ignore"):
+                matrix = np.array(vectors, np.float32, order="C")
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"vectors must be rows of numbers, all of one length ({error})."
+            ) from None
+        self._adopt(words, matrix)
+        # In float64 a sum of float32 numbers is finite just when they all are.
+        with np.errstate(invalid="ignore"):
+            is_finite = np.isfinite(matrix.sum(axis=1, dtype=np.float64))
+        if not is_finite.all():
+            row = int(is_finite.argmin())
+            raise ValueError(
+                f"the vector of word {row}, {brief(words[row])}, holds NaN or a number too large "
+                "for float32. Remove the word, or train the vectors again."
+            )
+
+    def _adopt(self, words: Sequence[str], matrix: np.ndarray) -> None:
+        """Take a float32 array that nobody else writes to, without copying it."""
+        if matrix.ndim != 2 or len(matrix) != len(words) or not matrix.size:
+            raise ValueError(
+                f"there are {len(words)} words but vectors has shape {matrix.shape}; give at "
+                "least one word, and one row of numbers for each."
+            )
+        self._words = tuple(words)
+        self._rows = {word: row for row, word in enumerate(words)}
+        if len(self._rows) != len(words):
+            row, word = next((row, w) for row, w in enumerate(words) if self._rows[w] != row)
+            raise ValueError(
+                f"words {row} and {self._rows[word]} are both {brief(word)}; give each word once."
+            )
+        matrix.flags.writeable = False
+        self._vectors = matrix
+
+    @classmethod
+    def load(cls, path: FilePath, *, max_words: int | None = None, encoding: str = "utf-8") -> Self:
+        r"""Read a word2vec text or binary file, a GloVe file or a fastText ``.vec`` file.
+
+        The format is recognised from the content. A repeated word keeps its first vector, with
+        a warning.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file, gzipped if its name ends in ``.gz``.
+        max_words : int, optional
+            Read only this many rows. Most files have the most frequent words first.
+        encoding : str, default="utf-8"
+            The encoding of the words.
+
+        Returns
+        -------
+        WordVectors
+            The file's words, in its order.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> folder = tempfile.TemporaryDirectory()
+        >>> path = pathlib.Path(folder.name, "glove.txt")
+        >>> _ = path.write_text("tarn 0.5 0.25\nnew town 0.1 0.2\n")
+        >>> WordVectors.load(path).words
+        ('tarn', 'new town')
+        >>> folder.cleanup()
+        """
+        _check_argument("max_words", max_words, one_of(None) | whole(1))
+        table = cls.__new__(cls)
+        table._adopt(*read_vectors(path, max_words, encoding))
+        return table
+
+    def save(self, path: FilePath, *, binary: bool | None = None) -> None:
+        """Write a word2vec file in UTF-8. A failed write leaves an earlier file whole.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file, gzipped if its name ends in ``.gz``.
+        binary : bool, optional
+            Whether to write the binary format. By default, true if the name ends in ``.bin`` or
+            ``.bin.gz``. Both formats are exact; only text can hold a word with a space in it.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> folder = tempfile.TemporaryDirectory()
+        >>> path = pathlib.Path(folder.name, "vectors.txt")
+        >>> WordVectors(["tarn"], [[0.5, -2]]).save(path)
+        >>> print(path.read_text())
+        1 2
+        tarn 0.5 -2
+        >>> folder.cleanup()
+        """
+        _check_argument("binary", binary, one_of(None) | FLAG)
+        if binary is None:
+            binary = Path(path).name.lower().endswith((".bin", ".bin.gz"))
+        write_vectors(path, self._words, self._vectors, binary)
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The words, in the order of the rows."""
+        return self._words
+
+    @property
+    def vectors(self) -> np.ndarray:
+        """The read-only float32 array of shape (n_words, n_dimensions)."""
+        return self._vectors
+
+    @property
+    def n_dimensions(self) -> int:
+        """The width of a vector."""
+        return self._vectors.shape[1]
+
+    def lookup(self, words: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Give each word's vector, or else that of its lower-case form, or else zeros.
+
+        Parameters
+        ----------
+        words : iterable of str
+            The words to look up.
+
+        Returns
+        -------
+        matrix : ndarray of shape (n_words, n_dimensions)
+            A new float32 array.
+        found : ndarray of shape (n_words,)
+            Whether the table has the word or its lower-case form.
+
+        Examples
+        --------
+        >>> matrix, found = WordVectors(["tarn"], [[1, 2]]).lookup(["Tarn", "fell"])
+        >>> matrix.tolist(), found.tolist()
+        ([[1.0, 2.0], [0.0, 0.0]], [True, False])
+        """
+        rows = self._find(words)
+        found = rows >= 0
+        matrix = self._vectors[rows]
+        matrix[~found] = 0
+        return matrix, found
+
+    def most_similar(self, word: str, n: int = 10) -> list[tuple[str, float]]:
+        """Give the other words whose vectors have the largest cosine with a word's.
+
+        Parameters
+        ----------
+        word : str
+            The word, found as in :meth:`lookup`. An unknown word raises ``KeyError``.
+        n : int, default=10
+            The most words to return.
+
+        Returns
+        -------
+        list of (str, float)
+            Words and their cosines, nearest first. A vector of zeros has cosine 0 with all.
+
+        Examples
+        --------
+        >>> table = WordVectors(["tarn", "lake", "fell"], [[1, 0], [4, 3], [0, 1]])
+        >>> table.most_similar("tarn", n=1)
+        [('lake', 0.8)]
+        """
+        _check_argument("n", n, whole(1))
+        (row,) = self._find([word])
+        if row < 0:
+            raise KeyError(word)
+        # einsum sums in float64, where squares cannot overflow, without a copy of the table.
+        vectors = self._vectors
+        norms = np.sqrt(np.einsum("wd,wd->w", vectors, vectors, dtype=np.float64))
+        products = np.einsum("wd,d->w", vectors, vectors[row], dtype=np.float64)
+        scales = norms * norms[row]
+        cosines = (products / np.where(scales > 0, scales, 1)).clip(-1, 1)
+        order = np.argsort(-cosines, kind="stable")
+        return [(self._words[other], float(cosines[other])) for other in order[order != row][:n]]
+
+    def _find(self, words: Iterable[str]) -> np.ndarray:
+        """Give each word's row, or -1."""
+        rows = self._rows
+        found = [rows[w] if w in rows else rows.get(w.lower(), -1) for w in _checked_words(words)]
+        return np.array(found, np.intp)
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._words)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._rows
+
+    def __getitem__(self, word: str) -> np.ndarray:
+        return self._vectors[self._rows[word]]
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self):,} words, {self.n_dimensions} dimensions>"
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "format_version": FORMAT_VERSION,
+            "words": pack_strings(self._words),
+            "vectors": self._vectors,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        version = state.get("format_version")
+        if version != FORMAT_VERSION:
+            raise ValueError(
+                f"this {type(self).__name__} was saved in format {version!r}, but this release of "
+                f"sklearn_senna reads formats up to {FORMAT_VERSION}. Upgrade sklearn_senna."
+            )
+        matrix = np.ascontiguousarray(state["vectors"], np.float32)
+        self._adopt(unpack_strings(state["words"]), matrix)
+
+
+def _check_argument(name: str, value: Any, rule: Rule) -> None:
+    if not rule.accepts(value):
+        raise ValueError(f"{name} must be {rule.description}. Got {brief(value)} instead.")
+
+
+def _checked_words(words: Iterable[str]) -> list[str]:
+    if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+        raise ValueError(
+            f"words must be a list of str, not {brief(words)}; put one word in a list."
+        )
+    words = list(words)
+    if not {str}.issuperset(map(type, words)):
+        for index, word in enumerate(words):
+            if not isinstance(word, str):
+                raise ValueError(f"word {index} is {brief(word)}; every word must be a str.")
+    return words
