@@ -1,0 +1,443 @@
+"""A constituency tree as token columns."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import groupby
+from sys import intern
+from typing import Any, ClassVar, Self
+
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
+
+from .._base import PlainStateEstimator
+from .._encoding.predicates import PREDICATE_COLUMN, predicate_flags
+from .._encoding.sentences import Tokens, brief, check_sentences
+from .._params import FLAG, Rule, check_params, instance_of, whole
+
+_FRAGMENT = re.compile(r"((?:\([^()*\s]*)*)\*(\)*)")
+# A tagged word, an opening bracket with its label, or anything else. ASCII: words may hold
+# no-break spaces.
+_ITEM = re.compile(r"\(\s*+([^()\s]++)\s++([^()\s]++)\s*+\)|\(\s*+([^()\s]*)|(\)|[^()\s]+)", re.A)
+_FUNCTION_TAGS = re.compile(r"(?<=\w)[-=].*")
+_WRAPPERS = ("", "TOP", "ROOT", "S1")
+
+_RELATIVE_COLUMNS = ("constituent", "steps", "ancestor", "path")
+_MAX_STEPS = 6
+_MAX_PATH = 3
+
+
+class _BadSample(Exception):
+    """Says what is wrong with a sample, and at which token."""
+
+    def __init__(self, problem: str, token: int | None = None) -> None:
+        super().__init__(problem if token is None else f"token {token}: {problem}")
+        self.has_token = token is not None
+
+
+class _Node:
+    """A phrase over the tokens ``start:end``, or with no children a token."""
+
+    __slots__ = ("children", "end", "height", "label", "parent", "start")
+
+    def __init__(self, label: str, start: int, parent: int) -> None:
+        self.label, self.start, self.end, self.parent = label, start, start, parent
+        self.children: list[int] = []
+        self.height = -1  # 0 for a phrase of words alone
+
+
+class _Tree:
+    """A tree built bracket by bracket. Nodes refer to each other by index, at any depth."""
+
+    def __init__(self) -> None:
+        self.nodes: list[_Node] = []
+        self.leaves: list[int] = []
+        self.root = 0
+        self._open: list[int] = []
+
+    def open(self, label: str) -> None:
+        if self.nodes and not self._open:
+            raise _BadSample(
+                "the tree has already ended. Remove a ')' before this token, or put one pair of "
+                "brackets around the whole sentence.",
+                len(self.leaves),
+            )
+        parent = self._open[-1] if self._open else -1
+        self._open.append(len(self.nodes))
+        self.nodes.append(_Node(label, len(self.leaves), parent))
+
+    def add_leaf(self) -> None:
+        self.open("WORD")
+        self.leaves.append(self._open[-1])
+        self.close()
+
+    def close(self) -> None:
+        if not self._open:
+            raise _BadSample(
+                "a ')' closes no phrase. Remove it, or add the missing '('.",
+                max(len(self.leaves) - 1, 0),
+            )
+        index = self._open.pop()
+        node = self.nodes[index]
+        node.end = len(self.leaves)
+        # A phrase of empty elements alone is left out.
+        if self._open and node.end > node.start:
+            parent = self.nodes[node.parent]
+            parent.children.append(index)
+            parent.height = max(parent.height, node.height + 1)
+
+    def finish(self) -> None:
+        if self._open:
+            node = self.nodes[self._open[-1]]
+            raise _BadSample(
+                f"'({node.label}' is never closed. Add the ')' that it or a phrase in it lacks.",
+                min(node.start, max(len(self.leaves) - 1, 0)),
+            )
+        root = self.nodes[0]
+        while root.label in _WRAPPERS and len(root.children) == 1 and root.height > 0:
+            self.root = root.children[0]
+            root = self.nodes[self.root]
+
+
+# A source column's cells, with their tree and its levels.
+_KnownTrees = dict[tuple[Any, ...], tuple[_Tree, list[list[str]]]]
+
+
+@lru_cache(maxsize=4096)
+def _phrase_label(label: str) -> str:
+    return intern(_FUNCTION_TAGS.sub("", label))
+
+
+def _read_fragments(fragments: Sequence[Any]) -> _Tree:
+    tree = _Tree()
+    for position, fragment in enumerate(fragments):
+        match = _FRAGMENT.fullmatch(fragment) if isinstance(fragment, str) else None
+        if match is None:
+            raise _BadSample(
+                f"the parse is {brief(fragment)}. Give every token a fragment such as '(S(NP*', "
+                "'*' or '*))', or give the first token the whole bracketed tree.",
+                position,
+            )
+        for label in match[1].split("(")[1:]:
+            tree.open(_phrase_label(label))
+        tree.add_leaf()
+        for _ in match[2]:
+            tree.close()
+    tree.finish()
+    return tree
+
+
+def _read_brackets(text: str) -> tuple[_Tree, list[str]]:
+    """Give the tree of a bracketed string, and its words."""
+    if not text.lstrip().startswith("("):
+        raise _BadSample(
+            f"{brief(text)} is no bracketed tree such as '(S (NP (NNP Orla)) (VP (VBD left)))'. "
+            "Run a parser on the text first."
+        )
+    tree, words = _Tree(), []
+    for tag, word, label, other in _ITEM.findall(text):
+        if tag == "-NONE-":
+            continue
+        if word:
+            tree.add_leaf()
+            words.append(word)
+        elif other == ")":
+            tree.close()
+        elif other:
+            raise _BadSample(
+                f"{brief(other)} is not in brackets of its own. Write each word as '(TAG word)', "
+                "and a bracket in the text as -LRB- or -RRB-.",
+                len(words),
+            )
+        else:
+            tree.open(_phrase_label(label))
+    if not words:
+        raise _BadSample(f"the tree {brief(text)} has no words. Write each as '(TAG word)'.")
+    tree.finish()
+    return tree, words
+
+
+def _read_cells(cells: Sequence[str | None]) -> _Tree:
+    """Read a column of fragments, or one that starts with a whole tree."""
+    first = cells[0]
+    if first is None or _FRAGMENT.fullmatch(first) or not {first, None}.issuperset(cells):
+        return _read_fragments(cells)
+    tree, words = _read_brackets(first)
+    if len(words) != len(cells):
+        raise _BadSample(
+            f"the tree has {len(words)} words but the sentence has {len(cells)} tokens. Give the "
+            "parser the same tokens."
+        )
+    return tree
+
+
+def _segment(label: str, length: int) -> list[str]:
+    if length == 1:
+        return [intern(f"S-{label}")]
+    return [intern(f"B-{label}"), *[intern(f"I-{label}")] * (length - 2), intern(f"E-{label}")]
+
+
+def _level_columns(tree: _Tree, n_levels: int) -> list[list[str]]:
+    nodes, owners, columns = tree.nodes, tree.leaves, []
+    for level in range(n_levels):
+        # The words of a trimmed phrase pass to its parent.
+        owners = [
+            nodes[owner].parent if nodes[owner].height < level and owner != tree.root else owner
+            for owner in owners
+        ]
+        column: list[str] = []
+        for owner, run in groupby(owners):
+            length = len(list(run))
+            column += ["O"] * length if owner == tree.root else _segment(nodes[owner].label, length)
+        columns.append(column)
+    return columns
+
+
+def _predicate_ancestors(tree: _Tree, predicate: Sequence[int]) -> dict[int, tuple[int, str]]:
+    """Give each node that holds a token of the predicate its steps and path up from the first."""
+    nodes = tree.nodes
+    index = tree.leaves[predicate[0]]
+    ancestors = {index: (0, "")}
+    labels: list[str] = []
+    while index != tree.root:
+        index = nodes[index].parent
+        label = nodes[index].label
+        # Auxiliaries stack VP on VP without changing what is an argument.
+        if labels[-1:] != [label] and len(labels) <= _MAX_PATH:
+            labels.append(label if len(labels) < _MAX_PATH else "...")
+        ancestors[index] = min(len(ancestors), _MAX_STEPS), intern("^".join(labels))
+    for position in predicate[1:]:
+        index, branch = tree.leaves[position], []
+        while index not in ancestors:
+            branch.append(index)
+            index = nodes[index].parent
+        ancestors.update(dict.fromkeys(branch, ancestors[index]))
+    return ancestors
+
+
+def _relative_columns(tree: _Tree, predicate: Sequence[int]) -> list[list[str]]:
+    columns = [["V"] * len(tree.leaves) for _ in _RELATIVE_COLUMNS]
+    constituents, steps, labels, paths = columns
+    ancestors = _predicate_ancestors(tree, predicate)
+    for index, (n_steps, path) in ancestors.items():
+        ancestor = tree.nodes[index]
+        for node in (tree.nodes[child] for child in ancestor.children if child not in ancestors):
+            span, length = slice(node.start, node.end), node.end - node.start
+            side = "L" if node.start < predicate[0] else "R"
+            constituents[span] = _segment(node.label, length)
+            steps[span] = [intern(f"{side}{n_steps}")] * length
+            labels[span] = [ancestor.label] * length
+            paths[span] = [path] * length
+    return columns
+
+
+class ParseFeature(TransformerMixin, PlainStateEstimator):
+    """Add a constituency tree to each token as string columns.
+
+    Nothing is learned, so :meth:`transform` needs no :meth:`fit`. The caller's tokens are copied
+    with all their columns but ``source``.
+
+    Parameters
+    ----------
+    column : str, default="parse"
+        The prefix of the new columns' names.
+    source : str, default="parse"
+        The column that holds the tree.
+    n_levels : int, default=3
+        The number of level columns. 0 gives none.
+    relative_to_predicate : bool, default=True
+        Whether tokens with a boolean ``"predicate"`` column also get the columns that place them
+        relative to the predicate.
+    word_column : str, default="word"
+        The column that takes the text of a ``str`` token, or of a leaf where a sample is a tree.
+
+    Notes
+    -----
+    A sample gives its tree in one of three ways, each of which survives cross-validation:
+
+    - Every token has a CoNLL-2005 fragment, such as ``(S(NP*`` or ``*))``, in ``source``.
+      ``read_props(path, columns={"parse": 2})`` gives these.
+    - The sample is a bracketed string, with each word as ``(TAG word)``. Its leaves, as they are
+      written, become the tokens.
+    - The first token, or every token, has the bracketed string in ``source``. Use this where
+      tokens have other columns, such as ``"predicate"``. Leaves match tokens by position.
+
+    Parts of speech, ``-NONE-`` elements, function tags and indices (``NP-SBJ-1`` is ``NP``) are
+    not used, nor is an outer ``TOP``, ``ROOT``, ``S1`` or unlabelled bracket around one phrase.
+
+    The levels ``parse_0``, ``parse_1`` and so on follow Collobert et al. (2011). At level 0 a word
+    belongs to the lowest phrase above it. Each further level trims the phrases that hold only
+    words, which pass to the parent. A run of words of one phrase is an IOBES segment, and the
+    words of the root are ``O``.
+
+    The other columns describe the largest constituent that holds the token but no part of the
+    predicate. It is a child of one of the predicate's ancestors. On the predicate all are ``V``.
+
+    ``parse_constituent``
+        The token's IOBES tag in that constituent, such as ``B-NP``; ``S-WORD`` for a bare word.
+    ``parse_steps``
+        Its side, and the steps from the predicate's first token up to that ancestor, such as
+        ``L2`` or ``R1``. More than 6 count as 6.
+    ``parse_ancestor``
+        The ancestor's label.
+    ``parse_path``
+        The labels on the way up, such as ``VP^S``, without immediate repeats and cut after 3.
+
+    Examples
+    --------
+    >>> tree = "(S (NP (NNP Orla)) (VP (VBD left) (NP (DT the) (NN town))))"
+    >>> for token in ParseFeature(n_levels=2).transform([tree])[0]:
+    ...     print(token)
+    {'word': 'Orla', 'parse_0': 'S-NP', 'parse_1': 'O'}
+    {'word': 'left', 'parse_0': 'S-VP', 'parse_1': 'B-VP'}
+    {'word': 'the', 'parse_0': 'B-NP', 'parse_1': 'I-VP'}
+    {'word': 'town', 'parse_0': 'E-NP', 'parse_1': 'E-VP'}
+
+    For semantic roles, put the tree on the first token:
+
+    >>> from sklearn_senna.tags import predicate_samples
+    >>> sentence = [{"word": "Orla", "parse": tree}, "left", "the", "town"]
+    >>> X = predicate_samples([sentence], [[1]])
+    >>> for token in ParseFeature(n_levels=0).transform(X)[0]:
+    ...     print(*token.values())
+    Orla False S-NP L2 S VP^S
+    left True V V V V
+    the False B-NP R1 VP VP
+    town False E-NP R1 VP VP
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "column": instance_of(str, description="a str"),
+        "source": instance_of(str, description="a str"),
+        "n_levels": whole(0),
+        "relative_to_predicate": FLAG,
+        "word_column": instance_of(str, description="a str"),
+    }
+
+    def __init__(
+        self,
+        *,
+        column: str = "parse",
+        source: str = "parse",
+        n_levels: int = 3,
+        relative_to_predicate: bool = True,
+        word_column: str = "word",
+    ) -> None:
+        self.column = column
+        self.source = source
+        self.n_levels = n_levels
+        self.relative_to_predicate = relative_to_predicate
+        self.word_column = word_column
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Check the parameters.
+
+        Parameters
+        ----------
+        X, y : ignored
+            Present for the sake of pipelines.
+
+        Returns
+        -------
+        self : ParseFeature
+            The transformer, unchanged.
+
+        Examples
+        --------
+        >>> ParseFeature(n_levels=5).fit([])
+        ParseFeature(n_levels=5)
+        """
+        check_params(self, self._rules)
+        return self
+
+    def transform(self, X: Any) -> list[list[dict[str, Any]]]:
+        """Give the samples with the tree's columns in place of the tree.
+
+        Parameters
+        ----------
+        X : sequence of samples
+            Each is a list of tokens that hold a tree in ``source``, or a bracketed string.
+
+        Returns
+        -------
+        list of lists of dict
+            Each sample's tokens, as new dicts.
+
+        Examples
+        --------
+        >>> X = [[{"word": "Sit", "parse": "(S(VP*)"}, {"word": "!", "parse": "*)"}]]
+        >>> ParseFeature(n_levels=1).transform(X)
+        [[{'word': 'Sit', 'parse_0': 'S-VP'}, {'word': '!', 'parse_0': 'O'}]]
+        """
+        check_params(self, self._rules)
+        if isinstance(X, str):
+            raise ValueError("X must be a list of samples; put a single tree in a list of its own.")
+        is_table = isinstance(X, Mapping) or hasattr(X, "columns")
+        samples = list(X) if isinstance(X, Iterable) and not is_table else check_sentences(X)
+        sentences = check_sentences([[] if isinstance(s, str) else s for s in samples])
+        # The samples of one sentence share its tree, in whatever order a split has left them.
+        known: _KnownTrees = {}
+        transformed: list[list[dict[str, Any]]] = []
+        for index, (sample, sentence) in enumerate(zip(samples, sentences, strict=True)):
+            try:
+                if isinstance(sample, str):
+                    transformed.append(self._expand_tree(sample))
+                else:
+                    tokens = Tokens([sentence], self.word_column, [index])
+                    transformed.append(self._expand_tokens(tokens, known) if sentence else [])
+            except _BadSample as problem:
+                separator = "," if problem.has_token else ":"
+                raise ValueError(f"sentence {index}{separator} {problem}") from None
+        return transformed
+
+    def _expand_tree(self, text: str) -> list[dict[str, Any]]:
+        tree, words = _read_brackets(text)
+        rows = [{self.word_column: word} for word in words]
+        return self._with_columns(rows, dict(enumerate(_level_columns(tree, self.n_levels))))
+
+    def _expand_tokens(self, tokens: Tokens, known: _KnownTrees) -> list[dict[str, Any]]:
+        tree, levels = self._read_source(tuple(tokens.column(self.source)), known)
+        columns: dict[Any, list[str]] = dict(enumerate(levels))
+        if self.relative_to_predicate and tokens.has(PREDICATE_COLUMN):
+            predicate = predicate_flags(tokens).nonzero()[0].tolist()
+            columns.update(zip(_RELATIVE_COLUMNS, _relative_columns(tree, predicate), strict=True))
+        return self._with_columns(tokens.rows or [], columns)
+
+    def _read_source(
+        self, cells: tuple[Any, ...], known: _KnownTrees
+    ) -> tuple[_Tree, list[list[str]]]:
+        """Give the tree in a sample's source column, and its levels."""
+        if not {str}.issuperset(map(type, cells)):
+            for position, cell in enumerate(cells):
+                if not isinstance(cell, str | None):
+                    raise _BadSample(f"the parse is {brief(cell)}; give it as a str.", position)
+        if all(cell is None for cell in cells):
+            raise _BadSample(
+                f"no token has a column {self.source!r}. Name the tree's column with source=, or "
+                f"read it with read_props(path, columns={{{self.source!r}: 2}})."
+            )
+        if cells not in known:
+            tree = _read_cells(cells)
+            known[cells] = tree, _level_columns(tree, self.n_levels)
+        return known[cells]
+
+    def _with_columns(
+        self, rows: Sequence[Mapping[Any, Any]], columns: Mapping[Any, list[str]]
+    ) -> list[dict[str, Any]]:
+        tokens = list(map(dict, rows))
+        for token in tokens:
+            token.pop(self.source, None)
+        taken = set().union(*tokens)
+        for suffix, values in columns.items():
+            name = intern(f"{self.column}_{suffix}")
+            if name in taken:
+                raise _BadSample(f"a column {name!r} exists already; choose another column=.")
+            for token, value in zip(tokens, values, strict=True):
+                token[name] = value
+        return tokens
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        tags.input_tags.two_d_array = False
+        return tags
