@@ -8,7 +8,9 @@ _RUN = re.compile(r"(.)\1+")
 
 
 def _shape(word: str) -> str:
-    symbols = ("X" if c.isupper() else "x" if c.islower() else "d" if c.isdigit() else c for c in word)
+    symbols = (
+        "X" if c.isupper() else "x" if c.islower() else "d" if c.isdigit() else c for c in word
+    )
     return _RUN.sub(r"\1", "".join(symbols))
 
 

@@ -1,10 +1,11 @@
 """Neural sequence taggers behind the scikit-learn API, after Collobert et al. (2011)."""
 
 from . import presets
+from .features import ParseFeature
 from .tagging import SennaTagger
 from .tags import Span
 from .vectors import WordVectors
 
 __version__ = "0.1.0"
 
-__all__ = ["SennaTagger", "Span", "WordVectors", "presets"]
+__all__ = ["ParseFeature", "SennaTagger", "Span", "WordVectors", "presets"]

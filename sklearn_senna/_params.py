@@ -28,7 +28,9 @@ def one_of(*options: str | None) -> Rule:
 
 def whole(least: int) -> Rule:
     return Rule(
-        lambda value: isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least,
+        lambda value: (
+            isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
+        ),
         f"a whole number of at least {least}",
     )
 
@@ -47,7 +49,9 @@ def instance_of(*types: type, description: str) -> Rule:
 AUTO = one_of("auto")
 FLAG = instance_of(bool, np.bool_, description="True or False")
 SIZES = Rule(
-    lambda sizes: isinstance(sizes, list | tuple) and bool(sizes) and all(map(whole(1).accepts, sizes)),
+    lambda sizes: (
+        isinstance(sizes, list | tuple) and bool(sizes) and all(map(whole(1).accepts, sizes))
+    ),
     "a tuple of whole numbers of at least 1",
 )
 

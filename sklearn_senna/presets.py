@@ -10,7 +10,7 @@ Examples
 
 from typing import Any
 
-__all__ = ["COLLOBERT_WINDOW"]
+__all__ = ["COLLOBERT_SENTENCE", "COLLOBERT_WINDOW"]
 
 #: The window network of Collobert et al. (2011), trained as in the paper.
 COLLOBERT_WINDOW: dict[str, Any] = {
@@ -26,4 +26,14 @@ COLLOBERT_WINDOW: dict[str, Any] = {
     "learning_rate_init": 0.01,
     "batch_size": 16,
     "max_iter": 50,
+}
+
+#: The paper's sentence network, for semantic roles.
+COLLOBERT_SENTENCE: dict[str, Any] = {
+    **COLLOBERT_WINDOW,
+    "architecture": "sentence",
+    "window_size": 3,
+    "hidden_layer_sizes": (300, 500),
+    "pooling": "max",
+    "max_iter": 20,
 }

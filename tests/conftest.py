@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from sklearn_senna import SennaTagger
+from sklearn_senna.datasets import load_sample
+
 
 @pytest.fixture(scope="session")
 def data_dir():
@@ -10,3 +13,15 @@ def data_dir():
     if not os.environ.get("SENNA_DATA"):
         pytest.skip("SENNA_DATA is not set")
     return Path(os.environ["SENNA_DATA"])
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return load_sample()
+
+
+@pytest.fixture(scope="session")
+def tagger(sample):
+    """Fitted on the sample's first 300 sentences. Tests must not change it."""
+    X, y = sample
+    return SennaTagger(max_iter=12, hidden_layer_sizes=64, random_state=0).fit(X[:300], y[:300])

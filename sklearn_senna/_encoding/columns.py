@@ -98,7 +98,9 @@ def _as_numbers(value: Any, size: int) -> Any:
 def _checked(tokens: Tokens, column: Any, values: list[Any], kind: str, size: int) -> list[Any]:
     if kind == "lookup" and {str, type(None)}.issuperset(map(type, values)):
         return values
-    convert: Any = {"lookup": _as_key, "bag": _as_bag, "dense": lambda v: _as_numbers(v, size)}[kind]
+    convert: Any = {"lookup": _as_key, "bag": _as_bag, "dense": lambda v: _as_numbers(v, size)}[
+        kind
+    ]
     checked: list[Any] = []
     try:
         for value in values:

@@ -40,7 +40,9 @@ class Pretrained(Input):
             )
         mean = matrix[found].mean(axis=0)
         scale = _DEVIATION / (float((matrix[found] - mean).std()) or 1.0)
-        tuned = Lookup(f"{name}_tuning", len(mean) + 1, _keys(vectors, words)) if fine_tune else None
+        tuned = (
+            Lookup(f"{name}_tuning", len(mean) + 1, _keys(vectors, words)) if fine_tune else None
+        )
         return cls(name, vectors, mean, scale, tuned)
 
     def encode_words(self, words: Sequence[str]) -> Encoded:

@@ -19,7 +19,9 @@ MOST_TAGS = 5000
 
 def _check_scheme(y: Sequence[Sequence[Any]], scheme: str) -> None:
     prefixes = {"O", "B", *PREFIXES[scheme]}
-    strays = {tag for tag in set(chain.from_iterable(y)) if (split_tag(tag) or "?")[0] not in prefixes}
+    strays = {
+        tag for tag in set(chain.from_iterable(y)) if (split_tag(tag) or "?")[0] not in prefixes
+    }
     for index, tags in enumerate(y if strays else ()):
         for position, tag in enumerate(tags):
             if tag in strays:
@@ -39,9 +41,12 @@ class TagSet:
     @classmethod
     def learn(cls, y: Sequence[Sequence[Any]], tag_scheme: str) -> Self:
         distinct = {
-            tag.item() if isinstance(tag, np.generic) else tag for tag in set(chain.from_iterable(y))
+            tag.item() if isinstance(tag, np.generic) else tag
+            for tag in set(chain.from_iterable(y))
         }
-        scheme = {"auto": detect_scheme, "plain": lambda _: None}.get(tag_scheme, lambda _: tag_scheme)(y)
+        scheme = {"auto": detect_scheme, "plain": lambda _: None}.get(
+            tag_scheme, lambda _: tag_scheme
+        )(y)
         if scheme is None:
             tags = sorted(distinct, key=lambda tag: (isinstance(tag, str), tag))
         else:

@@ -15,7 +15,7 @@ _GROUPS = {
     "suffixes": ("suffix1", "suffix2", "suffix3", "suffix4"),
     "prefixes": ("prefix1", "prefix2", "prefix3"),
 }
-_FEATURE = re.compile(r"case|shape|characters|(suffix|prefix)[1-9]")
+_FEATURE = re.compile(r"case|shape|characters|trigrams|(suffix|prefix)[1-9]")
 _DIGIT = re.compile(r"\d")
 _LONG_RUN = re.compile(r"([Xxa0])\1{2,}")
 _CATEGORY_SYMBOLS = {"Lu": "X", "Lt": "X", "Ll": "x", "Lm": "a", "Lo": "a", "Nd": "0"}
@@ -90,6 +90,9 @@ class Spellings:
             return list(map(_shape, self._symbols))
         if name == "characters":
             return [list(word[:_LONGEST_SPELLING]) for word in self._folded]
+        if name == "trigrams":
+            marked = (f"<{word[:_LONGEST_SPELLING]}>" for word in self._folded)
+            return [[word[i : i + 3] for i in range(len(word) - 2)] for word in marked]
         size = int(name[-1])
         if name.startswith("suffix"):
             return [word[-size:] for word in self._folded]

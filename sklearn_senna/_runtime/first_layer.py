@@ -66,7 +66,9 @@ class FirstLayer:
 
         self.cache = TypeCache(fill, len(words.padding), BLOCK + window_size)
 
-    def blocks(self, words: list[Any], columns: Encoded, offsets: np.ndarray) -> Iterator[np.ndarray]:
+    def blocks(
+        self, words: list[Any], columns: Encoded, offsets: np.ndarray
+    ) -> Iterator[np.ndarray]:
         """Give (n_tokens, n_units) values, ``BLOCK`` tokens at a time."""
         for start in range(0, len(words), BLOCK):
             out = np.empty((min(BLOCK, len(words) - start), self._n_units), np.float32)

@@ -13,6 +13,7 @@ from .._encoding.tokens import EncodedTokens
 from .loop import Batch
 
 _WIDEST_ROW = 512
+_PIECE = 200
 # A value seen n times is shown as unknown at the rate _RARE / (_RARE + n): otherwise the
 # unknown row is never trained, and the network leans on words that new text will not have.
 _RARE = 1.0
@@ -49,6 +50,23 @@ def pack_rows(lengths: list[int], order: list[int], width: int, gap: int) -> lis
                 room = width
             room = place(sentence)
     return rows
+
+
+def cut_long_sentences(
+    offsets: np.ndarray, weights: np.ndarray, could_start: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the offsets and weights of pieces, cut before tokens that could start a sentence.
+
+    Where samples are whole documents this gives many more updates, in bounded memory, for the
+    price of a few windows that see padding in place of a word.
+    """
+    places, cuts = np.append(np.flatnonzero(could_start), offsets[-1]), [offsets]
+    for sentence in np.flatnonzero(np.diff(offsets) > _WIDEST_ROW):
+        start, end = offsets[sentence : sentence + 2]
+        wanted = np.linspace(start, end, (end - start) // _PIECE + 1)
+        cuts.append(places[np.searchsorted(places, wanted)])
+    pieces = np.unique(np.concatenate(cuts))
+    return pieces, weights[np.searchsorted(offsets, pieces[:-1], side="right") - 1]
 
 
 @dataclass
@@ -88,7 +106,9 @@ class SentenceBatches:
     def _grid(self, rows: list[list[int]]) -> np.ndarray:
         # The CRF's loop is compiled for each shape, so overlong sentences come in few widths.
         length = int(self._lengths[rows[0][0]])
-        shape = (self._n_rows, self._width) if length <= self._width else (1, 2 ** length.bit_length())
+        shape = (
+            (self._n_rows, self._width) if length <= self._width else (1, 2 ** length.bit_length())
+        )
         grid = np.full(shape, PADDING)
         for line, sentences in zip(grid, rows, strict=False):
             position = 0

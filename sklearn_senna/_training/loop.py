@@ -125,6 +125,10 @@ def train(
     keras_callbacks: Sequence[Any],
 ) -> Outcome:
     """Train ``model`` from new weights. ``validate`` scores weights, higher being better."""
+    if not isinstance(keras_callbacks, list | tuple) or not all(
+        isinstance(callback, keras.callbacks.Callback) for callback in keras_callbacks
+    ):
+        raise ValueError("keras_callbacks must be a list of keras.callbacks.Callback objects.")
     initialise(model, rng, as_paper=schedule.solver == "fan_in_sgd")
     # Freeing one large block raises glibc's threshold for handing memory back to the system.
     # Otherwise each step pays for the pages of its tensors again.

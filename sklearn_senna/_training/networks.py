@@ -56,7 +56,9 @@ class _Builder:
         window_size, max_distance, pooling = (
             self._network[name] for name in ("window_size", "max_distance", "pooling")
         )
-        pool = layers.SentencePooling(window_size, max_distance, _DISTANCE_SIZE, pooling, name="pool")
+        pool = layers.SentencePooling(
+            window_size, max_distance, _DISTANCE_SIZE, pooling, name="pool"
+        )
         return pool([self._first_layer(None), self._mask])
 
     def dilated(self) -> Any:
@@ -111,7 +113,9 @@ class _Builder:
         vectors = Concatenate(name="token_vectors")(parts) if len(parts) > 1 else parts[0]
         padding = layers.LearnedPadding(window_size // 2, name="padding")
         options = {"activation": activation, "name": "window", **_EMPTY_KERNEL}
-        return self._conv(self._n_units, window_size, **options)(padding([self.drop(vectors), self._mask]))
+        return self._conv(self._n_units, window_size, **options)(
+            padding([self.drop(vectors), self._mask])
+        )
 
 
 def gap_between_sentences(network: Mapping[str, Any]) -> int:

@@ -31,7 +31,9 @@ class KerasScorer:
     def __init__(self, model: keras.Model) -> None:
         shapes = {name: tf.TensorSpec(t.shape, t.dtype) for name, t in model.input.items()}
         self._model = model
-        self._call = tf.function(lambda inputs: model(inputs), autograph=False).get_concrete_function(shapes)
+        self._call = tf.function(
+            lambda inputs: model(inputs), autograph=False
+        ).get_concrete_function(shapes)
 
     def __call__(self, tokens: EncodedTokens) -> np.ndarray:
         scores = np.empty((len(tokens.type_ids), self._model.output.shape[-1]), np.float32)
@@ -39,7 +41,9 @@ class KerasScorer:
         # Longest first, so that the sentences of a batch need little padding.
         waiting = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
         while len(waiting):
-            batch, waiting = np.split(waiting, [max(1, _PREDICTION_POSITIONS // lengths[waiting[0]])])
+            batch, waiting = np.split(
+                waiting, [max(1, _PREDICTION_POSITIONS // lengths[waiting[0]])]
+            )
             grid = one_sentence_a_row(tokens.offsets, batch)
             mask = grid != PADDING
             inputs = grid_inputs(tokens.take(grid[mask]), mask)

@@ -6,4 +6,13 @@ from ._fast import ByteDropout, ProductConv1D, RowEmbedding
 from ._inputs import BagEmbedding, LearnedPadding
 from ._sentence import PredicateContext, SentencePooling
 
-__all__ = ["CRF", "BagEmbedding", "ByteDropout", "LearnedPadding", "PredicateContext", "ProductConv1D", "RowEmbedding", "SentencePooling"]
+__all__ = [
+    "CRF",
+    "BagEmbedding",
+    "ByteDropout",
+    "LearnedPadding",
+    "PredicateContext",
+    "ProductConv1D",
+    "RowEmbedding",
+    "SentencePooling",
+]

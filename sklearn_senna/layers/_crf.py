@@ -199,7 +199,7 @@ class CRF(keras.layers.Layer):
     def _with_sentence_ends(self, scores: Tensor, mask: Tensor) -> Tensor:
         """Fold the start scores, and the tags that may not start or end, into ``scores``."""
         first, last = (~_chain.shift(mask, steps)[..., None] for steps in (1, -1))
-        scores += tf.where(first, self.start, 0.0)
+        scores = scores + tf.where(first, self.start, 0.0)
         forbidden = (first & ~self.allowed_starts) | (last & ~self.allowed_ends)
         scores = tf.where(mask[..., None], tf.maximum(scores, FORBIDDEN), 0.0)
         return tf.where(forbidden, FORBIDDEN, scores)

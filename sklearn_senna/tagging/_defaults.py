@@ -26,7 +26,7 @@ def resolve_settings(
     # A small corpus needs more passes, and smaller batches, to get enough updates.
     scale = n_tokens / 200_000
     batch_tokens = np.clip(1024 * scale**0.5, 192, 4096)
-    automatic["batch_size"] = max(1, round(batch_tokens * n_sentences / n_tokens))
+    automatic["batch_size"] = batch_tokens * n_sentences / n_tokens  # need not be whole
     automatic["max_iter"] = int(np.clip(round(10 * scale**-0.35), 3, 40))
     chosen = {name: value for name, value in automatic.items() if params[name] == "auto"}
     return {**params, **chosen}
@@ -41,7 +41,10 @@ def describe_network(settings: Mapping[str, Any], has_predicate: bool) -> dict[s
         "hidden_layer_sizes": np.atleast_1d(settings["hidden_layer_sizes"]).tolist(),
     }
     if network["architecture"] == "sentence":
-        network |= {"pooling": str(settings["pooling"]), "max_distance": int(settings["max_distance"])}
+        network |= {
+            "pooling": str(settings["pooling"]),
+            "max_distance": int(settings["max_distance"]),
+        }
     if network["architecture"] == "dilated":
         dilations = list(map(int, settings["dilations"]))
         depths = list(range(0, len(dilations), _PREDICATE_EVERY)) if has_predicate else []

@@ -24,7 +24,9 @@ def _loaded_vectors(word_vectors: Any) -> list[WordVectors]:
                 f"word_vectors takes a WordVectors, a path or a list of these, not "
                 f"{type(vectors).__name__}. Wrap words and their matrix as WordVectors(words, matrix)."
             )
-    return [v if isinstance(v, WordVectors) else WordVectors.load(v) for v in given if v is not None]
+    return [
+        v if isinstance(v, WordVectors) else WordVectors.load(v) for v in given if v is not None
+    ]
 
 
 def fit_tagger(
@@ -63,19 +65,19 @@ def fit_tagger(
         return validation.score(Predictor(network, encoder, tagset, weights), "numpy")
 
     # Bad input has been refused by now, without the wait for TensorFlow.
-    from .._training.batches import SentenceBatches
+    from .._training.batches import SentenceBatches, cut_long_sentences
     from .._training.loop import Schedule, train
     from .._training.networks import build_tagger, gap_between_sentences
     from .._training.tagging import tagging_loss
 
     model = build_tagger(network, encoder, tagset, settings["dropout"], int(rng.integers(2**31)))
+    tags, weights = tagset.encode(corpus.tags), corpus.weights / corpus.weights.mean()
+    if network["architecture"] != "sentence" and not has_predicate:
+        _, starts, _ = tagset.legal_moves()
+        encoded.offsets, weights = cut_long_sentences(encoded.offsets, weights, starts[tags])
+    n_batches = max(1, len(corpus.tags) / settings["batch_size"])
     batches = SentenceBatches(
-        encoded,
-        tagset.encode(corpus.tags),
-        corpus.weights / corpus.weights.mean(),
-        n_batches=max(1, len(corpus.tags) / settings["batch_size"]),
-        gap=gap_between_sentences(network),
-        rng=rng,
+        encoded, tags, weights, n_batches, gap_between_sentences(network), rng
     )
     outcome = train(
         model,

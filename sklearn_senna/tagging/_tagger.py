@@ -18,7 +18,6 @@ from ._fitting import fit_tagger
 from ._predictor import Predictor
 
 
-
 class SennaTagger(NeuralEstimator):
     """DOC"""
 
@@ -26,7 +25,8 @@ class SennaTagger(NeuralEstimator):
         **NeuralEstimator._rules,
         "architecture": one_of("auto", "window", "sentence", "dilated"),
         "likelihood": one_of("sentence", "word"),
-        "window_size": AUTO | Rule(lambda n: whole(1).accepts(n) and n % 2, "an odd number above 0"),
+        "window_size": AUTO
+        | Rule(lambda n: whole(1).accepts(n) and n % 2, "an odd number above 0"),
         "hidden_layer_sizes": AUTO | whole(1) | SIZES,
         "activation": one_of("relu", "hardtanh", "tanh"),
         "pooling": one_of("max", "mean"),
@@ -54,7 +54,7 @@ class SennaTagger(NeuralEstimator):
         embedding_size: int = 64,
         word_vectors: Any = None,
         fine_tune_vectors: bool = False,
-        word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes"),
+        word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
         word_column: str = "word",
         tag_scheme: str = "auto",
         dropout: float | str = "auto",

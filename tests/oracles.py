@@ -1,0 +1,49 @@
+"""Plain definitions that the fast code is held to, and other shared helpers."""
+
+import itertools
+import subprocess
+import sys
+
+import numpy as np
+from scipy.special import logsumexp
+
+from sklearn_senna import SennaTagger
+
+
+def enumerate_paths(scores, transitions, start, end=None):
+    """Give every path through one sentence's (time, tags) scores, and its log probability."""
+    scores, transitions, start = (np.asarray(a, float) for a in (scores, transitions, start))
+    time, n_tags = scores.shape
+    paths = np.array(list(itertools.product(range(n_tags), repeat=time)))
+    totals = start[paths[:, 0]] + scores[np.arange(time), paths].sum(axis=1)
+    totals += transitions[paths[:, :-1], paths[:, 1:]].sum(axis=1)
+    totals += 0 if end is None else np.asarray(end, float)[paths[:, -1]]
+    return paths, totals - logsumexp(totals)
+
+
+def path_log_probability(tags, *chain):
+    paths, log_probabilities = enumerate_paths(*chain)
+    return log_probabilities[(paths == np.asarray(tags)).all(axis=1)].item()
+
+
+def path_marginals(scores, *chain):
+    paths, log_probabilities = enumerate_paths(scores, *chain)
+    return np.einsum("p,ptk->tk", np.exp(log_probabilities), np.eye(scores.shape[1])[paths])
+
+
+def best_path(*chain):
+    paths, log_probabilities = enumerate_paths(*chain)
+    return paths[log_probabilities.argmax()].tolist()
+
+
+def small_tagger(**params):
+    defaults = {"hidden_layer_sizes": 16, "embedding_size": 8, "word_features": ("case",)}
+    training = {"max_iter": 30, "learning_rate_init": 0.03, "dropout": 0, "random_state": 0}
+    return SennaTagger(**{**defaults, **training, **params})
+
+
+def run_python(code, *arguments, **options):
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    finished = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert finished.returncode == 0, finished.stderr
+    return finished

@@ -1,0 +1,70 @@
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from oracles import best_path, path_marginals
+
+from sklearn_senna._runtime import cache
+from sklearn_senna._runtime.decoding import FORBIDDEN, Chain, marginals, viterbi
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_decoders_against_enumeration(seed):
+    rng = np.random.default_rng(seed)
+    offsets = np.array([0, 0, 5, 6, 6, 9, 9])
+    scores = rng.normal(0, 3, (9, 4)).astype(np.float32)
+    moves = [rng.normal(size=shape).astype(np.float32) for shape in [(4, 4), 4, 4]]
+    for values in [scores, *moves]:
+        values[rng.random(values.shape) < 0.2] = FORBIDDEN
+        values[(0,) * values.ndim if values is not scores else np.s_[:, 0]] = -1  # one legal path
+    as_they_are = np.tile(np.arange(4, dtype=np.int32), (5, 1))
+    path = viterbi(scores.copy(), offsets, *moves, as_they_are)
+    probabilities = marginals(scores.copy(), offsets, Chain(*moves))
+    for start, end in itertools.pairwise(np.unique(offsets)):
+        assert path[start:end].tolist() == best_path(scores[start:end], *moves)
+        expected = path_marginals(scores[start:end], *moves)
+        np.testing.assert_allclose(probabilities[start:end], expected, atol=1e-6)
+
+
+def test_marginals_survive_scores_that_contradict_the_legal_moves():
+    moves = np.where(np.eye(2), 0, FORBIDDEN).astype(np.float32)
+    scores = np.array([[1e4, -1e4], [-1e4, 1e4]] * 50, np.float32)
+    zeros = np.zeros(2, np.float32)
+    probabilities = marginals(scores, np.array([0, 100]), Chain(moves, zeros, zeros))
+    np.testing.assert_allclose(probabilities, 0.5)
+
+
+@pytest.fixture
+def tiny_cache(monkeypatch):
+    def fill(words, out):
+        out[:] = np.array([int(word) for word in words])[:, None]
+
+    monkeypatch.setattr(cache, "CACHE_BYTES", 50 * 4 * 3)
+    return cache.TypeCache(fill, row_size=3, least_rows=20)
+
+
+def test_cache_is_bounded_and_right_under_threads(tiny_cache):
+    def ask(seed):
+        for numbers in np.random.default_rng(seed).integers(200, size=(300, 20)):
+            table, rows = tiny_cache.lookup([str(number) for number in numbers])
+            assert table[rows, 2].tolist() == numbers.tolist()
+            assert len(table) == 50
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(ask, range(8)))
+    assert len(tiny_cache) <= 50
+
+
+def test_cache_lets_go_of_huge_words(tiny_cache, monkeypatch):
+    monkeypatch.setattr(cache, "_CACHE_CHARACTERS", 100)
+    for number in range(10):
+        tiny_cache.lookup([f"{number:060d}"])
+    assert len(tiny_cache) <= 2
+
+
+def test_cache_is_unharmed_by_a_failed_fill(tiny_cache):
+    with pytest.raises(ValueError, match="oops"):
+        tiny_cache.lookup(["1", "oops"])
+    table, rows = tiny_cache.lookup(["2", "1"])
+    assert table[rows, 0].tolist() == [2, 1]
