@@ -33,7 +33,7 @@ class PlainStateEstimator(BaseEstimator):
 
     def _adopt(self, fitted: dict[str, Any]) -> None:
         """Replace the fitted attributes, all at once so that a failed fit changes nothing."""
-        vars(self).update(fitted)
+        self.__dict__.update(fitted)
         self._runtime = self._build_runtime()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -51,7 +51,7 @@ class PlainStateEstimator(BaseEstimator):
             )
         parameters = inspect.signature(type(self)).parameters.values()
         defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
-        vars(self).update(defaults | state)
+        self.__dict__.update(defaults | state)
         if any(name.endswith("_") for name in state):
             self._runtime = self._build_runtime()
 

@@ -5,10 +5,9 @@ from typing import Any
 
 import keras
 import tensorflow as tf
+from tensorflow import Tensor
 
 from ..layers._backend import register
-
-Tensor = tf.Tensor
 
 
 def _sum_repeated_rows(gradient: tf.IndexedSlices, n_rows: int) -> tuple[Tensor, Tensor]:

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 
 import tensorflow as tf
+from tensorflow import Tensor
 
-Tensor = tf.Tensor
 Logadd = Callable[[Tensor, Tensor], Tensor]
 
 # What a forbidden tag or transition scores: finite, so that differences never give NaN.

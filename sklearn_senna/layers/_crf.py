@@ -5,10 +5,11 @@ from typing import Any
 import keras
 import numpy as np
 import tensorflow as tf
+from tensorflow import Tensor
 
 from . import _chain
 from ._backend import register
-from ._chain import FORBIDDEN, Tensor
+from ._chain import FORBIDDEN
 
 
 def _checked_flags(flags: Any, shape: tuple[int, ...], name: str) -> np.ndarray:

@@ -4,9 +4,9 @@ from typing import Any
 
 import keras
 import tensorflow as tf
+from tensorflow import Tensor
 
 from ._backend import register
-from ._chain import Tensor
 from ._fast import RowEmbedding
 
 

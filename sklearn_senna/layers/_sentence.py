@@ -7,9 +7,10 @@ from typing import Any
 import keras
 import numpy as np
 import tensorflow as tf
+from tensorflow import Tensor
 
 from ._backend import register
-from ._chain import Tensor, scan, shift
+from ._chain import scan, shift
 
 _NEVER = -1e30
 

@@ -21,8 +21,8 @@ def _loaded_vectors(word_vectors: Any) -> list[WordVectors]:
     for vectors in given:
         if not isinstance(vectors, WordVectors | str | os.PathLike | None):
             raise ValueError(
-                f"word_vectors takes a WordVectors, a path or a list of these, not "
-                f"{type(vectors).__name__}. Wrap words and their matrix as WordVectors(words, matrix)."
+                "word_vectors takes a WordVectors, a path or a list of these, not "
+                f"{type(vectors).__name__}. Wrap your own as WordVectors(words, matrix)."
             )
     return [
         v if isinstance(v, WordVectors) else WordVectors.load(v) for v in given if v is not None

@@ -15,11 +15,112 @@ from .._runtime.decoding import FORBIDDEN
 from ..tags import SCHEMES
 from ._corpus import Corpus
 from ._fitting import fit_tagger
-from ._predictor import Predictor
+from ._predictor import Predictor, refuse_lacking
 
 
 class SennaTagger(NeuralEstimator):
-    """DOC"""
+    """A neural sequence tagger: parts of speech, chunks, entities or semantic roles.
+
+    A sample is a sentence. Each token's word, spelling and columns are looked up in tables, a
+    network scores every tag, and the best legal path of tags is returned. The method is that of
+    Collobert et al. (2011). Fitting uses Keras; predicting needs only NumPy and Numba.
+
+    Parameters
+    ----------
+    architecture : {"auto", "window", "sentence", "dilated"}, default="auto"
+        ``"window"`` sees ``window_size`` words and is by far the fastest. ``"sentence"`` pools a
+        convolution over the whole sentence for each word. ``"dilated"`` stacks residual dilated
+        convolutions. ``"auto"`` is ``"dilated"`` where tokens have a ``"predicate"`` column, and
+        otherwise ``"window"``.
+    likelihood : {"sentence", "word"}, default="sentence"
+        Train on whole paths of tags, with learned transition scores (a CRF), or on each word alone.
+    window_size : int or "auto", default="auto"
+        The odd number of words that the first layer sees: 5 for the window network, else 3.
+    hidden_layer_sizes : int, tuple of int or "auto", default="auto"
+        The width of the convolutions, then of any dense layers above them; 100 to 500 is usual.
+        By default ``(256,)`` for the window network, ``(300, 500)`` for the sentence network and
+        ``(192,)`` for the dilated one.
+    activation : {"relu", "hardtanh", "tanh"}, default="relu"
+        The hidden layers' non-linearity.
+    pooling : {"max", "mean"}, default="max"
+        How the sentence network pools over positions.
+    max_distance : int, default=8
+        Where the sentence network clips the distance to the tagged word.
+    dilations : tuple of int, default=(1, 2, 4, 1, 2, 4)
+        One residual layer of the dilated network for each; it sees that far on either side.
+    embedding_size : int, default=64
+        The width of the word table; 32 to 128 is usual.
+    word_vectors : WordVectors, path, or list of these, optional
+        Pretrained vectors, used beside the word table. A word that they lack is tried in lower
+        case. The fitted tagger holds them whole, so it knows words that training never saw.
+    fine_tune_vectors : bool, default=False
+        Whether to train the vectors of the training words too. ``word_vectors`` is not changed.
+    word_features : sequence of str, default=("shape", "suffixes", "prefixes", "characters")
+        What is derived from each word, beside the word itself in lower case: ``"case"``,
+        ``"shape"``, ``"suffixes"`` (of 1 to 4 characters), ``"prefixes"`` (1 to 3), one length
+        such as ``"suffix2"``, and ``"characters"`` (a bag of them).
+    word_column : str, default="word"
+        The key that holds the text in tokens that are dicts.
+    tag_scheme : {"auto", "plain", "IOB1", "IOB2", "IOBES", "BILOU", "BMES"}, default="auto"
+        How tags mark spans. ``"auto"`` recognises it from ``y``; ``"plain"`` tags mark none.
+    dropout : float or "auto", default="auto"
+        The share of each layer's inputs that is dropped in training; 0.1 to 0.5 is usual.
+    solver : {"adam", "fan_in_sgd"}, default="adam"
+        Adam, with a rate that decays to zero over ``max_iter`` epochs, or the paper's gradient
+        descent, with a constant rate divided by each layer's fan-in.
+    learning_rate_init : float or "auto", default="auto"
+        The highest learning rate.
+    batch_size : int or "auto", default="auto"
+        The mean number of sentences in a batch. By default it grows with the corpus.
+    max_iter : int or "auto", default="auto"
+        The number of epochs. By default it falls as the corpus grows.
+    early_stopping : bool or "auto", default="auto"
+        Whether to stop when the validation score stalls, and go back to the best epoch. True holds
+        out part of ``X`` unless ``X_val`` is given; ``"auto"`` is true only if it is.
+    validation_fraction : float, default=0.1
+        The share of sentences that early stopping holds out.
+    n_iter_no_change : int, default=5
+        How many epochs early stopping waits for a gain of more than ``tol``.
+    tol : float, default=1e-4
+        The least gain in the validation score that counts.
+    engine : {"auto", "numpy", "keras"}, default="auto"
+        What computes scores at prediction. ``"auto"`` uses Keras only where TensorFlow is already
+        imported, sees a GPU, and the input has 100,000 tokens or more.
+    random_state : int, RandomState or None, default=None
+        An int gives the same model each time on one machine with the same number of threads.
+    verbose : bool, default=False
+        Whether to show progress on standard error.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The tags; for spans, every tag of the caller's scheme for every label seen.
+    tag_scheme_ : str or None
+        The span scheme of ``y``, or None for plain tags.
+    transition_tags_ : list
+        The tags that the network scores: IOBES for any span scheme, else ``classes_``.
+    network_ : dict
+        The architecture and its sizes, with every ``"auto"`` resolved.
+    encoder_ : dict
+        The vocabularies and scales of the inputs. Its layout is private.
+    weights_ : dict of str to ndarray
+        The network's weights, by ``"layer/weight"``.
+    loss_curve_ : list of float
+        Each epoch's negative log-likelihood per token.
+    n_iter_ : int
+        The number of epochs completed.
+    validation_scores_ : list of float or None
+        Each epoch's :meth:`score` on the validation data.
+    best_validation_score_ : float or None
+        The highest of those.
+
+    Examples
+    --------
+    >>> from sklearn_senna.datasets import load_sample
+    >>> tagger = SennaTagger(max_iter=10, random_state=0).fit(*load_sample())
+    >>> tagger.predict([["Orla", "Vennick", "lives", "in", "Tarnmouth", "."]])[0]
+    ['B-PER', 'I-PER', 'O', 'O', 'B-LOC', 'O']
+    """
 
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralEstimator._rules,
@@ -108,7 +209,31 @@ class SennaTagger(NeuralEstimator):
         y_val: Any = None,
         keras_callbacks: Sequence[Any] | None = None,
     ) -> Self:
-        """FIT"""
+        """Train a new network.
+
+        Ctrl-C ends training with a warning and keeps the best epoch's weights, or without early
+        stopping the latest. If the call fails, the tagger stays as it was.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            Each a sequence of tokens. A token is a str, or a dict of columns.
+        y : sequence of sequences of str or int
+            One tag for each token.
+        sample_weight : array-like of shape (n_sentences,), optional
+            Each sentence's weight in the loss.
+        groups : array-like of shape (n_sentences,), optional
+            Sentences of one group, such as a document, stay on one side of the early-stopping
+            split.
+        X_val, y_val : as X and y, optional
+            Data to score after each epoch.
+        keras_callbacks : list of keras.callbacks.Callback, optional
+            Their logs hold ``"loss"`` and, with validation data, ``"val_score"``.
+
+        Returns
+        -------
+        self
+        """
         check_params(self, self._rules)
         corpus = Corpus.checked(X, y, sample_weight, groups, self.word_column)
         validation = Corpus.checked_for_validation(X_val, y_val, self.word_column)
@@ -117,29 +242,95 @@ class SennaTagger(NeuralEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
+        """Give each sentence its best legal path of tags.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        ndarray of object, shape (n_sentences,)
+            A list of tags for each sentence, in the scheme of the training tags.
+        """
         return self._fitted_runtime().tags(check_sentences(X), self.engine)
 
     def predict_proba(self, X: Any) -> list[np.ndarray]:
+        """Give each tag's probability at each token, summed over all legal paths.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        list of ndarray of shape (n_tokens, n_classes)
+            Columns follow ``classes_``. An IOB1 tag depends on its neighbour, so in that scheme
+            these are the probabilities of the IOB2 tags.
+        """
         return self._fitted_runtime().probabilities(check_sentences(X), self.engine)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Give span F1 for a span scheme, and token accuracy for plain tags.
+
+        Where tokens have a ``"predicate"`` column, its own ``V`` and ``C-V`` spans are left out.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            As for :meth:`fit`.
+        y : sequence of sequences of tags
+            The true tags.
+        sample_weight : array-like of shape (n_sentences,), optional
+            Each sentence's weight.
+
+        Returns
+        -------
+        float
+            From 0 to 1.
+        """
         predictor = self._fitted_runtime()
         corpus = Corpus.checked(X, y, sample_weight, None, predictor.encoder.word_column)
         return corpus.score(predictor, self.engine)
 
     def to_keras(self) -> Any:
+        """Build a Keras model with a copy of the fitted weights.
+
+        Returns
+        -------
+        keras.Model
+            It maps :meth:`encode`'s arrays to scores of shape (sentences, positions, tags), with
+            tags as in ``transition_tags_``. Its layer ``"crf"`` decodes them.
+        """
         return self._fitted_runtime().to_keras()
 
     def encode(self, X: Any) -> dict[str, np.ndarray]:
+        """Give the inputs of :meth:`to_keras`'s model, padded to the longest sentence.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        dict of str to ndarray
+            One row a sentence; ``"mask"`` is false at padding.
+        """
         encoder = self._fitted_runtime().encoder
         sentences = check_sentences(X)
-        encoded = encoder.encode(Tokens(sentences, encoder.word_column))
+        tokens = Tokens(sentences, encoder.word_column)
+        refuse_lacking([name for name in encoder.required if len(tokens) and not tokens.has(name)])
+        encoded = encoder.encode(tokens)
         grid = one_sentence_a_row(encoded.offsets, np.arange(len(sentences)))
         mask = grid != PADDING
         return grid_inputs(encoded.take(grid[mask]), mask)
 
     @property
     def transitions_(self) -> np.ndarray:
+        """Scores from tag (row) to tag (column) of ``transition_tags_``; ``-inf`` if illegal."""
         transitions = self._fitted_runtime().chain.transitions
         return np.where(transitions == FORBIDDEN, -np.inf, transitions)
 
