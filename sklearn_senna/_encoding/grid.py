@@ -1,9 +1,8 @@
 """Lay encoded tokens out in the rectangular arrays that a Keras network takes."""
 
 import numpy as np
-from scipy.sparse import issparse
 
-from .inputs import Encoded
+from .inputs import Bags, Encoded
 
 PADDING = -1
 
@@ -30,13 +29,13 @@ def grid_inputs(encoded: Encoded, mask: np.ndarray) -> dict[str, np.ndarray]:
     """
     inputs = {"mask": mask}
     for name, values in encoded.items():
-        if not issparse(values):
+        if not isinstance(values, Bags):
             inputs[name] = spread(values, mask)
             continue
-        rows, positions = (np.repeat(axis, np.diff(values.indptr)) for axis in np.nonzero(mask))
+        rows, positions = (np.repeat(axis, values.sizes) for axis in np.nonzero(mask))
         n_members = np.bincount(rows, minlength=len(mask))
         filled = np.arange(n_members.max(initial=1)) < n_members[:, None]
-        inputs[name] = spread(values.indices.astype(np.int32), filled)
-        inputs[f"{name}_weights"] = spread(values.data, filled)
+        inputs[name] = spread(values.ids, filled)
+        inputs[f"{name}_weights"] = spread(values.weights, filled)
         inputs[f"{name}_positions"] = spread(positions.astype(np.int32), filled)
     return inputs

@@ -1,15 +1,15 @@
 """The three kinds of network input, each with what it learns from the training data.
 
-An input turns one value a token into an array with one row a token: ids for a lookup, a sparse
-matrix of weights for a bag, standardised numbers for a dense input.
+An input turns one value a token into an array with one row a token: ids for a lookup, ids and
+weights for a bag, standardised numbers for a dense input.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, repeat
+from dataclasses import dataclass
+from itertools import accumulate, chain, repeat
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from .vocabulary import pack_strings, unpack_strings
 
@@ -24,6 +24,28 @@ Bag = Sequence[str] | Mapping[str, float]
 WIDEST_DENSE = 128
 # Standardised values are clipped, so that one wild value cannot overflow the network.
 _LARGEST_DEVIATION = 20.0
+
+
+@dataclass(slots=True)
+class Bags:
+    """Bag ``i`` has the members ``offsets[i]:offsets[i + 1]`` of ``ids`` and ``weights``.
+
+    A SciPy sparse matrix would do, but making one takes longer than tagging a sentence.
+    """
+
+    offsets: np.ndarray
+    ids: np.ndarray
+    weights: np.ndarray
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def __getitem__(self, bags: np.ndarray | slice) -> "Bags":
+        starts, ends = self.offsets[:-1][bags], self.offsets[1:][bags]
+        offsets = np.concatenate([[0], np.cumsum(ends - starts)])
+        members = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], ends - starts)
+        return Bags(offsets, self.ids[members], self.weights[members])
 
 
 class Input:
@@ -87,17 +109,20 @@ class WeightedBag(Lookup):
         scale = (len(present) / squares) ** 0.5 if squares else 1.0
         return cls(name, width, chain.from_iterable(present), scale)
 
-    def encode(self, values: Sequence[Any]) -> csr_array:
-        bags: list[Any] = [(None,) if bag is None else bag for bag in values]
-        offsets = np.cumsum([0, *map(len, bags)])
+    def encode(self, values: Sequence[Any]) -> Bags:  # type: ignore[override]
+        types = set(map(type, values))
+        bags = values
+        if type(None) in types:
+            bags = [(None,) if bag is None else bag for bag in values]
         ids = super().encode(list(chain.from_iterable(bags)))
-        weights = np.full(len(ids), self.scale)
-        if dict in set(map(type, bags)):
+        weights = np.full(len(ids), self.scale, np.float32)
+        if dict in types:
             given = (bag.values() if type(bag) is dict else [1.0] * len(bag) for bag in bags)
-            weights *= np.fromiter(chain.from_iterable(given), float, len(ids))
-            weights.clip(-_LARGEST_DEVIATION, _LARGEST_DEVIATION, out=weights)
-        weights[ids == MISSING] = 1
-        return csr_array((weights.astype(np.float32), ids, offsets), shape=(len(bags), self.size))
+            scaled = np.fromiter(chain.from_iterable(given), float, len(ids)) * self.scale
+            weights[:] = scaled.clip(-_LARGEST_DEVIATION, _LARGEST_DEVIATION)
+        if type(None) in types:
+            weights[ids == MISSING] = 1
+        return Bags(np.array([0, *accumulate(map(len, bags))]), ids, weights)
 
     def state(self) -> dict[str, Any]:
         return {**super().state(), "scale": self.scale}

@@ -15,7 +15,7 @@ from .pretrained import Pretrained
 from .sentences import Tokens
 from .word_features import Spellings
 
-_FEATURE_WIDTHS = {"case": 5, "trigrams": 32}
+_FEATURE_WIDTHS = {"case": 5}
 _FEATURE_WIDTH = 16
 
 
@@ -40,7 +40,7 @@ def _learn_spelling(words: list[str], features: Sequence[str], embedding_size: i
     inputs = []
     for name in ["word", *features]:
         width = embedding_size if name == "word" else _FEATURE_WIDTHS.get(name, _FEATURE_WIDTH)
-        learn: Any = WeightedBag.learn if name in ("characters", "trigrams") else Lookup
+        learn: Any = WeightedBag.learn if name == "characters" else Lookup
         inputs.append(learn(name, width, spellings.feature(name)))
     return inputs
 

@@ -8,14 +8,13 @@ name rather than change one.
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import lru_cache
 
 _GROUPS = {
     "suffixes": ("suffix1", "suffix2", "suffix3", "suffix4"),
     "prefixes": ("prefix1", "prefix2", "prefix3"),
 }
-_FEATURE = re.compile(r"case|shape|characters|trigrams|(suffix|prefix)[1-9]")
+_FEATURE = re.compile(r"case|shape|characters|(suffix|prefix)[1-9]")
 _DIGIT = re.compile(r"\d")
 _LONG_RUN = re.compile(r"([Xxa0])\1{2,}")
 _CATEGORY_SYMBOLS = {"Lu": "X", "Lt": "X", "Ll": "x", "Lm": "a", "Lo": "a", "Nd": "0"}
@@ -69,19 +68,12 @@ class Spellings:
     """The features of a list of words; work that features share is done once."""
 
     def __init__(self, words: Sequence[str]) -> None:
-        self.words = words
+        lowered = map(str.lower, words)
+        self._folded = [word if word.isalpha() else _DIGIT.sub("0", word) for word in lowered]
+        self._symbols = [word[:_LONGEST_SPELLING].translate(_SYMBOLS) for word in words]
 
-    @cached_property
-    def _folded(self) -> list[str]:
-        lowered = map(str.lower, self.words)
-        return [word if word.isalpha() else _DIGIT.sub("0", word) for word in lowered]
-
-    @cached_property
-    def _symbols(self) -> list[str]:
-        return [word[:_LONGEST_SPELLING].translate(_SYMBOLS) for word in self.words]
-
-    def feature(self, name: str) -> list[Any]:
-        """Give each word's value: a string, or for ``"characters"`` a list of strings."""
+    def feature(self, name: str) -> list[str]:
+        """Give each word's value; that of ``"characters"`` is read as a bag of its letters."""
         if name == "word":
             return self._folded
         if name == "case":
@@ -89,10 +81,7 @@ class Spellings:
         if name == "shape":
             return list(map(_shape, self._symbols))
         if name == "characters":
-            return [list(word[:_LONGEST_SPELLING]) for word in self._folded]
-        if name == "trigrams":
-            marked = (f"<{word[:_LONGEST_SPELLING]}>" for word in self._folded)
-            return [[word[i : i + 3] for i in range(len(word) - 2)] for word in marked]
+            return [word[:_LONGEST_SPELLING] for word in self._folded]
         size = int(name[-1])
         if name.startswith("suffix"):
             return [word[-size:] for word in self._folded]

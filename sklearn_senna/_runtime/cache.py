@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-CACHE_BYTES = 80 * 2**20
+CACHE_BYTES = 64 * 2**20
 # The words themselves are kept too, so they have a budget of their own.
 _CACHE_CHARACTERS = 2**22
 

@@ -13,10 +13,24 @@ from .._encoding.inputs import N_RESERVED, Encoded, Input
 from .._encoding.pretrained import Pretrained
 from .._encoding.tokens import TokenEncoder
 from .cache import TypeCache
+from .jit import kernel
 from .windows import UNBOUNDED, side_by_side, sum_windows
 
 # Tokens are taken this many at a time, which bounds memory for a sentence of any length.
-BLOCK = 4096
+BLOCK = 1024
+
+
+@kernel
+def _sum_bags(
+    offsets: np.ndarray, ids: np.ndarray, weights: np.ndarray, table: np.ndarray
+) -> np.ndarray:
+    sums = np.zeros((len(offsets) - 1, table.shape[1]), np.float32)
+    for bag in range(len(sums)):
+        for member in range(offsets[bag], offsets[bag + 1]):
+            weight, row = weights[member], table[ids[member]]
+            for unit in range(len(row)):
+                sums[bag, unit] += weight * row[unit]
+    return sums
 
 
 def _embed(source: Input, encoded: Encoded, weights: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -24,7 +38,8 @@ def _embed(source: Input, encoded: Encoded, weights: Mapping[str, np.ndarray]) -
     if source.kind == "lookup":
         return weights[f"{source.name}_table/embeddings"].take(values, axis=0)
     if source.kind == "bag":
-        return values @ weights[f"{source.name}_table/embeddings"]
+        table = weights[f"{source.name}_table/embeddings"]
+        return _sum_bags(values.offsets, values.ids, values.weights, table)
     if isinstance(source, Pretrained) and source.tuned:
         is_tuned = encoded[source.tuned.name][:, None] >= N_RESERVED
         values = values + _embed(source.tuned, encoded, weights) * is_tuned
@@ -54,7 +69,7 @@ class FirstLayer:
     def __init__(
         self, encoder: TokenEncoder, weights: Mapping[str, Any], bounds: tuple[float, float]
     ) -> None:
-        window_size, _, self._n_units = weights["window/kernel"].shape
+        window_size = len(weights["window/kernel"])
         self._margin = window_size // 2
         self._bounds = bounds
         self._bias = np.array(weights["window/bias"], ndmin=2)
@@ -71,18 +86,17 @@ class FirstLayer:
     ) -> Iterator[np.ndarray]:
         """Give (n_tokens, n_units) values, ``BLOCK`` tokens at a time."""
         for start in range(0, len(words), BLOCK):
-            out = np.empty((min(BLOCK, len(words) - start), self._n_units), np.float32)
             first = max(start - self._margin, 0)
             seen = slice(first, start + BLOCK + self._margin)
-            where, base = (offsets, first, start, 1), self._bias
+            where = offsets, first, (start, min(start + BLOCK, len(words))), 1
+            total = self._bias
             if columns:
                 shares = self._columns({name: values[seen] for name, values in columns.items()})
                 rows = np.arange(len(shares), dtype=np.int32)
                 bounds = UNBOUNDED if self._words.end else self._bounds
-                sum_windows(shares, rows, self._columns.padding, *where, bounds, base, out)
-                base = out
+                total = sum_windows(shares, rows, self._columns.padding, *where, bounds, total)
             if self._words.end:
                 found = self.cache.lookup(words[seen])
-                sum_windows(*found, self._words.padding, *where, self._bounds, base, out)
+                total = sum_windows(*found, self._words.padding, *where, self._bounds, total)
                 del found  # or it would keep a full table alive beside the next
-            yield out
+            yield total

@@ -103,7 +103,8 @@ class DilatedNetwork(_Network):
                 state += self._dense(f"predicate{depth}", context)
             state += self._weights[f"dilated{depth}/bias"]
             np.matmul(hidden, self._kernels[depth], out=shares)
-            sum_windows(shares, rows, nothing, offsets, 0, 0, dilation, UNBOUNDED, state, state)
+            where = offsets, 0, (0, len(state)), dilation
+            state = sum_windows(shares, rows, nothing, *where, UNBOUNDED, state)
         return [self._activate(state)]
 
 

@@ -14,39 +14,49 @@ def sum_windows(
     padding: np.ndarray,
     offsets: np.ndarray,
     first: int,
-    start: int,
+    tokens: tuple[int, int],
     dilation: int,
     bounds: tuple[float, float],
     base: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """Fill ``out`` for the tokens from ``start`` on: ``base`` plus their windows, within bounds.
+) -> np.ndarray:
+    """Give ``base`` plus the window of each token in ``range(*tokens)``, clipped to ``bounds``.
 
     ``shares[rows[i]]`` is what token ``first + i`` adds from each place of a window, and
     ``padding`` what a position outside the sentence adds, both as (window_size * n_units).
-    ``base`` has one row, or one for each row of ``out``.
+    ``base`` has one row, or one for each token.
     """
-    n_units = out.shape[1]
+    start, stop = tokens
+    n_units = base.shape[1]
     window_size = len(padding) // n_units
-    low, high = np.float32(bounds[0]), np.float32(bounds[1])
-    total = np.empty(n_units, np.float32)
-    sentence = np.searchsorted(offsets, start, side="right") - 1
-    for index in range(len(out)):
-        token = start + index
-        while offsets[sentence + 1] <= token:
-            sentence += 1
-        source = base[index if len(base) > 1 else 0]
-        for unit in range(n_units):
-            total[unit] = source[unit]
-        for place in range(window_size):
-            neighbour = token + (place - window_size // 2) * dilation
-            inside = offsets[sentence] <= neighbour < offsets[sentence + 1]
-            row = shares[rows[neighbour - first]] if inside else padding
-            share = row[place * n_units : (place + 1) * n_units]
+    nothing = np.zeros(n_units, np.float32)
+
+    def share(token: int, place: int, opening: int, closing: int) -> np.ndarray:
+        neighbour = token + (place - window_size // 2) * dilation
+        inside = place < window_size and opening <= neighbour < closing
+        row = shares[rows[neighbour - first]] if inside else padding
+        return row[place * n_units : (place + 1) * n_units] if place < window_size else nothing
+
+    # Five places in one loop: the rows come from far apart, and the waits for memory overlap.
+    for place in range(0, window_size, 5):
+        limits = bounds if place + 5 >= window_size else UNBOUNDED
+        low, high = np.float32(limits[0]), np.float32(limits[1])
+        out = np.empty((stop - start, n_units), np.float32)
+        sentence = np.searchsorted(offsets, start, side="right") - 1
+        for token in range(start, stop):
+            while offsets[sentence + 1] <= token:
+                sentence += 1
+            opening, closing = offsets[sentence], offsets[sentence + 1]
+            a = share(token, place, opening, closing)
+            b = share(token, place + 1, opening, closing)
+            c = share(token, place + 2, opening, closing)
+            d = share(token, place + 3, opening, closing)
+            e = share(token, place + 4, opening, closing)
+            so_far, total = base[token - start if len(base) > 1 else 0], out[token - start]
             for unit in range(n_units):
-                total[unit] += share[unit]
-        for unit in range(n_units):
-            out[index, unit] = min(max(total[unit], low), high)
+                value = so_far[unit] + a[unit] + b[unit] + c[unit] + d[unit] + e[unit]
+                total[unit] = min(max(value, low), high)
+        base = out
+    return base
 
 
 def side_by_side(kernel: np.ndarray) -> np.ndarray:

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import issparse
 
 from .._encoding.grid import PADDING, grid_inputs, spread
-from .._encoding.inputs import N_RESERVED, UNKNOWN, Encoded
+from .._encoding.inputs import N_RESERVED, UNKNOWN, Bags, Encoded
 from .._encoding.predicates import STEPS
 from .._encoding.tokens import EncodedTokens
 from .loop import Batch
@@ -133,9 +132,9 @@ class SentenceBatches:
         rates = {}
         for inputs, uses in ((self.tokens.by_type, type_counts), (self.tokens.by_token, None)):
             for name, values in inputs.items():
-                if issparse(values):
-                    each = None if uses is None else np.repeat(uses, np.diff(values.indptr))
-                    counts = np.bincount(values.indices, each)
+                if isinstance(values, Bags):
+                    each = None if uses is None else np.repeat(uses, values.sizes)
+                    counts = np.bincount(values.ids, each)
                 elif values.dtype == np.int32 and name != STEPS:
                     counts = np.bincount(values, uses)
                 else:
@@ -146,5 +145,5 @@ class SentenceBatches:
 
     def _hide_rare_values(self, encoded: Encoded) -> None:
         for name, rates in self._unknown_rates.items():
-            ids = encoded[name].indices if issparse(encoded[name]) else encoded[name]
+            ids = encoded[name].ids if isinstance(encoded[name], Bags) else encoded[name]
             ids[self.rng.random(len(ids)) < rates[ids]] = UNKNOWN
