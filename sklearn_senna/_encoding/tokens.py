@@ -13,9 +13,9 @@ from .inputs import MISSING, Encoded, Input, Lookup, WeightedBag, restore_input
 from .predicates import PREDICATE_COLUMN, distance_input, encode_predicates
 from .pretrained import Pretrained
 from .sentences import Tokens
-from .word_features import Spellings
+from .word_features import BAG_FEATURES, Spellings
 
-_FEATURE_WIDTHS = {"case": 5}
+_FEATURE_WIDTHS = {"case": 5, "suffixes": 32}
 _FEATURE_WIDTH = 16
 
 
@@ -40,7 +40,7 @@ def _learn_spelling(words: list[str], features: Sequence[str], embedding_size: i
     inputs = []
     for name in ["word", *features]:
         width = embedding_size if name == "word" else _FEATURE_WIDTHS.get(name, _FEATURE_WIDTH)
-        learn: Any = WeightedBag.learn if name == "characters" else Lookup
+        learn: Any = WeightedBag.learn if name in BAG_FEATURES else Lookup
         inputs.append(learn(name, width, spellings.feature(name)))
     return inputs
 

@@ -9,12 +9,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
-_GROUPS = {
-    "suffixes": ("suffix1", "suffix2", "suffix3", "suffix4"),
-    "prefixes": ("prefix1", "prefix2", "prefix3"),
-}
-_FEATURE = re.compile(r"case|shape|characters|(suffix|prefix)[1-9]")
+BAG_FEATURES = ("suffixes", "prefixes", "characters")
+
+_FEATURE = re.compile(r"case|shape|suffixes|prefixes|characters|(suffix|prefix)[1-9]")
 _DIGIT = re.compile(r"\d")
 _LONG_RUN = re.compile(r"([Xxa0])\1{2,}")
 _CATEGORY_SYMBOLS = {"Lu": "X", "Lt": "X", "Ll": "x", "Lm": "a", "Lo": "a", "Nd": "0"}
@@ -23,17 +22,14 @@ _CATEGORY_SYMBOLS = {"Lu": "X", "Lt": "X", "Ll": "x", "Lm": "a", "Lo": "a", "Nd"
 _LONGEST_SPELLING = 40
 
 
-def expand_word_features(names: Iterable[str] | None) -> list[str]:
-    """Check the ``word_features`` parameter and spell out its groups."""
-    features: list[str] = []
+def check_word_features(names: Iterable[str] | None) -> list[str]:
     for name in names or ():
-        if not isinstance(name, str) or not (name in _GROUPS or _FEATURE.fullmatch(name)):
+        if not (isinstance(name, str) and _FEATURE.fullmatch(name)):
             raise ValueError(
                 f"word_features holds {name!r}; choose from 'case', 'shape', 'characters', "
                 "'suffixes', 'prefixes', or one length such as 'suffix2' or 'prefix3'."
             )
-        features += _GROUPS.get(name, (name,))
-    return list(dict.fromkeys(features))
+    return list(dict.fromkeys(map(str, names or ())))
 
 
 class _Symbols(dict[int, str]):
@@ -72,8 +68,8 @@ class Spellings:
         self._folded = [word if word.isalpha() else _DIGIT.sub("0", word) for word in lowered]
         self._symbols = [word[:_LONGEST_SPELLING].translate(_SYMBOLS) for word in words]
 
-    def feature(self, name: str) -> list[str]:
-        """Give each word's value; that of ``"characters"`` is read as a bag of its letters."""
+    def feature(self, name: str) -> list[Any]:
+        """Give each word's value: a string, or for ``BAG_FEATURES`` a sequence of them."""
         if name == "word":
             return self._folded
         if name == "case":
@@ -82,6 +78,10 @@ class Spellings:
             return list(map(_shape, self._symbols))
         if name == "characters":
             return [word[:_LONGEST_SPELLING] for word in self._folded]
+        if name == "suffixes":
+            return [(word[-1:], word[-2:], word[-3:], word[-4:]) for word in self._folded]
+        if name == "prefixes":
+            return [(word[:1], word[:2], word[:3]) for word in self._folded]
         size = int(name[-1])
         if name.startswith("suffix"):
             return [word[-size:] for word in self._folded]

@@ -9,7 +9,7 @@ import numpy as np
 from .._encoding.predicates import PREDICATE_COLUMN
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
-from .._encoding.word_features import expand_word_features
+from .._encoding.word_features import check_word_features
 from ..vectors import WordVectors
 from ._corpus import Corpus
 from ._defaults import describe_network, resolve_settings
@@ -50,7 +50,7 @@ def fit_tagger(
     network = describe_network(settings, has_predicate)
     encoder = TokenEncoder.learn(
         tokens,
-        word_features=expand_word_features(params["word_features"]),
+        word_features=check_word_features(params["word_features"]),
         embedding_size=int(params["embedding_size"]),
         word_vectors=_loaded_vectors(params["word_vectors"]),
         fine_tune_vectors=params["fine_tune_vectors"],
