@@ -45,6 +45,7 @@ def column(*values):
         (*column(np.ones((2, 2))), {}, "1-D array"),
         (*column({"k": np.nan}), {}, "mapping from str to finite numbers"),
         (*column(["a", 1]), {}, "a list or set of str"),
+        ([[dict.fromkeys(range(2000), "a")]], [["A"]], {}, "2,000 different columns"),
         ([["a"] * 6000], [list(range(6000))], {}, "Are X and y swapped"),
     ],
 )

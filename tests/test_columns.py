@@ -51,6 +51,22 @@ def test_crfsuite_features_work_with_no_word(token_of):
         tagger.predict([["plain", "words"]])
 
 
+def test_crfsuite_features_in_keys_share_one_table():
+    numbers = iter(range(10_000))
+
+    def token_of(on):
+        return {"bias": 1.0, f"title={on}": True, f"word={next(numbers)}": 1.0}
+
+    tagger = small_tagger().fit(*corpus(0, token_of))
+    assert tagger.score(*corpus(1, token_of)) > 0.95
+    assert len(tagger.weights_) < 12
+
+
+def test_rows_of_word_and_tag_draw_a_warning():
+    with pytest.warns(UserWarning, match="keep the tag out of X"):
+        small_tagger(max_iter=1).fit([[("Orla", "NNP")]], [["NNP"]])
+
+
 def test_columns_at_prediction():
     X, y = corpus(0, lambda on: {"text": "x", "pos": str(on)})
     X[0][0]["rare"] = "once"

@@ -150,6 +150,12 @@ def test_bad_tags_and_shapes_are_refused():
     crf, scores = random_case(0, False)
     with pytest.raises(ValueError, match="tags must be from 0 to 2"):
         crf.log_likelihood(scores, TAGS, [4, 2, 3])
+    for tags in (TAGS[:1], np.ones((3, 4, 3))):
+        with pytest.raises(ValueError, match=r"tags must have the shape \(batch, time\)"):
+            crf.log_likelihood(scores, tags, LENGTHS)
+    np.testing.assert_array_equal(
+        crf.log_likelihood(scores, TAGS[..., None], LENGTHS), exact(crf, scores)
+    )
     with pytest.raises(ValueError, match=r"put Dense\(3\) before"):
         crf.decode(scores[..., :2], LENGTHS)
     with pytest.raises(ValueError, match=r"shape \(3, 3\)"):

@@ -23,7 +23,10 @@ NETWORKS = {
     "window": ({"word_features": ("shape", "suffixes", "characters")}, ["word"]),
     "window-deep": ({"activation": "tanh", "hidden_layer_sizes": (9, 7)}, ["word", "columns"]),
     "window-no-word": ({"activation": "hardtanh", "window_size": 1}, ["columns"]),
-    "window-vectors": ({"word_vectors": VECTORS, "window_size": 7, "fine_tune_vectors": True}, ["word"]),
+    "window-vectors": (
+        {"word_vectors": VECTORS, "window_size": 7, "fine_tune_vectors": True},
+        ["word"],
+    ),
     "sentence": ({"architecture": "sentence", "max_distance": 2}, ["word", "predicate"]),
     "sentence-mean": (
         {"architecture": "sentence", "pooling": "mean", "max_distance": 3, "likelihood": "word"},

@@ -56,6 +56,12 @@ def test_v_is_put_on_the_given_predicate_and_nowhere_else(role_tagger, engine, m
     np.testing.assert_allclose(role_tagger.predict_proba(X)[0][:, b_v], [0, 0, 0, 1])
 
 
+def test_v_tags_away_from_the_predicate_draw_a_warning():
+    X = predicate_samples([["Orla", "gave", "up"]], [[1]])
+    with pytest.warns(UserWarning, match="differ at 1 tokens, first at sentence 0, token 2"):
+        small_tagger(max_iter=1, architecture="window").fit(X, [["B-ARG0", "B-V", "I-V"]])
+
+
 def test_v_earns_no_score(role_tagger):
     X, y = far_apart(1, 5)
     assert role_tagger.score(X, [["B-ARG9", *tags[1:]] for tags in y]) == 0

@@ -9,6 +9,7 @@ from seqeval.metrics import f1_score
 from sklearn.exceptions import NotFittedError
 
 from sklearn_senna import SennaTagger, presets
+from sklearn_senna._encoding.tagset import TagSet
 from sklearn_senna.tags import SCHEMES, convert_tags
 
 X_TOY = [["Orla", "Vennick", "Pell", "left", "Tarn"], ["in", "Great", "Old", "Tarn"]] * 8
@@ -56,6 +57,13 @@ def test_other_tags_come_back_exactly(tags, scheme):
 def test_plain_tags_are_scored_by_accuracy_even_if_they_look_like_spans():
     tagger = small_tagger(tag_scheme="plain").fit(X_TOY, Y_TOY)
     assert tagger.score(X_TOY[1:2], [["O", "I-A-B", "I-A-B", "I-A-B"]]) == 0.75
+
+
+@pytest.mark.parametrize("stray", ["o", "B_PER", "L-PER"])
+def test_a_stray_tag_among_span_tags_is_pointed_out(stray):
+    y = [*convert_tags(Y_TOY, "IOBES"), [stray]]
+    with pytest.warns(UserWarning, match=f"accuracy. In sentence 16, token 0: '{stray}' is not"):
+        assert TagSet.learn(y, "auto").scheme is None
 
 
 def test_tags_that_break_their_scheme_are_read_as_conlleval_reads_them():

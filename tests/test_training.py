@@ -146,6 +146,23 @@ def test_samples_of_one_sentence_never_straddle_the_split(groups):
     assert len(held) == 3 * len(set(held % 100)) == 60
 
 
+def test_predicate_samples_split_with_no_words_or_with_a_line_in_every_document():
+    held = held_out_numbers([[{"w": "a", "predicate": True}] * (1 + n % 20) for n in range(60)])
+    assert len(held) == 3 * len(set(held % 20)) > 0
+    X = [[{"word": f"w{n}" if n % 5 else "Thanks", "predicate": True}] for n in range(100)]
+    assert 16 <= len(held_out_numbers(X, np.arange(100) // 5)) <= 28
+
+
+def test_the_callers_dtype_policy_is_set_aside():
+    keras.config.set_dtype_policy("float64")
+    try:
+        tagger = small_tagger(max_iter=1).fit([["a", "b"]], [[0, 1]])
+        assert keras.config.dtype_policy().name == "float64"
+    finally:
+        keras.config.set_dtype_policy("float32")
+    assert tagger.weights_["window/kernel"].dtype == np.float32
+
+
 def test_ctrl_c_keeps_the_best_weights(sample):
     X, y = sample
 

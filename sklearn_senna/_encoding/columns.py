@@ -124,9 +124,10 @@ def _learn_dense(name: str, values: list[Any]) -> Dense:
     return Dense(name, width, scaler.mean_, _DENSE_DEVIATION / scaler.scale_)
 
 
-def learn_column(tokens: Tokens, column: Any, name: str, embedding_size: int) -> Input:
+def learn_column(
+    tokens: Tokens, column: Any, values: list[Any], name: str, embedding_size: int
+) -> Input:
     """Choose and fit the input for a column that at least one token has."""
-    values = tokens.column(column)
     kind = _column_kind(values)
     if kind == "dense":
         first = next(value for value in values if _kind_of(value) == "dense")
@@ -140,7 +141,6 @@ def learn_column(tokens: Tokens, column: Any, name: str, embedding_size: int) ->
     return Lookup(name, width, vocabulary)
 
 
-def encode_column(tokens: Tokens, column: Any, network_input: Input) -> Any:
-    values = tokens.column(column)
+def encode_column(tokens: Tokens, column: Any, values: list[Any], network_input: Input) -> Any:
     kind, size = network_input.kind, network_input.size - 1
     return network_input.encode(_checked(tokens, column, values, kind, size))

@@ -1,9 +1,12 @@
 """The ``"predicate"`` column, which marks the words that a sample is tagged relative to."""
 
+import warnings
+
 import numpy as np
 
 from .inputs import N_RESERVED, Lookup
 from .sentences import Tokens, brief
+from .tagset import TagSet
 
 PREDICATE_COLUMN = "predicate"
 # Inputs that come from the column: the clipped distance's row, and the unclipped steps that
@@ -39,6 +42,33 @@ def predicate_flags(tokens: Tokens) -> np.ndarray:
             "sentences that have none."
         )
     return flags
+
+
+def first_v_tag(tagset: TagSet) -> int:
+    """Give the place of B-V, which I-V, E-V and S-V follow, or -1 where there is no V span."""
+    return tagset.tags.index("B-V") if tagset.scheme and "B-V" in tagset.tags else -1
+
+
+def predicate_span_tags(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+    """Give the flags and, for each flagged token, the place among B, I, E, S of its V tag."""
+    flags = predicate_flags(tokens)
+    # Whether each token continues a run; the place past the end continues none.
+    continues = np.concatenate([[False], flags[1:] & flags[:-1], [False]])
+    continues[tokens.offsets] = False
+    follows, goes_on = continues[:-1][flags], continues[1:][flags]
+    return flags, np.where(goes_on, 0 + follows, 3 - follows)
+
+
+def warn_of_misplaced_v(tokens: Tokens, tags: np.ndarray, tagset: TagSet) -> None:
+    first = first_v_tag(tagset)
+    differing = np.flatnonzero(((first <= tags) & (tags < first + 4)) != predicate_flags(tokens))
+    if first >= 0 and len(differing):
+        warnings.warn(
+            f"The V tags and the 'predicate' column differ at {len(differing)} tokens, first at "
+            f"{tokens.place(differing[0])}. predict puts V where the column is true, so make it "
+            "true on every token of the V span; positions count from 0.",
+            stacklevel=4,
+        )
 
 
 def encode_predicates(tokens: Tokens) -> dict[str, np.ndarray]:

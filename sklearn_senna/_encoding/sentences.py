@@ -1,8 +1,8 @@
 """Check the caller's ``X``, ``y`` and weights, and lay all tokens end to end."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Set, Sized
-from itertools import accumulate, chain
+from collections.abc import Iterable, Iterator, Mapping, Set, Sized
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -138,6 +138,10 @@ class Tokens:
         if self.rows is None:
             return [None] * len(self)
         return [row.get(name) for row in self.rows]
+
+    def texts(self) -> Iterator[tuple[Any, ...]]:
+        """Each sentence's words."""
+        return (tuple(self.words[start:end]) for start, end in pairwise(self.offsets))
 
     def has(self, name: Any) -> bool:
         """Whether any token has a value in a column."""

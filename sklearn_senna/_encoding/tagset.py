@@ -1,5 +1,7 @@
 """The caller's tags, and the tags that a network scores."""
 
+import warnings
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,18 +19,34 @@ from ..tags import convert_tags, detect_scheme
 MOST_TAGS = 5000
 
 
-def _check_scheme(y: Sequence[Sequence[Any]], scheme: str) -> None:
+def _first_stray(y: Sequence[Sequence[Any]], scheme: str) -> str:
+    """Describe the first tag that a scheme does not have, if there is one."""
     prefixes = {"O", "B", *PREFIXES[scheme]}
-    strays = {
-        tag for tag in set(chain.from_iterable(y)) if (split_tag(tag) or "?")[0] not in prefixes
-    }
+    distinct = set(chain.from_iterable(y))
+    strays = {tag for tag in distinct if (split_tag(tag) or "?")[0] not in prefixes}
     for index, tags in enumerate(y if strays else ()):
         for position, tag in enumerate(tags):
             if tag in strays:
-                raise ValueError(
+                return (
                     f"sentence {index}, token {position}: {tag!r} is not a tag of the {scheme} "
                     "scheme. Mend the tag, or set tag_scheme='plain' if tags do not mark spans."
                 )
+    return ""
+
+
+def _warn_if_nearly_spans(y: Sequence[Sequence[Any]]) -> None:
+    """One mistyped tag makes a corpus plain, and its score an accuracy that looks splendid."""
+    counts = Counter(chain.from_iterable(y))
+    typed = {tag for tag in counts if (split_tag(tag) or ("", ""))[1]}
+    if sum(counts[tag] for tag in typed) > 0.8 * (counts.total() - counts["O"]):
+        covered = {
+            scheme: sum(counts[tag] for tag in typed if tag[0] in PREFIXES[scheme])
+            for scheme in ("IOB2", "IOBES", "BILOU", "BMES")
+        }
+        if stray := _first_stray(y, max(covered, key=covered.__getitem__)):
+            warnings.warn(
+                f"Tags are taken as plain and scored by accuracy. In {stray}", stacklevel=5
+            )
 
 
 @dataclass
@@ -44,13 +62,14 @@ class TagSet:
             tag.item() if isinstance(tag, np.generic) else tag
             for tag in set(chain.from_iterable(y))
         }
-        scheme = {"auto": detect_scheme, "plain": lambda _: None}.get(
-            tag_scheme, lambda _: tag_scheme
-        )(y)
+        scheme = None if tag_scheme == "plain" else tag_scheme
+        if scheme == "auto" and (scheme := detect_scheme(y)) is None:
+            _warn_if_nearly_spans(y)
         if scheme is None:
             tags = sorted(distinct, key=lambda tag: (isinstance(tag, str), tag))
+        elif stray := _first_stray(y, scheme):
+            raise ValueError(stray)
         else:
-            _check_scheme(y, scheme)
             labels = sorted({tag[2:] for tag in distinct - {"O"}})
             tags = [join_tag(prefix, label) for label in labels for prefix in "BIES"]
             tags += ["O"] if "O" in distinct else []

@@ -1,6 +1,6 @@
 """The token encoder: every input of a network, from words and columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Self
@@ -10,6 +10,7 @@ import numpy as np
 from ..vectors import WordVectors
 from .columns import encode_column, learn_column
 from .inputs import MISSING, Encoded, Input, Lookup, WeightedBag, restore_input
+from .keyed import keyed_bags, keyed_features
 from .predicates import PREDICATE_COLUMN, distance_input, encode_predicates
 from .pretrained import Pretrained
 from .sentences import Tokens
@@ -17,6 +18,8 @@ from .word_features import BAG_FEATURES, Spellings
 
 _FEATURE_WIDTHS = {"case": 5, "suffixes": 32}
 _FEATURE_WIDTH = 16
+_MOST_COLUMNS = 1000
+_KEYED = "(the other keys)"  # stands for a column's name
 
 
 @dataclass
@@ -43,6 +46,22 @@ def _learn_spelling(words: list[str], features: Sequence[str], embedding_size: i
         learn: Any = WeightedBag.learn if name in BAG_FEATURES else Lookup
         inputs.append(learn(name, width, spellings.feature(name)))
     return inputs
+
+
+def _training_columns(tokens: Tokens) -> Iterator[tuple[Any, list[Any]]]:
+    special = {tokens.word_column, PREDICATE_COLUMN}
+    keyed = keyed_features(tokens) - special
+    columns = set(chain.from_iterable(tokens.rows or ())) - special - keyed
+    if len(columns) > _MOST_COLUMNS:
+        raise ValueError(
+            f"tokens have {len(columns):,} different columns, and the limit is {_MOST_COLUMNS:,}. "
+            "Put many numbers in one array, or many features in one list, under a single key."
+        )
+    # Sorted, so that the order of a token's keys does not change the model.
+    for column in sorted(columns, key=repr):
+        yield column, tokens.column(column)
+    if keyed:
+        yield _KEYED, keyed_bags(tokens, columns | special)
 
 
 @dataclass
@@ -82,15 +101,13 @@ class TokenEncoder:
         types = dict.fromkeys(tokens.words)
         required = [] if None in types else [tokens.word_column]
         words = [word for word in types if word is not None]
-        columns = set(chain.from_iterable(tokens.rows or ()))
         column_inputs: dict[Any, Input] = {}
-        # Sorted, so that the order of a token's keys does not change the model.
-        for column in sorted(columns - {tokens.word_column, PREDICATE_COLUMN}, key=repr):
-            n_present = sum(value is not None for value in tokens.column(column))
+        for column, values in _training_columns(tokens):
+            n_present = sum(value is not None for value in values)
             if n_present:
                 name = f"column{len(column_inputs)}"
-                column_inputs[column] = learn_column(tokens, column, name, embedding_size)
-            if n_present == len(tokens):
+                column_inputs[column] = learn_column(tokens, column, values, name, embedding_size)
+            if n_present == len(tokens) and column != _KEYED:
                 required.append(column)
         if not words and not column_inputs:
             raise ValueError("no token in X has a word or any other column; there is no input.")
@@ -126,7 +143,13 @@ class TokenEncoder:
     def encode_columns(self, tokens: Tokens) -> Encoded:
         encoded = encode_predicates(tokens) if self.predicate_input else {}
         for column, source in self.column_inputs.items():
-            encoded[source.name] = encode_column(tokens, column, source)
+            if column == _KEYED:
+                values = keyed_bags(
+                    tokens, {*self.column_inputs, self.word_column, PREDICATE_COLUMN}
+                )
+            else:
+                values = tokens.column(column)
+            encoded[source.name] = encode_column(tokens, column, values, source)
         return encoded
 
     def encode(self, tokens: Tokens) -> EncodedTokens:

@@ -48,9 +48,10 @@ class _Network:
         raise NotImplementedError
 
     def _activate(self, values: np.ndarray) -> np.ndarray:
+        """Apply the activation in place."""
         if self._activation == "tanh":
-            return np.tanh(values)
-        return np.clip(values, *_BOUNDS[self._activation])
+            return np.tanh(values, out=values)
+        return np.clip(values, *_BOUNDS[self._activation], out=values)
 
     def _dense(self, name: str, values: np.ndarray) -> np.ndarray:
         out = values @ self._weights[name + "/kernel"]
@@ -97,7 +98,7 @@ class DilatedNetwork(_Network):
         shares = np.empty((len(state), 3 * state.shape[1]), np.float32)
         nothing = np.zeros(shares.shape[1], np.float32)
         for depth, dilation in enumerate(self._network["dilations"]):
-            hidden = self._activate(state)
+            hidden = self._normalised_activation(state)
             if depth in self._network["predicate_depths"]:
                 context = predicate_context(hidden, offsets, columns[STEPS])
                 state += self._dense(f"predicate{depth}", context)
@@ -105,7 +106,11 @@ class DilatedNetwork(_Network):
             np.matmul(hidden, self._kernels[depth], out=shares)
             where = offsets, 0, (0, len(state)), dilation
             state = sum_windows(shares, rows, nothing, *where, UNBOUNDED, state)
-        return [self._activate(state)]
+        return [self._normalised_activation(state)]
+
+    def _normalised_activation(self, state: np.ndarray) -> np.ndarray:
+        mean_square = np.einsum("tu,tu->t", state, state)[:, None] / state.shape[1]
+        return self._activate(state * (mean_square + 1e-5) ** -0.5)
 
 
 NETWORKS = {"window": WindowNetwork, "sentence": SentenceNetwork, "dilated": DilatedNetwork}

@@ -13,9 +13,6 @@ from .loop import Batch
 
 _WIDEST_ROW = 512
 _PIECE = 200
-# A value seen n times is shown as unknown at the rate _RARE / (_RARE + n): otherwise the
-# unknown row is never trained, and the network leans on words that new text will not have.
-_RARE = 1.0
 
 
 def pack_rows(lengths: list[int], order: list[int], width: int, gap: int) -> list[list[int]]:
@@ -78,6 +75,7 @@ class SentenceBatches:
     n_batches: float
     gap: int  # padding between neighbours, enough that no window sees across it
     rng: np.random.Generator
+    repeats: float = 1.0  # how many samples a token of the text appears in
 
     def __post_init__(self) -> None:
         self._lengths = np.diff(self.tokens.offsets)
@@ -128,6 +126,10 @@ class SentenceBatches:
         }
 
     def _rates_by_rarity(self) -> dict[str, np.ndarray]:
+        """Give the rate at which each value is shown as unknown.
+
+        Otherwise the unknown row is never trained, and the network leans on rare words.
+        """
         type_counts = np.bincount(self.tokens.type_ids)
         rates = {}
         for inputs, uses in ((self.tokens.by_type, type_counts), (self.tokens.by_token, None)):
@@ -139,7 +141,7 @@ class SentenceBatches:
                     counts = np.bincount(values, uses)
                 else:
                     continue
-                rates[name] = _RARE / (_RARE + counts)
+                rates[name] = 1 / (1 + counts / self.repeats)
                 rates[name][:N_RESERVED] = 0
         return rates
 

@@ -3,7 +3,8 @@
 ``_runtime`` repeats each of them in NumPy, and finds the weights by their layers' names.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import keras
@@ -64,13 +65,13 @@ class _Builder:
     def dilated(self) -> Any:
         state = self._first_layer(None)
         for depth, dilation in enumerate(self._network["dilations"]):
-            hidden = _where(self._mask, self.drop(Activation(self._activation)(state)))
+            hidden = _where(self._mask, self.drop(self._normalised_activation(state)))
             if depth in self._network["predicate_depths"]:
                 context = layers.PredicateContext()([hidden, self._steps])
                 state += Dense(self._n_units, name=f"predicate{depth}", **_EMPTY_KERNEL)(context)
             options = {"dilation_rate": dilation, "padding": "same", **_EMPTY_KERNEL}
             state += self._conv(self._n_units, 3, name=f"dilated{depth}", **options)(hidden)
-        return Activation(self._activation)(state)
+        return self._normalised_activation(state)
 
     def upper_layers(self, hidden: Any) -> Any:
         for depth, n_units in enumerate(self._network["hidden_layer_sizes"][1:], 1):
@@ -79,8 +80,16 @@ class _Builder:
         return hidden
 
     def drop(self, values: Any) -> Any:
+        if not self._dropout:
+            return values
         seed = int(self._seeds.integers(2**30))
-        return layers.ByteDropout(self._dropout, seed)(values) if self._dropout else values
+        if self._network["architecture"] == "window":
+            return layers.ByteDropout(self._dropout, seed)(values)
+        # These networks could recover a dropped unit from other positions, so whole rows lose it.
+        return keras.layers.SpatialDropout1D(float(self._dropout), seed=seed)(values)
+
+    def _normalised_activation(self, state: Any) -> Any:
+        return Activation(self._activation)(keras.ops.rms_normalization(state, epsilon=1e-5))
 
     def _input(self, name: str, dtype: str, *shape: int) -> Any:
         self.inputs[name] = keras.Input((None, *shape), dtype=dtype, name=name)
@@ -118,11 +127,23 @@ class _Builder:
         )
 
 
+@contextmanager
+def _float32_layers() -> Iterator[None]:
+    """Set aside a dtype policy that the caller chose for models of their own."""
+    policy = keras.config.dtype_policy()  # Keras keeps one for each thread
+    keras.config.set_dtype_policy("float32")
+    try:
+        yield
+    finally:
+        keras.config.set_dtype_policy(policy)
+
+
 def gap_between_sentences(network: Mapping[str, Any]) -> int:
     """The padding that keeps the sentences of one row from seeing each other."""
     return max(1, network["window_size"] // 2, *network.get("dilations", ()))
 
 
+@_float32_layers()
 def build_tagger(
     network: Mapping[str, Any],
     encoder: TokenEncoder,

@@ -110,7 +110,15 @@ class CRF(keras.layers.Layer):
             It has first derivatives only. A forbidden path gets about -1e9.
         """
         scores, mask = self._prepare(scores, lengths)
-        tags = tf.where(mask, tf.cast(tags, tf.int32), 0)
+        tags = tf.cast(tags, tf.int32)
+        if tags.shape.rank == 3 and tags.shape[-1] == 1:
+            tags = tags[..., 0]
+        if not tags.shape.is_compatible_with(scores.shape[:2]):
+            raise ValueError(
+                f"tags must have the shape (batch, time), here {tuple(scores.shape[:2])}, not "
+                f"{tuple(tags.shape)}. Take the argmax of one-hot tags."
+            )
+        tags = tf.where(mask, tags, 0)
         _require((tags >= 0) & (tags < self.n_tags), f"tags must be from 0 to {self.n_tags - 1}.")
         terms = _chain.log_likelihood_terms(
             scores, tags, mask, self._legal_transitions(), _chain.logadd_exactly
@@ -188,10 +196,10 @@ class CRF(keras.layers.Layer):
         return config
 
     def _check_shape(self, shape: Any) -> None:
-        if len(shape) != 3 or shape[-1] != self.n_tags:
+        if len(shape) != 3 or shape[-1] != self.n_tags or shape[1] == 0:
             raise ValueError(
                 f"scores must have the shape (batch, time, {self.n_tags}), not {tuple(shape)}; "
-                f"put Dense({self.n_tags}) before the CRF."
+                f"put Dense({self.n_tags}) before the CRF, and keep at least one position."
             )
 
     def _legal_transitions(self) -> Tensor:

@@ -87,7 +87,7 @@ class ProductConv1D(keras.layers.Conv1D):
 class ByteDropout(keras.layers.Layer):
     """Dropout that draws one random byte a unit, where Keras's draws a float.
 
-    Under XLA on a CPU, drawing floats takes longer than the rest of a training step.
+    That takes a third of the time on a CPU, and far less under XLA.
 
     Parameters
     ----------

@@ -1,7 +1,7 @@
 """Labelled sentences, checked, with what travels beside each one."""
 
 from dataclasses import dataclass, replace
-from itertools import compress, pairwise
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from .._encoding.tokens import TokenEncoder
 from ..metrics import span_f1_score, token_accuracy_score, unscored_labels
 from ..tags import convert_tags
 from ._predictor import Predictor, refuse_lacking
-from ._split import held_out, joined_groups, neighbouring_runs
+from ._split import held_out, neighbouring_runs
 
 
 def _numbered_groups(groups: Any, n_sentences: int) -> np.ndarray:
@@ -75,13 +75,10 @@ class Corpus:
         """Give the sentences to train on and those held out."""
         groups = neighbouring_runs(len(self.tags)) if self.groups is None else self.groups
         tokens = self.tokens()
-        if tokens.has(PREDICATE_COLUMN) and any(tokens.words):
-            # The samples of one sentence go together, wherever they stand.
-            texts = (tuple(tokens.words[start:end]) for start, end in pairwise(tokens.offsets))
-            by_text = _numbered_groups(texts, len(self.tags))
-            if self.groups is None:
-                groups = neighbouring_runs(by_text.max() + 1)[by_text]
-            groups = joined_groups(groups, by_text)
+        if tokens.has(PREDICATE_COLUMN) and (any(tokens.words) or self.groups is None):
+            # Samples of one sentence follow the first of them. With no words, length tells.
+            by_text = _numbered_groups(tokens.texts(), len(self.tags))
+            groups = groups[np.unique(by_text, return_index=True)[1][by_text]]
         held = held_out(groups, fraction, rng)
         return self._subset(~held), self._subset(held)
 

@@ -1,12 +1,13 @@
 """From a checked corpus to a tagger's fitted attributes."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from .._encoding.predicates import PREDICATE_COLUMN
+from .._encoding.predicates import PREDICATE_COLUMN, warn_of_misplaced_v
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
 from .._encoding.word_features import check_word_features
@@ -55,7 +56,19 @@ def fit_tagger(
         word_vectors=_loaded_vectors(params["word_vectors"]),
         fine_tune_vectors=params["fine_tune_vectors"],
     )
-    encoded = encoder.encode(tokens)
+    encoded, tags = encoder.encode(tokens), tagset.encode(corpus.tags)
+    if has_predicate:
+        warn_of_misplaced_v(tokens, tags, tagset)
+    if isinstance(corpus.sentences[0][0], tuple):
+        warnings.warn(
+            "A token that is a tuple is read as a bag of features with no word. For rows such as "
+            "(word, pos, tag), pass {'word': word, 'pos': pos} and keep the tag out of X.",
+            stacklevel=3,
+        )
+    # A sentence is a sample once for each predicate, which makes its words no more common.
+    repeats = 1.0
+    if has_predicate and encoder.spelling_inputs:
+        repeats = len(tokens) / sum(map(len, set(tokens.texts())))
     del tokens
     if validation is not None:
         validation.check_against(encoder, tagset)
@@ -71,13 +84,13 @@ def fit_tagger(
     from .._training.tagging import tagging_loss
 
     model = build_tagger(network, encoder, tagset, settings["dropout"], int(rng.integers(2**31)))
-    tags, weights = tagset.encode(corpus.tags), corpus.weights / corpus.weights.mean()
+    weights = corpus.weights / corpus.weights.mean()
     if network["architecture"] != "sentence" and not has_predicate:
         _, starts, _ = tagset.legal_moves()
         encoded.offsets, weights = cut_long_sentences(encoded.offsets, weights, starts[tags])
     n_batches = max(1, len(corpus.tags) / settings["batch_size"])
     batches = SentenceBatches(
-        encoded, tags, weights, n_batches, gap_between_sentences(network), rng
+        encoded, tags, weights, n_batches, gap_between_sentences(network), rng, repeats
     )
     outcome = train(
         model,

@@ -8,23 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from .._encoding.predicates import predicate_flags
+from .._encoding.predicates import first_v_tag, predicate_span_tags
 from .._encoding.sentences import Tokens
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
 from .._runtime.decoding import FORBIDDEN, Chain, marginals, viterbi
 from .._runtime.networks import NETWORKS
 
-# Input is taken about this many tokens at a time, so working memory does not grow with it.
-_CHUNK_TOKENS = 16_384
+# Input is taken about this many tokens at a time, so that working memory stays in the cache.
+_CHUNK_TOKENS = 2048
 # With fewer tokens than this, moving them to a GPU costs more than it saves.
 _GPU_TOKENS = 100_000
 
 
-def _chunks(sentences: list[Any]) -> Iterator[range]:
+def _chunks(sentences: list[Any], n_tokens: int) -> Iterator[range]:
     start = size = 0
     for index, sentence in enumerate(sentences):
-        if size >= _CHUNK_TOKENS:
+        if size >= n_tokens:
             yield range(start, index)
             start, size = index, 0
         size += len(sentence)
@@ -71,8 +71,7 @@ class Predictor:
             np.where(ends, np.float32(0), FORBIDDEN),
         )
         self._class_after = tagset.class_after()
-        has_roles = encoder.predicate_input and tagset.scheme and "B-V" in tagset.tags
-        self._first_v_tag = tagset.tags.index("B-V") if has_roles else -1
+        self._first_v_tag = first_v_tag(tagset) if encoder.predicate_input else -1
 
     def to_keras(self) -> Any:
         from .._training.networks import build_tagger
@@ -112,7 +111,7 @@ class Predictor:
     ) -> Iterator[tuple[range, Tokens, np.ndarray, np.ndarray]]:
         uses_keras = _uses_keras(engine, sentences)
         lacking, is_empty = self.encoder.required, True
-        for numbers in _chunks(sentences):
+        for numbers in _chunks(sentences, _GPU_TOKENS if uses_keras else _CHUNK_TOKENS):
             chunk = sentences[numbers.start : numbers.stop]
             tokens = Tokens(chunk, self.encoder.word_column, numbers)
             offsets = np.array(tokens.offsets)
@@ -131,13 +130,8 @@ class Predictor:
 
     def _pin_predicates(self, tokens: Tokens, scores: np.ndarray) -> None:
         """Allow only a V span on each run of predicate tokens, and no V elsewhere."""
-        flags = predicate_flags(tokens)
-        # Whether each token continues a run; the place past the end continues none.
-        continues = np.concatenate([[False], flags[1:] & flags[:-1], [False]])
-        continues[tokens.offsets] = False
-        follows, goes_on = continues[:-1][flags], continues[1:][flags]
-        # A label's tags stand in the order B, I, E, S.
-        tags = self._first_v_tag + np.where(goes_on, 0 + follows, 3 - follows)
+        flags, places = predicate_span_tags(tokens)
+        tags = self._first_v_tag + places
         scores[:, self._first_v_tag : self._first_v_tag + 4] = FORBIDDEN
         scores[flags] = FORBIDDEN
         scores[np.flatnonzero(flags), tags] = 0

@@ -1,8 +1,6 @@
 """Hold out sentences for early stopping."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 _LONGEST_RUN = 20
 
@@ -10,14 +8,6 @@ _LONGEST_RUN = 20
 def neighbouring_runs(n_sentences: int) -> np.ndarray:
     """Group neighbours, which share names and topics: a split between them would flatter."""
     return np.arange(n_sentences) // np.clip(n_sentences // 50, 1, _LONGEST_RUN)
-
-
-def joined_groups(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Give the finest groups that split no group of either numbering."""
-    shift = first.max() + 1
-    size = shift + second.max() + 1
-    links = coo_array((np.ones(len(first)), (first, second + shift)), shape=(size, size))
-    return connected_components(links, directed=False)[1][first]
 
 
 def held_out(groups: np.ndarray, fraction: float, rng: np.random.Generator) -> np.ndarray:

@@ -1,0 +1,40 @@
+"""CRFsuite dicts that put each feature in a key of its own, as in ``{"word=orla": 1.0}``.
+
+A corpus of these has tens of thousands of keys. They are read as one bag, not as a column each.
+"""
+
+from collections import Counter
+from collections.abc import Collection
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from .sentences import Tokens
+
+# With more columns than this, the sparse numeric ones go into the bag.
+_MANY_COLUMNS = 100
+_NUMBERS = (int, float, np.number, np.bool_)
+
+
+def keyed_features(tokens: Tokens) -> set[Any]:
+    """Give the keys that belong in the bag."""
+    rows = tokens.rows or []
+    counts = Counter(chain.from_iterable(rows))
+    if len(counts) <= _MANY_COLUMNS:
+        return set()
+    pairs = chain.from_iterable(row.items() for row in rows)
+    others = {key for key, value in pairs if not isinstance(value, _NUMBERS)}
+    return {key for key, count in counts.items() if count < len(rows) / 2} - others
+
+
+def keyed_bags(tokens: Tokens, columns: Collection[Any]) -> list[dict[Any, Any]]:
+    """Give each token's numbers under all keys that are not among ``columns``."""
+    return [
+        {
+            key: value
+            for key, value in row.items()
+            if key not in columns and isinstance(value, _NUMBERS)
+        }
+        for row in tokens.rows or [{}] * len(tokens)
+    ]
