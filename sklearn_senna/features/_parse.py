@@ -1,8 +1,6 @@
 """A constituency tree as token columns."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from itertools import groupby
 from sys import intern
 from typing import Any, ClassVar, Self
@@ -14,161 +12,14 @@ from .._base import PlainStateEstimator
 from .._encoding.predicates import PREDICATE_COLUMN, predicate_flags
 from .._encoding.sentences import Tokens, brief, check_sentences
 from .._params import FLAG, Rule, check_params, instance_of, whole
-
-_FRAGMENT = re.compile(r"((?:\([^()*\s]*)*)\*(\)*)")
-# A tagged word, an opening bracket with its label, or anything else. ASCII: words may hold
-# no-break spaces.
-_ITEM = re.compile(r"\(\s*+([^()\s]++)\s++([^()\s]++)\s*+\)|\(\s*+([^()\s]*)|(\)|[^()\s]+)", re.A)
-_FUNCTION_TAGS = re.compile(r"(?<=\w)[-=].*")
-_WRAPPERS = ("", "TOP", "ROOT", "S1")
+from ._trees import BadSample, Tree, read_brackets, read_cells
 
 _RELATIVE_COLUMNS = ("constituent", "steps", "ancestor", "path")
 _MAX_STEPS = 6
 _MAX_PATH = 3
 
-
-class _BadSample(Exception):
-    """Says what is wrong with a sample, and at which token."""
-
-    def __init__(self, problem: str, token: int | None = None) -> None:
-        super().__init__(problem if token is None else f"token {token}: {problem}")
-        self.has_token = token is not None
-
-
-class _Node:
-    """A phrase over the tokens ``start:end``, or with no children a token."""
-
-    __slots__ = ("children", "end", "height", "label", "parent", "start")
-
-    def __init__(self, label: str, start: int, parent: int) -> None:
-        self.label, self.start, self.end, self.parent = label, start, start, parent
-        self.children: list[int] = []
-        self.height = -1  # 0 for a phrase of words alone
-
-
-class _Tree:
-    """A tree built bracket by bracket. Nodes refer to each other by index, at any depth."""
-
-    def __init__(self) -> None:
-        self.nodes: list[_Node] = []
-        self.leaves: list[int] = []
-        self.root = 0
-        self._open: list[int] = []
-
-    def open(self, label: str) -> None:
-        if self.nodes and not self._open:
-            raise _BadSample(
-                "the tree has already ended. Remove a ')' before this token, or put one pair of "
-                "brackets around the whole sentence.",
-                len(self.leaves),
-            )
-        parent = self._open[-1] if self._open else -1
-        self._open.append(len(self.nodes))
-        self.nodes.append(_Node(label, len(self.leaves), parent))
-
-    def add_leaf(self) -> None:
-        self.open("WORD")
-        self.leaves.append(self._open[-1])
-        self.close()
-
-    def close(self) -> None:
-        if not self._open:
-            raise _BadSample(
-                "a ')' closes no phrase. Remove it, or add the missing '('.",
-                max(len(self.leaves) - 1, 0),
-            )
-        index = self._open.pop()
-        node = self.nodes[index]
-        node.end = len(self.leaves)
-        # A phrase of empty elements alone is left out.
-        if self._open and node.end > node.start:
-            parent = self.nodes[node.parent]
-            parent.children.append(index)
-            parent.height = max(parent.height, node.height + 1)
-
-    def finish(self) -> None:
-        if self._open:
-            node = self.nodes[self._open[-1]]
-            raise _BadSample(
-                f"'({node.label}' is never closed. Add the ')' that it or a phrase in it lacks.",
-                min(node.start, max(len(self.leaves) - 1, 0)),
-            )
-        root = self.nodes[0]
-        while root.label in _WRAPPERS and len(root.children) == 1 and root.height > 0:
-            self.root = root.children[0]
-            root = self.nodes[self.root]
-
-
 # A source column's cells, with their tree and its levels.
-_KnownTrees = dict[tuple[Any, ...], tuple[_Tree, list[list[str]]]]
-
-
-@lru_cache(maxsize=4096)
-def _phrase_label(label: str) -> str:
-    return intern(_FUNCTION_TAGS.sub("", label))
-
-
-def _read_fragments(fragments: Sequence[Any]) -> _Tree:
-    tree = _Tree()
-    for position, fragment in enumerate(fragments):
-        match = _FRAGMENT.fullmatch(fragment) if isinstance(fragment, str) else None
-        if match is None:
-            raise _BadSample(
-                f"the parse is {brief(fragment)}. Give every token a fragment such as '(S(NP*', "
-                "'*' or '*))', or give the first token the whole bracketed tree.",
-                position,
-            )
-        for label in match[1].split("(")[1:]:
-            tree.open(_phrase_label(label))
-        tree.add_leaf()
-        for _ in match[2]:
-            tree.close()
-    tree.finish()
-    return tree
-
-
-def _read_brackets(text: str) -> tuple[_Tree, list[str]]:
-    """Give the tree of a bracketed string, and its words."""
-    if not text.lstrip().startswith("("):
-        raise _BadSample(
-            f"{brief(text)} is no bracketed tree such as '(S (NP (NNP Orla)) (VP (VBD left)))'. "
-            "Run a parser on the text first."
-        )
-    tree, words = _Tree(), []
-    for tag, word, label, other in _ITEM.findall(text):
-        if tag == "-NONE-":
-            continue
-        if word:
-            tree.add_leaf()
-            words.append(word)
-        elif other == ")":
-            tree.close()
-        elif other:
-            raise _BadSample(
-                f"{brief(other)} is not in brackets of its own. Write each word as '(TAG word)', "
-                "and a bracket in the text as -LRB- or -RRB-.",
-                len(words),
-            )
-        else:
-            tree.open(_phrase_label(label))
-    if not words:
-        raise _BadSample(f"the tree {brief(text)} has no words. Write each as '(TAG word)'.")
-    tree.finish()
-    return tree, words
-
-
-def _read_cells(cells: Sequence[str | None]) -> _Tree:
-    """Read a column of fragments, or one that starts with a whole tree."""
-    first = cells[0]
-    if first is None or _FRAGMENT.fullmatch(first) or not {first, None}.issuperset(cells):
-        return _read_fragments(cells)
-    tree, words = _read_brackets(first)
-    if len(words) != len(cells):
-        raise _BadSample(
-            f"the tree has {len(words)} words but the sentence has {len(cells)} tokens. Give the "
-            "parser the same tokens."
-        )
-    return tree
+_KnownTrees = dict[tuple[Any, ...], tuple[Tree, list[list[str]]]]
 
 
 def _segment(label: str, length: int) -> list[str]:
@@ -177,7 +28,7 @@ def _segment(label: str, length: int) -> list[str]:
     return [intern(f"B-{label}"), *[intern(f"I-{label}")] * (length - 2), intern(f"E-{label}")]
 
 
-def _level_columns(tree: _Tree, n_levels: int) -> list[list[str]]:
+def _level_columns(tree: Tree, n_levels: int) -> list[list[str]]:
     nodes, owners, columns = tree.nodes, tree.leaves, []
     for level in range(n_levels):
         # The words of a trimmed phrase pass to its parent.
@@ -193,7 +44,7 @@ def _level_columns(tree: _Tree, n_levels: int) -> list[list[str]]:
     return columns
 
 
-def _predicate_ancestors(tree: _Tree, predicate: Sequence[int]) -> dict[int, tuple[int, str]]:
+def _predicate_ancestors(tree: Tree, predicate: Sequence[int]) -> dict[int, tuple[int, str]]:
     """Give each node that holds a token of the predicate its steps and path up from the first."""
     nodes = tree.nodes
     index = tree.leaves[predicate[0]]
@@ -215,7 +66,7 @@ def _predicate_ancestors(tree: _Tree, predicate: Sequence[int]) -> dict[int, tup
     return ancestors
 
 
-def _relative_columns(tree: _Tree, predicate: Sequence[int]) -> list[list[str]]:
+def _relative_columns(tree: Tree, predicate: Sequence[int]) -> list[list[str]]:
     columns = [["V"] * len(tree.leaves) for _ in _RELATIVE_COLUMNS]
     constituents, steps, labels, paths = columns
     ancestors = _predicate_ancestors(tree, predicate)
@@ -385,13 +236,13 @@ class ParseFeature(TransformerMixin, PlainStateEstimator):
                 else:
                     tokens = Tokens([sentence], self.word_column, [index])
                     transformed.append(self._expand_tokens(tokens, known) if sentence else [])
-            except _BadSample as problem:
+            except BadSample as problem:
                 separator = "," if problem.has_token else ":"
                 raise ValueError(f"sentence {index}{separator} {problem}") from None
         return transformed
 
     def _expand_tree(self, text: str) -> list[dict[str, Any]]:
-        tree, words = _read_brackets(text)
+        tree, words = read_brackets(text)
         rows = [{self.word_column: word} for word in words]
         return self._with_columns(rows, dict(enumerate(_level_columns(tree, self.n_levels))))
 
@@ -405,19 +256,19 @@ class ParseFeature(TransformerMixin, PlainStateEstimator):
 
     def _read_source(
         self, cells: tuple[Any, ...], known: _KnownTrees
-    ) -> tuple[_Tree, list[list[str]]]:
+    ) -> tuple[Tree, list[list[str]]]:
         """Give the tree in a sample's source column, and its levels."""
         if not {str}.issuperset(map(type, cells)):
             for position, cell in enumerate(cells):
                 if not isinstance(cell, str | None):
-                    raise _BadSample(f"the parse is {brief(cell)}; give it as a str.", position)
+                    raise BadSample(f"the parse is {brief(cell)}; give it as a str.", position)
         if all(cell is None for cell in cells):
-            raise _BadSample(
+            raise BadSample(
                 f"no token has a column {self.source!r}. Name the tree's column with source=, or "
                 f"read it with read_props(path, columns={{{self.source!r}: 2}})."
             )
         if cells not in known:
-            tree = _read_cells(cells)
+            tree = read_cells(cells)
             known[cells] = tree, _level_columns(tree, self.n_levels)
         return known[cells]
 
@@ -431,7 +282,7 @@ class ParseFeature(TransformerMixin, PlainStateEstimator):
         for suffix, values in columns.items():
             name = intern(f"{self.column}_{suffix}")
             if name in taken:
-                raise _BadSample(f"a column {name!r} exists already; choose another column=.")
+                raise BadSample(f"a column {name!r} exists already; choose another column=.")
             for token, value in zip(tokens, values, strict=True):
                 token[name] = value
         return tokens
