@@ -44,7 +44,7 @@ class _Builder:
         self._n_units = network["hidden_layer_sizes"][0]
         self._mask = self._input("mask", "bool")
         self._steps = self._input(STEPS, "int32") if encoder.predicate_input else None
-        self._dropout = dropout
+        self._dropout = float(dropout)
         self._seeds = np.random.default_rng(seed)
         # A model that is handed out uses Keras's own layers; their twins have the same weights.
         self._table = Embedding if seed is None else layers.RowEmbedding
@@ -79,14 +79,14 @@ class _Builder:
             hidden = dense(self.drop(hidden))
         return hidden
 
-    def drop(self, values: Any) -> Any:
+    def drop(self, values: Any, *, is_input: bool = False) -> Any:
         if not self._dropout:
             return values
         seed = int(self._seeds.integers(2**30))
         if self._network["architecture"] == "window":
-            return layers.ByteDropout(self._dropout, seed)(values)
+            return layers.ByteDropout(self._dropout / (1 if is_input else 4), seed)(values)
         # These networks could recover a dropped unit from other positions, so whole rows lose it.
-        return keras.layers.SpatialDropout1D(float(self._dropout), seed=seed)(values)
+        return keras.layers.SpatialDropout1D(self._dropout, seed=seed)(values)
 
     def _normalised_activation(self, state: Any) -> Any:
         return Activation(self._activation)(keras.ops.rms_normalization(state, epsilon=1e-5))
@@ -123,7 +123,7 @@ class _Builder:
         padding = layers.LearnedPadding(window_size // 2, name="padding")
         options = {"activation": activation, "name": "window", **_EMPTY_KERNEL}
         return self._conv(self._n_units, window_size, **options)(
-            padding([self.drop(vectors), self._mask])
+            padding([self.drop(vectors, is_input=True), self._mask])
         )
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 _BY_ARCHITECTURE: dict[str, dict[str, Any]] = {
-    "window": {"window_size": 5, "hidden_layer_sizes": (256,), "dropout": 0.4, "rate": 3e-3},
-    "sentence": {"window_size": 3, "hidden_layer_sizes": (300, 500), "dropout": 0.1, "rate": 1e-3},
-    "dilated": {"window_size": 3, "hidden_layer_sizes": (192,), "dropout": 0.15, "rate": 2e-3},
+    "window": {"window_size": 5, "hidden_layer_sizes": (256,), "dropout": 0.45, "rate": 4e-3},
+    "sentence": {"window_size": 3, "hidden_layer_sizes": (300, 500), "dropout": 0.15, "rate": 3e-3},
+    "dilated": {"window_size": 3, "hidden_layer_sizes": (192,), "dropout": 0.2, "rate": 5e-3},
 }
 _PREDICATE_EVERY = 3
 

@@ -64,7 +64,8 @@ class SennaTagger(NeuralEstimator):
     tag_scheme : {"auto", "plain", "IOB1", "IOB2", "IOBES", "BILOU", "BMES"}, default="auto"
         How tags mark spans. ``"auto"`` recognises it from ``y``; ``"plain"`` tags mark none.
     dropout : float or "auto", default="auto"
-        The share of each layer's inputs that is dropped in training; 0.1 to 0.5 is usual.
+        The share of each layer's inputs that is dropped in training; 0.1 to 0.5 is usual. In the
+        window network it applies to the token vectors, and a quarter of it to hidden units.
     solver : {"adam", "fan_in_sgd"}, default="adam"
         Adam, with a rate that decays to zero over ``max_iter`` epochs, or the paper's gradient
         descent, with a constant rate divided by each layer's fan-in.
