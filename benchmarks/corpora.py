@@ -17,6 +17,7 @@ FILES = {
 }
 # A name with a colon trains on the corpus's first sentences only.
 NAMES = (*FILES, "conll2003:300", "conll2003:1000")
+VECTORS = "vectors/en_150k_300d.bin.gz"
 
 
 def data_path(relative: str) -> Path:

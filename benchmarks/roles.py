@@ -1,6 +1,5 @@
 """Semantic roles on the English Web Treebank, with the predicates given."""
 
-import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -11,15 +10,14 @@ from sklearn_senna import ParseFeature, SennaTagger
 from sklearn_senna.io import read_props
 from sklearn_senna.tags import predicate_samples
 
-from .corpora import data_path
-from .measure import in_new_process, peak_megabytes, print_row, seconds
+from .corpora import VECTORS, data_path
+from .measure import fit_once, in_new_process, peak_megabytes, print_row, seconds
 
-SETTINGS = {
+ROWS = {
     "auto": {},
     "sentence": {"architecture": "sentence"},
     "sentence-word-level": {"architecture": "sentence", "likelihood": "word"},
     "auto-gold-parse": {},
-    "sentence-gold-parse": {"architecture": "sentence"},
 }
 _LONG_SENTENCES = (500, 2000, 8000)
 
@@ -29,14 +27,11 @@ def _read(name: str, split: str) -> tuple[list, list]:
     return read_props(data_path(f"srl_ewt/{split}.txt"), columns=columns)
 
 
-def _fit(name: str, seed: int, path: Path) -> tuple[float, float]:
-    vectors = data_path("vectors/en_150k_300d.bin.gz")
-    model = SennaTagger(word_vectors=vectors, random_state=seed, **SETTINGS[name])
+def prepare(name: str, seed: int) -> tuple:
+    model = SennaTagger(word_vectors=data_path(VECTORS), random_state=seed, **ROWS[name])
     if name.endswith("parse"):
         model = make_pipeline(ParseFeature(), model)
-    result = seconds(model.fit, *_read(name, "train")), peak_megabytes()
-    joblib.dump(model, path)
-    return result
+    return model, *_read(name, "train")
 
 
 def _score(name: str, split: str, path: Path) -> tuple[float, float]:
@@ -54,21 +49,14 @@ def _tag_long_sentence(name: str, split: str, path: Path, length: int) -> tuple[
     return min(seconds(tagger.predict, X) for _ in range(3)), peak_megabytes()
 
 
-def run(names: list[str], split: str, n_seeds: int) -> None:
+def run(names: list[str], split: str, n_seeds: int, folder: Path) -> None:
     print_row(f"{split} split", "F1", "fit minutes", "fit peak MB", "predicates/s")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "roles.joblib"
-        for name in names:
-            for seed in range(n_seeds):
-                duration, megabytes = in_new_process(_fit, name, seed, path)
-                speed, f1 = in_new_process(_score, name, split, path)
-                cells = (
-                    f"{100 * f1:.2f}",
-                    f"{duration / 60:.1f}",
-                    f"{megabytes:,.0f}",
-                    f"{speed:,.0f}",
-                )
-                print_row(f"{name}, seed {seed}", *cells)
-            for length in _LONG_SENTENCES if name in ("auto", "sentence") else ():
-                duration, megabytes = in_new_process(_tag_long_sentence, name, split, path, length)
-                print(f"  {length} tokens: {duration * 1000:.0f} ms, peak {megabytes:.0f} MB")
+    for name in names:
+        for seed in range(n_seeds):
+            fit = fit_once(folder, f"roles-{name}-{seed}", prepare, name, seed)
+            speed, f1 = in_new_process(_score, name, split, fit.path)
+            cells = f"{fit.seconds / 60:.1f}", f"{fit.megabytes:,.0f}", f"{speed:,.0f}"
+            print_row(f"{name}, seed {seed}", f"{100 * f1:.2f}", *cells)
+        for length in _LONG_SENTENCES if name in ("auto", "sentence") else ():
+            duration, megabytes = in_new_process(_tag_long_sentence, name, split, fit.path, length)
+            print(f"  {length} tokens: {duration * 1000:.0f} ms, peak {megabytes:.0f} MB")

@@ -1,6 +1,5 @@
 """The default tagger beside CRFsuite: accuracy on every corpus, speed and memory on CoNLL-2003."""
 
-import tempfile
 from pathlib import Path
 from statistics import mean, median
 
@@ -10,24 +9,31 @@ from sklearn_senna import SennaTagger
 from sklearn_senna.metrics import span_f1_score, token_accuracy_score
 from sklearn_senna.tags import detect_scheme
 
-from .corpora import load, read_split
-from .measure import in_new_process, peak_megabytes, print_row, seconds
+from .corpora import NAMES, load, read_split
+from .measure import Fit, fit_once, in_new_process, peak_megabytes, print_row, seconds
 
+ROWS = NAMES
 _SPEED_CORPUS = "conll2003"
 
 
-def _fit(peer: bool, name: str, split: str, seed: int, path: Path) -> dict:
-    X, y, X_test, y_test = load(name, split)
-    if peer:
-        from .crfsuite import CRFsuiteTagger  # kept out of our own processes' memory
+def prepare(name: str, split: str, seed: int, params: dict | None = None) -> tuple:
+    return SennaTagger(random_state=seed, **params or {}), *load(name, split)[:2]
 
-        tagger = CRFsuiteTagger()
-    else:
-        tagger = SennaTagger(random_state=seed)
-    result = {"seconds": seconds(tagger.fit, X, y), "megabytes": peak_megabytes()}
+
+def _prepare_peer(name: str, split: str) -> tuple:
+    from .crfsuite import CRFsuiteTagger  # kept out of our own processes' memory
+
+    return CRFsuiteTagger(), *load(name, split)[:2]
+
+
+def fit_default(folder: Path, name: str, split: str, seed: int) -> Fit:
+    return fit_once(folder, f"{name}-{split}-default-{seed}", prepare, name, split, seed)
+
+
+def score(fit: Fit, name: str, split: str) -> float:
+    X, y = load(name, split)[2:]
     metric = span_f1_score if detect_scheme(y) else token_accuracy_score
-    joblib.dump(tagger, path)
-    return result | {"score": 100 * metric(y_test, tagger.predict(X_test))}
+    return 100 * metric(y, fit.model().predict(X))
 
 
 def _serve(path: Path, split: str, singly: bool) -> dict:
@@ -43,16 +49,18 @@ def _serve(path: Path, split: str, singly: bool) -> dict:
     return {"first": first, "repeated": repeated, "megabytes": peak_megabytes()}
 
 
-def _report_speed(fits: list[dict], paths: list[Path], split: str) -> None:
+def _report_speed(fits: list[Fit], split: str) -> None:
     def compare(label: str, peer: float, ours: float) -> None:
         print_row(label, f"{peer:,.0f}", f"{ours:,.0f}", f"{ours / peer:.2f}x")
 
     print_row(f"\n{_SPEED_CORPUS:<44}", "CRFsuite", "SennaTagger", "ratio")
-    compare("fit, seconds", *(fit["seconds"] for fit in fits))
-    compare("fit, peak MB", *(fit["megabytes"] for fit in fits))
+    compare("fit, seconds", *(fit.seconds for fit in fits))
+    compare("fit, peak MB", *(fit.megabytes for fit in fits))
     for singly, label in [(False, "all at once"), (True, "one sentence a call")]:
         # The two take turns, so that a slow spell of the machine falls on both.
-        turns = [[in_new_process(_serve, path, split, singly) for path in paths] for _ in range(3)]
+        turns = [
+            [in_new_process(_serve, fit.path, split, singly) for fit in fits] for _ in range(3)
+        ]
         for key, what in [
             ("first", "first pass, tokens/s"),
             ("repeated", "repeated, tokens/s"),
@@ -64,21 +72,18 @@ def _report_speed(fits: list[dict], paths: list[Path], split: str) -> None:
     print()
 
 
-def run(names: list[str], split: str, n_seeds: int) -> None:
-    with tempfile.TemporaryDirectory() as folder:
+def run(names: list[str], split: str, n_seeds: int, folder: Path) -> None:
+    print_row(f"{split} split: F1 or accuracy (fit seconds)", "CRFsuite", "SennaTagger", "range")
+    for name in names:
+        peer = fit_once(folder, f"{name}-{split}-crfsuite", _prepare_peer, name, split)
+        fits = [fit_default(folder, name, split, seed) for seed in range(n_seeds)]
+        # Scored elsewhere, since a new process's peak memory starts from its parent's.
+        theirs, *ours = (in_new_process(score, fit, name, split) for fit in [peer, *fits])
         print_row(
-            f"{split} split: F1 or accuracy (fit seconds)", "CRFsuite", "SennaTagger", "range"
+            name,
+            f"{theirs:.2f} ({peer.seconds:.0f})",
+            f"{mean(ours):.2f} ({mean(fit.seconds for fit in fits):.0f})",
+            f"{min(ours):.2f}-{max(ours):.2f}",
         )
-        speed = None
-        for index, name in enumerate(names):
-            paths = [Path(folder) / f"{index}-{side}.joblib" for side in ("peer", "ours")]
-            peer = in_new_process(_fit, True, name, split, 0, paths[0])
-            runs = [in_new_process(_fit, False, name, split, s, paths[1]) for s in range(n_seeds)]
-            ours = {key: mean(run[key] for run in runs) for key in peer}
-            scores = [run["score"] for run in runs]
-            cells = (f"{fit['score']:.2f} ({fit['seconds']:.0f})" for fit in (peer, ours))
-            print_row(name, *cells, f"{min(scores):.2f}-{max(scores):.2f}")
-            if name == _SPEED_CORPUS:
-                speed = [peer, ours], paths
-        if speed:
-            _report_speed(*speed, split)
+        if name == _SPEED_CORPUS:
+            _report_speed([peer, fits[0]], split)

@@ -2,10 +2,26 @@
 
 from . import presets
 from .features import ParseFeature
+from .language_models import (
+    FeedForwardLanguageModel,
+    InterpolatedLanguageModel,
+    NGramLanguageModel,
+    RankingLanguageModel,
+)
 from .tagging import SennaTagger
 from .tags import Span
 from .vectors import WordVectors
 
 __version__ = "0.1.0"
 
-__all__ = ["ParseFeature", "SennaTagger", "Span", "WordVectors", "presets"]
+__all__ = [
+    "FeedForwardLanguageModel",
+    "InterpolatedLanguageModel",
+    "NGramLanguageModel",
+    "ParseFeature",
+    "RankingLanguageModel",
+    "SennaTagger",
+    "Span",
+    "WordVectors",
+    "presets",
+]

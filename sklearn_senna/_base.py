@@ -8,10 +8,19 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
 
-from ._params import AUTO, FLAG, Rule, instance_of, number, one_of, whole
+from ._params import AUTO, FLAG, NOT_NEGATIVE, Rule, instance_of, number, one_of, whole
 
 # Raise it, and add a migration to __setstate__, whenever the fitted state changes its meaning.
 FORMAT_VERSION = 1
+
+FRACTION = number(lambda share: 0 < share < 1, "between 0 and 1")
+RANDOM_STATE = (
+    one_of(None) | whole(0) | instance_of(np.random.RandomState, description="a RandomState")
+)
+
+
+def new_rng(random_state: Any) -> np.random.Generator:
+    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
 
 
 class PlainStateEstimator(BaseEstimator):
@@ -65,17 +74,10 @@ class NeuralEstimator(PlainStateEstimator):
         "batch_size": AUTO | whole(1),
         "max_iter": AUTO | whole(1),
         "early_stopping": AUTO | FLAG,
-        "validation_fraction": number(lambda share: 0 < share < 1, "between 0 and 1"),
+        "validation_fraction": FRACTION,
         "n_iter_no_change": whole(1),
-        "tol": number(lambda tol: tol >= 0, "of at least 0"),
+        "tol": NOT_NEGATIVE,
         "engine": one_of("auto", "numpy", "keras"),
-        "random_state": one_of(None)
-        | whole(0)
-        | instance_of(np.random.RandomState, description="a RandomState"),
+        "random_state": RANDOM_STATE,
         "verbose": FLAG | whole(0),
     }
-
-    random_state: Any
-
-    def _new_rng(self) -> np.random.Generator:
-        return np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))

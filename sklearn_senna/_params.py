@@ -1,6 +1,7 @@
 """Ranges of parameter values, checked when an estimator is fitted."""
 
 import math
+import reprlib
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -48,6 +49,8 @@ def instance_of(*types: type, description: str) -> Rule:
 
 AUTO = one_of("auto")
 FLAG = instance_of(bool, np.bool_, description="True or False")
+NOT_NEGATIVE = number(lambda value: value >= 0, "of at least 0")
+SOLVER = one_of("adam", "muon", "fan_in_sgd")
 SIZES = Rule(
     lambda sizes: (
         isinstance(sizes, list | tuple) and bool(sizes) and all(map(whole(1).accepts, sizes))
@@ -64,3 +67,24 @@ def check_params(estimator: Any, rules: Mapping[str, Rule]) -> None:
                 f"The {name!r} parameter of {type(estimator).__name__} must be "
                 f"{rule.description}. Got {value!r} instead."
             )
+
+
+def check_argument(name: str, value: Any, rule: Rule) -> None:
+    if not rule.accepts(value):
+        raise ValueError(f"{name} must be {rule.description}. Got {reprlib.repr(value)} instead.")
+
+
+def check_member_weights(weights: Any, n_members: int) -> np.ndarray:
+    """Give the weights of a composition's members, equal by default, scaled to sum to one."""
+    rule = Rule(
+        lambda given: (
+            isinstance(given, list | tuple | np.ndarray)
+            and len(given) == n_members
+            and all(map(NOT_NEGATIVE.accepts, given))
+            and any(given)
+        ),
+        f"a number of at least 0 for each of the {n_members} members, not all 0",
+    )
+    weights = np.ones(n_members) if weights is None else weights
+    check_argument("weights", weights, rule)
+    return np.array(weights, float) / sum(weights)

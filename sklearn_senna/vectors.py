@@ -1,5 +1,6 @@
 """An immutable table of word vectors."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -8,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._base import FORMAT_VERSION
+from ._encoding.pieces import Pieces
 from ._encoding.sentences import brief
 from ._encoding.vocabulary import pack_strings, unpack_strings
-from ._params import FLAG, Rule, one_of, whole
+from ._params import FLAG, check_argument, one_of, whole
+from .io._hub import read_pieces
 from .io._text import FilePath
 from .io._vectors import read_vectors, write_vectors
 
@@ -47,6 +50,9 @@ class WordVectors:
     >>> "lake" in table, table["lake"]
     (True, array([1. , 0.5], dtype=float32))
     """
+
+    # Set only by from_hub.
+    _pieces: Pieces | None = None
 
     def __init__(self, words: Iterable[str], vectors: ArrayLike) -> None:
         if isinstance(words, set | frozenset):
@@ -119,9 +125,40 @@ class WordVectors:
         ('tarn', 'new town')
         >>> folder.cleanup()
         """
-        _check_argument("max_words", max_words, one_of(None) | whole(1))
+        check_argument("max_words", max_words, one_of(None) | whole(1))
         table = cls.__new__(cls)
         table._adopt(*read_vectors(path, max_words, encoding))
+        return table
+
+    @classmethod
+    def from_hub(cls, name: FilePath, *, revision: str | None = None) -> Self:
+        """Take the table of word pieces of a Hugging Face model. It needs the ``hub`` extra.
+
+        Any word then has a vector: the mean of its pieces, as the model's tokenizer splits it.
+        ``words``, ``vectors``, ``len`` and :meth:`save` cover the pieces themselves. The table
+        holds the tokenizer, so once made it needs no file or network.
+
+        Parameters
+        ----------
+        name : str or path-like
+            A model's name on the Hub, or a folder with ``tokenizer.json`` (or ``vocab.txt``) and
+            safetensors weights.
+        revision : str, optional
+            A branch, tag or commit on the Hub.
+
+        Returns
+        -------
+        WordVectors
+
+        Examples
+        --------
+        >>> table = WordVectors.from_hub("google-bert/bert-base-cased")  # doctest: +SKIP
+        >>> table["Tarnmouth"].shape  # doctest: +SKIP
+        (768,)
+        """
+        pieces, matrix, tokenizer_json = read_pieces(name, revision)
+        table = cls(pieces, matrix)
+        table._pieces = Pieces(tokenizer_json)
         return table
 
     def save(self, path: FilePath, *, binary: bool | None = None) -> None:
@@ -146,7 +183,7 @@ class WordVectors:
         tarn 0.5 -2
         >>> folder.cleanup()
         """
-        _check_argument("binary", binary, one_of(None) | FLAG)
+        check_argument("binary", binary, one_of(None) | FLAG)
         if binary is None:
             binary = Path(path).name.lower().endswith((".bin", ".bin.gz"))
         write_vectors(path, self._words, self._vectors, binary)
@@ -187,6 +224,9 @@ class WordVectors:
         >>> matrix.tolist(), found.tolist()
         ([[1.0, 2.0], [0.0, 0.0]], [True, False])
         """
+        if self._pieces:
+            shares = self._pieces.shares(_checked_words(words))
+            return shares @ self._vectors, np.diff(shares.indptr) > 0
         rows = self._find(words)
         found = rows >= 0
         matrix = self._vectors[rows]
@@ -214,18 +254,21 @@ class WordVectors:
         >>> table.most_similar("tarn", n=1)
         [('lake', 0.8)]
         """
-        _check_argument("n", n, whole(1))
-        (row,) = self._find([word])
-        if row < 0:
+        check_argument("n", n, whole(1))
+        (vector,), (found,) = self.lookup([word])
+        if not found:
             raise KeyError(word)
         # einsum sums in float64, where squares cannot overflow, without a copy of the table.
         vectors = self._vectors
         norms = np.sqrt(np.einsum("wd,wd->w", vectors, vectors, dtype=np.float64))
-        products = np.einsum("wd,d->w", vectors, vectors[row], dtype=np.float64)
-        scales = norms * norms[row]
+        products = np.einsum("wd,d->w", vectors, vector, dtype=np.float64)
+        scales = norms * np.linalg.norm(vector.astype(float))
         cosines = (products / np.where(scales > 0, scales, 1)).clip(-1, 1)
         order = np.argsort(-cosines, kind="stable")
-        return [(self._words[other], float(cosines[other])) for other in order[order != row][:n]]
+        # A word that is one piece may be spelled with a mark, as in "Ġlake".
+        own = self._pieces.shares([word]).indices if self._pieces else self._find([word])
+        others = order[order != own[0]] if len(own) == 1 else order
+        return [(self._words[other], float(cosines[other])) for other in others[:n]]
 
     def _find(self, words: Iterable[str]) -> np.ndarray:
         """Give each word's row, or -1."""
@@ -240,9 +283,13 @@ class WordVectors:
         return iter(self._words)
 
     def __contains__(self, word: object) -> bool:
+        if self._pieces and isinstance(word, str) and word not in self._rows:
+            return bool(self._pieces.shares([word]).nnz)
         return word in self._rows
 
     def __getitem__(self, word: str) -> np.ndarray:
+        if self._pieces and isinstance(word, str) and (shares := self._pieces.shares([word])).nnz:
+            return (shares @ self._vectors)[0]
         return self._vectors[self._rows[word]]
 
     def __repr__(self) -> str:
@@ -262,6 +309,7 @@ class WordVectors:
             "format_version": FORMAT_VERSION,
             "words": pack_strings(self._words),
             "vectors": self._vectors,
+            "tokenizer": self._pieces and pack_strings([self._pieces.json]),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -273,11 +321,22 @@ class WordVectors:
             )
         matrix = np.ascontiguousarray(state["vectors"], np.float32)
         self._adopt(unpack_strings(state["words"]), matrix)
+        if state["tokenizer"]:
+            self._pieces = Pieces(unpack_strings(state["tokenizer"])[0])
 
 
-def _check_argument(name: str, value: Any, rule: Rule) -> None:
-    if not rule.accepts(value):
-        raise ValueError(f"{name} must be {rule.description}. Got {brief(value)} instead.")
+def loaded_vectors(word_vectors: Any) -> list[WordVectors]:
+    """Give the tables that an estimator's ``word_vectors`` parameter names."""
+    given = word_vectors if isinstance(word_vectors, list | tuple) else [word_vectors]
+    for vectors in given:
+        if not isinstance(vectors, WordVectors | str | os.PathLike | None):
+            raise ValueError(
+                "word_vectors takes a WordVectors, a path or a list of these, not "
+                f"{type(vectors).__name__}. Wrap your own as WordVectors(words, matrix)."
+            )
+    return [
+        v if isinstance(v, WordVectors) else WordVectors.load(v) for v in given if v is not None
+    ]
 
 
 def _checked_words(words: Iterable[str]) -> list[str]:

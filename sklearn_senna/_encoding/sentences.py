@@ -27,7 +27,7 @@ def brief(value: Any) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
-def _as_sentences(data: Any, name: str, holds: str, if_string: str) -> list[Any]:
+def _as_sentences(data: Any, name: str, holds: str, if_string: str, first: int = 0) -> list[Any]:
     if type(data) in _SEQUENCE_TYPES and _SEQUENCE_TYPES.issuperset(map(type, data)):
         return data
     if not _is_sequence(data):
@@ -37,7 +37,7 @@ def _as_sentences(data: Any, name: str, holds: str, if_string: str) -> list[Any]
             f"not {type(data).__name__}.{mend}"
         )
     sentences = list(data)
-    for index, sentence in enumerate(sentences):
+    for index, sentence in enumerate(sentences, first):
         if not (_is_sequence(sentence) and isinstance(sentence, Sized)):
             mend = if_string if isinstance(sentence, str) else ""
             raise ValueError(
@@ -46,13 +46,29 @@ def _as_sentences(data: Any, name: str, holds: str, if_string: str) -> list[Any]
     return [s.tolist() if hasattr(s, "tolist") else list(s) for s in sentences]
 
 
-def check_sentences(X: Any, name: str = "X") -> list[Any]:
-    """Give ``X`` as a list of sentences that are lists or tuples."""
+def check_sentences(X: Any, name: str = "X", first: int = 0) -> list[Any]:
+    """Give ``X`` as a list of sentences that are lists or tuples; messages count from ``first``."""
     mend = (
         " Split raw text into tokens first, with a Tokenizer or text.split(); "
         "a single sentence goes in a list of its own: [['One', 'sentence']]."
     )
-    return _as_sentences(X, name, "tokens", mend)
+    return _as_sentences(X, name, "tokens", mend, first)
+
+
+def sentence_chunks(X: Any, n_tokens: int, name: str = "X") -> Iterator[tuple[range, list[Any]]]:
+    """Read ``X`` once, giving about ``n_tokens`` of sentences at a time, with their numbers."""
+    chunk: list[Any] = []
+    first = size = 0
+    for sentence in X if _is_sequence(X) else check_sentences(X, name):
+        if type(sentence) not in _SEQUENCE_TYPES:
+            (sentence,) = check_sentences([sentence], name, first + len(chunk))
+        chunk.append(sentence)
+        size += len(sentence) + 1
+        if size >= n_tokens:
+            yield range(first, first + len(chunk)), chunk
+            first, size, chunk = first + len(chunk), 0, []
+    if chunk:
+        yield range(first, first + len(chunk)), chunk
 
 
 def check_tags(y: Any, sentences: list[Any], suffix: str = "") -> list[Any]:

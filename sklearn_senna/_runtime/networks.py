@@ -9,12 +9,10 @@ from .._encoding.inputs import Encoded
 from .._encoding.predicates import STEPS
 from .._encoding.sentences import Tokens
 from .._encoding.tokens import TokenEncoder
+from .dense import BOUNDS, activate, dense
 from .first_layer import FirstLayer
 from .sentence import max_pool, mean_pool, predicate_context
 from .windows import UNBOUNDED, side_by_side, sum_windows
-
-# Two of the activations are clips, which the window network's kernel does on its way.
-_BOUNDS = {"hardtanh": (-1.0, 1.0), "relu": (0.0, UNBOUNDED[1]), "tanh": UNBOUNDED}
 
 
 class _Network:
@@ -28,7 +26,7 @@ class _Network:
         self._weights = weights
         self._activation = network["activation"]
         self._upper_names = [f"hidden{i}" for i in range(1, len(network["hidden_layer_sizes"]))]
-        bounds = _BOUNDS[self._activation] if self.clips_first_layer else UNBOUNDED
+        bounds = BOUNDS[self._activation] if self.clips_first_layer else UNBOUNDED
         self.first_layer = FirstLayer(encoder, weights, bounds)
 
     def __call__(self, tokens: Tokens, offsets: np.ndarray) -> np.ndarray:
@@ -37,8 +35,8 @@ class _Network:
         scores = []
         for hidden in self._hidden(blocks, columns, offsets):
             for name in self._upper_names:
-                hidden = self._activate(self._dense(name, hidden))
-            scores.append(self._dense("scores", hidden))
+                hidden = activate(self._activation, dense(self._weights, name, hidden))
+            scores.append(dense(self._weights, "scores", hidden))
         return scores[0] if len(scores) == 1 else np.concatenate(scores)
 
     def _hidden(
@@ -46,17 +44,6 @@ class _Network:
     ) -> Iterable[np.ndarray]:
         """Turn the first layer's output into the input of the dense layers."""
         raise NotImplementedError
-
-    def _activate(self, values: np.ndarray) -> np.ndarray:
-        """Apply the activation in place."""
-        if self._activation == "tanh":
-            return np.tanh(values, out=values)
-        return np.clip(values, *_BOUNDS[self._activation], out=values)
-
-    def _dense(self, name: str, values: np.ndarray) -> np.ndarray:
-        out = values @ self._weights[name + "/kernel"]
-        out += self._weights[name + "/bias"]
-        return out
 
 
 class WindowNetwork(_Network):
@@ -101,7 +88,7 @@ class DilatedNetwork(_Network):
             hidden = self._normalised_activation(state)
             if depth in self._network["predicate_depths"]:
                 context = predicate_context(hidden, offsets, columns[STEPS])
-                state += self._dense(f"predicate{depth}", context)
+                state += dense(self._weights, f"predicate{depth}", context)
             state += self._weights[f"dilated{depth}/bias"]
             np.matmul(hidden, self._kernels[depth], out=shares)
             where = offsets, 0, (0, len(state)), dilation
@@ -110,7 +97,7 @@ class DilatedNetwork(_Network):
 
     def _normalised_activation(self, state: np.ndarray) -> np.ndarray:
         mean_square = np.einsum("tu,tu->t", state, state)[:, None] / state.shape[1]
-        return self._activate(state * (mean_square + 1e-5) ** -0.5)
+        return activate(self._activation, state * (mean_square + 1e-5) ** -0.5)
 
 
 NETWORKS = {"window": WindowNetwork, "sentence": SentenceNetwork, "dilated": DilatedNetwork}

@@ -9,7 +9,7 @@ from .._encoding.grid import PADDING, grid_inputs, spread
 from .._encoding.inputs import N_RESERVED, UNKNOWN, Bags, Encoded
 from .._encoding.predicates import STEPS
 from .._encoding.tokens import EncodedTokens
-from .loop import Batch
+from .stepper import Batch
 
 _WIDEST_ROW = 512
 _PIECE = 200

@@ -18,12 +18,12 @@ from .._encoding.pretrained import Pretrained
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
 
-_ACTIVATIONS = {"hardtanh": "hard_tanh", "tanh": "tanh", "relu": "relu"}
+ACTIVATIONS = {"hardtanh": "hard_tanh", "tanh": "tanh", "relu": "relu"}
 _DISTANCE_SIZE = 5
 
 # Weights are drawn or loaded afterwards; Keras's initialisers would draw from the global state.
-_EMPTY_KERNEL = {"kernel_initializer": "zeros"}
-_EMPTY_TABLE = {"embeddings_initializer": "zeros"}
+EMPTY_KERNEL = {"kernel_initializer": "zeros"}
+EMPTY_TABLE = {"embeddings_initializer": "zeros"}
 
 
 def _where(condition: Any, values: Any) -> Any:
@@ -40,7 +40,7 @@ class _Builder:
         self.inputs: dict[str, Any] = {}
         self._network = network
         self._encoder = encoder
-        self._activation = _ACTIVATIONS[network["activation"]]
+        self._activation = ACTIVATIONS[network["activation"]]
         self._n_units = network["hidden_layer_sizes"][0]
         self._mask = self._input("mask", "bool")
         self._steps = self._input(STEPS, "int32") if encoder.predicate_input else None
@@ -68,14 +68,14 @@ class _Builder:
             hidden = _where(self._mask, self.drop(self._normalised_activation(state)))
             if depth in self._network["predicate_depths"]:
                 context = layers.PredicateContext()([hidden, self._steps])
-                state += Dense(self._n_units, name=f"predicate{depth}", **_EMPTY_KERNEL)(context)
-            options = {"dilation_rate": dilation, "padding": "same", **_EMPTY_KERNEL}
+                state += Dense(self._n_units, name=f"predicate{depth}", **EMPTY_KERNEL)(context)
+            options = {"dilation_rate": dilation, "padding": "same", **EMPTY_KERNEL}
             state += self._conv(self._n_units, 3, name=f"dilated{depth}", **options)(hidden)
         return self._normalised_activation(state)
 
     def upper_layers(self, hidden: Any) -> Any:
         for depth, n_units in enumerate(self._network["hidden_layer_sizes"][1:], 1):
-            dense = Dense(n_units, self._activation, name=f"hidden{depth}", **_EMPTY_KERNEL)
+            dense = Dense(n_units, self._activation, name=f"hidden{depth}", **EMPTY_KERNEL)
             hidden = dense(self.drop(hidden))
         return hidden
 
@@ -98,7 +98,7 @@ class _Builder:
     def _embed(self, source: Input) -> Any:
         name, size, width = source.name, source.size, source.width
         if source.kind == "lookup":
-            table = self._table(size, width, name=f"{name}_table", **_EMPTY_TABLE)
+            table = self._table(size, width, name=f"{name}_table", **EMPTY_TABLE)
             return table(self._input(name, "int32"))
         if source.kind == "bag":
             members = [
@@ -106,7 +106,7 @@ class _Builder:
                 self._input(f"{name}_weights", "float32"),
                 self._input(f"{name}_positions", "int32"),
             ]
-            bag = layers.BagEmbedding(size, width, name=f"{name}_table", **_EMPTY_TABLE)
+            bag = layers.BagEmbedding(size, width, name=f"{name}_table", **EMPTY_TABLE)
             return bag([*members, self._mask])
         values = self._input(name, "float32", size)
         if isinstance(source, Pretrained) and source.tuned:
@@ -114,21 +114,21 @@ class _Builder:
             values += _where(self.inputs[source.tuned.name] >= N_RESERVED, corrections)
         if width == size:
             return values
-        return Dense(width, use_bias=False, name=f"{name}_table", **_EMPTY_KERNEL)(values)
+        return Dense(width, use_bias=False, name=f"{name}_table", **EMPTY_KERNEL)(values)
 
     def _first_layer(self, activation: str | None) -> Any:
         window_size = self._network["window_size"]
         parts = [self._embed(source) for source in self._encoder.inputs]
         vectors = Concatenate(name="token_vectors")(parts) if len(parts) > 1 else parts[0]
         padding = layers.LearnedPadding(window_size // 2, name="padding")
-        options = {"activation": activation, "name": "window", **_EMPTY_KERNEL}
+        options = {"activation": activation, "name": "window", **EMPTY_KERNEL}
         return self._conv(self._n_units, window_size, **options)(
             padding([self.drop(vectors, is_input=True), self._mask])
         )
 
 
 @contextmanager
-def _float32_layers() -> Iterator[None]:
+def float32_layers() -> Iterator[None]:
     """Set aside a dtype policy that the caller chose for models of their own."""
     policy = keras.config.dtype_policy()  # Keras keeps one for each thread
     keras.config.set_dtype_policy("float32")
@@ -143,7 +143,7 @@ def gap_between_sentences(network: Mapping[str, Any]) -> int:
     return max(1, network["window_size"] // 2, *network.get("dilations", ()))
 
 
-@_float32_layers()
+@float32_layers()
 def build_tagger(
     network: Mapping[str, Any],
     encoder: TokenEncoder,
@@ -155,7 +155,7 @@ def build_tagger(
     builder = _Builder(network, encoder, dropout, seed)
     hidden = builder.upper_layers(getattr(builder, network["architecture"])())
     n_tags = len(tagset.tags)
-    scores = Dense(n_tags, name="scores", **_EMPTY_KERNEL)(builder.drop(hidden))
+    scores = Dense(n_tags, name="scores", **EMPTY_KERNEL)(builder.drop(hidden))
     transitions, starts, ends = tagset.legal_moves()
     crf = layers.CRF(n_tags, transitions, allowed_starts=starts, allowed_ends=ends, name="crf")
     return keras.Model(builder.inputs, crf(scores), name=f"{network['architecture']}_tagger")

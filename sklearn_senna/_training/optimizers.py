@@ -10,17 +10,9 @@ from tensorflow import Tensor
 from ..layers._backend import register
 
 
-def _sum_repeated_rows(gradient: tf.IndexedSlices, n_rows: int) -> tuple[Tensor, Tensor]:
-    """Give every occurrence of a row that row's whole gradient.
-
-    Writing the same update several times is harmless, and unlike ``tf.unique`` keeps shapes
-    static for XLA.
-    """
-    rows = tf.cast(gradient.indices, tf.int32)
-    n_uses = tf.size(rows)
-    first_use = tf.gather(tf.math.unsorted_segment_min(tf.range(n_uses), rows, n_rows), rows)
-    summed = tf.math.unsorted_segment_sum(gradient.values, first_use, n_uses)
-    return rows, tf.gather(summed, first_use)
+def _sum_repeated_rows(gradient: tf.IndexedSlices) -> tuple[Tensor, Tensor]:
+    rows, places = tf.unique(tf.cast(gradient.indices, tf.int32))
+    return rows, tf.math.unsorted_segment_sum(gradient.values, places, tf.size(rows))
 
 
 class RowOptimizer(keras.optimizers.Optimizer):
@@ -39,7 +31,10 @@ class RowOptimizer(keras.optimizers.Optimizer):
 
 @register
 class RowAdam(RowOptimizer):
-    """Adam, where a table row and its moments stand still while the row is not used."""
+    """Adam, where a table row and its moments stand still while the row is not used.
+
+    ``weight_decay`` shrinks kernels, as in AdamW.
+    """
 
     BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-7
 
@@ -56,6 +51,8 @@ class RowAdam(RowOptimizer):
         powers = self.BETA_1**count, self.BETA_2**count
         weights = variable.value
         if not isinstance(gradient, tf.IndexedSlices):
+            if self.weight_decay and variable.name == "kernel":
+                weights.assign(weights * (1 - learning_rate * self.weight_decay))
             tf.raw_ops.ResourceApplyAdam(
                 var=weights.handle,
                 m=means.handle,
@@ -69,13 +66,43 @@ class RowAdam(RowOptimizer):
                 grad=gradient,
             )
             return
-        rows, gradient = _sum_repeated_rows(gradient, variable.shape[0])
+        rows, gradient = _sum_repeated_rows(gradient)
         mean = self.BETA_1 * means.sparse_read(rows) + (1 - self.BETA_1) * gradient
         square = self.BETA_2 * squares.sparse_read(rows) + (1 - self.BETA_2) * tf.square(gradient)
         rate = learning_rate * tf.sqrt(1 - powers[1]) / (1 - powers[0])
         moved = weights.sparse_read(rows) - rate * mean / (tf.sqrt(square) + self.EPSILON)
         for store, values in ((means, mean), (squares, square), (weights, moved)):
             store.scatter_update(tf.IndexedSlices(values, rows))
+
+
+@register
+class Muon(RowAdam):
+    """Jordan et al.'s Muon for the kernels of hidden layers, and :class:`RowAdam` for the rest.
+
+    A kernel moves along its momentum with all singular values made about equal, so that rare
+    directions are learned as fast as common ones. Steps are scaled to the size of Adam's.
+    """
+
+    # A polynomial that drives singular values towards 1, and how often it is applied.
+    _COEFFICIENTS, _N_ROUNDS = (3.4445, -4.775, 2.0315), 4
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Tensor) -> None:
+        if variable.name != "kernel" or variable.path.split("/")[-2] == "scores":
+            super().update_step(gradient, variable, learning_rate)
+            return
+        means = self._moments[id(variable)][0].value
+        ahead = gradient + self.BETA_1 * means.assign(self.BETA_1 * means + gradient)
+        step = tf.reshape(ahead, (-1, variable.shape[-1]))
+        is_wide = step.shape[0] < step.shape[1]
+        step = (tf.transpose(step) if is_wide else step) / (tf.norm(step) + self.EPSILON)
+        linear, cubic, quintic = self._COEFFICIENTS
+        for _ in range(self._N_ROUNDS):
+            gram = tf.matmul(step, step, transpose_a=True)
+            step = linear * step + step @ (cubic * gram + quintic * gram @ gram)
+        size = 0.2 * step.shape[0] ** 0.5
+        step = tf.reshape(tf.transpose(step) if is_wide else step, variable.shape)
+        kept = 1 - learning_rate * (self.weight_decay or 0.0)
+        variable.value.assign(kept * variable.value - learning_rate * size * step)
 
 
 @register

@@ -29,13 +29,15 @@ class ProgressBar(keras.callbacks.Callback):
         self._task = self._bar.add_task("preparing", total=self.params["epochs"])
         self._bar.start()
 
+    def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
+        self._epoch = epoch
+
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
         completed = self._epoch + logs["epoch_done"]
         self._bar.update(self._task, completed=completed, description=self._summary(logs))
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         self._console.print(self._summary(logs))
-        self._epoch += 1
 
     def close(self) -> None:
         if not self._bar.disable:

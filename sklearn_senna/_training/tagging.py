@@ -6,7 +6,8 @@ import tensorflow as tf
 
 from .._encoding.grid import PADDING, grid_inputs, one_sentence_a_row
 from .._encoding.tokens import EncodedTokens
-from .loop import Loss
+from .inference import traced
+from .stepper import Loss
 
 _PREDICTION_POSITIONS = 16_384
 
@@ -29,11 +30,8 @@ class KerasScorer:
     """Gives (n_tokens, n_tags) scores from a Keras model, traced once for every shape."""
 
     def __init__(self, model: keras.Model) -> None:
-        shapes = {name: tf.TensorSpec(t.shape, t.dtype) for name, t in model.input.items()}
         self._model = model
-        self._call = tf.function(
-            lambda inputs: model(inputs), autograph=False
-        ).get_concrete_function(shapes)
+        self._call = traced(model)
 
     def __call__(self, tokens: EncodedTokens) -> np.ndarray:
         scores = np.empty((len(tokens.type_ids), self._model.output.shape[-1]), np.float32)
@@ -47,6 +45,5 @@ class KerasScorer:
             grid = one_sentence_a_row(tokens.offsets, batch)
             mask = grid != PADDING
             inputs = grid_inputs(tokens.take(grid[mask]), mask)
-            tensors = {name: tf.constant(array) for name, array in inputs.items()}
-            scores[grid[mask]] = self._call(tensors).numpy()[mask]
+            scores[grid[mask]] = self._call(inputs)[mask]
         return scores

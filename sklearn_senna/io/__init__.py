@@ -1,8 +1,16 @@
-"""Read and write tagged corpora."""
+"""Read and write tagged corpora, and stream plain text."""
 
 from sklearn_senna.io._conll import read_conll
 from sklearn_senna.io._conllu import read_conllu
+from sklearn_senna.io._corpus import TextCorpus
 from sklearn_senna.io._props import read_predicates, read_props
 from sklearn_senna.io._write import write_conll
 
-__all__ = ["read_conll", "read_conllu", "read_predicates", "read_props", "write_conll"]
+__all__ = [
+    "TextCorpus",
+    "read_conll",
+    "read_conllu",
+    "read_predicates",
+    "read_props",
+    "write_conll",
+]

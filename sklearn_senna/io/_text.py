@@ -6,6 +6,7 @@ import re
 import shutil
 import uuid
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 FilePath = str | os.PathLike[str]
@@ -13,6 +14,7 @@ FilePath = str | os.PathLike[str]
 BYTE_ORDER_MARK = "\ufeff"
 # str.splitlines would also break at U+0085 and U+2028, which occur inside tokens.
 _LINE_END = re.compile(r"\r*\n|\r")
+_GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
 
 
 def _is_gzipped(path: FilePath) -> bool:
@@ -23,27 +25,47 @@ def line_error(path: FilePath, number: int, problem: str) -> ValueError:
     return ValueError(f"{os.fspath(path)}, line {number}: {problem}")
 
 
+def _gzip_error(path: FilePath, error: Exception) -> ValueError:
+    return ValueError(
+        f"{os.fspath(path)} is no complete gzip file ({error}). "
+        "Copy it again, or drop '.gz' from its name if it is plain text."
+    )
+
+
+def _decoding_error(
+    path: FilePath, encoding: str, n_lines_read: int, error: UnicodeDecodeError
+) -> ValueError:
+    return line_error(
+        path,
+        n_lines_read + error.object.count(b"\n", 0, error.start) + 1,
+        f"byte {error.object[error.start]:#04x} is not valid {encoding}. Name the file's "
+        "encoding, such as encoding='latin-1' or encoding='utf-16'.",
+    )
+
+
 def read_lines(path: FilePath, encoding: str) -> list[str]:
     """Give a file's lines without their line ends."""
     data = Path(path).read_bytes()
-    if _is_gzipped(path):
-        try:
-            data = gzip.decompress(data)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise ValueError(
-                f"{os.fspath(path)} is no complete gzip file ({error}). "
-                "Copy it again, or drop '.gz' from its name if it is plain text."
-            ) from None
     try:
-        text = data.decode(encoding)
+        text = (gzip.decompress(data) if _is_gzipped(path) else data).decode(encoding)
+    except _GZIP_ERRORS as error:
+        raise _gzip_error(path, error) from None
     except UnicodeDecodeError as error:
-        raise line_error(
-            path,
-            data.count(b"\n", 0, error.start) + 1,
-            f"byte {data[error.start]:#04x} is not valid {encoding}. Name the file's encoding, "
-            "such as encoding='latin-1' or encoding='utf-16'.",
-        ) from None
+        raise _decoding_error(path, encoding, 0, error) from None
     return _LINE_END.split(text.removeprefix(BYTE_ORDER_MARK))
+
+
+def stream_lines(path: FilePath, encoding: str) -> Iterator[str]:
+    """Give the same one at a time, holding little of the file in memory."""
+    number = 0
+    try:
+        with (gzip.open if _is_gzipped(path) else open)(path, "rt", encoding=encoding) as file:
+            for number, line in enumerate(file, 1):
+                yield (line.removeprefix(BYTE_ORDER_MARK) if number == 1 else line).rstrip("\n")
+    except _GZIP_ERRORS as error:
+        raise _gzip_error(path, error) from None
+    except UnicodeDecodeError as error:
+        raise _decoding_error(path, encoding, number, error) from None
 
 
 def replace_file(path: FilePath, data: bytes) -> None:

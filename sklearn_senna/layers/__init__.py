@@ -4,6 +4,7 @@ from . import _backend  # noqa: F401  (first, as it prepares TensorFlow's import
 from ._crf import CRF
 from ._fast import ByteDropout, ProductConv1D, RowEmbedding
 from ._inputs import BagEmbedding, LearnedPadding
+from ._language import PairScores, TiedEmbedding
 from ._sentence import PredicateContext, SentencePooling
 
 __all__ = [
@@ -11,8 +12,10 @@ __all__ = [
     "BagEmbedding",
     "ByteDropout",
     "LearnedPadding",
+    "PairScores",
     "PredicateContext",
     "ProductConv1D",
     "RowEmbedding",
     "SentencePooling",
+    "TiedEmbedding",
 ]

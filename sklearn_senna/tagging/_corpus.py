@@ -10,21 +10,10 @@ from .._encoding.predicates import PREDICATE_COLUMN
 from .._encoding.sentences import Tokens, check_sentences, check_tags, check_weights
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
+from .._split import held_out, neighbouring_runs, numbered_groups
 from ..metrics import span_f1_score, token_accuracy_score, unscored_labels
 from ..tags import convert_tags
 from ._predictor import Predictor, refuse_lacking
-from ._split import held_out, neighbouring_runs
-
-
-def _numbered_groups(groups: Any, n_sentences: int) -> np.ndarray:
-    numbers: dict[Any, int] = {}
-    try:
-        numbered = [numbers.setdefault(group, len(numbers)) for group in groups]
-    except TypeError:
-        numbered = []
-    if len(numbered) != n_sentences:
-        raise ValueError(f"groups must hold one id for each of the {n_sentences} sentences.")
-    return np.array(numbered)
 
 
 @dataclass(frozen=True)
@@ -48,7 +37,7 @@ class Corpus:
             sentences,
             tags,
             check_weights(sample_weight, len(sentences)),
-            None if groups is None else _numbered_groups(groups, len(sentences)),
+            None if groups is None else numbered_groups(groups, len(sentences)),
             np.arange(len(sentences)),
             word_column,
         )
@@ -77,7 +66,7 @@ class Corpus:
         tokens = self.tokens()
         if tokens.has(PREDICATE_COLUMN) and (any(tokens.words) or self.groups is None):
             # Samples of one sentence follow the first of them. With no words, length tells.
-            by_text = _numbered_groups(tokens.texts(), len(self.tags))
+            by_text = numbered_groups(tokens.texts(), len(self.tags))
             groups = groups[np.unique(by_text, return_index=True)[1][by_text]]
         held = held_out(groups, fraction, rng)
         return self._subset(~held), self._subset(held)

@@ -5,11 +5,40 @@ from typing import Any
 
 import numpy as np
 
+# Batch sizes are in tokens, and with the epochs are those of a corpus of 200,000 tokens.
 _BY_ARCHITECTURE: dict[str, dict[str, Any]] = {
-    "window": {"window_size": 5, "hidden_layer_sizes": (256,), "dropout": 0.45, "rate": 4e-3},
-    "sentence": {"window_size": 3, "hidden_layer_sizes": (300, 500), "dropout": 0.15, "rate": 3e-3},
-    "dilated": {"window_size": 3, "hidden_layer_sizes": (192,), "dropout": 0.2, "rate": 5e-3},
+    "window": {
+        "window_size": 5,
+        "hidden_layer_sizes": (256,),
+        "dropout": 0.45,
+        "solver": "adam",
+        "learning_rate_init": 4e-3,
+        "weight_decay": 0.0,
+        "batch_size": 1024,
+        "max_iter": 10,
+    },
+    "sentence": {
+        "window_size": 3,
+        "hidden_layer_sizes": (300, 500),
+        "dropout": 0.1,
+        "solver": "muon",
+        "learning_rate_init": 6e-3,
+        "weight_decay": 0.1,
+        "batch_size": 1024,
+        "max_iter": 10,
+    },
+    "dilated": {
+        "window_size": 3,
+        "hidden_layer_sizes": (192,),
+        "dropout": 0.2,
+        "solver": "muon",
+        "learning_rate_init": 5e-3,
+        "weight_decay": 0.1,
+        "batch_size": 768,
+        "max_iter": 14,
+    },
 }
+_PAPER_RATE = 0.01
 _PREDICATE_EVERY = 3
 
 
@@ -21,13 +50,13 @@ def resolve_settings(
     if architecture == "auto":
         architecture = "dilated" if has_predicate else "window"
     automatic = {"architecture": architecture, **_BY_ARCHITECTURE[architecture]}
-    adam_rate = automatic.pop("rate")
-    automatic["learning_rate_init"] = adam_rate if params["solver"] == "adam" else 0.01
+    if params["solver"] == "fan_in_sgd":
+        automatic["learning_rate_init"] = _PAPER_RATE
     # A small corpus needs more passes, and smaller batches, to get enough updates.
     scale = n_tokens / 200_000
-    batch_tokens = np.clip(1024 * scale**0.5, 192, 4096)
+    batch_tokens = np.clip(automatic["batch_size"] * scale**0.5, 192, 4096)
     automatic["batch_size"] = batch_tokens * n_sentences / n_tokens  # need not be whole
-    automatic["max_iter"] = int(np.clip(round(10 * scale**-0.35), 3, 40))
+    automatic["max_iter"] = int(np.clip(round(automatic["max_iter"] * scale**-0.35), 3, 40))
     chosen = {name: value for name, value in automatic.items() if params[name] == "auto"}
     return {**params, **chosen}
 

@@ -1,6 +1,5 @@
 """From a checked corpus to a tagger's fitted attributes."""
 
-import os
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,23 +10,10 @@ from .._encoding.predicates import PREDICATE_COLUMN, warn_of_misplaced_v
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
 from .._encoding.word_features import check_word_features
-from ..vectors import WordVectors
+from ..vectors import loaded_vectors
 from ._corpus import Corpus
 from ._defaults import describe_network, resolve_settings
 from ._predictor import Predictor
-
-
-def _loaded_vectors(word_vectors: Any) -> list[WordVectors]:
-    given = word_vectors if isinstance(word_vectors, list | tuple) else [word_vectors]
-    for vectors in given:
-        if not isinstance(vectors, WordVectors | str | os.PathLike | None):
-            raise ValueError(
-                "word_vectors takes a WordVectors, a path or a list of these, not "
-                f"{type(vectors).__name__}. Wrap your own as WordVectors(words, matrix)."
-            )
-    return [
-        v if isinstance(v, WordVectors) else WordVectors.load(v) for v in given if v is not None
-    ]
 
 
 def fit_tagger(
@@ -53,7 +39,7 @@ def fit_tagger(
         tokens,
         word_features=check_word_features(params["word_features"]),
         embedding_size=int(params["embedding_size"]),
-        word_vectors=_loaded_vectors(params["word_vectors"]),
+        word_vectors=loaded_vectors(params["word_vectors"]),
         fine_tune_vectors=params["fine_tune_vectors"],
     )
     encoded, tags = encoder.encode(tokens), tagset.encode(corpus.tags)
@@ -79,9 +65,11 @@ def fit_tagger(
 
     # Bad input has been refused by now, without the wait for TensorFlow.
     from .._training.batches import SentenceBatches, cut_long_sentences
-    from .._training.loop import Schedule, train
+    from .._training.loop import train
     from .._training.networks import build_tagger, gap_between_sentences
+    from .._training.stepper import Schedule
     from .._training.tagging import tagging_loss
+    from .._training.weights import initialise
 
     model = build_tagger(network, encoder, tagset, settings["dropout"], int(rng.integers(2**31)))
     weights = corpus.weights / corpus.weights.mean()
@@ -92,12 +80,12 @@ def fit_tagger(
     batches = SentenceBatches(
         encoded, tags, weights, n_batches, gap_between_sentences(network), rng, repeats
     )
-    outcome = train(
+    initialise(model, rng, as_paper=params["solver"] == "fan_in_sgd")
+    trained = train(
         model,
-        tagging_loss(model, params["likelihood"]),
-        batches,
+        [tagging_loss(model, params["likelihood"])],
+        lambda epoch: batches(),
         Schedule.from_settings(settings, stops_early),
-        rng,
         None if validation is None else validate,
         keras_callbacks,
     )
@@ -107,9 +95,5 @@ def fit_tagger(
         "transition_tags_": tagset.tags,
         "network_": network,
         "encoder_": encoder.state(),
-        "weights_": outcome.weights,
-        "loss_curve_": outcome.loss_curve,
-        "n_iter_": len(outcome.loss_curve),
-        "validation_scores_": None if validation is None else outcome.validation_scores,
-        "best_validation_score_": max(outcome.validation_scores, default=None),
+        **trained,
     }

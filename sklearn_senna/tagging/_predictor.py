@@ -1,6 +1,5 @@
 """A fitted tagger's working parts, rebuilt from its plain data."""
 
-import sys
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import pairwise
@@ -13,12 +12,11 @@ from .._encoding.sentences import Tokens
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
 from .._runtime.decoding import FORBIDDEN, Chain, marginals, viterbi
+from .._runtime.engine import GPU_TOKENS, uses_keras
 from .._runtime.networks import NETWORKS
 
 # Input is taken about this many tokens at a time, so that working memory stays in the cache.
 _CHUNK_TOKENS = 2048
-# With fewer tokens than this, moving them to a GPU costs more than it saves.
-_GPU_TOKENS = 100_000
 
 
 def _chunks(sentences: list[Any], n_tokens: int) -> Iterator[range]:
@@ -29,18 +27,6 @@ def _chunks(sentences: list[Any], n_tokens: int) -> Iterator[range]:
             start, size = index, 0
         size += len(sentence)
     yield range(start, len(sentences))
-
-
-def _uses_keras(engine: str, sentences: list[Any]) -> bool:
-    if engine == "auto":
-        return (
-            "tensorflow" in sys.modules
-            and sum(map(len, sentences)) >= _GPU_TOKENS
-            and bool(sys.modules["tensorflow"].config.get_visible_devices("GPU"))
-        )
-    if engine not in ("numpy", "keras"):
-        raise ValueError(f"engine must be 'auto', 'numpy' or 'keras', not {engine!r}.")
-    return engine == "keras"
 
 
 def refuse_lacking(columns: list[Any]) -> None:
@@ -109,15 +95,15 @@ class Predictor:
     def _scored_chunks(
         self, sentences: list[Any], engine: str
     ) -> Iterator[tuple[range, Tokens, np.ndarray, np.ndarray]]:
-        uses_keras = _uses_keras(engine, sentences)
+        in_keras = uses_keras(engine, lambda: sum(map(len, sentences)))
         lacking, is_empty = self.encoder.required, True
-        for numbers in _chunks(sentences, _GPU_TOKENS if uses_keras else _CHUNK_TOKENS):
+        for numbers in _chunks(sentences, GPU_TOKENS if in_keras else _CHUNK_TOKENS):
             chunk = sentences[numbers.start : numbers.stop]
             tokens = Tokens(chunk, self.encoder.word_column, numbers)
             offsets = np.array(tokens.offsets)
             if not tokens.words:
                 scores = np.empty((0, len(self.tagset.tags)), np.float32)
-            elif uses_keras:
+            elif in_keras:
                 scores = self._keras_scorer(self.encoder.encode(tokens))
             else:
                 scores = self.numpy_network(tokens, offsets)

@@ -5,12 +5,23 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from .._base import NeuralEstimator
+from .._base import NeuralEstimator, new_rng
 from .._encoding.grid import PADDING, grid_inputs, one_sentence_a_row
 from .._encoding.sentences import Tokens, check_sentences
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
-from .._params import AUTO, FLAG, SIZES, Rule, check_params, instance_of, one_of, whole
+from .._params import (
+    AUTO,
+    FLAG,
+    NOT_NEGATIVE,
+    SIZES,
+    SOLVER,
+    Rule,
+    check_params,
+    instance_of,
+    one_of,
+    whole,
+)
 from .._runtime.decoding import FORBIDDEN
 from ..tags import SCHEMES
 from ._corpus import Corpus
@@ -66,11 +77,14 @@ class SennaTagger(NeuralEstimator):
     dropout : float or "auto", default="auto"
         The share of each layer's inputs that is dropped in training; 0.1 to 0.5 is usual. In the
         window network it applies to the token vectors, and a quarter of it to hidden units.
-    solver : {"adam", "fan_in_sgd"}, default="adam"
-        Adam, with a rate that decays to zero over ``max_iter`` epochs, or the paper's gradient
-        descent, with a constant rate divided by each layer's fan-in.
+    solver : {"auto", "adam", "muon", "fan_in_sgd"}, default="auto"
+        Adam, or Muon for the hidden layers and Adam for the rest, with a rate that decays to zero
+        over ``max_iter`` epochs; or the paper's gradient descent, with a constant rate divided by
+        each layer's fan-in. ``"auto"`` is Adam for the window network and Muon for the others.
     learning_rate_init : float or "auto", default="auto"
         The highest learning rate.
+    weight_decay : float or "auto", default="auto"
+        Each step of Adam or Muon shrinks the kernels by this times the learning rate.
     batch_size : int or "auto", default="auto"
         The mean number of sentences in a batch. By default it grows with the corpus.
     max_iter : int or "auto", default="auto"
@@ -139,7 +153,8 @@ class SennaTagger(NeuralEstimator):
         "word_features": one_of(None) | instance_of(list, tuple, description="a list of names"),
         "word_column": instance_of(str, description="a str"),
         "tag_scheme": one_of("auto", "plain", *SCHEMES),
-        "solver": one_of("adam", "fan_in_sgd"),
+        "solver": AUTO | SOLVER,
+        "weight_decay": AUTO | NOT_NEGATIVE,
     }
 
     def __init__(
@@ -160,8 +175,9 @@ class SennaTagger(NeuralEstimator):
         word_column: str = "word",
         tag_scheme: str = "auto",
         dropout: float | str = "auto",
-        solver: str = "adam",
+        solver: str = "auto",
         learning_rate_init: float | str = "auto",
+        weight_decay: float | str = "auto",
         batch_size: int | str = "auto",
         max_iter: int | str = "auto",
         early_stopping: bool | str = "auto",
@@ -189,6 +205,7 @@ class SennaTagger(NeuralEstimator):
         self.dropout = dropout
         self.solver = solver
         self.learning_rate_init = learning_rate_init
+        self.weight_decay = weight_decay
         self.batch_size = batch_size
         self.max_iter = max_iter
         self.early_stopping = early_stopping
@@ -239,7 +256,11 @@ class SennaTagger(NeuralEstimator):
         corpus = Corpus.checked(X, y, sample_weight, groups, self.word_column)
         validation = Corpus.checked_for_validation(X_val, y_val, self.word_column)
         params = self.get_params(deep=False)
-        self._adopt(fit_tagger(params, corpus, validation, self._new_rng(), keras_callbacks or ()))
+        self._adopt(
+            fit_tagger(
+                params, corpus, validation, new_rng(self.random_state), keras_callbacks or ()
+            )
+        )
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -1,8 +1,21 @@
 """Hold out sentences for early stopping."""
 
+from typing import Any
+
 import numpy as np
 
 _LONGEST_RUN = 20
+
+
+def numbered_groups(groups: Any, n_sentences: int) -> np.ndarray:
+    numbers: dict[Any, int] = {}
+    try:
+        numbered = [numbers.setdefault(group, len(numbers)) for group in groups]
+    except TypeError:
+        numbered = []
+    if len(numbered) != n_sentences:
+        raise ValueError(f"groups must hold one id for each of the {n_sentences} sentences.")
+    return np.array(numbered)
 
 
 def neighbouring_runs(n_sentences: int) -> np.ndarray:
@@ -10,14 +23,18 @@ def neighbouring_runs(n_sentences: int) -> np.ndarray:
     return np.arange(n_sentences) // np.clip(n_sentences // 50, 1, _LONGEST_RUN)
 
 
-def held_out(groups: np.ndarray, fraction: float, rng: np.random.Generator) -> np.ndarray:
+def held_out(
+    groups: np.ndarray,
+    fraction: float,
+    rng: np.random.Generator,
+    mend: str = "Pass X_val and y_val, or set early_stopping=False.",
+) -> np.ndarray:
     """Mark whole groups, numbered from 0, that hold about ``fraction`` of the sentences."""
     sizes = np.bincount(groups)
     order = rng.permutation(np.flatnonzero(sizes))
     if len(order) < 2:
         raise ValueError(
-            "early stopping needs at least two sentences in different groups, to hold one out. "
-            "Pass X_val and y_val, or set early_stopping=False."
+            f"holding some out needs at least two sentences in different groups. {mend}"
         )
     wanted = fraction * len(groups)
     # A group far larger than the whole share goes last, so that it stays in training.

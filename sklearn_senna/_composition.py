@@ -1,0 +1,60 @@
+"""Estimators made of named members, whose parameters are reached as ``name__parameter``."""
+
+from typing import Any, Self
+
+from sklearn.frozen import FrozenEstimator
+
+from ._base import PlainStateEstimator
+
+
+def unfrozen(estimator: Any) -> Any:
+    return estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
+
+
+def _is_pair(entry: Any) -> bool:
+    return (
+        isinstance(entry, tuple | list)
+        and len(entry) == 2
+        and isinstance(entry[0], str)
+        and hasattr(entry[1], "get_params")
+    )
+
+
+class Composition(PlainStateEstimator):
+    estimators: Any
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Give the parameters, and with ``deep`` each member and its parameters too."""
+        params = super().get_params(deep)
+        for name, member in self._pairs() if deep else ():
+            params[name] = member
+            params |= {f"{name}__{key}": value for key, value in member.get_params().items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, replace a member by its name, or set its ``name__parameter``."""
+        self.estimators = params.pop("estimators", self.estimators)
+        if any(name in params for name, _ in self._pairs()):
+            self.estimators = [(name, params.pop(name, member)) for name, member in self._pairs()]
+        return super().set_params(**params)
+
+    def _pairs(self) -> list[Any]:
+        """Give no members where ``estimators`` is malformed, which only ``fit`` may refuse."""
+        is_valid = isinstance(self.estimators, list | tuple) and all(map(_is_pair, self.estimators))
+        return list(self.estimators) if is_valid else []
+
+    def _checked_members(self) -> dict[str, Any]:
+        if not self._pairs():
+            raise ValueError(
+                f"The 'estimators' parameter of {type(self).__name__} must be a list of "
+                "(name, estimator) pairs, with at least one."
+            )
+        members: dict[str, Any] = {}
+        for name, member in self._pairs():
+            if name in members or "__" in name or name in self.get_params(deep=False):
+                raise ValueError(
+                    f"a member is named {name!r}; names must differ from each other and from "
+                    f"the parameters of {type(self).__name__}, and hold no '__'."
+                )
+            members[name] = member
+        return members

@@ -1,0 +1,49 @@
+"""Split words into the pieces that a Hugging Face tokenizer knows."""
+
+import json
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from .._extras import import_extra
+
+
+def piece_ids(tokenizer: Mapping[str, Any]) -> dict[str, int]:
+    """Give the pieces of a parsed tokenizer.json, in the order of their ids."""
+    vocabulary = tokenizer["model"]["vocab"]
+    if isinstance(vocabulary, list):  # a unigram model lists pieces with their scores
+        vocabulary = {piece: index for index, (piece, _) in enumerate(vocabulary)}
+    added = {token["content"]: token["id"] for token in tokenizer.get("added_tokens", ())}
+    return dict(sorted((vocabulary | added).items(), key=lambda pair: pair[1]))
+
+
+class Pieces:
+    """Its rows are the pieces in the order of :func:`piece_ids`."""
+
+    def __init__(self, tokenizer_json: str) -> None:
+        self.json = tokenizer_json
+        tokenizer = import_extra("tokenizers", "hub").Tokenizer.from_str(tokenizer_json)
+        # tokenizers 1 encodes only once compiled; transformers still needs the release before.
+        self._encode = (tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer).encode
+        parsed = json.loads(tokenizer_json)
+        ids = piece_ids(parsed)
+        self._n_rows = len(ids)
+        self._row_of_id = np.full(max(ids.values()) + 1, -1)
+        self._row_of_id[list(ids.values())] = np.arange(len(ids))
+        unknown = ids.get(parsed["model"].get("unk_token"), parsed["model"].get("unk_id"))
+        if unknown is not None:
+            self._row_of_id[unknown] = -1
+
+    def shares(self, words: Sequence[str]) -> csr_array:
+        """Give a (words, rows) matrix that averages each word's known pieces."""
+        # The space tells byte-level tokenizers that a word starts. None takes a lone surrogate.
+        texts = (word and " " + word.encode(errors="ignore").decode() for word in words)
+        ids = [self._encode(text, add_special_tokens=False).ids for text in texts]
+        rows = self._row_of_id[np.fromiter(chain.from_iterable(ids), int)]
+        owners = np.repeat(np.arange(len(words)), np.fromiter(map(len, ids), int))[rows >= 0]
+        sizes = np.bincount(owners, minlength=len(words))
+        parts = (1 / sizes[owners]).astype(np.float32), rows[rows >= 0], np.r_[0, sizes.cumsum()]
+        return csr_array(parts, shape=(len(words), self._n_rows))

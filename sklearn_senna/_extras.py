@@ -1,0 +1,14 @@
+"""Optional dependencies."""
+
+import importlib
+from typing import Any
+
+
+def import_extra(module: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise ImportError(
+            f"this needs the package {error.name}. Install it with the extra: "
+            f"pip install 'sklearn-senna[{extra}]'."
+        ) from error

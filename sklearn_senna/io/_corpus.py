@@ -1,0 +1,69 @@
+"""Unlabelled text, read from disk as often as it is needed."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from ._text import FilePath, stream_lines
+
+# As in column files, a no-break space belongs to its token.
+_TOKEN = re.compile(r"[^ \t]+")
+
+
+def _files(path: FilePath) -> list[Path]:
+    if Path(path).is_dir():
+        return sorted(p for p in Path(path).iterdir() if p.is_file() and p.name[0] != ".")
+    if not Path(path).exists():
+        raise FileNotFoundError(f"there is no file or folder {os.fspath(path)}.")
+    if not Path(path).is_file():
+        raise ValueError(f"{os.fspath(path)} can be read only once; save its text to a file.")
+    return [Path(path)]
+
+
+class TextCorpus:
+    r"""The sentences of text files, one a line. Each pass over it reads them from disk anew.
+
+    Parameters
+    ----------
+    paths : path, or iterable of paths
+        Files, gzipped if their names end in ``.gz``. A folder stands for the files directly in
+        it that are not hidden, in the order of their names.
+    encoding : str, default="utf-8"
+        The files' encoding.
+    tokenizer : callable, optional
+        Turns a line into a list of tokens; ``list`` gives characters. By default tokens are
+        separated by spaces and tabs. Blank lines are skipped.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "notes.txt").write_text("Orla left .\n\nShe came back .\n")
+    ...     list(TextCorpus(folder))
+    [['Orla', 'left', '.'], ['She', 'came', 'back', '.']]
+    """
+
+    def __init__(
+        self,
+        paths: FilePath | Iterable[FilePath],
+        *,
+        encoding: str = "utf-8",
+        tokenizer: Callable[[str], list[str]] | None = None,
+    ) -> None:
+        given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+        self.paths = [file for path in given for file in _files(path)]
+        if not self.paths:
+            raise ValueError(f"there are no files in {paths!r}; name at least one.")
+        if not (tokenizer is None or callable(tokenizer)):
+            raise ValueError(f"tokenizer must be a function of a line of text, not {tokenizer!r}.")
+        self.encoding = encoding
+        self.tokenizer = tokenizer
+
+    def __iter__(self) -> Iterator[list[str]]:
+        split = self.tokenizer or _TOKEN.findall
+        for path in self.paths:
+            yield from map(split, filter(str.strip, stream_lines(path, self.encoding)))
+
+    def __repr__(self) -> str:
+        return f"TextCorpus({list(map(str, self.paths))})"

@@ -1,0 +1,116 @@
+"""Find a Hugging Face model's files, and read its tokenizer and its table of word pieces."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .._encoding.pieces import piece_ids
+from .._extras import import_extra
+from ._text import FilePath, stream_lines
+
+# What the table is called in BERT and its kin, GPT-2, T5, Llama and ModernBERT.
+_TABLE_NAMES = ("word_embeddings", "wte", "shared", "embed_tokens", "tok_embeddings")
+
+
+def _find(model: FilePath, file_name: str, revision: str | None) -> Path | None:
+    if Path(model).is_dir():
+        return path if (path := Path(model, file_name)).is_file() else None
+    hub = import_extra("huggingface_hub", "hub")
+    errors = import_extra("huggingface_hub.errors", "hub")
+    try:
+        return Path(hub.hf_hub_download(os.fspath(model), file_name, revision=revision))
+    except errors.RemoteEntryNotFoundError:
+        return None
+    except (
+        errors.LocalEntryNotFoundError,
+        errors.HFValidationError,
+        errors.HfHubHTTPError,
+    ) as error:
+        raise OSError(
+            f"{os.fspath(model)!r} is no folder, and could not be fetched from the Hugging Face "
+            "Hub. Check the name, which looks like 'google-bert/bert-base-cased', and the network."
+        ) from error
+
+
+def _bert_tokenizer(pieces: list[str], lowers: bool) -> dict[str, Any]:
+    """Describe BERT's tokenizer as a tokenizer.json does."""
+    return {
+        "version": "1.0",
+        "added_tokens": [],
+        "normalizer": {
+            "type": "BertNormalizer",
+            "clean_text": True,
+            "handle_chinese_chars": True,
+            "strip_accents": None,
+            "lowercase": lowers,
+        },
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "model": {
+            "type": "WordPiece",
+            "unk_token": "[UNK]",
+            "continuing_subword_prefix": "##",
+            "max_input_chars_per_word": 100,
+            "vocab": {piece: index for index, piece in enumerate(pieces)},
+        },
+    }
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise ValueError(f"{path} is no whole JSON file ({error}). Copy it again.") from None
+
+
+def _read_tokenizer(model: FilePath, revision: str | None) -> dict[str, Any]:
+    if path := _find(model, "tokenizer.json", revision):
+        return _read_json(path) | {"truncation": None, "padding": None}
+    if path := _find(model, "vocab.txt", revision):
+        config = _find(model, "tokenizer_config.json", revision)
+        lowers = _read_json(config).get("do_lower_case", True) if config else True
+        return _bert_tokenizer(list(stream_lines(path, "utf-8")), lowers)
+    raise ValueError(
+        f"{os.fspath(model)} has no tokenizer.json or vocab.txt. Save its tokenizer beside it."
+    )
+
+
+def _table_key(model: FilePath, keys: Any) -> str:
+    for name in _TABLE_NAMES:
+        for key in keys:
+            if key.split(".")[-2:] == [name, "weight"]:
+                return key
+    raise ValueError(f"{os.fspath(model)} has no table of word pieces. Is it a model of text?")
+
+
+def _read_table(model: FilePath, revision: str | None) -> np.ndarray:
+    safetensors = import_extra("safetensors", "hub")
+    import_extra("ml_dtypes", "hub")  # teaches NumPy bfloat16
+    path = _find(model, "model.safetensors", revision)
+    if not path and (index := _find(model, "model.safetensors.index.json", revision)):
+        files = _read_json(index)["weight_map"]
+        path = _find(model, files[_table_key(model, files)], revision)
+    if not path:
+        raise ValueError(
+            f"{os.fspath(model)} has no model.safetensors. Pickled weights are not read: save "
+            "the model again with transformers' save_pretrained."
+        )
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            return file.get_tensor(_table_key(model, file.keys()))
+    except safetensors.SafetensorError as error:
+        raise ValueError(f"{path} is no whole weights file ({error}). Copy it again.") from None
+
+
+def read_pieces(model: FilePath, revision: str | None) -> tuple[list[str], np.ndarray, str]:
+    """Give a model's pieces, their vectors, and its tokenizer as JSON."""
+    tokenizer, table = _read_tokenizer(model, revision), _read_table(model, revision)
+    ids = piece_ids(tokenizer)
+    if max(ids.values()) >= len(table):
+        raise ValueError(
+            f"{os.fspath(model)} has {max(ids.values()) + 1:,} pieces but {len(table):,} vectors. "
+            "Are its tokenizer and its weights from one model?"
+        )
+    return list(ids), table[list(ids.values())], json.dumps(tokenizer)

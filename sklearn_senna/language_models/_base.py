@@ -1,0 +1,222 @@
+"""What the models that give each next word a probability have in common."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from .._base import PlainStateEstimator
+from .._encoding.sentences import check_sentences, check_weights
+from .._encoding.text import END, Lexicon, sum_by_sentence
+from .._encoding.vocabulary import PackedStrings, unpack_strings
+from .._params import Rule, check_argument, instance_of, one_of, whole
+
+# Working arrays over the whole vocabulary hold at most about this many numbers.
+MOST_SCORES = 2**22
+
+VOCABULARY = (
+    one_of(None)
+    | whole(1)
+    | instance_of(list, tuple, set, frozenset, dict, np.ndarray, description="a list of words")
+)
+WORD_COLUMN = instance_of(str, description="a str")
+
+
+def order_rule(least: int) -> Rule:
+    return Rule(lambda n: whole(least).accepts(n) and n <= 100, f"a whole number, {least} to 100")
+
+
+def weighted_ratio(tops: np.ndarray, bottoms: np.ndarray, sample_weight: Any) -> float:
+    """Divide one weighted sum over the sentences by another."""
+    weights = check_weights(sample_weight, len(tops))
+    if not weights @ bottoms:
+        raise ValueError("there is nothing to score; give at least one sentence of weight above 0.")
+    return float(weights @ tops / (weights @ bottoms))
+
+
+class TextEstimator(PlainStateEstimator):
+    """An estimator of unlabelled sentences, whose runtime has a ``lexicon``."""
+
+    packed_vocabulary_: PackedStrings
+
+    @property
+    def vocabulary_(self) -> np.ndarray:
+        """``"<unk>"``, ``"</s>"`` and then the known words, by default the most frequent first."""
+        return self._fitted_runtime().lexicon.words.copy()
+
+    def _lexicon(self) -> Lexicon:
+        words = unpack_strings(self.packed_vocabulary_)
+        return Lexicon(words, self.word_column, getattr(self, "lowercase", False))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.input_tags.string = True
+        return tags
+
+
+class LanguageModel(TextEstimator):
+    """A subclass gives probabilities for ids; ``_reach`` is how many earlier words it reads."""
+
+    @property
+    def _reach(self) -> int:
+        raise NotImplementedError
+
+    def _log_probabilities(self, ids: np.ndarray) -> np.ndarray:
+        """Give each token's, after the tokens before it in its sentence."""
+        raise NotImplementedError
+
+    def _next_word(self, ids: np.ndarray) -> np.ndarray:
+        """Give every word's probability in place of each ``END``."""
+        raise NotImplementedError
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Give each sentence's natural-log probability, its end mark included.
+
+        Parameters
+        ----------
+        X : iterable of sentences
+            A word that is not in ``vocabulary_`` is scored as ``"<unk>"``.
+
+        Returns
+        -------
+        ndarray of shape (n_sentences,)
+        """
+        return self._sentence_totals(X)[0]
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Give the mean log probability of a word or end mark: minus the log of the perplexity.
+
+        Parameters
+        ----------
+        X : iterable of sentences
+            As for :meth:`score_samples`.
+        y : ignored
+            Present for the sake of pipelines.
+        sample_weight : array-like of shape (n_sentences,), optional
+            Each sentence's weight.
+
+        Returns
+        -------
+        float
+            Higher is better, among models of one vocabulary.
+        """
+        return weighted_ratio(*self._sentence_totals(X), sample_weight)
+
+    def perplexity(self, X: Any) -> float:
+        """Give the perplexity over all words and end marks.
+
+        Parameters
+        ----------
+        X : iterable of sentences
+            As for :meth:`score_samples`.
+
+        Returns
+        -------
+        float
+            Lower is better, among models of one vocabulary.
+        """
+        return float(np.exp(-self.score(X)))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Give the probability of each word after each prefix.
+
+        Parameters
+        ----------
+        X : iterable of sequences of tokens
+            The first words of sentences; an empty one asks for a sentence's first word.
+
+        Returns
+        -------
+        ndarray of shape (n_prefixes, n_words)
+            Columns follow ``vocabulary_``.
+        """
+        return np.vstack(list(self._after(self._prefixes(X))))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Give the most probable word after each prefix.
+
+        Parameters
+        ----------
+        X : iterable of sequences of tokens
+            As for :meth:`predict_proba`.
+
+        Returns
+        -------
+        ndarray of str, shape (n_prefixes,)
+            Words of ``vocabulary_``, so ``"</s>"`` where the sentence most likely ends.
+        """
+        best = [chances.argmax(axis=1) for chances in self._after(self._prefixes(X))]
+        return self._fitted_runtime().lexicon.words[np.concatenate(best)]
+
+    def sample(
+        self,
+        n_samples: int = 1,
+        *,
+        prefix: Sequence[Any] = (),
+        max_length: int = 100,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> list[list[str]]:
+        """Draw sentences, a word at a time.
+
+        Parameters
+        ----------
+        n_samples : int, default=1
+            The number of sentences.
+        prefix : sequence of str, optional
+            Words that each sentence starts with.
+        max_length : int, default=100
+            The most words to draw for a sentence.
+        random_state : int or RandomState, optional
+            An int gives the same sentences each time.
+
+        Returns
+        -------
+        list of lists of str
+            Without their end marks. ``"<unk>"`` stands for a word outside the vocabulary.
+        """
+        check_argument("n_samples", n_samples, whole(0))
+        check_argument("max_length", max_length, whole(1))
+        rng = check_random_state(random_state)
+        (start,) = self._prefixes(check_sentences([prefix], "prefix"))
+        going = sentences = [list(start) for _ in range(n_samples)]
+        for _ in range(max_length):
+            drawn = []
+            for chances in self._after(going):
+                bounds = chances.cumsum(axis=1)
+                points = rng.random_sample((len(bounds), 1)) * bounds[:, -1:]
+                drawn += (bounds < points).sum(axis=1).tolist()
+            for sentence, word in zip(going, drawn, strict=True):
+                sentence += [word] * (word != END)
+            if not (going := [s for s, word in zip(going, drawn, strict=True) if word != END]):
+                break
+        words = self._fitted_runtime().lexicon.words
+        return [[*prefix, *words[sentence[len(start) :]]] for sentence in sentences]
+
+    def _scored_blocks(self, X: Any, name: str = "X") -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for ids in self._fitted_runtime().lexicon.blocks(X, name):
+            yield ids, self._log_probabilities(ids)
+
+    def _sentence_totals(self, X: Any) -> np.ndarray:
+        """Give each sentence's log probability, and below it its length with the end mark."""
+        totals = [
+            [sum_by_sentence(ids, values), sum_by_sentence(ids, np.ones(len(ids)))]
+            for ids, values in self._scored_blocks(X)
+        ]
+        return np.hstack([np.empty((2, 0)), *totals])
+
+    def _prefixes(self, X: Any) -> list[list[int]]:
+        return [
+            sentence[:-1].tolist()
+            for ids in self._fitted_runtime().lexicon.blocks(X)
+            for sentence in np.split(ids, np.flatnonzero(ids == END)[:-1] + 1)
+        ]
+
+    def _after(self, prefixes: list[list[int]]) -> Iterator[np.ndarray]:
+        n_words = len(self._fitted_runtime().lexicon)
+        size, reach = 1 + MOST_SCORES // n_words, max(self._reach, 1)
+        yield np.empty((0, n_words))
+        for start in range(0, len(prefixes), size):
+            ids = [word for p in prefixes[start : start + size] for word in (*p[-reach:], END)]
+            yield self._next_word(np.array(ids, np.int32))

@@ -1,0 +1,219 @@
+"""The FeedForwardLanguageModel estimator."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.special import softmax
+
+from .._encoding.text import END, Lexicon, sentence_numbers, windows
+from .._params import NOT_NEGATIVE, SIZES, Rule, whole
+from ..vectors import loaded_vectors
+from ._base import MOST_SCORES, VOCABULARY, LanguageModel, order_rule
+from ._neural import NeuralLanguageModel, Plan
+
+
+def _start_from_vectors(table: np.ndarray, words: np.ndarray, word_vectors: Any) -> np.ndarray:
+    """Write the main directions of the pretrained vectors into the rows of words that have one."""
+    looked_up = [vectors.lookup(words) for vectors in loaded_vectors(word_vectors)]
+    if not looked_up:
+        return table
+    known = np.any([found for _, found in looked_up], axis=0) & (np.arange(len(words)) > END)
+    if not known.any():
+        raise ValueError("word_vectors know no word of X. Are they for another language?")
+    rows = np.hstack([matrix[known] / (matrix[known].std() or 1) for matrix, _ in looked_up])
+    rows -= rows.mean(axis=0)
+    rows = rows @ np.linalg.eigh(rows.T @ rows).eigenvectors[:, ::-1][:, : table.shape[1]]
+    table[known, : rows.shape[1]] = rows * (table.std() / (rows.std() or 1))
+    return table
+
+
+class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel):
+    """The neural language model of Bengio et al. (2003).
+
+    The vectors of the last ``order - 1`` words are concatenated, and go through tanh units to a
+    softmax over the vocabulary, which scores words with the same table. Training samples the
+    softmax; scoring is exact.
+
+    Parameters
+    ----------
+    order : int, default=5
+        A word's probability depends on the ``order - 1`` words before it in its sentence.
+    vocabulary : int or list of str, optional
+        That many of the most frequent training words, or these words. By default all training
+        words. Every other word is read as ``"<unk>"``, in training too.
+    word_vectors : WordVectors, path, or list of these, optional
+        Starting values for the table, reduced to ``embedding_size`` if they are wider.
+    embedding_size : int, default=128
+        The width of the word table; 64 to 256 is usual.
+    hidden_layer_sizes : int or tuple of int, default=(384,)
+        The hidden layers' widths.
+    activation : {"tanh", "relu", "hardtanh"}, default="tanh"
+        Their non-linearity.
+    n_sampled : int, default=512
+        How many words stand in for the vocabulary in each training batch.
+    dropout : float or "auto", default="auto"
+        The share of each layer's inputs that is dropped in training. By default it falls as the
+        text grows.
+    weight_decay : float, default=0.1
+        Shrinks the dense layers at each step, by this times the learning rate.
+    solver : {"muon", "adam", "fan_in_sgd"}, default="muon"
+        As for :class:`SennaTagger`.
+    learning_rate_init : float or "auto", default="auto"
+        The highest learning rate.
+    batch_size : int or "auto", default="auto"
+        The number of words predicted in a batch. By default it grows with the text.
+    max_iter : int or "auto", default="auto"
+        The number of epochs. By default it falls as the text grows.
+    early_stopping, validation_fraction, n_iter_no_change, tol
+        As for :class:`SennaTagger`.
+    engine, word_column, random_state, verbose
+        As for :class:`SennaTagger`.
+
+    Attributes
+    ----------
+    vocabulary_ : ndarray of str
+        ``"<unk>"``, ``"</s>"`` and the known words: the columns of :meth:`predict_proba`.
+    word_vectors_ : WordVectors
+        The known words' rows of the table.
+    network_, weights_, loss_curve_, n_iter_, validation_scores_, best_validation_score_
+        As for :class:`SennaTagger`.
+
+    Examples
+    --------
+    >>> X = [["the", "tide", "turns"], ["a", "boat", "waits"]] * 100
+    >>> model = FeedForwardLanguageModel(order=3, hidden_layer_sizes=32, random_state=0).fit(X)
+    >>> model.predict([["the"], ["a", "boat"], ["a", "boat", "waits"]]).tolist()
+    ['tide', 'waits', '</s>']
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        **NeuralLanguageModel._rules,
+        "order": order_rule(2),
+        "vocabulary": VOCABULARY,
+        "hidden_layer_sizes": whole(1) | SIZES,
+        "n_sampled": whole(1),
+        "weight_decay": NOT_NEGATIVE,
+    }
+
+    def __init__(
+        self,
+        *,
+        order: int = 5,
+        vocabulary: Any = None,
+        word_vectors: Any = None,
+        embedding_size: int = 128,
+        hidden_layer_sizes: Sequence[int] | int = (384,),
+        activation: str = "tanh",
+        n_sampled: int = 512,
+        dropout: float | str = "auto",
+        weight_decay: float = 0.1,
+        solver: str = "muon",
+        learning_rate_init: float | str = "auto",
+        batch_size: int | str = "auto",
+        max_iter: int | str = "auto",
+        early_stopping: bool | str = "auto",
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 5,
+        tol: float = 1e-4,
+        engine: str = "auto",
+        word_column: str = "word",
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.order = order
+        self.vocabulary = vocabulary
+        self.word_vectors = word_vectors
+        self.embedding_size = embedding_size
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.activation = activation
+        self.n_sampled = n_sampled
+        self.dropout = dropout
+        self.weight_decay = weight_decay
+        self.solver = solver
+        self.learning_rate_init = learning_rate_init
+        self.batch_size = batch_size
+        self.max_iter = max_iter
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.n_iter_no_change = n_iter_no_change
+        self.tol = tol
+        self.engine = engine
+        self.word_column = word_column
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def encode(self, X: Any) -> dict[str, np.ndarray]:
+        """Give the inputs of :meth:`to_keras`'s model, which gives a score for each word.
+
+        Parameters
+        ----------
+        X : iterable of sentences
+            As for :meth:`score_samples`.
+
+        Returns
+        -------
+        dict of str to ndarray
+            ``"context"`` has a row for each word and end mark: the places in ``vocabulary_`` of
+            the words before it.
+        """
+        ids = self._fitted_runtime().lexicon.all_ids(X)
+        return {"context": windows(ids, sentence_numbers(ids), np.arange(len(ids)), self._steps)}
+
+    def _learn_lexicon(self, X: Any) -> tuple[Lexicon, int]:
+        return Lexicon.learn(X, self.vocabulary, self.word_column)
+
+    def _plan(self, counts: np.ndarray) -> Plan:
+        network = {
+            "kind": "feed_forward",
+            "order": int(self.order),
+            "n_words": len(counts),
+            "embedding_size": int(self.embedding_size),
+            "hidden_layer_sizes": np.atleast_1d(self.hidden_layer_sizes).tolist(),
+            "activation": str(self.activation),
+        }
+        scale = counts.sum() / 1e6
+        automatic = {
+            "dropout": np.clip(0.25 * scale**-0.3, 0.05, 0.5),
+            "learning_rate_init": 0.01 if self.solver == "fan_in_sgd" else 4e-3,
+            "batch_size": np.clip(2048 * scale**0.5, 64, 4096),
+            "max_iter": np.clip(round(6 * scale**-0.3), 2, 8),
+        }
+        return Plan(network, automatic, np.arange(1 - self.order, 1), np.ones(len(counts)), {})
+
+    def _prepare(self, model: Any, lexicon: Lexicon, counts: np.ndarray) -> tuple[Any, Any]:
+        from .._training.language import sampled_softmax_loss
+        from .._training.text_batches import with_candidates
+
+        table = model.get_layer("word_table")
+        table.biases.assign(np.log((counts + 1) / counts.sum()))
+        rows = _start_from_vectors(table.embeddings.numpy(), lexicon.words, self.word_vectors)
+        table.embeddings.assign(rows)
+        return sampled_softmax_loss(model), with_candidates(counts, int(self.n_sampled))
+
+    @property
+    def _reach(self) -> int:
+        return self.network_["order"] - 1
+
+    @property
+    def _steps(self) -> np.ndarray:
+        return np.arange(-self._reach, 0)
+
+    def _scores(self, ids: np.ndarray, places: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+        """Give some of the places at a time, and every word's score there."""
+        n_words, numbers = self.network_["n_words"], sentence_numbers(ids)
+        scorer = self._runtime.scorer(self.engine, len(places) * n_words)
+        for some in np.array_split(places, -(-len(places) // (1 + MOST_SCORES // n_words))):
+            yield some, scorer({"context": windows(ids, numbers, some, self._steps)})
+
+    def _log_probabilities(self, ids: np.ndarray) -> np.ndarray:
+        result = np.empty(len(ids))
+        for places, scores in self._scores(ids, np.arange(len(ids))):
+            scores -= scores.max(axis=1, keepdims=True)
+            result[places] = scores[np.arange(len(places)), ids[places]]
+            result[places] -= np.log(np.exp(scores, out=scores).sum(axis=1))
+        return result
+
+    def _next_word(self, ids: np.ndarray) -> np.ndarray:
+        scored = self._scores(ids, np.flatnonzero(ids == END))
+        return np.vstack([softmax(scores.astype(float), axis=1) for _, scores in scored])

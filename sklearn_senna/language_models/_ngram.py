@@ -1,0 +1,104 @@
+"""The NGramLanguageModel estimator."""
+
+from types import SimpleNamespace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from .._encoding.text import Lexicon
+from .._encoding.vocabulary import pack_strings
+from .._params import Rule, check_params, number, one_of
+from .._runtime import ngrams
+from ._base import VOCABULARY, WORD_COLUMN, LanguageModel, order_rule
+from ._smoothing import add_k, kneser_ney
+
+
+class NGramLanguageModel(LanguageModel):
+    """A language model of smoothed n-gram counts.
+
+    Parameters
+    ----------
+    order : int, default=3
+        A word's probability depends on the ``order - 1`` words before it in its sentence.
+    smoothing : {"kneser_ney", "add_k"}, default="kneser_ney"
+        Interpolated modified Kneser-Ney, or ``k`` added to every count.
+    k : float, default=1.0
+        What ``"add_k"`` adds.
+    vocabulary : int or list of str, optional
+        That many of the most frequent training words, or these words. By default all training
+        words. Every other word is read as ``"<unk>"``, in training too.
+    word_column : str, default="word"
+        The key that holds the text in tokens that are dicts.
+
+    Attributes
+    ----------
+    vocabulary_ : ndarray of str
+        ``"<unk>"``, ``"</s>"`` and the known words: the columns of :meth:`predict_proba`.
+    levels_ : list of dict
+        The tables of n-grams of each length. Their layout is private.
+
+    Examples
+    --------
+    >>> model = NGramLanguageModel(order=2).fit([["the", "tide", "turns"], ["the", "tide"]])
+    >>> model.predict([[], ["the"]]).tolist()
+    ['the', 'tide']
+    >>> round(model.perplexity([["the", "tide", "turns"]]), 2)
+    1.87
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "order": order_rule(1),
+        "smoothing": one_of("kneser_ney", "add_k"),
+        "k": number(lambda k: k > 0, "above 0"),
+        "vocabulary": VOCABULARY,
+        "word_column": WORD_COLUMN,
+    }
+
+    def __init__(
+        self,
+        *,
+        order: int = 3,
+        smoothing: str = "kneser_ney",
+        k: float = 1.0,
+        vocabulary: Any = None,
+        word_column: str = "word",
+    ) -> None:
+        self.order = order
+        self.smoothing = smoothing
+        self.k = k
+        self.vocabulary = vocabulary
+        self.word_column = word_column
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Count the n-grams.
+
+        Parameters
+        ----------
+        X : re-iterable of sentences
+            Such as a list or an :class:`~sklearn_senna.io.TextCorpus`; not a generator.
+        y : ignored
+            Present for the sake of pipelines.
+
+        Returns
+        -------
+        self
+        """
+        check_params(self, self._rules)
+        lexicon, n_sentences = Lexicon.learn(X, self.vocabulary, self.word_column)
+        text = lexicon.all_ids(X, n_sentences), len(lexicon), self.order
+        levels = kneser_ney(*text) if self.smoothing == "kneser_ney" else add_k(*text, self.k)
+        self._adopt({"packed_vocabulary_": pack_strings(lexicon.words.tolist()), "levels_": levels})
+        return self
+
+    def _build_runtime(self) -> Any:
+        return SimpleNamespace(lexicon=self._lexicon())
+
+    @property
+    def _reach(self) -> int:
+        return len(self.levels_) - 1
+
+    def _log_probabilities(self, ids: np.ndarray) -> np.ndarray:
+        return ngrams.log_probabilities(self.levels_, ids)
+
+    def _next_word(self, ids: np.ndarray) -> np.ndarray:
+        return ngrams.next_word_probabilities(self.levels_, ids)

@@ -1,0 +1,274 @@
+"""The RankingLanguageModel estimator."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from .._encoding.text import END, Lexicon, sentence_numbers, windows
+from .._params import FLAG, NOT_NEGATIVE, SIZES, Rule, instance_of, number, one_of, whole
+from ._base import weighted_ratio
+from ._neural import NeuralLanguageModel, Plan
+
+_N_REFERENCE_WORDS = 32
+_WINDOWS_AT_ONCE = 4096
+
+
+def _steps(window_size: int) -> np.ndarray:
+    margin = window_size // 2
+    return np.r_[-margin:0, 1 : margin + 1, 0]
+
+
+class RankingLanguageModel(NeuralLanguageModel):
+    """Learn word vectors from unlabelled text, as Collobert et al. (2011) do.
+
+    A window network learns to score each window of the text above the same window with a random
+    middle word. It gives no probabilities; its product is ``word_vectors_``.
+
+    Parameters
+    ----------
+    window_size : int, default=5
+        The odd number of words in a window.
+    max_words : int, default=100_000
+        The number of most frequent words that get a vector. The rest are read as ``"<unk>"``.
+    lowercase : bool, default=True
+        Whether to read words in lower case. A tagger finds their vectors in any case.
+    criterion : {"ranking", "entropy"}, default="ranking"
+        The paper's hinge, which wants the true word to lead each corrupt word by 1, or the
+        cross-entropy of picking it from among them.
+    n_corrupt : int, default=16
+        The number of corrupt words that each window is ranked against.
+    sampling_power : float, default=0.75
+        Corrupt words are drawn by their count to this power; 0 draws them uniformly.
+    subsample : float or None, default=1e-4
+        A word whose share ``f`` of the text is above this is the middle of a window only
+        ``sqrt(subsample / f)`` of the time. It is always context. None keeps every window.
+    embedding_size : int, default=64
+        The width of the vectors; 50 to 128 is usual.
+    hidden_layer_sizes : int or tuple of one int, default=(128,)
+        The width of the one hidden layer.
+    activation : {"relu", "hardtanh", "tanh"}, default="relu"
+        Its non-linearity.
+    dropout : float or "auto", default="auto"
+        The share of the context's inputs that is dropped in training; by default none.
+    solver : {"adam", "muon", "fan_in_sgd"}, default="adam"
+        As for :class:`SennaTagger`.
+    learning_rate_init : float or "auto", default="auto"
+        The highest learning rate.
+    batch_size : int or "auto", default="auto"
+        The number of windows in a batch. By default it grows with the text.
+    max_iter : int or "auto", default="auto"
+        The number of epochs. By default it falls as the text grows.
+    checkpoint_path : path, optional
+        A file that holds the state of the training. Where it exists, :meth:`fit` goes on from it,
+        and ends with the model that an unbroken run gives. One from other text or settings is
+        refused.
+    checkpoint_interval : float, default=120
+        The seconds between checkpoints.
+    early_stopping, validation_fraction, n_iter_no_change, tol
+        As for :class:`SennaTagger`.
+    engine, word_column, random_state, verbose
+        As for :class:`SennaTagger`.
+
+    Attributes
+    ----------
+    word_vectors_ : WordVectors
+        The known words' vectors.
+    vocabulary_ : ndarray of str
+        ``"<unk>"``, ``"</s>"`` and the known words, the most frequent first.
+    reference_words_ : ndarray of int
+        The places in ``vocabulary_`` of 32 words, evenly spread over the training text's
+        frequencies, that scoring ranks each word against.
+    network_, weights_, loss_curve_, n_iter_, validation_scores_, best_validation_score_
+        As for :class:`SennaTagger`.
+
+    Examples
+    --------
+    >>> X = [["we", "sail", "on", day] for day in ["Monday", "Friday"]] * 100
+    >>> X += [[name, "mends", "the", "nets"] for name in ["Orla", "Piet"]] * 100
+    >>> model = RankingLanguageModel(random_state=0).fit(X)
+    >>> fluent, jumbled = model.score_samples([["we", "sail", "on"], ["on", "we", "sail"]])
+    >>> bool(fluent > jumbled), "monday" in model.word_vectors_
+    (True, True)
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        **NeuralLanguageModel._rules,
+        "window_size": Rule(lambda n: whole(3).accepts(n) and n % 2, "an odd number above 1"),
+        "max_words": whole(1),
+        "lowercase": FLAG,
+        "criterion": one_of("ranking", "entropy"),
+        "n_corrupt": whole(1),
+        "sampling_power": number(lambda power: 0 <= power <= 1, "from 0 to 1"),
+        "subsample": one_of(None) | number(lambda share: share > 0, "above 0"),
+        "hidden_layer_sizes": whole(1)
+        | Rule(lambda sizes: SIZES.accepts(sizes) and len(sizes) == 1, "a tuple of one"),
+        "checkpoint_path": one_of(None) | instance_of(str, os.PathLike, description="a path"),
+        "checkpoint_interval": NOT_NEGATIVE,
+    }
+
+    def __init__(
+        self,
+        *,
+        window_size: int = 5,
+        max_words: int = 100_000,
+        lowercase: bool = True,
+        criterion: str = "ranking",
+        n_corrupt: int = 16,
+        sampling_power: float = 0.75,
+        subsample: float | None = 1e-4,
+        embedding_size: int = 64,
+        hidden_layer_sizes: Sequence[int] | int = (128,),
+        activation: str = "relu",
+        dropout: float | str = "auto",
+        solver: str = "adam",
+        learning_rate_init: float | str = "auto",
+        batch_size: int | str = "auto",
+        max_iter: int | str = "auto",
+        checkpoint_path: Any = None,
+        checkpoint_interval: float = 120,
+        early_stopping: bool | str = "auto",
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 5,
+        tol: float = 1e-4,
+        engine: str = "auto",
+        word_column: str = "word",
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.window_size = window_size
+        self.max_words = max_words
+        self.lowercase = lowercase
+        self.criterion = criterion
+        self.n_corrupt = n_corrupt
+        self.sampling_power = sampling_power
+        self.subsample = subsample
+        self.embedding_size = embedding_size
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.activation = activation
+        self.dropout = dropout
+        self.solver = solver
+        self.learning_rate_init = learning_rate_init
+        self.batch_size = batch_size
+        self.max_iter = max_iter
+        self.checkpoint_path = checkpoint_path
+        self.checkpoint_interval = checkpoint_interval
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.n_iter_no_change = n_iter_no_change
+        self.tol = tol
+        self.engine = engine
+        self.word_column = word_column
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Give how well each sentence's words fit their windows.
+
+        Parameters
+        ----------
+        X : iterable of sentences
+            A word that is not in ``vocabulary_`` is read as ``"<unk>"``.
+
+        Returns
+        -------
+        ndarray of shape (n_sentences,)
+            The mean lead of its words over the reference words; 0 for an empty sentence. It is no
+            log probability.
+        """
+        n_pairs, leads, _ = self._sentence_totals(X)
+        return leads / np.maximum(n_pairs, 1)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Give how often a word of the text outscores a reference word in its window.
+
+        Parameters
+        ----------
+        X : iterable of sentences
+            As for :meth:`score_samples`.
+        y : ignored
+            Present for the sake of pipelines.
+        sample_weight : array-like of shape (n_sentences,), optional
+            Each sentence's weight.
+
+        Returns
+        -------
+        float
+            From 0 to 1, where guessing gives 0.5.
+        """
+        n_pairs, _, n_wins = self._sentence_totals(X)
+        return weighted_ratio(n_wins, n_pairs, sample_weight)
+
+    def encode(self, X: Any) -> dict[str, np.ndarray]:
+        """Give the inputs of :meth:`to_keras`'s model.
+
+        Parameters
+        ----------
+        X : iterable of sentences
+            As for :meth:`score_samples`.
+
+        Returns
+        -------
+        dict of str to ndarray
+            Places in ``vocabulary_``. ``"windows"``, of shape (1, n_words, window_size), has each
+            word's neighbours and then the word. ``"corrupt"`` has the reference words. The model
+            gives each window's score, then its score with each of those in the middle.
+        """
+        ids = self._fitted_runtime().lexicon.all_ids(X)
+        return self._inputs(ids, sentence_numbers(ids), np.flatnonzero(ids != END))
+
+    def _inputs(self, ids: np.ndarray, numbers: np.ndarray, places: np.ndarray) -> dict[str, Any]:
+        around = windows(ids, numbers, places, _steps(self.network_["window_size"]))
+        return {"windows": around[None], "corrupt": self.reference_words_[None]}
+
+    def _sentence_totals(self, X: Any) -> np.ndarray:
+        """Give, over each sentence's pairs of a word and another: their number, leads and wins."""
+        runtime, totals = self._fitted_runtime(), [np.empty((3, 0))]
+        for ids in runtime.lexicon.blocks(X):
+            numbers, places = sentence_numbers(ids), np.flatnonzero(ids != END)
+            scorer = runtime.scorer(self.engine, len(places) * _N_REFERENCE_WORDS)
+            by_token = np.zeros((3, len(ids)))
+            for start in range(0, len(places), _WINDOWS_AT_ONCE):
+                some = places[start : start + _WINDOWS_AT_ONCE]
+                (scores,) = scorer(self._inputs(ids, numbers, some))
+                differs = ids[some, None] != self.reference_words_
+                leads = (scores[:, :1] - scores[:, 1:]) * differs
+                by_token[:, some] = differs.sum(axis=1), leads.sum(axis=1), (leads > 0).sum(axis=1)
+            totals.append(np.array([np.bincount(numbers, row) for row in by_token]))
+        return np.hstack(totals)
+
+    def _learn_lexicon(self, X: Any) -> tuple[Lexicon, int]:
+        return Lexicon.learn(X, self.max_words, self.word_column, self.lowercase)
+
+    def _plan(self, counts: np.ndarray) -> Plan:
+        network = {
+            "kind": "ranking",
+            "window_size": int(self.window_size),
+            "n_words": len(counts),
+            "embedding_size": int(self.embedding_size),
+            "hidden_layer_sizes": np.atleast_1d(self.hidden_layer_sizes).tolist(),
+            "activation": str(self.activation),
+        }
+        counts = np.where(np.arange(len(counts)) == END, 0, counts)
+        # In a small text every word is above the threshold; its rarest is kept whole.
+        threshold = max((self.subsample or 1) * counts.sum(), counts[counts > 0].min())
+        keep_rates = np.minimum(np.sqrt(threshold / np.maximum(counts, 1)), counts > 0)
+        scale = counts @ keep_rates / 1e7
+        automatic = {
+            "dropout": 0.0,
+            "learning_rate_init": 0.01,
+            "batch_size": np.clip(4096 * scale**0.5, 64, 4096),
+            "max_iter": np.clip(round(5 * scale**-0.35), 2, 20),
+        }
+        shares = (np.arange(_N_REFERENCE_WORDS) + 0.5) / _N_REFERENCE_WORDS
+        reference = np.searchsorted(counts.cumsum(), shares * counts.sum()).astype(np.int32)
+        fitted = {"reference_words_": reference}
+        return Plan(network, automatic, _steps(self.window_size), keep_rates, fitted)
+
+    def _prepare(self, model: Any, lexicon: Lexicon, counts: np.ndarray) -> tuple[Any, Any]:
+        from .._training.language import ranking_loss
+        from .._training.text_batches import with_corrupt_words
+
+        finish = with_corrupt_words(counts, int(self.n_corrupt), float(self.sampling_power))
+        return ranking_loss(model, self.criterion), finish
