@@ -2,9 +2,9 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import corpora, roles, tagging
+from . import corpora, language, roles, tagging, vectors
 
-SUITES = {"tagging": tagging, "roles": roles}
+SUITES = {"tagging": tagging, "roles": roles, "language": language, "vectors": vectors}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description="Needs SENNA_DATA.")

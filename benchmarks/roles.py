@@ -17,7 +17,7 @@ ROWS = {
     "auto": {},
     "sentence": {"architecture": "sentence"},
     "sentence-word-level": {"architecture": "sentence", "likelihood": "word"},
-    "auto-gold-parse": {},
+    "auto-gold-parse": {"max_iter": 2},
 }
 _LONG_SENTENCES = (500, 2000, 8000)
 

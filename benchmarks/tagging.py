@@ -13,7 +13,7 @@ from .corpora import NAMES, load, read_split
 from .measure import Fit, fit_once, in_new_process, peak_megabytes, print_row, seconds
 
 ROWS = NAMES
-_SPEED_CORPUS = "conll2003"
+SPEED_CORPUS = "conll2003"
 
 
 def prepare(name: str, split: str, seed: int, params: dict | None = None) -> tuple:
@@ -37,7 +37,7 @@ def score(fit: Fit, name: str, split: str) -> float:
 
 
 def _serve(path: Path, split: str, singly: bool) -> dict:
-    X, _ = read_split(_SPEED_CORPUS, split)
+    X, _ = read_split(SPEED_CORPUS, split)
     tagger = joblib.load(path)
     tagger.predict([["ready"]])  # loads compiled code, and leaves the word cache all but empty
     calls = [[sentence] for sentence in X] if singly else [X]
@@ -49,11 +49,11 @@ def _serve(path: Path, split: str, singly: bool) -> dict:
     return {"first": first, "repeated": repeated, "megabytes": peak_megabytes()}
 
 
-def _report_speed(fits: list[Fit], split: str) -> None:
+def report_speed(fits: list[Fit], names: tuple[str, str], split: str) -> None:
     def compare(label: str, peer: float, ours: float) -> None:
         print_row(label, f"{peer:,.0f}", f"{ours:,.0f}", f"{ours / peer:.2f}x")
 
-    print_row(f"\n{_SPEED_CORPUS:<44}", "CRFsuite", "SennaTagger", "ratio")
+    print_row(f"\n{SPEED_CORPUS:<44}", *names, "ratio")
     compare("fit, seconds", *(fit.seconds for fit in fits))
     compare("fit, peak MB", *(fit.megabytes for fit in fits))
     for singly, label in [(False, "all at once"), (True, "one sentence a call")]:
@@ -85,5 +85,5 @@ def run(names: list[str], split: str, n_seeds: int, folder: Path) -> None:
             f"{mean(ours):.2f} ({mean(fit.seconds for fit in fits):.0f})",
             f"{min(ours):.2f}-{max(ours):.2f}",
         )
-        if name == _SPEED_CORPUS:
-            _report_speed([peer, fits[0]], split)
+        if name == SPEED_CORPUS:
+            report_speed([peer, fits[0]], ("CRFsuite", "SennaTagger"), split)

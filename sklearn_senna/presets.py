@@ -1,4 +1,4 @@
-"""Named settings: dicts of :class:`~sklearn_senna.SennaTagger` parameters.
+"""Named settings: dicts of parameters, for :class:`~sklearn_senna.SennaTagger` unless stated.
 
 Examples
 --------
@@ -10,7 +10,7 @@ Examples
 
 from typing import Any
 
-__all__ = ["COLLOBERT_SENTENCE", "COLLOBERT_WINDOW"]
+__all__ = ["COLLOBERT_LANGUAGE_MODEL", "COLLOBERT_SENTENCE", "COLLOBERT_WINDOW"]
 
 #: The window network of Collobert et al. (2011), trained as in the paper.
 COLLOBERT_WINDOW: dict[str, Any] = {
@@ -36,4 +36,18 @@ COLLOBERT_SENTENCE: dict[str, Any] = {
     "hidden_layer_sizes": (300, 500),
     "pooling": "max",
     "max_iter": 20,
+}
+
+#: The paper's language model, for :class:`~sklearn_senna.RankingLanguageModel`: every window,
+#: against one word drawn uniformly. It needs far more time and text than the defaults.
+COLLOBERT_LANGUAGE_MODEL: dict[str, Any] = {
+    "window_size": 11,
+    "embedding_size": 50,
+    "hidden_layer_sizes": (100,),
+    "activation": "hardtanh",
+    "n_corrupt": 1,
+    "sampling_power": 0.0,
+    "subsample": None,
+    "solver": "fan_in_sgd",
+    "learning_rate_init": 0.01,
 }

@@ -10,6 +10,7 @@ from keras.layers import Dense, Reshape
 
 from .. import layers
 from .networks import ACTIVATIONS, EMPTY_KERNEL, EMPTY_TABLE, float32_layers
+from .pairs import corrupt_scorer
 from .stepper import Loss
 
 _NEVER = -1e9
@@ -79,11 +80,18 @@ def _ranking(network: Mapping[str, Any], drop: Any) -> keras.Model:
     return keras.Model({"windows": windows, "corrupt": corrupt}, scores, name="ranking")
 
 
-def ranking_loss(model: keras.Model, criterion: str) -> Loss:
+def ranking_loss(model: keras.Model, criterion: str, n_corrupt: int) -> Loss:
+    top = model.get_layer("scores")
+    body = keras.Model(model.input, top.input)
+    activate = keras.activations.get(top.activation)
+    score_corrupt = corrupt_scorer(top.activation, n_corrupt, top.kernel.shape[0])
+
     def loss(arrays: dict[str, tf.Tensor]) -> tf.Tensor:
-        scores = model({name: arrays[name] for name in model.input}, training=True)
+        contexts, middles, corrupt = body({n: arrays[n] for n in model.input}, training=True)
+        kernel = tf.convert_to_tensor(top.kernel)
+        true = tf.tensordot(activate(contexts + middles), kernel, 1)
         is_corrupt = arrays["windows"][:, :, -1:] != arrays["corrupt"][:, None]
-        leads = tf.where(is_corrupt, scores[..., 1:] - scores[..., :1], _NEVER)
+        leads = tf.where(is_corrupt, score_corrupt(contexts, corrupt, kernel) - true, _NEVER)
         if criterion == "ranking":
             losses = tf.reduce_mean(tf.nn.relu(1 + leads), axis=-1)
         else:

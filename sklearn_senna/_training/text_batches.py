@@ -44,10 +44,12 @@ class WindowBatches:
             ids[rng.random(len(ids)) < self.hide_rates[ids]] = UNKNOWN
             for start in range(0, len(places), self.batch_size):
                 chosen = places[start : start + self.batch_size]
-                weights = np.ones(len(chosen), np.float32)
+                # A last batch is filled up at no weight, since compiled code wants one shape.
+                filled = np.resize(chosen, self.batch_size)
+                weights = (np.arange(self.batch_size) < len(chosen)).astype(np.float32)
                 if self.sentence_weights is not None:
-                    weights[:] = self.sentence_weights[numbers[chosen]]
-                arrays = self.finish(windows(ids, numbers, chosen, self.steps), weights, rng)
+                    weights *= self.sentence_weights[numbers[filled]]
+                arrays = self.finish(windows(ids, numbers, filled, self.steps), weights, rng)
                 done = (n_done + (start + len(chosen)) / len(places)) / len(buffers)
                 yield Batch(arrays, float(weights.sum()), done)
 

@@ -174,10 +174,10 @@ class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel):
         }
         scale = counts.sum() / 1e6
         automatic = {
-            "dropout": np.clip(0.25 * scale**-0.3, 0.05, 0.5),
+            "dropout": np.clip(0.2 * scale**-0.3, 0.05, 0.5),
             "learning_rate_init": 0.01 if self.solver == "fan_in_sgd" else 4e-3,
             "batch_size": np.clip(2048 * scale**0.5, 64, 4096),
-            "max_iter": np.clip(round(6 * scale**-0.3), 2, 8),
+            "max_iter": np.clip(round(8 * scale**-0.4), 2, 10),
         }
         return Plan(network, automatic, np.arange(1 - self.order, 1), np.ones(len(counts)), {})
 

@@ -210,7 +210,7 @@ class NeuralLanguageModel(NeuralEstimator, TextEstimator):
             plan.keep_rates,
             hide_rates,
             None if weights is None else weights / weights.mean(),
-            int(settings["batch_size"]),
+            int(min(settings["batch_size"], spool.counts.sum())),
             finish,
             seed,
         )

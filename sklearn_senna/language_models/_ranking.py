@@ -38,7 +38,7 @@ class RankingLanguageModel(NeuralLanguageModel):
         The paper's hinge, which wants the true word to lead each corrupt word by 1, or the
         cross-entropy of picking it from among them.
     n_corrupt : int, default=16
-        The number of corrupt words that each window is ranked against.
+        The number of corrupt words that each window is ranked against, at most 256.
     sampling_power : float, default=0.75
         Corrupt words are drawn by their count to this power; 0 draws them uniformly.
     subsample : float or None, default=1e-4
@@ -99,7 +99,7 @@ class RankingLanguageModel(NeuralLanguageModel):
         "max_words": whole(1),
         "lowercase": FLAG,
         "criterion": one_of("ranking", "entropy"),
-        "n_corrupt": whole(1),
+        "n_corrupt": Rule(lambda n: whole(1).accepts(n) and n <= 256, "a whole number, 1 to 256"),
         "sampling_power": number(lambda power: 0 <= power <= 1, "from 0 to 1"),
         "subsample": one_of(None) | number(lambda share: share > 0, "above 0"),
         "hidden_layer_sizes": whole(1)
@@ -259,7 +259,7 @@ class RankingLanguageModel(NeuralLanguageModel):
             "dropout": 0.0,
             "learning_rate_init": 0.01,
             "batch_size": np.clip(4096 * scale**0.5, 64, 4096),
-            "max_iter": np.clip(round(5 * scale**-0.35), 2, 20),
+            "max_iter": np.clip(round(4 * scale**-0.35), 2, 20),
         }
         shares = (np.arange(_N_REFERENCE_WORDS) + 0.5) / _N_REFERENCE_WORDS
         reference = np.searchsorted(counts.cumsum(), shares * counts.sum()).astype(np.int32)
@@ -271,4 +271,4 @@ class RankingLanguageModel(NeuralLanguageModel):
         from .._training.text_batches import with_corrupt_words
 
         finish = with_corrupt_words(counts, int(self.n_corrupt), float(self.sampling_power))
-        return ranking_loss(model, self.criterion), finish
+        return ranking_loss(model, self.criterion, int(self.n_corrupt)), finish

@@ -20,12 +20,12 @@ _BY_ARCHITECTURE: dict[str, dict[str, Any]] = {
     "sentence": {
         "window_size": 3,
         "hidden_layer_sizes": (300, 500),
-        "dropout": 0.1,
+        "dropout": 0.12,
         "solver": "muon",
         "learning_rate_init": 6e-3,
         "weight_decay": 0.1,
-        "batch_size": 1024,
-        "max_iter": 10,
+        "batch_size": 512,
+        "max_iter": 7,
     },
     "dilated": {
         "window_size": 3,
