@@ -2,9 +2,16 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import corpora, language, roles, tagging, vectors
+from . import ablation, additions, corpora, language, roles, tagging, vectors
 
-SUITES = {"tagging": tagging, "roles": roles, "language": language, "vectors": vectors}
+SUITES = {
+    "tagging": tagging,
+    "roles": roles,
+    "language": language,
+    "vectors": vectors,
+    "ablation": ablation,
+    "additions": additions,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description="Needs SENNA_DATA.")

@@ -1,27 +1,40 @@
 """Neural sequence taggers behind the scikit-learn API, after Collobert et al. (2011)."""
 
 from . import presets
-from .features import ParseFeature
+from .features import (
+    FunctionFeature,
+    GazetteerFeature,
+    ParseFeature,
+    TaggerFeature,
+    VectorizerFeature,
+)
 from .language_models import (
     FeedForwardLanguageModel,
     InterpolatedLanguageModel,
     NGramLanguageModel,
     RankingLanguageModel,
 )
-from .tagging import SennaTagger
+from .tagging import EnsembleTagger, GreedyTagger, MultiTaskTagger, SennaTagger
 from .tags import Span
 from .vectors import WordVectors
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "EnsembleTagger",
     "FeedForwardLanguageModel",
+    "FunctionFeature",
+    "GazetteerFeature",
+    "GreedyTagger",
     "InterpolatedLanguageModel",
+    "MultiTaskTagger",
     "NGramLanguageModel",
     "ParseFeature",
     "RankingLanguageModel",
     "SennaTagger",
     "Span",
+    "TaggerFeature",
+    "VectorizerFeature",
     "WordVectors",
     "presets",
 ]

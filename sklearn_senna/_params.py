@@ -50,6 +50,8 @@ def instance_of(*types: type, description: str) -> Rule:
 AUTO = one_of("auto")
 FLAG = instance_of(bool, np.bool_, description="True or False")
 NOT_NEGATIVE = number(lambda value: value >= 0, "of at least 0")
+STRING = instance_of(str, description="a str")
+N_JOBS = one_of(None) | Rule(lambda n: isinstance(n, Integral) and n != 0, "a whole number but 0")
 SOLVER = one_of("adam", "muon", "fan_in_sgd")
 SIZES = Rule(
     lambda sizes: (
@@ -57,6 +59,7 @@ SIZES = Rule(
     ),
     "a tuple of whole numbers of at least 1",
 )
+ONE_SIZE = whole(1) | Rule(lambda sizes: SIZES.accepts(sizes) and len(sizes) == 1, "a tuple of one")
 
 
 def check_params(estimator: Any, rules: Mapping[str, Rule]) -> None:

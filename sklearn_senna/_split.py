@@ -1,5 +1,6 @@
 """Hold out sentences for early stopping."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,12 @@ def numbered_groups(groups: Any, n_sentences: int) -> np.ndarray:
     if len(numbered) != n_sentences:
         raise ValueError(f"groups must hold one id for each of the {n_sentences} sentences.")
     return np.array(numbered)
+
+
+def with_repeats_together(groups: np.ndarray, texts: Iterable[Any]) -> np.ndarray:
+    """Move each sample to the group of the first with the same text."""
+    by_text = numbered_groups(texts, len(groups))
+    return groups[np.unique(by_text, return_index=True)[1][by_text]]
 
 
 def neighbouring_runs(n_sentences: int) -> np.ndarray:

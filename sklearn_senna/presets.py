@@ -25,7 +25,7 @@ COLLOBERT_WINDOW: dict[str, Any] = {
     "solver": "fan_in_sgd",
     "learning_rate_init": 0.01,
     "batch_size": 16,
-    "max_iter": 50,
+    "max_iter": 20,
 }
 
 #: The paper's sentence network, for semantic roles.
@@ -35,7 +35,6 @@ COLLOBERT_SENTENCE: dict[str, Any] = {
     "window_size": 3,
     "hidden_layer_sizes": (300, 500),
     "pooling": "max",
-    "max_iter": 20,
 }
 
 #: The paper's language model, for :class:`~sklearn_senna.RankingLanguageModel`: every window,

@@ -22,6 +22,7 @@ def run(*arguments, **options):
     ("example", "expected"),
     [
         ("tune_and_ship.py", "['O', 'O', 'O', 'B-LOC', 'O']"),
+        ("language_model.py", "interpolated: perplexity"),
         ("semantic_roles.py", "  [ARG0 my neighbour]  [V found]  [ARG1 the boat]\n"),
     ],
 )

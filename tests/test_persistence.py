@@ -26,6 +26,16 @@ def test_saved_models_open_whole(name, version):
     assert clone(tagger).get_params().keys() == SennaTagger().get_params().keys()
 
 
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_other_saved_estimators_open_whole(version):
+    for steps, method, data, answers in joblib.load(
+        SAVED / f"others-format{version}.joblib"
+    ).values():
+        for step in steps:
+            data = getattr(step, method)(data)
+        assert list(data) == (pytest.approx(answers, abs=1e-3) if "score" in method else answers)
+
+
 def test_the_state_is_plain_data_even_after_use():
     tagger, X, *_ = joblib.load(SAVED / f"dilated-format{FORMAT_VERSION}.joblib")
     before = pickle.dumps(tagger)

@@ -1,6 +1,9 @@
 """The ``"predicate"`` column, which marks the words that a sample is tagged relative to."""
 
 import warnings
+from collections.abc import Sequence
+from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -44,6 +47,22 @@ def predicate_flags(tokens: Tokens) -> np.ndarray:
     return flags
 
 
+def depends_on_predicate(tokens: Tokens, y: Sequence[Sequence[Any]]) -> bool:
+    """Whether tags are relative to the predicate: they mark it as V, or change when it moves."""
+    if not tokens.has(PREDICATE_COLUMN):
+        return False
+    if any(tag in ("B-V", "I-V", "S-V", "U-V") for tag in set(chain.from_iterable(y))):
+        return True
+    flags = list(map(bool, tokens.column(PREDICATE_COLUMN)))
+    seen: dict[Any, Any] = {}
+    for text, tags, (start, end) in zip(tokens.texts(), y, pairwise(tokens.offsets), strict=True):
+        first_flags, first_tags = seen.setdefault(text, (flags[start:end], list(tags)))
+        if first_flags != flags[start:end] and first_tags != list(tags):
+            return True
+    # With one sample a sentence there is no telling, so the column stays where all have it.
+    return len(seen) == len(y) and all(any(flags[a:b]) for a, b in pairwise(tokens.offsets))
+
+
 def first_v_tag(tagset: TagSet) -> int:
     """Give the place of B-V, which I-V, E-V and S-V follow, or -1 where there is no V span."""
     return tagset.tags.index("B-V") if tagset.scheme and "B-V" in tagset.tags else -1
@@ -67,7 +86,7 @@ def warn_of_misplaced_v(tokens: Tokens, tags: np.ndarray, tagset: TagSet) -> Non
             f"The V tags and the 'predicate' column differ at {len(differing)} tokens, first at "
             f"{tokens.place(differing[0])}. predict puts V where the column is true, so make it "
             "true on every token of the V span; positions count from 0.",
-            stacklevel=4,
+            stacklevel=5,
         )
 
 

@@ -14,7 +14,7 @@ _SEQUENCE_TYPES = {list, tuple}
 _NOT_SEQUENCES = (str, bytes, Mapping, Set)
 
 
-def _is_sequence(value: Any) -> bool:
+def is_sequence(value: Any) -> bool:
     if isinstance(value, np.ndarray):
         return value.ndim > 0
     is_table = hasattr(value, "columns")
@@ -30,7 +30,7 @@ def brief(value: Any) -> str:
 def _as_sentences(data: Any, name: str, holds: str, if_string: str, first: int = 0) -> list[Any]:
     if type(data) in _SEQUENCE_TYPES and _SEQUENCE_TYPES.issuperset(map(type, data)):
         return data
-    if not _is_sequence(data):
+    if not is_sequence(data):
         mend = if_string if isinstance(data, str) else ""
         raise ValueError(
             f"{name} must be a list with one list of {holds} for each sentence, "
@@ -38,7 +38,7 @@ def _as_sentences(data: Any, name: str, holds: str, if_string: str, first: int =
         )
     sentences = list(data)
     for index, sentence in enumerate(sentences, first):
-        if not (_is_sequence(sentence) and isinstance(sentence, Sized)):
+        if not (is_sequence(sentence) and isinstance(sentence, Sized)):
             mend = if_string if isinstance(sentence, str) else ""
             raise ValueError(
                 f"sentence {index} of {name} is {brief(sentence)}, not a list of {holds}.{mend}"
@@ -59,7 +59,7 @@ def sentence_chunks(X: Any, n_tokens: int, name: str = "X") -> Iterator[tuple[ra
     """Read ``X`` once, giving about ``n_tokens`` of sentences at a time, with their numbers."""
     chunk: list[Any] = []
     first = size = 0
-    for sentence in X if _is_sequence(X) else check_sentences(X, name):
+    for sentence in X if is_sequence(X) else check_sentences(X, name):
         if type(sentence) not in _SEQUENCE_TYPES:
             (sentence,) = check_sentences([sentence], name, first + len(chunk))
         chunk.append(sentence)

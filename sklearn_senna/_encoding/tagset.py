@@ -17,6 +17,8 @@ from ..tags import convert_tags, detect_scheme
 
 # Time and memory grow with the square of the number of tags.
 MOST_TAGS = 5000
+# The greedy tagger's input of the tags before each token.
+PREVIOUS_TAGS = "previous_tags"
 
 
 def _first_stray(y: Sequence[Sequence[Any]], scheme: str) -> str:
@@ -45,7 +47,7 @@ def _warn_if_nearly_spans(y: Sequence[Sequence[Any]]) -> None:
         }
         if stray := _first_stray(y, max(covered, key=covered.__getitem__)):
             warnings.warn(
-                f"Tags are taken as plain and scored by accuracy. In {stray}", stacklevel=5
+                f"Tags are taken as plain and scored by accuracy. In {stray}", stacklevel=6
             )
 
 
@@ -85,6 +87,12 @@ class TagSet:
         if self.scheme is not None:
             y = convert_tags(y, "IOBES")
         return np.fromiter(map(ids.__getitem__, chain.from_iterable(y)), np.int32)
+
+    def previous(self, tags: np.ndarray, offsets: np.ndarray, n_back: int) -> np.ndarray:
+        """Give the tags 1 to ``n_back`` before each token; before a sentence, one past the last."""
+        earlier = np.arange(len(tags))[:, None] - np.arange(1, n_back + 1)
+        inside = earlier >= np.repeat(offsets[:-1], np.diff(offsets))[:, None]
+        return np.where(inside, tags[earlier.clip(0)], np.int32(len(self.tags)))
 
     def legal_moves(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Give which tag may follow which, which may start a sentence, and which may end one."""

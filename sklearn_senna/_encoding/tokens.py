@@ -1,7 +1,7 @@
 """The token encoder: every input of a network, from words and columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Self
 
@@ -127,6 +127,17 @@ class TokenEncoder:
             distance_input() if tokens.has(PREDICATE_COLUMN) else None,
             required,
         )
+
+    def narrowed(self, readers: Sequence[Tokens], own: Tokens) -> Self:
+        """Keep the columns that ``readers`` have, and require those that all of ``own`` have."""
+        kept = {
+            column: source
+            for column, source in self.column_inputs.items()
+            if column == _KEYED or any(tokens.has(column) for tokens in readers)
+        }
+        required = [] if None in own.words else [self.word_column]
+        required += [name for name in kept if all(v is not None for v in own.column(name))]
+        return replace(self, column_inputs=kept, required=required)
 
     def encode_words(self, words: list[str | None]) -> Encoded:
         """Give the word inputs of different words, of which None stands for no word."""

@@ -100,4 +100,25 @@ class DilatedNetwork(_Network):
         return activate(self._activation, state * (mean_square + 1e-5) ** -0.5)
 
 
-NETWORKS = {"window": WindowNetwork, "sentence": SentenceNetwork, "dilated": DilatedNetwork}
+class GreedyNetwork:
+    """Gives the words' part of the hidden layer; ``beam`` adds that of the earlier tags."""
+
+    def __init__(
+        self, network: Mapping[str, Any], encoder: TokenEncoder, weights: Mapping[str, np.ndarray]
+    ) -> None:
+        # A window that ends at its word is a centred one whose right half has no weights.
+        kernel = np.pad(weights["window/kernel"], [(0, network["window_size"] - 1), (0, 0), (0, 0)])
+        self._encoder = encoder
+        self.first_layer = FirstLayer(encoder, {**weights, "window/kernel": kernel}, UNBOUNDED)
+
+    def __call__(self, tokens: Tokens, offsets: np.ndarray) -> np.ndarray:
+        columns = self._encoder.encode_columns(tokens)
+        return np.concatenate(list(self.first_layer.blocks(tokens.words, columns, offsets)))
+
+
+NETWORKS: dict[str, Any] = {
+    "window": WindowNetwork,
+    "greedy": GreedyNetwork,
+    "sentence": SentenceNetwork,
+    "dilated": DilatedNetwork,
+}

@@ -8,6 +8,7 @@ import numpy as np
 from .._encoding.grid import PADDING, grid_inputs, spread
 from .._encoding.inputs import N_RESERVED, UNKNOWN, Bags, Encoded
 from .._encoding.predicates import STEPS
+from .._encoding.tagset import PREVIOUS_TAGS
 from .._encoding.tokens import EncodedTokens
 from .stepper import Batch
 
@@ -137,7 +138,7 @@ class SentenceBatches:
                 if isinstance(values, Bags):
                     each = None if uses is None else np.repeat(uses, values.sizes)
                     counts = np.bincount(values.ids, each)
-                elif values.dtype == np.int32 and name != STEPS:
+                elif values.dtype == np.int32 and name not in (STEPS, PREVIOUS_TAGS):
                     counts = np.bincount(values, uses)
                 else:
                     continue

@@ -15,11 +15,12 @@ from .. import layers
 from .._encoding.inputs import N_RESERVED, Input
 from .._encoding.predicates import STEPS
 from .._encoding.pretrained import Pretrained
-from .._encoding.tagset import TagSet
+from .._encoding.tagset import PREVIOUS_TAGS, TagSet
 from .._encoding.tokens import TokenEncoder
 
 ACTIVATIONS = {"hardtanh": "hard_tanh", "tanh": "tanh", "relu": "relu"}
 _DISTANCE_SIZE = 5
+_TAG_SIZE = 16
 
 # Weights are drawn or loaded afterwards; Keras's initialisers would draw from the global state.
 EMPTY_KERNEL = {"kernel_initializer": "zeros"}
@@ -31,12 +32,27 @@ def _where(condition: Any, values: Any) -> Any:
     return values * keras.ops.expand_dims(keras.ops.cast(condition, values.dtype), -1)
 
 
+class SharedLayers(dict[str, Any]):
+    """The layers that several tasks' networks have in common, by name."""
+
+    def __init__(self, with_first_layer: bool) -> None:
+        self.with_first_layer = with_first_layer
+
+
 class _Builder:
     """Has one method for each architecture, which gives the last hidden layer."""
 
     def __init__(
-        self, network: Mapping[str, Any], encoder: TokenEncoder, dropout: float, seed: int | None
+        self,
+        network: Mapping[str, Any],
+        encoder: TokenEncoder,
+        n_tags: int,
+        dropout: float,
+        seed: int | None,
+        shared: SharedLayers,
     ) -> None:
+        self._n_tags = n_tags
+        self._shared = shared
         self.inputs: dict[str, Any] = {}
         self._network = network
         self._encoder = encoder
@@ -51,7 +67,17 @@ class _Builder:
         self._conv = Conv1D if seed is None else layers.ProductConv1D
 
     def window(self) -> Any:
-        return self._first_layer(self._activation)
+        return Activation(self._activation)(self._first_layer())
+
+    def greedy(self) -> Any:
+        margin, n_back = self._network["window_size"] - 1, self._network["n_tags"]
+        words = keras.layers.Cropping1D((0, margin), name="words_so_far")
+        table = self._table(self._n_tags + 1, _TAG_SIZE, name="tag_table", **EMPTY_TABLE)
+        tags = table(self._input(PREVIOUS_TAGS, "int32", n_back))
+        tags = keras.layers.Reshape((-1, n_back * _TAG_SIZE))(tags)
+        history = Dense(self._n_units, use_bias=False, name="history", **EMPTY_KERNEL)
+        total = words(self._first_layer(margin)) + history(self.drop(tags, is_input=True))
+        return Activation(self._activation)(total)
 
     def sentence(self) -> Any:
         window_size, max_distance, pooling = (
@@ -60,10 +86,10 @@ class _Builder:
         pool = layers.SentencePooling(
             window_size, max_distance, _DISTANCE_SIZE, pooling, name="pool"
         )
-        return pool([self._first_layer(None), self._mask])
+        return pool([self._first_layer(), self._mask])
 
     def dilated(self) -> Any:
-        state = self._first_layer(None)
+        state = self._first_layer()
         for depth, dilation in enumerate(self._network["dilations"]):
             hidden = _where(self._mask, self.drop(self._normalised_activation(state)))
             if depth in self._network["predicate_depths"]:
@@ -83,7 +109,7 @@ class _Builder:
         if not self._dropout:
             return values
         seed = int(self._seeds.integers(2**30))
-        if self._network["architecture"] == "window":
+        if self._network["architecture"] in ("window", "greedy"):
             return layers.ByteDropout(self._dropout / (1 if is_input else 4), seed)(values)
         # These networks could recover a dropped unit from other positions, so whole rows lose it.
         return keras.layers.SpatialDropout1D(self._dropout, seed=seed)(values)
@@ -95,11 +121,14 @@ class _Builder:
         self.inputs[name] = keras.Input((None, *shape), dtype=dtype, name=name)
         return self.inputs[name]
 
+    def _share(self, layer: Any) -> Any:
+        return self._shared.setdefault(layer.name, layer)
+
     def _embed(self, source: Input) -> Any:
         name, size, width = source.name, source.size, source.width
         if source.kind == "lookup":
             table = self._table(size, width, name=f"{name}_table", **EMPTY_TABLE)
-            return table(self._input(name, "int32"))
+            return self._share(table)(self._input(name, "int32"))
         if source.kind == "bag":
             members = [
                 self._input(name, "int32"),
@@ -107,24 +136,25 @@ class _Builder:
                 self._input(f"{name}_positions", "int32"),
             ]
             bag = layers.BagEmbedding(size, width, name=f"{name}_table", **EMPTY_TABLE)
-            return bag([*members, self._mask])
+            return self._share(bag)([*members, self._mask])
         values = self._input(name, "float32", size)
         if isinstance(source, Pretrained) and source.tuned:
             corrections = self._embed(source.tuned)
             values += _where(self.inputs[source.tuned.name] >= N_RESERVED, corrections)
         if width == size:
             return values
-        return Dense(width, use_bias=False, name=f"{name}_table", **EMPTY_KERNEL)(values)
+        projection = Dense(width, use_bias=False, name=f"{name}_table", **EMPTY_KERNEL)
+        return self._share(projection)(values)
 
-    def _first_layer(self, activation: str | None) -> Any:
+    def _first_layer(self, margin: int | None = None) -> Any:
         window_size = self._network["window_size"]
         parts = [self._embed(source) for source in self._encoder.inputs]
         vectors = Concatenate(name="token_vectors")(parts) if len(parts) > 1 else parts[0]
-        padding = layers.LearnedPadding(window_size // 2, name="padding")
-        options = {"activation": activation, "name": "window", **EMPTY_KERNEL}
-        return self._conv(self._n_units, window_size, **options)(
-            padding([self.drop(vectors, is_input=True), self._mask])
-        )
+        padding = layers.LearnedPadding(margin or window_size // 2, name="padding")
+        window = self._conv(self._n_units, window_size, name="window", **EMPTY_KERNEL)
+        if self._shared.with_first_layer and not self._encoder.predicate_input:
+            padding, window = self._share(padding), self._share(window)
+        return window(padding([self.drop(vectors, is_input=True), self._mask]))
 
 
 @contextmanager
@@ -140,6 +170,8 @@ def float32_layers() -> Iterator[None]:
 
 def gap_between_sentences(network: Mapping[str, Any]) -> int:
     """The padding that keeps the sentences of one row from seeing each other."""
+    if network["architecture"] == "greedy":
+        return max(1, network["window_size"] - 1)
     return max(1, network["window_size"] // 2, *network.get("dilations", ()))
 
 
@@ -150,12 +182,15 @@ def build_tagger(
     tagset: TagSet,
     dropout: float = 0.0,
     seed: int | None = None,
+    shared: SharedLayers | None = None,
 ) -> keras.Model:
     """Build a network whose weights are all zero; one that is to be trained needs a ``seed``."""
-    builder = _Builder(network, encoder, dropout, seed)
+    n_tags, shared = len(tagset.tags), SharedLayers(False) if shared is None else shared
+    builder = _Builder(network, encoder, n_tags, dropout, seed, shared)
     hidden = builder.upper_layers(getattr(builder, network["architecture"])())
-    n_tags = len(tagset.tags)
     scores = Dense(n_tags, name="scores", **EMPTY_KERNEL)(builder.drop(hidden))
+    if network["architecture"] == "greedy":
+        return keras.Model(builder.inputs, scores, name="greedy_tagger")
     transitions, starts, ends = tagset.legal_moves()
     crf = layers.CRF(n_tags, transitions, allowed_starts=starts, allowed_ends=ends, name="crf")
     return keras.Model(builder.inputs, crf(scores), name=f"{network['architecture']}_tagger")

@@ -5,6 +5,7 @@ import numpy as np
 import tensorflow as tf
 
 from .._encoding.grid import PADDING, grid_inputs, one_sentence_a_row
+from .._encoding.tagset import PREVIOUS_TAGS
 from .._encoding.tokens import EncodedTokens
 from .inference import traced
 from .stepper import Loss
@@ -27,9 +28,12 @@ def tagging_loss(model: keras.Model, likelihood: str) -> Loss:
 
 
 class KerasScorer:
-    """Gives (n_tokens, n_tags) scores from a Keras model, traced once for every shape."""
+    """Gives a row for each token: its scores, or the greedy network's sum over its words."""
 
     def __init__(self, model: keras.Model) -> None:
+        if PREVIOUS_TAGS in model.input:
+            inputs = {name: tensor for name, tensor in model.input.items() if name != PREVIOUS_TAGS}
+            model = keras.Model(inputs, model.get_layer("words_so_far").output)
         self._model = model
         self._call = traced(model)
 

@@ -1,7 +1,7 @@
 """A Keras model's weights as named NumPy arrays, and their starting values."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import keras
@@ -10,16 +10,23 @@ import numpy as np
 _TABLE_DEVIATION = 0.1
 
 
+def _named(model: keras.Model) -> Iterator[tuple[str, Any, Any]]:
+    """Give each weight's name, layer and variable. An inner model's name goes before its own."""
+    for layer in model.layers:
+        if isinstance(layer, keras.Model):
+            yield from ((f"{layer.name}/{name}", inner, v) for name, inner, v in _named(layer))
+        else:
+            yield from ((f"{layer.name}/{v.name}", layer, v) for v in layer.weights)
+
+
 def named_variables(model: keras.Model) -> dict[str, Any]:
-    return {
-        f"{layer.name}/{variable.name}": variable
-        for layer in model.layers
-        for variable in layer.weights
-    }
+    return {name: variable for name, _, variable in _named(model)}
 
 
 def get_weights(model: keras.Model) -> dict[str, np.ndarray]:
-    return {name: variable.numpy() for name, variable in named_variables(model).items()}
+    """A variable with several names gives one array."""
+    arrays = {id(variable): variable.numpy() for variable in model.weights}
+    return {name: arrays[id(variable)] for name, variable in named_variables(model).items()}
 
 
 def set_weights(model: keras.Model, weights: Mapping[str, np.ndarray]) -> None:
@@ -30,11 +37,8 @@ def set_weights(model: keras.Model, weights: Mapping[str, np.ndarray]) -> None:
 def fan_ins(model: keras.Model) -> dict[str, int]:
     """Give each weight the number of inputs of a unit in its layer, which is 1 for a table."""
     return {
-        f"{layer.name}/{variable.name}": (
-            math.prod(layer.kernel.shape[:-1]) if variable.name in ("kernel", "bias") else 1
-        )
-        for layer in model.layers
-        for variable in layer.weights
+        name: math.prod(layer.kernel.shape[:-1]) if variable.name in ("kernel", "bias") else 1
+        for name, layer, variable in _named(model)
     }
 
 

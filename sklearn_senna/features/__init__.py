@@ -1,5 +1,15 @@
 """Transformers that add columns to each token."""
 
+from ._function import FunctionFeature
+from ._gazetteer import GazetteerFeature
 from ._parse import ParseFeature
+from ._tagger import TaggerFeature
+from ._vectorizer import VectorizerFeature
 
-__all__ = ["ParseFeature"]
+__all__ = [
+    "FunctionFeature",
+    "GazetteerFeature",
+    "ParseFeature",
+    "TaggerFeature",
+    "VectorizerFeature",
+]

@@ -20,7 +20,6 @@ VOCABULARY = (
     | whole(1)
     | instance_of(list, tuple, set, frozenset, dict, np.ndarray, description="a list of words")
 )
-WORD_COLUMN = instance_of(str, description="a str")
 
 
 def order_rule(least: int) -> Rule:
@@ -102,7 +101,8 @@ class LanguageModel(TextEstimator):
         float
             Higher is better, among models of one vocabulary.
         """
-        return weighted_ratio(*self._sentence_totals(X), sample_weight)
+        log_probabilities, lengths = self._sentence_totals(X)
+        return weighted_ratio(log_probabilities, lengths, sample_weight)
 
     def perplexity(self, X: Any) -> float:
         """Give the perplexity over all words and end marks.

@@ -15,12 +15,12 @@ from .._encoding.sentences import check_weights
 from .._encoding.spool import Spool
 from .._encoding.text import END, UNKNOWN, Lexicon, Part, check_rereadable
 from .._encoding.vocabulary import pack_strings
-from .._params import SOLVER, Rule, check_params, one_of, whole
+from .._params import SOLVER, STRING, Rule, check_params, one_of, whole
 from .._runtime.engine import uses_keras
 from .._runtime.language import SCORERS
 from .._split import held_out, neighbouring_runs, numbered_groups
 from ..vectors import WordVectors
-from ._base import WORD_COLUMN, TextEstimator
+from ._base import TextEstimator
 
 # These may change between a run and its resumption.
 _NOT_OF_THE_RUN = {"checkpoint_path", "checkpoint_interval", "verbose", "engine", "random_state"}
@@ -68,7 +68,7 @@ class NeuralLanguageModel(NeuralEstimator, TextEstimator):
         "embedding_size": whole(1),
         "activation": one_of("relu", "hardtanh", "tanh"),
         "solver": SOLVER,
-        "word_column": WORD_COLUMN,
+        "word_column": STRING,
     }
 
     def _learn_lexicon(self, X: Any) -> tuple[Lexicon, int]:

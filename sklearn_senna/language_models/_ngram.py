@@ -7,9 +7,9 @@ import numpy as np
 
 from .._encoding.text import Lexicon
 from .._encoding.vocabulary import pack_strings
-from .._params import Rule, check_params, number, one_of
+from .._params import STRING, Rule, check_params, number, one_of
 from .._runtime import ngrams
-from ._base import VOCABULARY, WORD_COLUMN, LanguageModel, order_rule
+from ._base import VOCABULARY, LanguageModel, order_rule
 from ._smoothing import add_k, kneser_ney
 
 
@@ -51,7 +51,7 @@ class NGramLanguageModel(LanguageModel):
         "smoothing": one_of("kneser_ney", "add_k"),
         "k": number(lambda k: k > 0, "above 0"),
         "vocabulary": VOCABULARY,
-        "word_column": WORD_COLUMN,
+        "word_column": STRING,
     }
 
     def __init__(

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._encoding.text import END, Lexicon, sentence_numbers, windows
-from .._params import FLAG, NOT_NEGATIVE, SIZES, Rule, instance_of, number, one_of, whole
+from .._params import FLAG, NOT_NEGATIVE, ONE_SIZE, Rule, instance_of, number, one_of, whole
 from ._base import weighted_ratio
 from ._neural import NeuralLanguageModel, Plan
 
@@ -102,8 +102,7 @@ class RankingLanguageModel(NeuralLanguageModel):
         "n_corrupt": Rule(lambda n: whole(1).accepts(n) and n <= 256, "a whole number, 1 to 256"),
         "sampling_power": number(lambda power: 0 <= power <= 1, "from 0 to 1"),
         "subsample": one_of(None) | number(lambda share: share > 0, "above 0"),
-        "hidden_layer_sizes": whole(1)
-        | Rule(lambda sizes: SIZES.accepts(sizes) and len(sizes) == 1, "a tuple of one"),
+        "hidden_layer_sizes": ONE_SIZE,
         "checkpoint_path": one_of(None) | instance_of(str, os.PathLike, description="a path"),
         "checkpoint_interval": NOT_NEGATIVE,
     }

@@ -1,5 +1,8 @@
 """Sequence taggers."""
 
+from ._ensemble import EnsembleTagger
+from ._greedy import GreedyTagger
+from ._multi_task import MultiTaskTagger
 from ._tagger import SennaTagger
 
-__all__ = ["SennaTagger"]
+__all__ = ["EnsembleTagger", "GreedyTagger", "MultiTaskTagger", "SennaTagger"]

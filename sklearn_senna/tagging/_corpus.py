@@ -10,10 +10,11 @@ from .._encoding.predicates import PREDICATE_COLUMN
 from .._encoding.sentences import Tokens, check_sentences, check_tags, check_weights
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
-from .._split import held_out, neighbouring_runs, numbered_groups
+from .._split import held_out, neighbouring_runs, numbered_groups, with_repeats_together
 from ..metrics import span_f1_score, token_accuracy_score, unscored_labels
 from ..tags import convert_tags
-from ._predictor import Predictor, refuse_lacking
+from ._decoder import Decoder
+from ._predictor import refuse_lacking
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,7 @@ class Corpus:
         groups = neighbouring_runs(len(self.tags)) if self.groups is None else self.groups
         tokens = self.tokens()
         if tokens.has(PREDICATE_COLUMN) and (any(tokens.words) or self.groups is None):
-            # Samples of one sentence follow the first of them. With no words, length tells.
-            by_text = numbered_groups(tokens.texts(), len(self.tags))
-            groups = groups[np.unique(by_text, return_index=True)[1][by_text]]
+            groups = with_repeats_together(groups, tokens.texts())  # with no words, length tells
         held = held_out(groups, fraction, rng)
         return self._subset(~held), self._subset(held)
 
@@ -82,7 +81,7 @@ class Corpus:
         except ValueError as error:
             raise ValueError(f"in the validation data, {error}") from None
 
-    def score(self, predictor: Predictor, engine: str) -> float:
+    def score(self, predictor: Decoder, engine: str) -> float:
         predicted = predictor.tags(self.sentences, engine)
         if predictor.tagset.scheme is None:
             return token_accuracy_score(self.tags, predicted, sample_weight=self.weights)

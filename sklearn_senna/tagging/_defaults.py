@@ -37,6 +37,15 @@ _BY_ARCHITECTURE: dict[str, dict[str, Any]] = {
         "batch_size": 768,
         "max_iter": 14,
     },
+    "greedy": {
+        "hidden_layer_sizes": (128,),
+        "dropout": 0.25,
+        "solver": "adam",
+        "learning_rate_init": 6e-3,
+        "weight_decay": 0.0,
+        "batch_size": 1024,
+        "max_iter": 8,
+    },
 }
 _PAPER_RATE = 0.01
 _PREDICATE_EVERY = 3
@@ -63,10 +72,11 @@ def resolve_settings(
 
 def describe_network(settings: Mapping[str, Any], has_predicate: bool) -> dict[str, Any]:
     """Give, as plain data, all that shapes the network between its inputs and its tags."""
+    is_greedy = settings["architecture"] == "greedy"
     network: dict[str, Any] = {
         "architecture": str(settings["architecture"]),
         "activation": str(settings["activation"]),
-        "window_size": int(settings["window_size"]),
+        "window_size": int(settings["n_words" if is_greedy else "window_size"]),
         "hidden_layer_sizes": np.atleast_1d(settings["hidden_layer_sizes"]).tolist(),
     }
     if network["architecture"] == "sentence":
@@ -78,4 +88,6 @@ def describe_network(settings: Mapping[str, Any], has_predicate: bool) -> dict[s
         dilations = list(map(int, settings["dilations"]))
         depths = list(range(0, len(dilations), _PREDICATE_EVERY)) if has_predicate else []
         network |= {"dilations": dilations, "predicate_depths": depths}
+    if is_greedy:
+        network["n_tags"] = int(settings["n_tags"])
     return network

@@ -1,19 +1,115 @@
 """From a checked corpus to a tagger's fitted attributes."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from .._encoding.predicates import PREDICATE_COLUMN, warn_of_misplaced_v
-from .._encoding.tagset import TagSet
+from .._encoding.predicates import warn_of_misplaced_v
+from .._encoding.sentences import Tokens
+from .._encoding.tagset import PREVIOUS_TAGS, TagSet
 from .._encoding.tokens import TokenEncoder
 from .._encoding.word_features import check_word_features
 from ..vectors import loaded_vectors
 from ._corpus import Corpus
 from ._defaults import describe_network, resolve_settings
-from ._predictor import Predictor
+from ._predictor import build_predictor
+
+
+def stops_early(params: Mapping[str, Any], has_validation: bool) -> bool:
+    return has_validation if params["early_stopping"] == "auto" else bool(params["early_stopping"])
+
+
+def learn_encoder(params: Mapping[str, Any], tokens: Tokens) -> TokenEncoder:
+    return TokenEncoder.learn(
+        tokens,
+        word_features=check_word_features(params["word_features"]),
+        embedding_size=int(params["embedding_size"]),
+        word_vectors=loaded_vectors(params["word_vectors"]),
+        fine_tune_vectors=params["fine_tune_vectors"],
+    )
+
+
+class Task:
+    """One set of tags to learn. All its input is checked before TensorFlow is imported."""
+
+    def __init__(
+        self,
+        params: Mapping[str, Any],
+        corpus: Corpus,
+        validation: Corpus | None,
+        holds_out: bool,
+        rng: np.random.Generator,
+    ) -> None:
+        self.tagset = TagSet.learn(corpus.tags, params["tag_scheme"])
+        self.corpus, self.validation = corpus.without_idle(), validation
+        if holds_out:
+            self.corpus, self.validation = self.corpus.split(params["validation_fraction"], rng)
+        self.settings = dict(params)
+
+    def read(self, tokens: Tokens, encoder: TokenEncoder) -> None:
+        """Encode the training tokens, and settle every ``"auto"``."""
+        has_predicate = encoder.predicate_input is not None
+        sizes = len(self.corpus.tags), len(tokens)
+        self.settings = resolve_settings(self.settings, *sizes, has_predicate)
+        self.network = describe_network(self.settings, has_predicate)
+        self.encoder = encoder
+        self._encoded, self._tags = encoder.encode(tokens), self.tagset.encode(self.corpus.tags)
+        if "n_tags" in self.network:
+            previous = self.tagset.previous(
+                self._tags, self._encoded.offsets, self.network["n_tags"]
+            )
+            self._encoded.by_token[PREVIOUS_TAGS] = previous
+        if has_predicate:
+            warn_of_misplaced_v(tokens, self._tags, self.tagset)
+        if isinstance(self.corpus.sentences[0][0], tuple):
+            warnings.warn(
+                "A token that is a tuple is read as a bag of features with no word. For rows such "
+                "as (word, pos, tag), pass {'word': word, 'pos': pos} and keep the tag out of X.",
+                stacklevel=4,
+            )
+        # A sentence is a sample once for each predicate, which makes its words no more common.
+        self._repeats = 1.0
+        if has_predicate and encoder.spelling_inputs:
+            self._repeats = len(tokens) / sum(map(len, set(tokens.texts())))
+        if self.validation is not None:
+            self.validation.check_against(encoder, self.tagset)
+
+    def build(self, rng: np.random.Generator, shared: Any = None) -> tuple[Any, Any]:
+        """Give the Keras model and its loss."""
+        from .._training.networks import build_tagger
+        from .._training.tagging import tagging_loss
+
+        seed, dropout = int(rng.integers(2**31)), self.settings["dropout"]
+        model = build_tagger(self.network, self.encoder, self.tagset, dropout, seed, shared)
+        return model, tagging_loss(model, self.settings["likelihood"])
+
+    def batches(self, rng: np.random.Generator, weight: float = 1.0) -> Callable[[], Iterator[Any]]:
+        from .._training.batches import SentenceBatches, cut_long_sentences
+        from .._training.networks import gap_between_sentences
+
+        encoded, weights = self._encoded, self.corpus.weights / self.corpus.weights.mean() * weight
+        if self.network["architecture"] != "sentence" and not self.encoder.predicate_input:
+            could_start = self.tagset.legal_moves()[1][self._tags]
+            encoded.offsets, weights = cut_long_sentences(encoded.offsets, weights, could_start)
+        n_batches = max(1, len(self.corpus.tags) / self.settings["batch_size"])
+        gap = gap_between_sentences(self.network)
+        return SentenceBatches(encoded, self._tags, weights, n_batches, gap, rng, self._repeats)
+
+    def validate(self, weights: Mapping[str, np.ndarray]) -> float:
+        assert self.validation is not None
+        predictor = build_predictor(self.network, self.encoder, self.tagset, weights)
+        return self.validation.score(predictor, "numpy")
+
+    def attributes(self) -> dict[str, Any]:
+        return {
+            "classes_": self.tagset.classes.copy(),
+            "tag_scheme_": self.tagset.scheme,
+            "transition_tags_": self.tagset.tags,
+            "network_": self.network,
+            "encoder_": self.encoder.state(),
+        }
 
 
 def fit_tagger(
@@ -23,77 +119,24 @@ def fit_tagger(
     rng: np.random.Generator,
     keras_callbacks: Sequence[Any],
 ) -> dict[str, Any]:
-    tagset = TagSet.learn(corpus.tags, params["tag_scheme"])
-    stops_early = params["early_stopping"]
-    if stops_early == "auto":
-        stops_early = validation is not None
-    corpus = corpus.without_idle()
-    if stops_early and validation is None:
-        corpus, validation = corpus.split(params["validation_fraction"], rng)
-
-    tokens = corpus.tokens()
-    has_predicate = tokens.has(PREDICATE_COLUMN)
-    settings = resolve_settings(params, len(corpus.tags), len(tokens), has_predicate)
-    network = describe_network(settings, has_predicate)
-    encoder = TokenEncoder.learn(
-        tokens,
-        word_features=check_word_features(params["word_features"]),
-        embedding_size=int(params["embedding_size"]),
-        word_vectors=loaded_vectors(params["word_vectors"]),
-        fine_tune_vectors=params["fine_tune_vectors"],
-    )
-    encoded, tags = encoder.encode(tokens), tagset.encode(corpus.tags)
-    if has_predicate:
-        warn_of_misplaced_v(tokens, tags, tagset)
-    if isinstance(corpus.sentences[0][0], tuple):
-        warnings.warn(
-            "A token that is a tuple is read as a bag of features with no word. For rows such as "
-            "(word, pos, tag), pass {'word': word, 'pos': pos} and keep the tag out of X.",
-            stacklevel=3,
-        )
-    # A sentence is a sample once for each predicate, which makes its words no more common.
-    repeats = 1.0
-    if has_predicate and encoder.spelling_inputs:
-        repeats = len(tokens) / sum(map(len, set(tokens.texts())))
+    stops = stops_early(params, validation is not None)
+    task = Task(params, corpus, validation, stops and validation is None, rng)
+    tokens = task.corpus.tokens()
+    task.read(tokens, learn_encoder(params, tokens))
     del tokens
-    if validation is not None:
-        validation.check_against(encoder, tagset)
 
-    def validate(weights: Mapping[str, np.ndarray]) -> float:
-        assert validation is not None
-        return validation.score(Predictor(network, encoder, tagset, weights), "numpy")
-
-    # Bad input has been refused by now, without the wait for TensorFlow.
-    from .._training.batches import SentenceBatches, cut_long_sentences
     from .._training.loop import train
-    from .._training.networks import build_tagger, gap_between_sentences
     from .._training.stepper import Schedule
-    from .._training.tagging import tagging_loss
     from .._training.weights import initialise
 
-    model = build_tagger(network, encoder, tagset, settings["dropout"], int(rng.integers(2**31)))
-    weights = corpus.weights / corpus.weights.mean()
-    if network["architecture"] != "sentence" and not has_predicate:
-        _, starts, _ = tagset.legal_moves()
-        encoded.offsets, weights = cut_long_sentences(encoded.offsets, weights, starts[tags])
-    n_batches = max(1, len(corpus.tags) / settings["batch_size"])
-    batches = SentenceBatches(
-        encoded, tags, weights, n_batches, gap_between_sentences(network), rng, repeats
-    )
+    model, loss = task.build(rng)
+    batches = task.batches(rng)
     initialise(model, rng, as_paper=params["solver"] == "fan_in_sgd")
-    trained = train(
+    return task.attributes() | train(
         model,
-        [tagging_loss(model, params["likelihood"])],
+        [loss],
         lambda epoch: batches(),
-        Schedule.from_settings(settings, stops_early),
-        None if validation is None else validate,
+        Schedule.from_settings(task.settings, stops),
+        None if task.validation is None else task.validate,
         keras_callbacks,
     )
-    return {
-        "classes_": tagset.classes.copy(),
-        "tag_scheme_": tagset.scheme,
-        "transition_tags_": tagset.tags,
-        "network_": network,
-        "encoder_": encoder.state(),
-        **trained,
-    }

@@ -1,22 +1,24 @@
-"""A fitted tagger's working parts, rebuilt from its plain data."""
+"""A fitted network's working parts, rebuilt from its plain data."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from .._encoding.predicates import first_v_tag, predicate_span_tags
-from .._encoding.sentences import Tokens
+from .._encoding.sentences import Tokens, check_sentences
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
-from .._runtime.decoding import FORBIDDEN, Chain, marginals, viterbi
+from .._runtime.beam import History, beam_search
+from .._runtime.decoding import FORBIDDEN
 from .._runtime.engine import GPU_TOKENS, uses_keras
 from .._runtime.networks import NETWORKS
+from ._decoder import Decoder, Scored, legal_chain
 
 # Input is taken about this many tokens at a time, so that working memory stays in the cache.
-_CHUNK_TOKENS = 2048
+CHUNK_TOKENS = 2048
 
 
 def _chunks(sentences: list[Any], n_tokens: int) -> Iterator[range]:
@@ -37,7 +39,7 @@ def refuse_lacking(columns: list[Any]) -> None:
         )
 
 
-class Predictor:
+class Predictor(Decoder):
     def __init__(
         self,
         network: Mapping[str, Any],
@@ -45,18 +47,12 @@ class Predictor:
         tagset: TagSet,
         weights: Mapping[str, np.ndarray],
     ) -> None:
+        moves = weights.get("crf/transitions", 0), weights.get("crf/start", 0)
+        super().__init__(tagset, legal_chain(tagset, *moves))
         self.network = network
         self.encoder = encoder
-        self.tagset = tagset
         self.weights = weights
         self.numpy_network = NETWORKS[network["architecture"]](network, encoder, weights)
-        transitions, starts, ends = tagset.legal_moves()
-        self.chain = Chain(
-            np.where(transitions, weights["crf/transitions"], FORBIDDEN),
-            np.where(starts, weights["crf/start"], FORBIDDEN),
-            np.where(ends, np.float32(0), FORBIDDEN),
-        )
-        self._class_after = tagset.class_after()
         self._first_v_tag = first_v_tag(tagset) if encoder.predicate_input else -1
 
     def to_keras(self) -> Any:
@@ -67,24 +63,27 @@ class Predictor:
         set_weights(model, self.weights)
         return model
 
-    def tags(self, sentences: list[Any], engine: str) -> np.ndarray:
-        result = np.empty(len(sentences), object)
-        for numbers, tokens, offsets, scores in self._scored_chunks(sentences, engine):
-            path = viterbi(scores, offsets, *self.chain, self._class_after)
-            tags = self.tagset.classes.take(path).tolist()
-            for number, (start, end) in zip(numbers, pairwise(tokens.offsets), strict=True):
-                result[number] = tags[start:end]
-        return result
-
-    def probabilities(self, sentences: list[Any], engine: str) -> list[np.ndarray]:
-        is_class = self.tagset.class_of_tag[:, None] == np.arange(len(self.tagset.classes))
-        result = []
-        for _, tokens, offsets, scores in self._scored_chunks(sentences, engine):
-            by_class = marginals(scores, offsets, self.chain)
-            if self.tagset.scheme is not None:
-                by_class = np.minimum(by_class @ is_class, 1)
-            result += [by_class[start:end] for start, end in pairwise(tokens.offsets)]
-        return result
+    def scored(self, X: Any, engine: str, chunk_tokens: int | None = None) -> Iterator[Scored]:
+        sentences = check_sentences(X)
+        in_keras = uses_keras(engine, lambda: sum(map(len, sentences)))
+        chunk_tokens = chunk_tokens or (GPU_TOKENS if in_keras else CHUNK_TOKENS)
+        lacking, is_empty = self.encoder.required, True
+        for numbers in _chunks(sentences, chunk_tokens):
+            chunk = sentences[numbers.start : numbers.stop]
+            tokens = Tokens(chunk, self.encoder.word_column, numbers)
+            offsets = np.array(tokens.offsets)
+            lacking = [column for column in lacking if not tokens.has(column)]
+            is_empty = is_empty and not tokens.words
+            if not tokens.words:
+                nothing = np.empty((0, len(self.tagset.tags)), np.float32)
+                yield Scored(numbers, tokens, offsets, nothing, np.empty(0, np.int32))
+                continue
+            if in_keras:
+                outputs = self._keras_scorer(self.encoder.encode(tokens))
+            else:
+                outputs = self.numpy_network(tokens, offsets)
+            yield self._finish(Scored(numbers, tokens, offsets, outputs))
+        refuse_lacking([] if is_empty else lacking)
 
     @cached_property
     def _keras_scorer(self) -> Any:
@@ -92,32 +91,33 @@ class Predictor:
 
         return KerasScorer(self.to_keras())
 
-    def _scored_chunks(
-        self, sentences: list[Any], engine: str
-    ) -> Iterator[tuple[range, Tokens, np.ndarray, np.ndarray]]:
-        in_keras = uses_keras(engine, lambda: sum(map(len, sentences)))
-        lacking, is_empty = self.encoder.required, True
-        for numbers in _chunks(sentences, GPU_TOKENS if in_keras else _CHUNK_TOKENS):
-            chunk = sentences[numbers.start : numbers.stop]
-            tokens = Tokens(chunk, self.encoder.word_column, numbers)
-            offsets = np.array(tokens.offsets)
-            if not tokens.words:
-                scores = np.empty((0, len(self.tagset.tags)), np.float32)
-            elif in_keras:
-                scores = self._keras_scorer(self.encoder.encode(tokens))
-            else:
-                scores = self.numpy_network(tokens, offsets)
-            if self._first_v_tag >= 0 and tokens.words:
-                self._pin_predicates(tokens, scores)
-            lacking = [column for column in lacking if not tokens.has(column)]
-            is_empty = is_empty and not tokens.words
-            yield numbers, tokens, offsets, scores
-        refuse_lacking([] if is_empty else lacking)
-
-    def _pin_predicates(self, tokens: Tokens, scores: np.ndarray) -> None:
+    def _finish(self, chunk: Scored) -> Scored:
         """Allow only a V span on each run of predicate tokens, and no V elsewhere."""
-        flags, places = predicate_span_tags(tokens)
-        tags = self._first_v_tag + places
-        scores[:, self._first_v_tag : self._first_v_tag + 4] = FORBIDDEN
-        scores[flags] = FORBIDDEN
-        scores[np.flatnonzero(flags), tags] = 0
+        if (first := self._first_v_tag) >= 0:
+            flags, places = predicate_span_tags(chunk.tokens)
+            chunk.scores[:, first : first + 4] = FORBIDDEN
+            chunk.scores[flags] = FORBIDDEN
+            chunk.scores[np.flatnonzero(flags), first + places] = 0
+        return chunk
+
+
+class GreedyPredictor(Predictor):
+    """Its network gives the words' part of the hidden layer, and the search does the rest."""
+
+    beam_size = 1
+
+    @cached_property
+    def _history(self) -> History:
+        return History.from_weights(self.network, self.weights)
+
+    def _finish(self, chunk: Scored) -> Scored:
+        search = *self._history, *self.chain, self.beam_size
+        path, log_probabilities = beam_search(chunk.scores, chunk.offsets, *search)
+        return chunk._replace(scores=log_probabilities, path=path)
+
+    def _tag_probabilities(self, chunk: Scored) -> np.ndarray:
+        return softmax(chunk.scores.astype(float), axis=1)
+
+
+def build_predictor(network: Mapping[str, Any], *parts: Any) -> Predictor:
+    return (GreedyPredictor if network["architecture"] == "greedy" else Predictor)(network, *parts)

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import joblib
 import numpy as np
+from sklearn.pipeline import make_pipeline
 
+import sklearn_senna as senna
 from sklearn_senna import SennaTagger, WordVectors
 from sklearn_senna._base import FORMAT_VERSION
 from sklearn_senna.datasets import load_sample
@@ -25,6 +27,33 @@ def with_columns(words):
         }
         for position, word in enumerate(words)
     ]
+
+
+def other_estimators(X, y, small):
+    """Each with its y, and the method whose answers are kept."""
+    one_layer = {**small, "hidden_layer_sizes": 5}
+    ngram = senna.NGramLanguageModel(vocabulary=50)
+    network = senna.FeedForwardLanguageModel(vocabulary=50, **small)
+    members = [("window", SennaTagger(**small)), ("greedy", senna.GreedyTagger(**one_layer))]
+    features = make_pipeline(
+        senna.GazetteerFeature({"A": ["the", "in the"], "B": ["école"]}, case_sensitive=False),
+        senna.FunctionFeature(len),
+        senna.TaggerFeature(SennaTagger(**small).fit(X, y)),
+    )
+    tasks = [{"names": tags, "initials": [tag[0] for tag in tags]} for tags in y]
+    return {
+        "interpolated": (
+            senna.InterpolatedLanguageModel(
+                [("ngram", ngram), ("network", network)], weights=[1, 2]
+            ),
+            None,
+            "score_samples",
+        ),
+        "ranking": (senna.RankingLanguageModel(max_words=50, **one_layer), None, "score_samples"),
+        "ensemble": (senna.EnsembleTagger(members), y, "predict"),
+        "multi_task": (senna.MultiTaskTagger(**small), tasks, "predict"),
+        "features": (features, None, "transform"),
+    }
 
 
 if __name__ == "__main__":
@@ -45,3 +74,12 @@ if __name__ == "__main__":
         answers = inputs, tagger.predict(inputs).tolist(), tagger.predict_proba(inputs)
         path = Path(__file__).with_name(f"{name}-format{FORMAT_VERSION}.joblib")
         joblib.dump((tagger, *answers), path, compress=3)
+    others = {}
+    for name, (estimator, tags, method) in other_estimators(X, y, small).items():
+        answers = list(getattr(estimator.fit(X, tags), method)(unseen))
+        # A Pipeline is scikit-learn's to keep loadable, so only its steps are saved.
+        steps = [step for _, step in getattr(estimator, "steps", [(name, estimator)])]
+        others[name] = steps, method, unseen, answers
+    joblib.dump(
+        others, Path(__file__).with_name(f"others-format{FORMAT_VERSION}.joblib"), compress=3
+    )

@@ -1,0 +1,90 @@
+"""Left-to-right search for the greedy tagger, whose scores depend on the tags before."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from .decoding import FORBIDDEN
+from .dense import BOUNDS
+from .jit import kernel
+
+
+class History(NamedTuple):
+    """The network from the hidden layer's sum on."""
+
+    shares: np.ndarray  # (steps back, n_tags + 1, n_units); the last row is "before the sentence"
+    bounds: tuple[float, float]
+    is_tanh: bool
+    top: np.ndarray  # (n_tags, n_units)
+    bias: np.ndarray
+
+    @classmethod
+    def from_weights(cls, network: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> Self:
+        table, top = weights["tag_table/embeddings"], weights["scores/kernel"]
+        shares = table @ weights["history/kernel"].reshape(-1, table.shape[1], len(top))
+        activation, bias = network["activation"], np.array(weights["scores/bias"])
+        return cls(shares, BOUNDS[activation], activation == "tanh", top.T.copy(), bias)
+
+
+@kernel
+def beam_search(
+    from_words: np.ndarray,
+    offsets: np.ndarray,
+    shares: np.ndarray,
+    bounds: tuple[float, float],
+    is_tanh: bool,
+    top: np.ndarray,
+    bias: np.ndarray,
+    transitions: np.ndarray,
+    start: np.ndarray,
+    end: np.ndarray,
+    beam_size: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the best path found, and along it each legal tag's log probability."""
+    n_tags, n_units = top.shape
+    path = np.empty(len(from_words), np.int32)
+    along = np.empty((len(from_words), n_tags), np.float32)
+    hidden, low, high = np.empty(n_units, np.float32), np.float32(bounds[0]), np.float32(bounds[1])
+    for sentence in range(len(offsets) - 1):
+        first, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
+        # Row t + 1 has each hypothesis's tag at token t, and its place in the row before.
+        tags = np.full((length + 1, beam_size), n_tags)
+        parents = np.zeros((length + 1, beam_size), np.int64)
+        local = np.empty((length, beam_size, n_tags), np.float32)
+        totals, n_alive = np.zeros(beam_size), 1
+        for step in range(length):
+            candidates = np.empty(n_alive * n_tags)
+            for hypothesis in range(n_alive):
+                hidden[:] = from_words[first + step]
+                row, place = step, hypothesis
+                for back in range(len(shares)):
+                    hidden += shares[back, tags[row, place]]
+                    row, place = max(row - 1, 0), parents[row, place]
+                for unit in range(n_units):
+                    value = min(max(hidden[unit], low), high)
+                    hidden[unit] = np.tanh(value) if is_tanh else value
+                scores = local[step, hypothesis]
+                moves = transitions[tags[step, hypothesis]] if step else start
+                for tag in range(n_tags):
+                    total = bias[tag]
+                    for unit in range(n_units):
+                        total += top[tag, unit] * hidden[unit]
+                    is_legal = moves[tag] == 0 and (step < length - 1 or end[tag] == 0)
+                    scores[tag] = total if is_legal else FORBIDDEN
+                scores -= scores.max()
+                scores -= np.log(np.exp(scores).sum())
+                candidates[hypothesis * n_tags :][:n_tags] = totals[hypothesis] + scores
+            n_alive = 0
+            while n_alive < beam_size:
+                best = candidates.argmax()
+                if candidates[best] < FORBIDDEN / 2:
+                    break
+                parents[step + 1, n_alive], tags[step + 1, n_alive] = best // n_tags, best % n_tags
+                totals[n_alive], candidates[best] = candidates[best], FORBIDDEN
+                n_alive += 1
+        place = 0
+        for step in range(length - 1, -1, -1):
+            path[first + step], place = tags[step + 1, place], parents[step + 1, place]
+            along[first + step] = local[step, place]
+    return path, along

@@ -1,0 +1,115 @@
+"""The caller's own fixed features as a column."""
+
+from collections.abc import Callable, Sized
+from typing import Any, ClassVar, Self
+
+from sklearn.utils import Tags
+
+from .._encoding.sentences import Tokens, brief, check_sentences, is_sequence
+from .._params import Rule, check_params, one_of
+from ._base import ColumnFeature, Samples, by_sentence, required_words, with_column
+
+
+class FunctionFeature(ColumnFeature):
+    """Add what a function gives for each token as a column.
+
+    Nothing is learned, so :meth:`transform` needs no :meth:`fit`. To be saved, the function must
+    be importable: a lambda is not.
+
+    Parameters
+    ----------
+    function : callable
+        Gives any kind of column value: a string, a number, an array, a list or a dict of features.
+    column : str, default="function"
+        The new column's name.
+    takes : {"word", "token", "position", "sentence"}, default="word"
+        What the function is called with: a token's text; the token as it is in ``X``; the
+        sentence and a position in it, as a CRFsuite ``word2features`` is; or the sentence, for
+        which it gives one value a token.
+    word_column : str, default="word"
+        The key that holds the text in tokens that are dicts.
+
+    Examples
+    --------
+    >>> FunctionFeature(str.istitle, column="title").transform([["Orla", "left"]])
+    [[{'word': 'Orla', 'title': True}, {'word': 'left', 'title': False}]]
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        **ColumnFeature._rules,
+        "function": Rule(callable, "a function"),
+        "takes": one_of("word", "token", "position", "sentence"),
+    }
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        *,
+        column: str = "function",
+        takes: str = "word",
+        word_column: str = "word",
+    ) -> None:
+        self.function = function
+        self.column = column
+        self.takes = takes
+        self.word_column = word_column
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Check the parameters.
+
+        Parameters
+        ----------
+        X, y : ignored
+            Present for the sake of pipelines.
+
+        Returns
+        -------
+        self
+        """
+        check_params(self, self._rules)
+        return self
+
+    def transform(self, X: Any) -> Samples:
+        """Give the sentences with the new column.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            They are not changed.
+
+        Returns
+        -------
+        list of lists of dict
+        """
+        sentences = check_sentences(X)
+        tokens: Tokens = self._tokens(sentences)
+        if self.takes == "word":
+            sentences = by_sentence(tokens, required_words(tokens))
+        values = []
+        for index, sentence in enumerate(sentences):
+            try:
+                values += self._values(sentence) if sentence else []
+            except Exception as error:
+                error.add_note(
+                    f"In sentence {index}, FunctionFeature called it with takes={self.takes!r}."
+                )
+                raise
+        return with_column(tokens, self.column, values)
+
+    def _values(self, sentence: Any) -> list[Any]:
+        if self.takes == "position":
+            return [self.function(sentence, position) for position in range(len(sentence))]
+        if self.takes != "sentence":
+            return list(map(self.function, sentence))
+        values = self.function(sentence)
+        if not (is_sequence(values) and isinstance(values, Sized) and len(values) == len(sentence)):
+            raise ValueError(
+                f"the function gave {brief(values)} for {len(sentence)} tokens; it must give a "
+                "list with one value for each."
+            )
+        return list(values)  # type: ignore[call-overload]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags

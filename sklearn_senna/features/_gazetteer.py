@@ -1,0 +1,214 @@
+"""Matches from lists of names as a column."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from .._encoding.sentences import brief
+from .._encoding.vocabulary import pack_strings, unpack_strings
+from .._params import FLAG, Rule, check_params, one_of
+from ..io._text import stream_lines
+from ._base import ColumnFeature, Samples, by_sentence, required_words, with_column
+
+# Matching from one token takes at most this many steps.
+_LONGEST_ENTRY = 100
+
+
+def _file_entries(path: Any, label: str | None, encoding: str) -> Iterator[tuple[str, Any, str]]:
+    for number, line in enumerate(stream_lines(path, encoding), 1):
+        place = f"{os.fspath(path)}, line {number}"
+        name, *rest = (cell.strip() for cell in line.strip().split("\t"))
+        if len(rest) > 1:
+            raise ValueError(f"{place}: {len(rest) + 1} columns; give a name, a tab and its label.")
+        if name:
+            yield place, name, "".join(rest) if label is None else label
+
+
+def _entries(
+    entries: Any, encoding: str, label: str | None = None
+) -> Iterator[tuple[str, Any, str]]:
+    """Give each entry's place for messages, the entry, and its label."""
+    if isinstance(entries, str | os.PathLike):
+        if not os.path.exists(entries):
+            raise FileNotFoundError(
+                f"there is no file {brief(os.fspath(entries))}. A single name goes in a list, and "
+                "a dict is {label: [names]}."
+            )
+        yield from _file_entries(entries, label, encoding)
+    elif isinstance(entries, Mapping) and label is None:
+        for key, listed in entries.items():
+            yield from _entries(listed, encoding, str(key))
+    elif isinstance(entries, Iterable) and not isinstance(entries, Iterator | Mapping):
+        of = f" of {label!r}" if label else ""
+        yield from ((f"entry {i}{of}", entry, label or "") for i, entry in enumerate(entries))
+    else:
+        raise ValueError(
+            f"entries must be a list, a path, or a dict of these by label, not {brief(entries)}."
+        )
+
+
+class _Trie:
+    """A node for each beginning of an entry, reached from its parent by one dict lookup."""
+
+    def __init__(self, state: Mapping[str, Any]) -> None:
+        words = unpack_strings(state["words"])
+        self._ids = {word: index for index, word in enumerate(words)}
+        steps = (state["parents"] * len(words) + state["last_words"]).tolist()
+        self._children = dict(zip(steps, range(1, len(steps) + 1), strict=True))
+        self._label_of = state["label_of"].tolist()
+        self._labels = unpack_strings(state["labels"])
+        self._folds = state["folds"]
+
+    @staticmethod
+    def build(entries: Iterable[tuple[Sequence[str], str]], folds: bool) -> dict[str, Any]:
+        ids: dict[str, int] = {}
+        nodes: dict[tuple[int, int], int] = {}
+        labels: dict[int, tuple[str, ...]] = {}
+        for words, label in entries:
+            node = 0
+            for word in map(str.casefold, words) if folds else words:
+                node = nodes.setdefault((node, ids.setdefault(word, len(ids))), len(nodes) + 1)
+            labels[node] = tuple(sorted({*labels.get(node, ()), label}))
+        if not nodes:
+            raise ValueError("entries is empty; give at least one name.")
+        numbers = {both: number for number, both in enumerate(sorted(set(labels.values())))}
+        label_of = np.full(len(nodes) + 1, -1, np.int32)
+        label_of[list(labels)] = [numbers[both] for both in labels.values()]
+        parents, last_words = np.array(list(nodes), np.int64).T.copy()
+        return {
+            "words": pack_strings(list(ids)),
+            "parents": parents,
+            "last_words": last_words,
+            "label_of": label_of,
+            "labels": pack_strings(["|".join(filter(None, both)) for both in numbers]),
+            "folds": bool(folds),
+        }
+
+    def tags(self, words: list[str]) -> list[str]:
+        ids = list(map(self._ids.get, map(str.casefold, words) if self._folds else words))
+        tags: list[str] = []
+        while (start := len(tags)) < len(ids):
+            node, length, label = 0, 0, ""
+            for position in range(start, len(ids)):
+                word = ids[position]
+                if word is None or not (
+                    node := self._children.get(node * len(self._ids) + word, 0)
+                ):
+                    break
+                if self._label_of[node] >= 0:
+                    length, label = position + 1 - start, self._labels[self._label_of[node]]
+            places = "OS"[length] if length < 2 else "B" + "I" * (length - 2) + "E"
+            tags += [f"{place}-{label}" if label else place for place in places]
+        return tags
+
+
+class GazetteerFeature(ColumnFeature):
+    """Mark the tokens that match a list of names.
+
+    From left to right, the longest entry that starts at a token matches. The column has the
+    token's place in the match, ``B``, ``I``, ``E``, or ``S`` for one word, with the entry's label
+    if it has one; elsewhere ``O``. Matching takes no more steps for a longer list.
+
+    Parameters
+    ----------
+    entries : list, path, or dict of these by label
+        An entry is a string or a list of tokens, of at most 100 tokens. A file has one a line,
+        with an optional tab and label, and is read at :meth:`fit`. An entry under several labels
+        gets them all, as in ``S-LOC|PER``.
+    column : str, default="gazetteer"
+        The new column's name.
+    case_sensitive : bool, default=True
+        If false, entries and text are compared with their case folded.
+    tokenizer : callable, optional
+        Splits a string entry as the text was split; ``list`` gives characters. By default
+        entries are split at white space.
+    encoding : str, default="utf-8"
+        The files' encoding.
+    word_column : str, default="word"
+        The key that holds the text in tokens that are dicts.
+
+    Attributes
+    ----------
+    trie_ : dict
+        The entries, so that a saved transformer needs no file. Its layout is private.
+
+    Examples
+    --------
+    >>> feature = GazetteerFeature({"LOC": ["Tarn"], "ORG": ["Bank of Tarn"]})
+    >>> (sentence,) = feature.fit_transform([["Bank", "of", "Tarn", "left", "Tarn"]])
+    >>> [token["gazetteer"] for token in sentence]
+    ['B-ORG', 'I-ORG', 'E-ORG', 'O', 'S-LOC']
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        **ColumnFeature._rules,
+        "case_sensitive": FLAG,
+        "tokenizer": one_of(None) | Rule(callable, "a function"),
+    }
+
+    def __init__(
+        self,
+        entries: Any,
+        *,
+        column: str = "gazetteer",
+        case_sensitive: bool = True,
+        tokenizer: Callable[[str], list[str]] | None = None,
+        encoding: str = "utf-8",
+        word_column: str = "word",
+    ) -> None:
+        self.entries = entries
+        self.column = column
+        self.case_sensitive = case_sensitive
+        self.tokenizer = tokenizer
+        self.encoding = encoding
+        self.word_column = word_column
+
+    def fit(self, X: Any = None, y: Any = None) -> Self:
+        """Read and index the entries.
+
+        Parameters
+        ----------
+        X, y : ignored
+            Present for the sake of pipelines.
+
+        Returns
+        -------
+        self
+        """
+        check_params(self, self._rules)
+        self._adopt({"trie_": _Trie.build(self._split_entries(), not self.case_sensitive)})
+        return self
+
+    def transform(self, X: Any) -> Samples:
+        """Give the sentences with the new column.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            They are not changed.
+
+        Returns
+        -------
+        list of lists of dict
+        """
+        trie, tokens = self._fitted_runtime(), self._tokens(X)
+        sentences = by_sentence(tokens, required_words(tokens))
+        return with_column(tokens, self.column, [tag for s in sentences for tag in trie.tags(s)])
+
+    def _build_runtime(self) -> _Trie:
+        return _Trie(self.trie_)
+
+    def _split_entries(self) -> Iterator[tuple[Sequence[str], str]]:
+        for place, entry, label in _entries(self.entries, self.encoding):
+            words = (self.tokenizer or str.split)(entry) if isinstance(entry, str) else entry
+            if not (isinstance(words, list | tuple) and all(isinstance(w, str) for w in words)):
+                raise ValueError(f"{place} is {brief(entry)}; give a str or a list of str.")
+            if len(words) > _LONGEST_ENTRY:
+                raise ValueError(
+                    f"{place} has {len(words)} tokens, and the limit is {_LONGEST_ENTRY}. "
+                    "Give each name an entry, or a line, of its own."
+                )
+            if words:
+                yield words, label

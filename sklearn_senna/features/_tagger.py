@@ -1,0 +1,211 @@
+"""One tagger's output as a column for the next."""
+
+from itertools import chain
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import check_is_fitted
+
+from .._composition import unfrozen
+from .._encoding.predicates import PREDICATE_COLUMN, depends_on_predicate
+from .._encoding.sentences import Tokens, check_sentences
+from .._params import N_JOBS, STRING, Rule, one_of, whole
+from .._split import numbered_groups, with_repeats_together
+from ._base import ColumnFeature, Samples, by_sentence, copied_rows, required_column, with_column
+
+
+def _fitted(tagger: Any, X: list[Any], y: list[Any], chosen: np.ndarray) -> Any:
+    return clone(tagger).fit([X[i] for i in chosen], [y[i] for i in chosen])
+
+
+def _out_of_fold(
+    tagger: Any, X: list[Any], y: list[Any], train: np.ndarray, test: np.ndarray
+) -> Any:
+    return _fitted(tagger, X, y, train).predict([X[i] for i in test])
+
+
+def _folds(groups: np.ndarray, n_folds: int) -> np.ndarray:
+    """Give each sample a fold: runs of neighbouring groups, of about equal size."""
+    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    if len(sizes) < 2:
+        raise ValueError(
+            "predicting out of fold needs at least two different sentences, in different groups."
+        )
+    middles = (sizes.cumsum() - sizes / 2) / sizes.sum()
+    return (middles * n_folds).astype(int)[groups]
+
+
+class TaggerFeature(ColumnFeature):
+    """Add a tagger's predicted tags as a column, as from parts of speech to chunks.
+
+    A frozen tagger is used as it is. Any other learns the gold column ``target``. Then
+    :meth:`fit_transform`, which a ``Pipeline`` calls, predicts each training sentence with a
+    tagger that has not seen it, so that the next step learns how far to trust the column.
+    ``fit(X).transform(X)`` does not, and would leak.
+
+    Parameters
+    ----------
+    tagger : tagger
+        Anything with a tagger's ``fit`` and ``predict``. Wrap a fitted one in
+        ``sklearn.frozen.FrozenEstimator``, or ``clone`` forgets what it learned.
+    target : str, optional
+        The column of ``X`` that holds the gold tags. The output never has them, and prediction
+        does not need them.
+    column : str, optional
+        The new column's name; by default ``target``, or without one ``"tag"``.
+    cv : int, default=5
+        The number of folds, each a run of neighbouring sentences. The tagger is fitted once for
+        each, and once on everything.
+    n_jobs : int, optional
+        How many of those fits run at once.
+    word_column : str, default="word"
+        The key that holds the text in tokens that are dicts.
+
+    Attributes
+    ----------
+    tagger_ : tagger
+        The tagger that :meth:`transform` uses.
+
+    Examples
+    --------
+    >>> from sklearn.frozen import FrozenEstimator
+    >>> from sklearn_senna import SennaTagger
+    >>> pos = SennaTagger(random_state=0).fit([["we", "row"]] * 20, [["PRON", "VERB"]] * 20)
+    >>> TaggerFeature(FrozenEstimator(pos), column="pos").fit_transform([["we", "row"]])
+    [[{'word': 'we', 'pos': 'PRON'}, {'word': 'row', 'pos': 'VERB'}]]
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        **ColumnFeature._rules,
+        "tagger": Rule(lambda t: hasattr(t, "get_params") and hasattr(t, "predict"), "a tagger"),
+        "target": one_of(None) | STRING,
+        "column": one_of(None) | STRING,
+        "cv": whole(2),
+        "n_jobs": N_JOBS,
+    }
+
+    def __init__(
+        self,
+        tagger: Any,
+        target: str | None = None,
+        *,
+        column: str | None = None,
+        cv: int = 5,
+        n_jobs: int | None = None,
+        word_column: str = "word",
+    ) -> None:
+        self.tagger = tagger
+        self.target = target
+        self.column = column
+        self.cv = cv
+        self.n_jobs = n_jobs
+        self.word_column = word_column
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit the tagger on all of ``X``, unless it is frozen.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            Their tokens have the column ``target``.
+        y : ignored
+            Present for the sake of pipelines.
+
+        Returns
+        -------
+        self
+        """
+        tokens = self._tokens(X)
+        tagger = _fitted(self.tagger, *self._lesson(tokens)) if self._learns else self._ready()
+        self._adopt({"tagger_": tagger})
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, *, groups: Any = None) -> Samples:
+        """Fit, and give the training sentences with tags predicted out of fold.
+
+        Parameters
+        ----------
+        X, y
+            As for :meth:`fit`.
+        groups : array-like of shape (n_sentences,), optional
+            Sentences of one group, such as a document, stay in one fold. So do sentences with the
+            same words.
+
+        Returns
+        -------
+        list of lists of dict
+        """
+        X = check_sentences(X)
+        if not self._learns:
+            return self.fit(X).transform(X)
+        tokens = self._tokens(X)
+        self._with_tags(tokens, [[None] * len(tokens)])  # a clash of names should not wait for fits
+        inputs, gold, useful = self._lesson(tokens)
+        groups = np.arange(len(X)) if groups is None else numbered_groups(groups, len(X))
+        texts = tokens.texts() if any(tokens.words) else range(len(X))
+        folds = _folds(with_repeats_together(groups, texts), self.cv)
+        tests = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
+        jobs = [
+            delayed(_out_of_fold)(self.tagger, inputs, gold, np.setdiff1d(useful, test), test)
+            for test in tests
+        ]
+        jobs.append(delayed(_fitted)(self.tagger, inputs, gold, useful))
+        *predictions, tagger = Parallel(self.n_jobs)(jobs)
+        tags = dict(zip(chain(*tests), chain(*predictions), strict=True))
+        self._adopt({"tagger_": tagger})
+        return self._with_tags(tokens, map(tags.get, range(len(X))))
+
+    def transform(self, X: Any) -> Samples:
+        """Give the sentences with the predicted column, and without the gold one.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            They are not changed.
+
+        Returns
+        -------
+        list of lists of dict
+        """
+        tagger, X = self._fitted_runtime(), check_sentences(X)
+        tokens = self._tokens(X)
+        if self.target is not None and tokens.has(self.target):
+            X = by_sentence(tokens, copied_rows(tokens, [self.target]))
+        return self._with_tags(tokens, tagger.predict(X))
+
+    @property
+    def _learns(self) -> bool:
+        return self.target is not None and not isinstance(self.tagger, FrozenEstimator)
+
+    def _ready(self) -> Any:
+        try:
+            check_is_fitted(unfrozen(self.tagger))
+        except NotFittedError:
+            raise ValueError(
+                "the tagger is not fitted. Name the gold column that it should learn with target=, "
+                "or pass FrozenEstimator(fitted_tagger), which stays fitted through clone."
+            ) from None
+        return unfrozen(self.tagger)
+
+    def _build_runtime(self) -> Any:
+        return self.tagger_
+
+    def _lesson(self, tokens: Tokens) -> tuple[list[Any], list[Any], np.ndarray]:
+        """Give the tagger's X and y, and the samples to train on."""
+        mend = "Every training token needs the gold tag that target names."
+        gold = by_sentence(tokens, required_column(tokens, self.target, mend))
+        hidden, useful = [self.target], np.arange(len(gold))
+        if tokens.has(PREDICATE_COLUMN) and not depends_on_predicate(tokens, gold):
+            # A sentence is a sample once for each predicate, but has one set of these tags.
+            hidden.append(PREDICATE_COLUMN)
+            lessons = numbered_groups(zip(tokens.texts(), map(tuple, gold), strict=True), len(gold))
+            useful = np.unique(lessons, return_index=True)[1] if any(tokens.words) else useful
+        return by_sentence(tokens, copied_rows(tokens, hidden)), gold, useful
+
+    def _with_tags(self, tokens: Tokens, tags: Any) -> Samples:
+        column = self.column or self.target or "tag"
+        return with_column(tokens, column, list(chain.from_iterable(tags)), [self.target])

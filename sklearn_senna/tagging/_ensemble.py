@@ -1,0 +1,202 @@
+"""The EnsembleTagger estimator."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.utils.parallel import Parallel, delayed
+
+from .._base import RANDOM_STATE, new_rng
+from .._composition import Composition, unfrozen
+from .._encoding.sentences import check_sentences, is_sequence
+from .._params import N_JOBS, Rule, check_argument, check_member_weights, check_params, one_of
+from .._runtime.decoding import viterbi
+from ._base import NetworkTagger, Tagger
+from ._decoder import Decoder, Scored, legal_chain
+from ._predictor import CHUNK_TOKENS
+
+# A greedy member's scores rule out what its own path does; in a mean that only counts against it.
+_LEAST_LOG_PROBABILITY = -30.0
+# Where votes are tied, the earlier member wins.
+_SENIORITY = 1e-4
+
+
+def _steps_and_tagger(member: Any) -> tuple[list[Any], Any]:
+    if not isinstance(member := unfrozen(member), Pipeline):
+        return [], member
+    inner, tagger = _steps_and_tagger(member[-1])
+    return ([member[:-1], *inner] if len(member) > 1 else inner), tagger
+
+
+def _fit_member(member: Any, seed: int, X: Any, y: Any, sample_weight: Any) -> Any:
+    if isinstance(member, FrozenEstimator):
+        return member.estimator
+    member, prefix = clone(member), ""
+    last = member
+    while isinstance(last, Pipeline):
+        prefix, last = f"{prefix}{last.steps[-1][0]}__", last[-1]
+    if not isinstance(last, FrozenEstimator) and last.random_state is None:
+        last.set_params(random_state=seed)
+    weighting = {} if sample_weight is None else {f"{prefix}sample_weight": sample_weight}
+    return member.fit(X, y, **weighting)
+
+
+def _listed(data: Any) -> Any:
+    """Read a generator once for all members; leave other input to their checks."""
+    return list(data) if is_sequence(data) else data
+
+
+class _Vote(Decoder):
+    def __init__(self, members: dict[str, Any], weights: np.ndarray) -> None:
+        self._members = list(map(_steps_and_tagger, members.values()))
+        self._weights = weights
+        self.is_hard = False
+        predictors = [tagger._fitted_runtime() for _, tagger in self._members]
+        tagset = predictors[0].tagset
+        for name, predictor in zip(members, predictors, strict=True):
+            if predictor.tagset != tagset:
+                raise ValueError(
+                    f"{name!r} and {next(iter(members))!r} have different tags or tag schemes. "
+                    "Fit every member on the same tags."
+                )
+        learned = (
+            sum(w * p.weights.get(name, 0) for w, p in zip(weights, predictors, strict=True))
+            for name in ("crf/transitions", "crf/start")
+        )
+        super().__init__(tagset, legal_chain(tagset, *learned))
+        self._legal_moves = legal_chain(tagset)
+
+    def scored(self, X: Any, engine: str) -> Iterator[Scored]:
+        X, predictors, streams = _listed(X), [], []
+        for steps, tagger in self._members:
+            own = X
+            for step in steps:
+                own = step.transform(own)
+            predictors.append(tagger._fitted_runtime())
+            streams.append(predictors[-1].scored(check_sentences(own), tagger.engine, CHUNK_TOKENS))
+        for chunks in zip(*streams, strict=True):
+            yield self._count(predictors, chunks) if self.is_hard else self._average(chunks)
+
+    def _average(self, chunks: tuple[Scored, ...]) -> Scored:
+        total = np.zeros_like(chunks[0].scores)
+        for weight, chunk in zip(self._weights.tolist(), chunks, strict=True):
+            least = -np.inf if chunk.path is None else _LEAST_LOG_PROBABILITY
+            total += weight * np.maximum(chunk.scores, least)
+        return chunks[0]._replace(scores=total, path=None)
+
+    def _count(self, predictors: list[Decoder], chunks: tuple[Scored, ...]) -> Scored:
+        shares, bonus = np.zeros((2, *chunks[0].scores.shape), np.float32)
+        for rank, (predictor, chunk) in enumerate(zip(predictors, chunks, strict=True)):
+            votes = np.arange(len(shares)), predictor.path(chunk)
+            shares[votes] += self._weights[rank]
+            bonus[votes] += _SENIORITY * (1 - rank / len(chunks))
+        path = viterbi(shares + bonus, chunks[0].offsets, *self._legal_moves, self.same_tags)
+        return chunks[0]._replace(scores=shares, path=path)
+
+    def _tag_probabilities(self, chunk: Scored) -> np.ndarray:
+        return chunk.scores.astype(float) if self.is_hard else super()._tag_probabilities(chunk)
+
+
+class EnsembleTagger(Composition, Tagger):
+    """Several taggers that decide together. The result is always a legal sequence of tags.
+
+    Parameters
+    ----------
+    estimators : list of (str, tagger)
+        Each a :class:`SennaTagger`, a :class:`GreedyTagger`, or a ``Pipeline`` that ends in one.
+        They are cloned and fitted; wrap a fitted one in ``sklearn.frozen.FrozenEstimator`` to use
+        it as it is.
+    voting : {"soft", "hard"}, default="soft"
+        ``"soft"`` decodes the mean of the members' tag and transition scores. ``"hard"`` takes
+        the legal path that agrees with most of their predicted tags, and :meth:`predict_proba`
+        then gives shares of the votes. It may be changed after fitting.
+    weights : array-like of shape (n_estimators,), optional
+        The members' weights, by default equal.
+    n_jobs : int, optional
+        How many members are fitted at once, each in its own process; -1 is one for each core.
+    random_state : int, RandomState or None, default=None
+        Gives a different seed to each member that has none of its own.
+
+    Attributes
+    ----------
+    named_estimators_ : dict
+        The fitted members, by name.
+    weights_ : ndarray of shape (n_estimators,)
+        Their weights, which sum to one.
+    classes_, tag_scheme_
+        As for :class:`SennaTagger`.
+
+    Examples
+    --------
+    >>> from sklearn_senna import SennaTagger
+    >>> members = [(f"window{size}", SennaTagger(window_size=size)) for size in (1, 3)]
+    >>> X, y = [["Orla", "Vennick", "sings"]] * 20, [["B-PER", "I-PER", "O"]] * 20
+    >>> EnsembleTagger(members, random_state=0).fit(X, y).predict(X[:1])[0]
+    ['B-PER', 'I-PER', 'O']
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "voting": one_of("soft", "hard"),
+        "n_jobs": N_JOBS,
+        "random_state": RANDOM_STATE,
+    }
+
+    def __init__(
+        self,
+        estimators: Any,
+        *,
+        voting: str = "soft",
+        weights: Any = None,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.estimators = estimators
+        self.voting = voting
+        self.weights = weights
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit every member that is not frozen.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for :meth:`SennaTagger.fit`.
+
+        Returns
+        -------
+        self
+        """
+        check_params(self, self._rules)
+        members = self._checked_members()
+        for name, member in members.items():
+            if not isinstance(tagger := _steps_and_tagger(member)[1], NetworkTagger):
+                raise ValueError(
+                    f"{name!r} is a {type(tagger).__name__}; a member is a SennaTagger, a "
+                    "GreedyTagger, or a Pipeline that ends in one."
+                )
+        weights = check_member_weights(self.weights, len(members))
+        seeds = new_rng(self.random_state).integers(2**31, size=len(members)).tolist()
+        data = _listed(X), _listed(y), sample_weight
+        fitted = Parallel(self.n_jobs)(
+            delayed(_fit_member)(member, seed, *data)
+            for member, seed in zip(members.values(), seeds, strict=True)
+        )
+        named = dict(zip(members, fitted, strict=True))
+        tagset = _Vote(named, weights).tagset
+        tags = {"classes_": tagset.classes.copy(), "tag_scheme_": tagset.scheme}
+        self._adopt({"named_estimators_": named, "weights_": weights, **tags})
+        return self
+
+    def _build_runtime(self) -> _Vote:
+        return _Vote(self.named_estimators_, self.weights_)
+
+    def _fitted_runtime(self) -> _Vote:
+        vote = super()._fitted_runtime()
+        check_argument("voting", self.voting, self._rules["voting"])
+        vote.is_hard = self.voting == "hard"
+        return vote

@@ -1,0 +1,154 @@
+"""The GreedyTagger estimator."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from .._encoding.sentences import check_sentences, check_tags
+from .._encoding.tagset import PREVIOUS_TAGS
+from .._params import AUTO, ONE_SIZE, Rule, check_argument, whole
+from ._base import NetworkTagger, padded
+
+
+class GreedyTagger(NetworkTagger):
+    """A tagger that decides each tag in turn, from the words so far and the tags before.
+
+    The vectors of a word, the words before it and their tags are concatenated, and go through tanh
+    units to a softmax: a neural maximum-entropy Markov model. It is trained on the true tags. It
+    never looks ahead, so it is less accurate than :class:`SennaTagger`, whose parameters for
+    inputs and training it shares. It does not force ``V`` onto a predicate.
+
+    Parameters
+    ----------
+    n_words : int, default=3
+        The number of words that it sees, the tagged word last.
+    n_tags : int, default=2
+        The number of earlier tags that it sees.
+    beam_size : int, default=1
+        The number of partial paths that prediction keeps; 1 is greedy. It may be changed after
+        fitting.
+    hidden_layer_sizes : int, tuple of one int or "auto", default="auto"
+        The width of the one hidden layer, by default 128.
+    activation : {"tanh", "relu", "hardtanh"}, default="tanh"
+        Its non-linearity.
+
+    Attributes
+    ----------
+    classes_, tag_scheme_, transition_tags_, network_, encoder_, weights_
+        As for :class:`SennaTagger`.
+    loss_curve_, n_iter_, validation_scores_, best_validation_score_
+        As for :class:`SennaTagger`; validation decodes greedily.
+
+    Notes
+    -----
+    :meth:`predict_proba` gives each token's softmax over the legal tags, given the predicted tags
+    before it.
+
+    Examples
+    --------
+    >>> X, y = [["a", "row"], ["we", "row"]] * 20, [["DET", "NOUN"], ["PRON", "VERB"]] * 20
+    >>> GreedyTagger(beam_size=2, random_state=0).fit(X, y).predict([["we", "row"]])[0]
+    ['PRON', 'VERB']
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        **NetworkTagger._rules,
+        "n_words": whole(1),
+        "n_tags": whole(1),
+        "beam_size": whole(1),
+        "hidden_layer_sizes": AUTO | ONE_SIZE,
+    }
+    _fixed: ClassVar[dict[str, Any]] = {"architecture": "greedy", "likelihood": "word"}
+
+    def __init__(
+        self,
+        *,
+        n_words: int = 3,
+        n_tags: int = 2,
+        beam_size: int = 1,
+        hidden_layer_sizes: Sequence[int] | int | str = "auto",
+        activation: str = "tanh",
+        embedding_size: int = 64,
+        word_vectors: Any = None,
+        fine_tune_vectors: bool = False,
+        word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
+        word_column: str = "word",
+        tag_scheme: str = "auto",
+        dropout: float | str = "auto",
+        solver: str = "auto",
+        learning_rate_init: float | str = "auto",
+        weight_decay: float | str = "auto",
+        batch_size: int | str = "auto",
+        max_iter: int | str = "auto",
+        early_stopping: bool | str = "auto",
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 5,
+        tol: float = 1e-4,
+        engine: str = "auto",
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.n_words = n_words
+        self.n_tags = n_tags
+        self.beam_size = beam_size
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.activation = activation
+        self.embedding_size = embedding_size
+        self.word_vectors = word_vectors
+        self.fine_tune_vectors = fine_tune_vectors
+        self.word_features = word_features
+        self.word_column = word_column
+        self.tag_scheme = tag_scheme
+        self.dropout = dropout
+        self.solver = solver
+        self.learning_rate_init = learning_rate_init
+        self.weight_decay = weight_decay
+        self.batch_size = batch_size
+        self.max_iter = max_iter
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.n_iter_no_change = n_iter_no_change
+        self.tol = tol
+        self.engine = engine
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def to_keras(self) -> Any:
+        """Build a Keras model with a copy of the fitted weights.
+
+        Returns
+        -------
+        keras.Model
+            It maps :meth:`encode`'s arrays to scores of shape (sentences, positions, tags), with
+            tags as in ``transition_tags_``.
+        """
+        return self._fitted_runtime().to_keras()
+
+    def encode(self, X: Any, y: Any = None) -> dict[str, np.ndarray]:
+        """Give the inputs of :meth:`to_keras`'s model, padded to the longest sentence.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            As for :meth:`fit`.
+        y : sequence of sequences of tags, optional
+            The tags that each token sees before it; by default the predicted ones.
+
+        Returns
+        -------
+        dict of str to ndarray
+            One row a sentence; ``"mask"`` is false at padding.
+        """
+        X, tagset = check_sentences(X), self._fitted_runtime().tagset
+        tags = tagset.encode(self.predict(X).tolist() if y is None else check_tags(y, X))
+        encoded = self._encoded(X)
+        previous = tagset.previous(tags, encoded.offsets, self.network_["n_tags"])
+        encoded.by_token[PREVIOUS_TAGS] = previous
+        return padded(encoded)
+
+    def _fitted_runtime(self) -> Any:
+        predictor = super()._fitted_runtime()
+        check_argument("beam_size", self.beam_size, self._rules["beam_size"])
+        predictor.beam_size = int(self.beam_size)
+        return predictor

@@ -1,0 +1,343 @@
+"""The MultiTaskTagger estimator."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from statistics import mean
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from .._base import new_rng
+from .._encoding.predicates import PREDICATE_COLUMN
+from .._encoding.sentences import Tokens, brief, check_sentences, check_weights, is_sequence
+from .._params import Rule, check_argument, check_params, instance_of, number, one_of
+from ._base import SequenceEstimator
+from ._corpus import Corpus
+from ._joint_fitting import about_task, fit_tasks
+from ._tagger import SennaTagger
+
+_BY_TASK = one_of(None) | instance_of(Mapping, description="a dict by task")
+_OWN_TO_A_TASK = (
+    *("architecture", "likelihood", "window_size", "hidden_layer_sizes", "activation", "pooling"),
+    *("max_distance", "dilations", "tag_scheme", "dropout", "learning_rate_init", "batch_size"),
+    "max_iter",
+)
+
+
+def _by_task(X: Any, y: Any, suffix: str = "") -> dict[Any, tuple[list[Any], list[Any]]]:
+    """Give each task an X and y. Other sentences are left empty, so all keep their numbers."""
+    sentences = check_sentences(X, f"X{suffix}")
+    rule = f"y{suffix} must hold one dict a sentence, such as {{'pos': ['DET', 'NOUN']}}"
+    if not is_sequence(y) or len(labels := list(y)) != len(sentences):
+        raise ValueError(f"{rule}, for each of the {len(sentences)} sentences.")
+    for index, tags in enumerate(labels):
+        if not isinstance(tags, Mapping):
+            raise ValueError(f"{rule}; sentence {index} has {brief(tags)}.")
+    tasks = dict.fromkeys(task for own in labels for task, tags in own.items() if tags is not None)
+    if not tasks:
+        raise ValueError(f"{rule}; no sentence has a task.")
+    pairs = list(zip(sentences, labels, strict=True))
+    return {
+        task: (
+            [[] if own.get(task) is None else sentence for sentence, own in pairs],
+            [[] if own.get(task) is None else own[task] for _, own in pairs],
+        )
+        for task in tasks
+    }
+
+
+def _refuse_unknown(where: str, names: Any, tasks: Mapping[Any, Any]) -> None:
+    for name in names:
+        if name not in tasks:
+            raise ValueError(f"{where} names the task {name!r}, but the tasks are {list(tasks)}.")
+
+
+class MultiTaskTagger(SequenceEstimator):
+    """Several taggers, trained in turns over shared lookup tables.
+
+    ``y`` has one dict for each sentence, ``{task: tags}``. A sentence may lack any task, so tasks
+    may come from different corpora. Each task has its own upper layers and transitions, and reads
+    the columns that its own sentences have. A task whose tags are relative to the ``"predicate"``
+    column is treated as semantic roles; other tasks ignore that column.
+
+    All parameters of :class:`SennaTagger` are taken too, and apply to every task. Each ``"auto"``
+    is settled by each task's own corpus.
+
+    Parameters
+    ----------
+    shared : {"embeddings", "first_layer"}, default="embeddings"
+        Whether tasks share only the tables, or also the first convolution. Tasks with a predicate
+        share only the tables.
+    task_params : dict, optional
+        A task's own values for ``architecture``, ``likelihood``, ``window_size``,
+        ``hidden_layer_sizes``, ``activation``, ``pooling``, ``max_distance``, ``dilations``,
+        ``tag_scheme``, ``dropout``, ``learning_rate_init``, ``batch_size`` and ``max_iter``. A
+        search reaches one as ``task_params__<task>__<parameter>``.
+    task_weights : dict, optional
+        Each task's weight in the loss, by default 1, which sets its say in the shared layers. A
+        search reaches one as ``task_weights__<task>``.
+
+    Attributes
+    ----------
+    taggers_ : dict of SennaTagger
+        Each task's tagger.
+    classes_ : dict of ndarray
+        Each task's tags.
+    loss_curve_, n_iter_, validation_scores_, best_validation_score_
+        As for :class:`SennaTagger`, over all tasks.
+
+    Examples
+    --------
+    >>> X = [["Orla", "sings"], ["the", "boat"]] * 20
+    >>> y = [{"entities": ["B-PER", "O"], "pos": ["PROPN", "VERB"]}, {"pos": ["DET", "NOUN"]}] * 20
+    >>> tagger = MultiTaskTagger(max_iter=10, random_state=0).fit(X, y)
+    >>> tagger.predict([["Orla", "sings"]])[0]
+    {'entities': ['B-PER', 'O'], 'pos': ['PROPN', 'VERB']}
+    >>> tagger.tagger_for("pos").predict([["the", "boat"]])[0]
+    ['DET', 'NOUN']
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        **SennaTagger._rules,
+        "shared": one_of("embeddings", "first_layer"),
+        "task_params": _BY_TASK,
+        "task_weights": _BY_TASK,
+    }
+
+    def __init__(
+        self,
+        *,
+        shared: str = "embeddings",
+        task_params: Mapping[Any, Mapping[str, Any]] | None = None,
+        task_weights: Mapping[Any, float] | None = None,
+        architecture: str = "auto",
+        likelihood: str = "sentence",
+        window_size: int | str = "auto",
+        hidden_layer_sizes: Sequence[int] | int | str = "auto",
+        activation: str = "relu",
+        pooling: str = "max",
+        max_distance: int = 8,
+        dilations: Sequence[int] = (1, 2, 4, 1, 2, 4),
+        embedding_size: int = 64,
+        word_vectors: Any = None,
+        fine_tune_vectors: bool = False,
+        word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
+        word_column: str = "word",
+        tag_scheme: str = "auto",
+        dropout: float | str = "auto",
+        solver: str = "auto",
+        learning_rate_init: float | str = "auto",
+        weight_decay: float | str = "auto",
+        batch_size: int | str = "auto",
+        max_iter: int | str = "auto",
+        early_stopping: bool | str = "auto",
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 5,
+        tol: float = 1e-4,
+        engine: str = "auto",
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.shared = shared
+        self.task_params = task_params
+        self.task_weights = task_weights
+        self.architecture = architecture
+        self.likelihood = likelihood
+        self.window_size = window_size
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.activation = activation
+        self.pooling = pooling
+        self.max_distance = max_distance
+        self.dilations = dilations
+        self.embedding_size = embedding_size
+        self.word_vectors = word_vectors
+        self.fine_tune_vectors = fine_tune_vectors
+        self.word_features = word_features
+        self.word_column = word_column
+        self.tag_scheme = tag_scheme
+        self.dropout = dropout
+        self.solver = solver
+        self.learning_rate_init = learning_rate_init
+        self.weight_decay = weight_decay
+        self.batch_size = batch_size
+        self.max_iter = max_iter
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.n_iter_no_change = n_iter_no_change
+        self.tol = tol
+        self.engine = engine
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, or one entry of ``task_params`` or ``task_weights``."""
+        entries = [key for key in params if key.startswith(("task_params__", "task_weights__"))]
+        super().set_params(**{key: value for key, value in params.items() if key not in entries})
+        for key in entries:
+            name, task = key.split("__", 1)
+            by_task, value = dict(getattr(self, name) or {}), params[key]
+            if name == "task_params" and "__" in task:
+                task, setting = task.rsplit("__", 1)
+                value = {**by_task.get(task, {}), setting: value}
+            setattr(self, name, by_task | {task: value})
+        return self
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        groups: Any = None,
+        X_val: Any = None,
+        y_val: Any = None,
+        keras_callbacks: Sequence[Any] | None = None,
+    ) -> Self:
+        """Train all tasks together.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            As for :meth:`SennaTagger.fit`.
+        y : sequence of dict
+            Each sentence's tags, by task.
+        sample_weight, groups, X_val, y_val, keras_callbacks
+            As for :meth:`SennaTagger.fit`. The validation score is the mean over tasks.
+
+        Returns
+        -------
+        self
+        """
+        check_params(self, self._rules)
+        if (X_val is None) != (y_val is None):
+            raise ValueError("X_val and y_val go together; pass both or neither.")
+        corpora = self._corpora(X, y, sample_weight, groups)
+        validations = {} if X_val is None else self._corpora(X_val, y_val, None, None, "_val")
+        _refuse_unknown("y_val", validations, corpora)
+        _refuse_unknown("task_params", self.task_params or (), corpora)
+        _refuse_unknown("task_weights", weights := self.task_weights or {}, corpora)
+        for task, weight in weights.items():
+            check_argument(f"task_weights[{task!r}]", weight, number(lambda w: w > 0, "above 0"))
+        taggers = {task: self._unfitted_tagger(task) for task in corpora}
+        attributes, trained = fit_tasks(
+            self.get_params(deep=False),
+            {task: tagger.get_params(deep=False) for task, tagger in taggers.items()},
+            weights,
+            corpora,
+            validations,
+            new_rng(self.random_state),
+            keras_callbacks or (),
+        )
+        for task, tagger in taggers.items():
+            tagger._adopt(attributes[task])
+        classes = {task: tagger.classes_ for task, tagger in taggers.items()}
+        self._adopt({**trained, "taggers_": taggers, "classes_": classes})
+        return self
+
+    def tagger_for(self, task: Any) -> SennaTagger:
+        """Give one task's fitted tagger, which can be used and saved alone.
+
+        Parameters
+        ----------
+        task : str
+            A key of ``y``'s dicts.
+
+        Returns
+        -------
+        SennaTagger
+            A copy: refitting it leaves this estimator as it is.
+        """
+        _refuse_unknown("tagger_for", [task], self._fitted_runtime())
+        return copy.copy(self.taggers_[task]).set_params(engine=self.engine)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Tag each sentence for every task.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        ndarray of object, shape (n_sentences,)
+            A dict ``{task: tags}`` for each sentence. One with no ``"predicate"`` column lacks
+            the tasks that need it.
+        """
+        return self._for_every_task("tags", X)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Give each tag's probability at each token, for every task.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        ndarray of object, shape (n_sentences,)
+            As for :meth:`predict`, with an (n_tokens, n_classes) array for each task.
+        """
+        return self._for_every_task("probabilities", X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Give the mean of :meth:`SennaTagger.score` over the tasks of ``y``.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        float
+            From 0 to 1.
+        """
+        predictors, corpora = self._fitted_runtime(), self._corpora(X, y, sample_weight, None)
+        _refuse_unknown("y", corpora, predictors)
+        return mean(corpus.score(predictors[task], self.engine) for task, corpus in corpora.items())
+
+    def _build_runtime(self) -> dict[Any, Any]:
+        return {task: tagger._runtime for task, tagger in self.taggers_.items()}
+
+    def _corpora(
+        self, X: Any, y: Any, sample_weight: Any, groups: Any, suffix: str = ""
+    ) -> dict[Any, Corpus]:
+        corpora, groups = {}, list(groups) if is_sequence(groups) else groups
+        for task, (sentences, tags) in _by_task(X, y, suffix).items():
+            weights = check_weights(sample_weight, len(sentences))
+            with about_task(task):
+                beside = weights, groups, self.word_column, suffix
+                corpora[task] = Corpus.checked(sentences, tags, *beside)
+        return corpora
+
+    def _unfitted_tagger(self, task: Any) -> SennaTagger:
+        own = (self.task_params or {}).get(task, {})
+        with about_task(task):
+            if not isinstance(own, Mapping) or own.keys() - _OWN_TO_A_TASK:
+                raise ValueError(
+                    f"task_params gives {brief(own)}, but takes a dict of any of "
+                    f"{', '.join(_OWN_TO_A_TASK)}. Other parameters are the same for all tasks."
+                )
+            common = {name: getattr(self, name) for name in SennaTagger().get_params()}
+            tagger = SennaTagger(**{**common, **own})
+            check_params(tagger, tagger._rules)
+        return tagger
+
+    def _for_every_task(self, method: str, X: Any) -> np.ndarray:
+        predictors, sentences = self._fitted_runtime(), check_sentences(X)
+        result = np.fromiter(({} for _ in sentences), object, len(sentences))
+        for task, predictor in predictors.items():
+            encoder = predictor.encoder
+            asked = [
+                not encoder.predicate_input
+                or Tokens([sentence], encoder.word_column, [index]).has(PREDICATE_COLUMN)
+                for index, sentence in enumerate(sentences)
+            ]
+            own = [s if is_asked else () for s, is_asked in zip(sentences, asked, strict=True)]
+            with about_task(task):
+                answers = getattr(predictor, method)(own, self.engine)
+            for index in np.flatnonzero(asked):
+                result[index][task] = answers[index]
+        return result
