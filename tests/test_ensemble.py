@@ -65,7 +65,10 @@ def test_pipelines_and_greedy_members_fit_in_parallel(sample):
         ("piped", make_pipeline(FunctionFeature(len), small_tagger(max_iter=8))),
         ("greedy", GreedyTagger(max_iter=8, random_state=0)),
     ]
-    ensemble = EnsembleTagger(members, n_jobs=2).fit(X, y, sample_weight=np.ones(len(X)))
+    ensemble = EnsembleTagger(members, n_jobs=2).fit(
+        X, y, np.ones(len(X)), X_val=X[:50], y_val=y[:50]
+    )
+    assert ensemble.named_estimators_["piped"][-1].validation_scores_
     loaded = pickle.loads(pickle.dumps(ensemble))
     for voting in ("soft", "hard"):
         predicted = loaded.set_params(voting=voting).predict([[], *X]).tolist()

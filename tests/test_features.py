@@ -2,6 +2,7 @@ import copy
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -29,6 +30,7 @@ def word_lists(least, most):
 
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(word_lists(1, 4), min_size=1, max_size=6), word_lists(0, 12))
+@pytest.mark.filterwarnings("ignore:No entry")
 def test_gazetteer_takes_the_longest_match_from_the_left(entries, sentence):
     spans, start = [], 0
     while start < len(sentence):
@@ -56,9 +58,15 @@ def test_gazetteer_files_labels_and_case(tmp_path):
         (["a " * 101], "the limit is 100"),
         ([" "], "entries is empty"),
         (iter(["Tarn"]), "must be a list"),
+        (pd.DataFrame({"name": ["Tarn"]}), "not DataFrame"),
     ]:
         with pytest.raises(ValueError, match=message):
             GazetteerFeature(entries).fit(X)
+
+
+def test_a_gazetteer_that_never_matches_draws_a_warning():
+    with pytest.warns(UserWarning, match=r"No entry.*\{label: \[names\]\}"):
+        GazetteerFeature([("Orla", "PER")]).fit([["Orla", "left"]])
 
 
 def test_function_feature_in_each_form():
@@ -124,6 +132,17 @@ def test_the_training_column_is_out_of_fold_and_gold_never_passes(positions):
     assert "gold" not in training[0][0]
     assert column(feature.transform(X), "guess") == column(X, "gold")
     assert feature.transform([[{"word": "new"}]]) == [[{"word": "new", "guess": "?"}]]
+
+
+def test_other_gold_tags_do_not_leak_in():
+    X = [[{"word": word, "pos": 1, "chunk": 2}] for word in "ab"]
+    assert TaggerFeature(Memoriser(), "pos").fit_transform(X)[0] == [
+        {"word": "a", "chunk": 2, "pos": "?"}
+    ]
+    with pytest.raises(AssertionError):
+        TaggerFeature(Memoriser(), "pos", inputs=["chunk"]).fit(X)
+    crfsuite_style = FunctionFeature(lambda sentence, place: sentence[place][0], takes="position")
+    assert crfsuite_style.transform([[("Orla", "NNP", "B-PER")]]) == [[{"function": "Orla"}]]
 
 
 def test_tagger_feature_refusals(tagger):

@@ -30,6 +30,7 @@ def test_a_word_is_the_mean_of_its_known_pieces(folder):
     assert found.tolist() == [True, False, True, False, False]
     np.testing.assert_allclose(matrix[[0, 2]], [TABLE[[1, 2]].mean(0), TABLE[[4, 6]].mean(0)])
     np.testing.assert_allclose(table["Tarnbyby"], TABLE[[1, 3, 3]].mean(0), atol=1e-6)
+    np.testing.assert_array_equal(table["##by"], TABLE[3])
     assert ("Orlana" in table, "tarn" in table) == (True, False)
     assert len(table.most_similar("Tarn")) == 6 == len(table.most_similar("Tarnby")) - 1
     with pytest.raises(KeyError):

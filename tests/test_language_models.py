@@ -164,6 +164,7 @@ def test_fitted_weights_beat_every_other_on_held_out_text(sample):
     ("second", "params", "message"),
     [
         (("b", NGramLanguageModel(vocabulary=2)), {}, "'a' and 'b' have different vocabularies"),
+        (("b", FrozenEstimator(NGramLanguageModel().fit(TEXT))), {}, "may have seen X"),
         (("b", RankingLanguageModel()), {}, "gives words no probabilities"),
         (("a", NGramLanguageModel()), {}, "names must differ"),
         (NGramLanguageModel(), {}, r"\(name, estimator\) pairs"),

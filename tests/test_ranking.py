@@ -12,6 +12,7 @@ from sklearn_senna._training.language import build_language_model, ranking_loss
 from sklearn_senna.io import TextCorpus
 
 # isort: split
+import keras
 import tensorflow as tf
 
 NAMES, PLACES = ([f"{kind}{letter}" for letter in "abcdefgh"] for kind in ("na", "pl"))
@@ -102,6 +103,10 @@ def test_a_killed_run_resumes_to_the_model_of_an_unbroken_one(model, tmp_path):
 
     # With no seed of its own, only the checkpoint can lead it to the same weights.
     resumed = RankingLanguageModel(**params).set_params(checkpoint_interval=60)
+    pause = keras.callbacks.LambdaCallback(
+        on_train_batch_end=lambda batch, logs: setattr(pause.model, "stop_training", True)
+    )
+    assert resumed.fit(TEXT, keras_callbacks=[pause]).n_iter_ < model.n_iter_
     for _ in range(2):
         resumed.fit(TextCorpus(corpus))
         assert resumed.loss_curve_ == pytest.approx(model.loss_curve_, abs=1e-5)

@@ -16,7 +16,7 @@ def test_decoders_against_enumeration(seed):
     scores = rng.normal(0, 3, (9, 4)).astype(np.float32)
     moves = [rng.normal(size=shape).astype(np.float32) for shape in [(4, 4), 4, 4]]
     for values in [scores, *moves]:
-        values[rng.random(values.shape) < 0.2] = FORBIDDEN
+        values[rng.random(values.shape) < 0.1 * (seed % 3)] = FORBIDDEN
         values[(0,) * values.ndim if values is not scores else np.s_[:, 0]] = -1  # one legal path
     as_they_are = np.tile(np.arange(4, dtype=np.int32), (5, 1))
     path = viterbi(scores.copy(), offsets, *moves, as_they_are)

@@ -27,6 +27,14 @@ def test_another_encoding_and_tokenizer(tmp_path):
     ]
 
 
+def test_an_endless_line_is_parted_between_words(tmp_path):
+    words = [f"w{number}" for number in range(120_000)] + ["x" * 600_000, "end"]
+    (tmp_path / "line.txt").write_text(" ".join(words))
+    sentences = list(TextCorpus(tmp_path))
+    assert [word for sentence in sentences for word in sentence] == words
+    assert max(map(len, sentences)) < 50_000
+
+
 def test_errors_name_the_file(tmp_path):
     with pytest.raises(ValueError, match="no files"):
         TextCorpus(tmp_path)

@@ -31,6 +31,8 @@ class Pieces:
         parsed = json.loads(tokenizer_json)
         ids = piece_ids(parsed)
         self._n_rows = len(ids)
+        # Pieces that are spelled with a mark stand for themselves, and are not split again.
+        self._marked = {p: [index] for p, index in ids.items() if p.startswith(("##", "Ġ", "▁"))}
         self._row_of_id = np.full(max(ids.values()) + 1, -1)
         self._row_of_id[list(ids.values())] = np.arange(len(ids))
         unknown = ids.get(parsed["model"].get("unk_token"), parsed["model"].get("unk_id"))
@@ -41,7 +43,10 @@ class Pieces:
         """Give a (words, rows) matrix that averages each word's known pieces."""
         # The space tells byte-level tokenizers that a word starts. None takes a lone surrogate.
         texts = (word and " " + word.encode(errors="ignore").decode() for word in words)
-        ids = [self._encode(text, add_special_tokens=False).ids for text in texts]
+        ids = [
+            self._marked.get(word) or self._encode(text, add_special_tokens=False).ids
+            for word, text in zip(words, texts, strict=True)
+        ]
         rows = self._row_of_id[np.fromiter(chain.from_iterable(ids), int)]
         owners = np.repeat(np.arange(len(words)), np.fromiter(map(len, ids), int))[rows >= 0]
         sizes = np.bincount(owners, minlength=len(words))

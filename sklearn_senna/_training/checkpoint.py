@@ -66,6 +66,8 @@ class Checkpoint:
     """
 
     def __init__(self, path: FilePath, interval: float, run: dict[str, str], seed: int) -> None:
+        if Path(path).suffix.lower() == ".gz":
+            raise ValueError("a checkpoint is not compressed; drop '.gz' from checkpoint_path.")
         self._path = path
         self._interval = interval
         self._run = run

@@ -21,7 +21,7 @@ def _run_epoch(
     history: History,
     schedule: Schedule,
     callbacks: keras.callbacks.CallbackList,
-    after_step: Callable[[], None],
+    checkpoint: Checkpoint | None,
 ) -> float:
     epoch = len(history.loss_curve)
     for batch in islice(batches, history.n_steps, None):
@@ -32,7 +32,8 @@ def _run_epoch(
                 f"training diverged in epoch {epoch + 1}: the loss is {history.total_loss}. "
                 f"Try a learning_rate_init below {schedule.learning_rate}."
             )
-        after_step()
+        if checkpoint and checkpoint.is_due():
+            checkpoint.save(callbacks.model, history)
         logs = {"loss": history.mean_loss, "epoch_done": history.done}
         callbacks.on_train_batch_end(history.n_steps - 1, logs)
         if callbacks.model.stop_training:
@@ -72,11 +73,6 @@ def train(
         steps=None,
         verbose=0,
     )
-
-    def save_if_due() -> None:
-        if checkpoint and checkpoint.is_due():
-            checkpoint.save(model, history)
-
     logs: dict[str, float] = {}
     try:
         callbacks.on_train_begin()
@@ -85,7 +81,10 @@ def train(
                 break
             callbacks.on_epoch_begin(epoch)
             batches = epoch_batches(epoch)
-            logs = {"loss": _run_epoch(stepper, batches, history, schedule, callbacks, save_if_due)}
+            logs = {"loss": _run_epoch(stepper, batches, history, schedule, callbacks, checkpoint)}
+            if checkpoint and model.stop_training:  # to go on from within this epoch
+                checkpoint.save(model, history)
+                checkpoint = None
             if validate is not None:
                 weights = get_weights(model)
                 logs["val_score"] = validate(weights)

@@ -14,7 +14,8 @@ class FunctionFeature(ColumnFeature):
     """Add what a function gives for each token as a column.
 
     Nothing is learned, so :meth:`transform` needs no :meth:`fit`. To be saved, the function must
-    be importable: a lambda is not.
+    be importable: a lambda is not. A token that is a tuple, such as ``(word, pos, tag)``, is
+    replaced by the new column alone.
 
     Parameters
     ----------
@@ -81,8 +82,8 @@ class FunctionFeature(ColumnFeature):
         -------
         list of lists of dict
         """
-        sentences = check_sentences(X)
-        tokens: Tokens = self._tokens(sentences)
+        given = sentences = check_sentences(X)
+        tokens = self._tokens(sentences)
         if self.takes == "word":
             sentences = by_sentence(tokens, required_words(tokens))
         values = []
@@ -94,7 +95,9 @@ class FunctionFeature(ColumnFeature):
                     f"In sentence {index}, FunctionFeature called it with takes={self.takes!r}."
                 )
                 raise
-        return with_column(tokens, self.column, values)
+        # Such a tuple is the function's to read; it often holds the gold tag.
+        kept = [[{} if isinstance(token, tuple) else token for token in s] for s in given]
+        return with_column(Tokens(kept, self.word_column), self.column, values)
 
     def _values(self, sentence: Any) -> list[Any]:
         if self.takes == "position":

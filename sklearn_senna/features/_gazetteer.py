@@ -1,14 +1,15 @@
 """Matches from lists of names as a column."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from .._encoding.sentences import brief
+from .._encoding.sentences import brief, is_sequence
 from .._encoding.vocabulary import pack_strings, unpack_strings
-from .._params import FLAG, Rule, check_params, one_of
+from .._params import FLAG, Rule, one_of
 from ..io._text import stream_lines
 from ._base import ColumnFeature, Samples, by_sentence, required_words, with_column
 
@@ -40,12 +41,17 @@ def _entries(
     elif isinstance(entries, Mapping) and label is None:
         for key, listed in entries.items():
             yield from _entries(listed, encoding, str(key))
-    elif isinstance(entries, Iterable) and not isinstance(entries, Iterator | Mapping):
+    elif (is_sequence(entries) or isinstance(entries, Set)) and not isinstance(entries, Iterator):
         of = f" of {label!r}" if label else ""
-        yield from ((f"entry {i}{of}", entry, label or "") for i, entry in enumerate(entries))
+        for index, entry in enumerate(entries):
+            if isinstance(entry, os.PathLike):
+                yield from _entries(entry, encoding, label)
+            else:
+                yield f"entry {index}{of}", entry, label or ""
     else:
         raise ValueError(
-            f"entries must be a list, a path, or a dict of these by label, not {brief(entries)}."
+            f"entries must be a list, a path, or a dict of these by label, "
+            f"not {type(entries).__name__}."
         )
 
 
@@ -170,15 +176,24 @@ class GazetteerFeature(ColumnFeature):
 
         Parameters
         ----------
-        X, y : ignored
+        X : sequence of sentences, optional
+            Nothing is learned from it, but it draws a warning if no entry occurs in it.
+        y : ignored
             Present for the sake of pipelines.
 
         Returns
         -------
         self
         """
-        check_params(self, self._rules)
+        tokens = self._tokens(X if is_sequence(X) and not isinstance(X, Iterator) else [])
+        sentences = by_sentence(tokens, required_words(tokens))
         self._adopt({"trie_": _Trie.build(self._split_entries(), not self.case_sensitive)})
+        if len(tokens) and all(set(self._runtime.tags(words)) <= {"O"} for words in sentences):
+            warnings.warn(
+                "No entry of the gazetteer occurs in X. Entries must be split and cased as the "
+                "text is. Labels go in a dict, {label: [names]}; a file in a list is a Path.",
+                stacklevel=2,
+            )
         return self
 
     def transform(self, X: Any) -> Samples:

@@ -1,5 +1,6 @@
 """One tagger's output as a column for the next."""
 
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any, ClassVar, Self
 
@@ -13,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._composition import unfrozen
 from .._encoding.predicates import PREDICATE_COLUMN, depends_on_predicate
 from .._encoding.sentences import Tokens, check_sentences
-from .._params import N_JOBS, STRING, Rule, one_of, whole
+from .._params import N_JOBS, STRING, Rule, instance_of, one_of, whole
 from .._split import numbered_groups, with_repeats_together
 from ._base import ColumnFeature, Samples, by_sentence, copied_rows, required_column, with_column
 
@@ -57,6 +58,9 @@ class TaggerFeature(ColumnFeature):
         does not need them.
     column : str, optional
         The new column's name; by default ``target``, or without one ``"tag"``.
+    inputs : list of str, default=()
+        The columns beside the word that a learning tagger sees. It sees no others, since they may
+        be gold tags of a later step. Where tokens have no word, it sees all by default.
     cv : int, default=5
         The number of folds, each a run of neighbouring sentences. The tagger is fitted once for
         each, and once on everything.
@@ -84,6 +88,7 @@ class TaggerFeature(ColumnFeature):
         "tagger": Rule(lambda t: hasattr(t, "get_params") and hasattr(t, "predict"), "a tagger"),
         "target": one_of(None) | STRING,
         "column": one_of(None) | STRING,
+        "inputs": instance_of(list, tuple, description="a list of columns"),
         "cv": whole(2),
         "n_jobs": N_JOBS,
     }
@@ -94,6 +99,7 @@ class TaggerFeature(ColumnFeature):
         target: str | None = None,
         *,
         column: str | None = None,
+        inputs: Sequence[str] = (),
         cv: int = 5,
         n_jobs: int | None = None,
         word_column: str = "word",
@@ -101,6 +107,7 @@ class TaggerFeature(ColumnFeature):
         self.tagger = tagger
         self.target = target
         self.column = column
+        self.inputs = inputs
         self.cv = cv
         self.n_jobs = n_jobs
         self.word_column = word_column
@@ -175,7 +182,10 @@ class TaggerFeature(ColumnFeature):
         tokens = self._tokens(X)
         if self.target is not None and tokens.has(self.target):
             X = by_sentence(tokens, copied_rows(tokens, [self.target]))
-        return self._with_tags(tokens, tagger.predict(X))
+        predicted = tagger.predict(X)
+        if len(predicted) and isinstance(predicted[0], Mapping):
+            raise ValueError("the tagger has several tasks; pass its tagger_for(task) instead.")
+        return self._with_tags(tokens, predicted)
 
     @property
     def _learns(self) -> bool:
@@ -198,10 +208,16 @@ class TaggerFeature(ColumnFeature):
         """Give the tagger's X and y, and the samples to train on."""
         mend = "Every training token needs the gold tag that target names."
         gold = by_sentence(tokens, required_column(tokens, self.target, mend))
-        hidden, useful = [self.target], np.arange(len(gold))
+        hidden, useful = {self.target}, np.arange(len(gold))
+        for name in self.inputs:
+            if name == self.target or not tokens.has(name):
+                raise ValueError(f"inputs names {name!r}, which is the target or no column of X.")
+        if self.inputs or any(tokens.words):
+            seen = {self.word_column, PREDICATE_COLUMN, *self.inputs}
+            hidden |= set(chain.from_iterable(tokens.rows or ())) - seen
         if tokens.has(PREDICATE_COLUMN) and not depends_on_predicate(tokens, gold):
             # A sentence is a sample once for each predicate, but has one set of these tags.
-            hidden.append(PREDICATE_COLUMN)
+            hidden.add(PREDICATE_COLUMN)
             lessons = numbered_groups(zip(tokens.texts(), map(tuple, gold), strict=True), len(gold))
             useful = np.unique(lessons, return_index=True)[1] if any(tokens.words) else useful
         return by_sentence(tokens, copied_rows(tokens, hidden)), gold, useful

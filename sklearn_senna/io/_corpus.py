@@ -9,6 +9,7 @@ from ._text import FilePath, stream_lines
 
 # As in column files, a no-break space belongs to its token.
 _TOKEN = re.compile(r"[^ \t]+")
+_LONGEST_LINE = 2**18
 
 
 def _files(path: FilePath) -> list[Path]:
@@ -23,6 +24,9 @@ def _files(path: FilePath) -> list[Path]:
 
 class TextCorpus:
     r"""The sentences of text files, one a line. Each pass over it reads them from disk anew.
+
+    So that memory stays bounded, a line of over 262,144 characters becomes several sentences,
+    parted at spaces. With a ``tokenizer``, a stretch that long with no space is parted anywhere.
 
     Parameters
     ----------
@@ -63,7 +67,18 @@ class TextCorpus:
     def __iter__(self) -> Iterator[list[str]]:
         split = self.tokenizer or _TOKEN.findall
         for path in self.paths:
-            yield from map(split, filter(str.strip, stream_lines(path, self.encoding)))
+            yield from map(split, filter(str.strip, self._lines(path)))
+
+    def _lines(self, path: Path) -> Iterator[str]:
+        rest = ""
+        for piece in stream_lines(path, self.encoding, _LONGEST_LINE):
+            line, rest = rest + piece, ""
+            if len(piece) == _LONGEST_LINE and not piece.endswith("\n"):
+                cut = max(line.rfind(" "), line.rfind("\t")) + 1
+                if cut or not self.tokenizer:
+                    line, rest = line[:cut], line[cut:]
+            yield line.rstrip("\n")
+        yield rest
 
     def __repr__(self) -> str:
         return f"TextCorpus({list(map(str, self.paths))})"

@@ -71,7 +71,7 @@ def _read_tokenizer(model: FilePath, revision: str | None) -> dict[str, Any]:
     if path := _find(model, "vocab.txt", revision):
         config = _find(model, "tokenizer_config.json", revision)
         lowers = _read_json(config).get("do_lower_case", True) if config else True
-        return _bert_tokenizer(list(stream_lines(path, "utf-8")), lowers)
+        return _bert_tokenizer([line.rstrip("\n") for line in stream_lines(path, "utf-8")], lowers)
     raise ValueError(
         f"{os.fspath(model)} has no tokenizer.json or vocab.txt. Save its tokenizer beside it."
     )

@@ -55,13 +55,14 @@ def read_lines(path: FilePath, encoding: str) -> list[str]:
     return _LINE_END.split(text.removeprefix(BYTE_ORDER_MARK))
 
 
-def stream_lines(path: FilePath, encoding: str) -> Iterator[str]:
-    """Give the same one at a time, holding little of the file in memory."""
+def stream_lines(path: FilePath, encoding: str, longest: int = -1) -> Iterator[str]:
+    """Give lines one at a time, with their line ends; one over ``longest`` comes in pieces."""
     number = 0
     try:
         with (gzip.open if _is_gzipped(path) else open)(path, "rt", encoding=encoding) as file:
-            for number, line in enumerate(file, 1):
-                yield (line.removeprefix(BYTE_ORDER_MARK) if number == 1 else line).rstrip("\n")
+            for index, line in enumerate(iter(lambda: file.readline(longest), "")):
+                number += line.endswith("\n")
+                yield line if index else line.removeprefix(BYTE_ORDER_MARK)
     except _GZIP_ERRORS as error:
         raise _gzip_error(path, error) from None
     except UnicodeDecodeError as error:

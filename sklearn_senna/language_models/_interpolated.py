@@ -129,12 +129,18 @@ class InterpolatedLanguageModel(Composition, LanguageModel):
         weights = check_member_weights(self.weights, len(members))
         check_rereadable(X)
         check_rereadable(X_val, "X_val")
+        n_frozen = sum(isinstance(member, FrozenEstimator) for member in members.values())
+        if 0 < n_frozen < len(members) and self.weights is None and X_val is None:
+            raise ValueError(
+                "a frozen member may have seen X, and would then take too much of the weight. "
+                "Pass held-out text as X_val, or give weights."
+            )
         fitted = _fitted(members, X)
         _check_vocabularies(fitted)
         if self.weights is None:
             if X_val is not None:
                 weights = _best_weights(fitted, X_val, "X_val")
-            elif all(isinstance(member, FrozenEstimator) for member in members.values()):
+            elif n_frozen:
                 weights = _best_weights(fitted, X, "X")
             else:
                 runs = neighbouring_runs(sum(1 for _ in X))

@@ -31,17 +31,27 @@ def _steps_and_tagger(member: Any) -> tuple[list[Any], Any]:
     return ([member[:-1], *inner] if len(member) > 1 else inner), tagger
 
 
-def _fit_member(member: Any, seed: int, X: Any, y: Any, sample_weight: Any) -> Any:
+def _seeded_clone(member: Any, rng: np.random.Generator) -> Any:
+    member = clone(member)
+    for name, value in member.get_params().items():
+        if name.split("__")[-1] == "random_state" and value is None:
+            member.set_params(**{name: int(rng.integers(2**31))})
+    return member
+
+
+def _fit_member(member: Any, X: Any, y: Any, options: dict[str, Any]) -> Any:
     if isinstance(member, FrozenEstimator):
         return member.estimator
-    member, prefix = clone(member), ""
-    last = member
-    while isinstance(last, Pipeline):
-        prefix, last = f"{prefix}{last.steps[-1][0]}__", last[-1]
-    if not isinstance(last, FrozenEstimator) and last.random_state is None:
-        last.set_params(random_state=seed)
-    weighting = {} if sample_weight is None else {f"{prefix}sample_weight": sample_weight}
-    return member.fit(X, y, **weighting)
+    if not isinstance(member, Pipeline):
+        return member.fit(X, y, **options)
+    # Step by step, as a Pipeline would hand the validation data on untransformed.
+    if len(member) > 1:
+        steps = member[:-1]
+        X, member.steps[:-1] = steps.fit_transform(X, y), steps.steps
+        if options["X_val"] is not None:
+            options = options | {"X_val": steps.transform(options["X_val"])}
+    _fit_member(member[-1], X, y, options)
+    return member
 
 
 def _listed(data: Any) -> Any:
@@ -92,7 +102,7 @@ class _Vote(Decoder):
         for rank, (predictor, chunk) in enumerate(zip(predictors, chunks, strict=True)):
             votes = np.arange(len(shares)), predictor.path(chunk)
             shares[votes] += self._weights[rank]
-            bonus[votes] += _SENIORITY * (1 - rank / len(chunks))
+            bonus[votes] += _SENIORITY * 0.5**rank
         path = viterbi(shares + bonus, chunks[0].offsets, *self._legal_moves, self.same_tags)
         return chunks[0]._replace(scores=shares, path=path)
 
@@ -159,12 +169,21 @@ class EnsembleTagger(Composition, Tagger):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        groups: Any = None,
+        X_val: Any = None,
+        y_val: Any = None,
+    ) -> Self:
         """Fit every member that is not frozen.
 
         Parameters
         ----------
-        X, y, sample_weight
+        X, y, sample_weight, groups, X_val, y_val
             As for :meth:`SennaTagger.fit`.
 
         Returns
@@ -180,12 +199,11 @@ class EnsembleTagger(Composition, Tagger):
                     "GreedyTagger, or a Pipeline that ends in one."
                 )
         weights = check_member_weights(self.weights, len(members))
-        seeds = new_rng(self.random_state).integers(2**31, size=len(members)).tolist()
-        data = _listed(X), _listed(y), sample_weight
-        fitted = Parallel(self.n_jobs)(
-            delayed(_fit_member)(member, seed, *data)
-            for member, seed in zip(members.values(), seeds, strict=True)
-        )
+        X, y, rng = _listed(X), _listed(y), new_rng(self.random_state)
+        options = {"sample_weight": sample_weight, "groups": groups, "X_val": X_val, "y_val": y_val}
+        options = {name: _listed(value) for name, value in options.items()}
+        clones = [_seeded_clone(member, rng) for member in members.values()]
+        fitted = Parallel(self.n_jobs)(delayed(_fit_member)(one, X, y, options) for one in clones)
         named = dict(zip(members, fitted, strict=True))
         tagset = _Vote(named, weights).tagset
         tags = {"classes_": tagset.classes.copy(), "tag_scheme_": tagset.scheme}
