@@ -2,7 +2,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import ablation, additions, corpora, language, roles, tagging, vectors
+from . import ablation, additions, corpora, language, roles, tagging, tokenizer, vectors
 
 SUITES = {
     "tagging": tagging,
@@ -11,6 +11,7 @@ SUITES = {
     "vectors": vectors,
     "ablation": ablation,
     "additions": additions,
+    "tokenizer": tokenizer,
 }
 
 if __name__ == "__main__":

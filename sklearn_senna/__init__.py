@@ -15,13 +15,15 @@ from .language_models import (
     RankingLanguageModel,
 )
 from .tagging import EnsembleTagger, GreedyTagger, MultiTaskTagger, SennaTagger
-from .tags import Span
+from .tags import Entity, Span
+from .text import Tokenizer
 from .vectors import WordVectors
 
 __version__ = "0.1.0"
 
 __all__ = [
     "EnsembleTagger",
+    "Entity",
     "FeedForwardLanguageModel",
     "FunctionFeature",
     "GazetteerFeature",
@@ -34,6 +36,7 @@ __all__ = [
     "SennaTagger",
     "Span",
     "TaggerFeature",
+    "Tokenizer",
     "VectorizerFeature",
     "WordVectors",
     "presets",

@@ -1,14 +1,49 @@
-"""Estimators made of named members, whose parameters are reached as ``name__parameter``."""
+"""Estimators that hold other estimators."""
 
 from typing import Any, Self
 
+from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
 
 from ._base import PlainStateEstimator
 
 
 def unfrozen(estimator: Any) -> Any:
     return estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
+
+
+def steps_and_tagger(estimator: Any) -> tuple[list[Any], Any]:
+    """Unwrap frozen estimators, fitted searches and pipelines: the transformers, then the last."""
+    estimator = unfrozen(estimator)
+    if hasattr(estimator, "best_estimator_"):
+        return steps_and_tagger(estimator.best_estimator_)
+    if not isinstance(estimator, Pipeline):
+        return [], estimator
+    inner, tagger = steps_and_tagger(estimator[-1])
+    return ([estimator[:-1], *inner] if len(estimator) > 1 else inner), tagger
+
+
+def fitted_tagger(estimator: Any, name: str) -> Any:
+    """Give the tagger in which the argument ``name`` ends, which must be fitted."""
+    if not hasattr(tagger := steps_and_tagger(estimator)[1], "tag_scheme_"):
+        raise ValueError(
+            f"{name} must be a fitted tagger of one task, or a Pipeline or search that ends in "
+            f"one, but it is {type(tagger).__name__} with no tags. Fit it first, or take "
+            "tagger_for(task) of a MultiTaskTagger."
+        )
+    return tagger
+
+
+class KeepsFitted(BaseEstimator):
+    """Its parameter ``_kept_fitted`` is a tagger that it uses and never fits, so clones share it."""
+
+    _kept_fitted: str
+
+    def __sklearn_clone__(self) -> Self:
+        params = self.get_params(deep=False)
+        kept = {self._kept_fitted: params.pop(self._kept_fitted)}
+        return type(self)(**kept, **{name: clone(v, safe=False) for name, v in params.items()})
 
 
 def _is_pair(entry: Any) -> bool:
@@ -21,6 +56,8 @@ def _is_pair(entry: Any) -> bool:
 
 
 class Composition(PlainStateEstimator):
+    """Made of named members, whose parameters are reached as ``name__parameter``."""
+
     estimators: Any
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

@@ -51,6 +51,13 @@ AUTO = one_of("auto")
 FLAG = instance_of(bool, np.bool_, description="True or False")
 NOT_NEGATIVE = number(lambda value: value >= 0, "of at least 0")
 STRING = instance_of(str, description="a str")
+WORDS = Rule(
+    lambda words: (
+        isinstance(words, list | tuple | set | frozenset | np.ndarray)
+        and all(isinstance(word, str) for word in words)
+    ),
+    "a list of words",
+)
 N_JOBS = one_of(None) | Rule(lambda n: isinstance(n, Integral) and n != 0, "a whole number but 0")
 SOLVER = one_of("adam", "muon", "fan_in_sgd")
 SIZES = Rule(

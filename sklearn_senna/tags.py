@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 __all__ = [
     "SCHEMES",
+    "Entity",
     "Span",
     "convert_tags",
     "detect_scheme",
@@ -40,6 +41,23 @@ class Span(NamedTuple):
     start: int
     end: int
     label: str
+
+
+class Entity(NamedTuple):
+    """A labelled stretch of a text, in characters, from ``start`` up to but excluding ``end``.
+
+    Examples
+    --------
+    >>> entity = Entity(0, 4, "PER", "Orla", 0.98)
+    >>> "Orla left"[entity.start : entity.end] == entity.text
+    True
+    """
+
+    start: int
+    end: int
+    label: str
+    text: str
+    probability: float
 
 
 def _split_tag(tag: Any) -> tuple[str, str] | None:

@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._base import RANDOM_STATE, new_rng
-from .._composition import Composition, unfrozen
+from .._composition import Composition, steps_and_tagger
 from .._encoding.sentences import check_sentences, is_sequence
 from .._params import N_JOBS, Rule, check_argument, check_member_weights, check_params, one_of
 from .._runtime.decoding import viterbi
@@ -22,13 +22,6 @@ from ._predictor import CHUNK_TOKENS
 _LEAST_LOG_PROBABILITY = -30.0
 # Where votes are tied, the earlier member wins.
 _SENIORITY = 1e-4
-
-
-def _steps_and_tagger(member: Any) -> tuple[list[Any], Any]:
-    if not isinstance(member := unfrozen(member), Pipeline):
-        return [], member
-    inner, tagger = _steps_and_tagger(member[-1])
-    return ([member[:-1], *inner] if len(member) > 1 else inner), tagger
 
 
 def _seeded_clone(member: Any, rng: np.random.Generator) -> Any:
@@ -61,7 +54,7 @@ def _listed(data: Any) -> Any:
 
 class _Vote(Decoder):
     def __init__(self, members: dict[str, Any], weights: np.ndarray) -> None:
-        self._members = list(map(_steps_and_tagger, members.values()))
+        self._members = list(map(steps_and_tagger, members.values()))
         self._weights = weights
         self.is_hard = False
         predictors = [tagger._fitted_runtime() for _, tagger in self._members]
@@ -193,7 +186,7 @@ class EnsembleTagger(Composition, Tagger):
         check_params(self, self._rules)
         members = self._checked_members()
         for name, member in members.items():
-            if not isinstance(tagger := _steps_and_tagger(member)[1], NetworkTagger):
+            if not isinstance(tagger := steps_and_tagger(member)[1], NetworkTagger):
                 raise ValueError(
                     f"{name!r} is a {type(tagger).__name__}; a member is a SennaTagger, a "
                     "GreedyTagger, or a Pipeline that ends in one."

@@ -1,0 +1,31 @@
+"""Check the caller's raw texts."""
+
+from typing import Any
+
+from .sentences import brief, is_sequence
+
+
+def check_documents(X: Any, name: str = "X") -> list[Any]:
+    if isinstance(X, str):
+        raise ValueError(
+            f"{name} must be a list of texts, not one string. For a single text, pass [text]."
+        )
+    if not is_sequence(X):
+        mend = " Pass one column of it, as in frame['text']." if hasattr(X, "columns") else ""
+        raise ValueError(f"{name} must be a list of texts, not {type(X).__name__}.{mend}")
+    return list(X)
+
+
+def check_text(text: Any, index: int, name: str = "X") -> str:
+    if isinstance(text, str):
+        return text
+    mend = "Give each text as a str."
+    if isinstance(text, bytes):
+        mend = "Decode bytes first."
+    elif text is None or isinstance(text, float) or type(text).__name__ == "NAType":
+        mend = "It is missing, as NaN is: drop it, or make it '' with fillna('')."
+    raise ValueError(f"document {index} of {name} is {brief(text)}, not text. {mend}")
+
+
+def check_texts(X: Any, name: str = "X") -> list[str]:
+    return [check_text(text, index, name) for index, text in enumerate(check_documents(X, name))]

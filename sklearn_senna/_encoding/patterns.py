@@ -1,0 +1,117 @@
+"""How raw text is split into words, in a form that Python's ``re`` and RE2 read alike.
+
+Each character is first replaced by an ASCII stand-in for its class. The patterns run over the
+stand-ins, so they need no Unicode tables, and their byte offsets are offsets in characters.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+Extent = tuple[int, int]
+
+MARK, JOINER, IDEOGRAPH, FLAG_HALF, SYMBOL, FULL_STOP, CLITIC, IN_CLITIC = "\1\2\3\4\5\6\16\17"
+
+_BY_CHARACTER = {
+    **dict.fromkeys("\n\v\f\x85", "\n"),
+    **dict.fromkeys("\u200b\ufeff", " "),
+    **dict.fromkeys("‐‑", "-"),
+    **dict.fromkeys("。！？｡", FULL_STOP),
+    **dict.fromkeys("।॥؟۔։።။។‼⁇⁈⁉", "!"),
+    **{"’": "'", "\u200d": JOINER},
+}
+_BY_CATEGORY = {
+    **{"Lu": "Q", "Lt": "Q", "Ll": "q", "Lm": "Z", "Lo": "Z", "Nl": "Z", "Nd": "0"},
+    **{"Mn": MARK, "Mc": MARK, "Me": MARK, "Cf": MARK, "Pe": ")", "Pf": ")"},
+}
+# Scripts that are written without spaces, and pictures that modify or pair up.
+_BY_RANGE = [
+    (0x0E00, 0x0EFF, IDEOGRAPH),  # Thai, Lao
+    (0x1000, 0x109F, IDEOGRAPH),  # Burmese
+    (0x1780, 0x17FF, IDEOGRAPH),  # Khmer
+    (0x3000, 0x312F, IDEOGRAPH),  # kana, bopomofo
+    (0x31F0, 0x9FFF, IDEOGRAPH),
+    (0xF900, 0xFAFF, IDEOGRAPH),
+    (0xFF66, 0xFF9F, IDEOGRAPH),
+    (0x20000, 0x3FFFF, IDEOGRAPH),
+    (0x1F1E6, 0x1F1FF, FLAG_HALF),
+    (0x1F3FB, 0x1F3FF, MARK),  # skin tones
+]
+
+
+def stand_in(code: int) -> str:
+    character = chr(code)
+    if 32 < code < 127:
+        return character
+    if character in _BY_CHARACTER or character.isspace():
+        return _BY_CHARACTER.get(character, " ")
+    symbol = _BY_CATEGORY.get(unicodedata.category(character), SYMBOL)
+    if symbol == "Z" or 0x1F000 < code < 0x20000:
+        return next((own for first, last, own in _BY_RANGE if first <= code <= last), symbol)
+    return symbol
+
+
+class _StandIns(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, stand_in(code)) if code < 0x20000 else stand_in(code)
+
+
+_STAND_INS = _StandIns()
+
+# RE2 cannot look ahead, so clitics are marked first, by replacements of the same length.
+CLITICS = [
+    (r"\Bn't\b|\BN'T\b|\b'(?:ll|re|ve|LL|RE|VE)\b", CLITIC + 2 * IN_CLITIC),
+    (r"\b'[smdSMD]\b", CLITIC + IN_CLITIC),
+]
+
+_WORD = f"[A-Za-z0-9][A-Za-z0-9_{MARK}{JOINER}]*"
+_IN_LINK = f"A-Za-z0-9/#=&%+~_@{MARK}{CLITIC}{IN_CLITIC}-"
+_LINK_END = f"[.,:;?!'{_IN_LINK}]*[{_IN_LINK}]"
+_ABBREVIATIONS = (
+    "Mrs?|Ms|Drs?|Prof|St|Jr|Sr|Gen|Gov|Sen|Rep|Rev|Capt|Col|Lt|Sgt|Mt|Inc|Corp|Co|Ltd|Bros|"
+    "Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs|etc|[A-HJ-Y]"
+)
+_CHARACTER = f"{FLAG_HALF}{{2}}|[^ \n](?:{JOINER}{SYMBOL}|[{MARK}{JOINER}])*"
+# The first alternative that matches wins. Those that can fail late are bounded, to stay linear.
+_WORDS = [
+    f"(?:https?://|ftp://|www\\.){_LINK_END}",
+    r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*",
+    f"(?:[A-Za-z0-9-]{{1,40}}\\.){{1,3}}(?:com|org|net|edu|gov)\\b(?:/{_LINK_END})?",
+    r"(?:[A-Za-z]\.){2,}",
+    f"(?:{_ABBREVIATIONS})\\.",
+    r"[0-9]+(?:[.,:/][0-9]+)+|[0-9]{3}-(?:[0-9]{3}-)?[0-9]{4}\b",
+    r"[OD]'[A-Z][A-Za-z]+\b|(?:[cdjlmnstCDJLMNST]|[Qq]u|(?:[Dd][ae]|[Nn]e|[Aa]|[Ss]u)ll)'\b",
+    f"(?:(?:[Ee]|[Cc]o|[Nn]on|[Aa]nti|[Pp]?[Rr]e|[Mm]id)-|[@#])?{_WORD}(?:['&]{_WORD})*",
+    f"{CLITIC}{IN_CLITIC}+",
+    r"[:;]-?(?:[()]|[DP]\b)|[.!?]+|-+|\*+|_+|=+|``|''",
+    _CHARACTER,
+]
+PATTERNS = {"words": "|".join(_WORDS), "whitespace": "[^ \n]+", "characters": _CHARACTER}
+
+# Most words end at a space. No other alternative can take those, so Python tries that first.
+_FINDERS = {name: re.compile(pattern).finditer for name, pattern in PATTERNS.items()}
+_FINDERS["words"] = re.compile(f"(?=[^ ])(?:[A-Za-z]++(?= )|{PATTERNS['words']})").finditer
+_CLITICS = [(re.compile(pattern), marks) for pattern, marks in CLITICS]
+_SENTENCE_END = re.compile(
+    rf"""(?<![.!?])[.!?]++["')\]]*+(?=\ *+(?:\n|(?<=\ )[^a-z]))|{FULL_STOP}++["')]*|\n\ *+\n"""
+)
+
+
+def token_extents(text: str, method: str) -> list[Extent]:
+    symbols = text.translate(_STAND_INS)
+    for pattern, marks in _CLITICS if method == "words" and "'" in symbols else ():
+        symbols = pattern.sub(marks, symbols)
+    return list(map(re.Match.span, _FINDERS[method](symbols)))
+
+
+def sentence_ends(text: str) -> Iterator[int]:
+    """Give the offsets at which a sentence ends: after a full stop, or at a blank line."""
+    symbols = text.translate(_STAND_INS)
+    for match in _SENTENCE_END.finditer(symbols):
+        start, end = match.span()
+        # A dot that the word before it keeps is an abbreviation's.
+        opening = max(start - 40, 0)
+        *_, last = _FINDERS["words"](symbols, opening, start + 1) if match[0] == "." else [match]
+        is_lower_case = symbols[end : end + 2] == " q"
+        if last.start() == start and not is_lower_case:
+            yield end

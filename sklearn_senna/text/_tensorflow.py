@@ -1,0 +1,59 @@
+"""The tokenizers of tensorflow-text. Importing this module loads TensorFlow."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from .. import layers  # noqa: F401  (first, as it prepares TensorFlow's import)
+from .._encoding.patterns import Extent
+
+import tensorflow as tf  # isort: skip
+import tensorflow_text  # isort: skip
+from tensorflow_text.tools.wordpiece_vocab import wordpiece_tokenizer_learner_lib  # isort: skip
+
+_UNKNOWN_PIECE = "[UNK]"
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode(errors="replace")  # a lone surrogate becomes one other character
+
+
+def _in_characters(texts: Sequence[bytes], starts: tf.RaggedTensor, ends: tf.RaggedTensor) -> list:
+    extents = []
+    for text, *offsets in zip(texts, starts.to_list(), ends.to_list(), strict=True):
+        if not text.isascii():
+            opens_character = np.frombuffer(text, np.uint8) & 0xC0 != 0x80
+            offsets = np.r_[0, opens_character.cumsum()][np.array(offsets, int)].tolist()
+        extents.append(list(zip(*offsets, strict=True)))
+    return extents
+
+
+def script_extents(texts: Sequence[str]) -> list[list[Extent]]:
+    encoded = list(map(_utf8, texts))
+    tokenizer = tensorflow_text.UnicodeScriptTokenizer()
+    _, *offsets = tokenizer.tokenize_with_offsets(tf.constant(encoded, tf.string))
+    return _in_characters(encoded, *offsets)
+
+
+def learn_pieces(words: Counter[str], n_pieces: int) -> list[str]:
+    counts = [(_utf8(word).decode(), count) for word, count in words.items()]
+    pieces = wordpiece_tokenizer_learner_lib.learn(
+        counts, n_pieces, [_UNKNOWN_PIECE], lower_thresh=2, max_unique_chars=n_pieces // 3
+    )
+    return list(dict.fromkeys(pieces))
+
+
+class PieceSplitter:
+    def __init__(self, pieces: Sequence[str]) -> None:
+        initializer = tf.lookup.KeyValueTensorInitializer(list(pieces), np.arange(len(pieces)))
+        table = tf.lookup.StaticHashTable(initializer, -1, experimental_is_anonymous=True)
+        self._tokenizer = tensorflow_text.WordpieceTokenizer(table, token_out_type=tf.string)
+
+    def __call__(self, words: Sequence[Sequence[str]]) -> dict[str, list[Extent]]:
+        """Give the pieces of each different word. One that cannot be spelled is one piece."""
+        distinct = list(dict.fromkeys(chain.from_iterable(words)))
+        encoded = list(map(_utf8, distinct))
+        _, *offsets = self._tokenizer.tokenize_with_offsets(tf.constant(encoded, tf.string))
+        return dict(zip(distinct, _in_characters(encoded, *offsets), strict=True))

@@ -1,0 +1,287 @@
+"""The Tokenizer transformer."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from functools import cache, partial
+from itertools import chain, compress
+from typing import Any, ClassVar, NamedTuple, Self
+
+from sklearn.base import TransformerMixin
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from .._base import PlainStateEstimator
+from .._composition import KeepsFitted, fitted_tagger
+from .._encoding.documents import check_text, check_texts
+from .._encoding.patterns import PATTERNS, Extent, token_extents
+from .._encoding.vocabulary import pack_strings, unpack_strings
+from .._extras import import_extra
+from .._params import FLAG, STRING, WORDS, Rule, check_params, one_of, whole
+from ._methods import lower_in_place, segmented, sentence_slices
+
+
+class Split(NamedTuple):
+    tokens: list[str]
+    extents: list[Extent]
+
+
+def _cut(text: str, extents: Iterable[Extent]) -> list[str]:
+    return [text[start:end] for start, end in extents]
+
+
+def _piece_splitter(packed: Any) -> Any:
+    from ._tensorflow import PieceSplitter
+
+    return PieceSplitter(unpack_strings(packed))
+
+
+class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
+    """Split texts into tokens, and into sentences.
+
+    Only ``"wordpiece"`` needs :meth:`fit`. A tokenizer can be called on one text, so it also
+    serves as the ``tokenizer=`` of scikit-learn's vectorisers.
+
+    Parameters
+    ----------
+    method : str or fitted tagger, default="words"
+        ``"words"`` splits off punctuation and clitics; keeps links, addresses, numbers, emoji and
+        combining marks whole; and splits scripts with no spaces, such as Chinese, by character.
+        ``"whitespace"`` and ``"characters"`` do what they say. ``"script"`` splits wherever the
+        Unicode script changes, and ``"wordpiece"`` splits words into pieces learned in
+        :meth:`fit`; these two use tensorflow-text. A tagger fitted on characters, with span tags
+        such as ``B M E S``, makes each span a token; it stays fitted through ``clone``.
+    lowercase : bool, default=False
+        Whether to give tokens in lower case.
+    stop_words : "english" or collection of str, optional
+        Words to leave out, in whatever case they stand.
+    lemmas : str, optional
+        A language code such as ``"en"``: give each word's dictionary form, from simplemma. It
+        needs the ``lemmas`` extra.
+    vocabulary_size : int, default=8000
+        About how many pieces ``"wordpiece"`` learns.
+
+    Attributes
+    ----------
+    vocabulary_ : list of str
+        The pieces of ``"wordpiece"``. One that continues a word starts with ``##``.
+
+    Examples
+    --------
+    >>> Tokenizer().transform(["Orla didn't pay $3.50 in 北京."])
+    [['Orla', 'did', "n't", 'pay', '$', '3.50', 'in', '北', '京', '.']]
+    >>> Tokenizer().offsets("Hi, Orla")
+    [(0, 2), (2, 3), (4, 8)]
+    >>> Tokenizer().sentences("Dr. Vennick left. Why?")
+    [['Dr.', 'Vennick', 'left', '.'], ['Why', '?']]
+    """
+
+    _kept_fitted = "method"
+    _rules: ClassVar[dict[str, Rule]] = {
+        "method": one_of(*PATTERNS, "script", "wordpiece")
+        | Rule(lambda value: hasattr(value, "predict"), "a fitted tagger"),
+        "lowercase": FLAG,
+        "stop_words": one_of(None, "english") | WORDS,
+        "lemmas": one_of(None) | STRING,
+        "vocabulary_size": whole(10),
+    }
+
+    def __init__(
+        self,
+        method: Any = "words",
+        *,
+        lowercase: bool = False,
+        stop_words: str | Collection[str] | None = None,
+        lemmas: str | None = None,
+        vocabulary_size: int = 8000,
+    ) -> None:
+        self.method = method
+        self.lowercase = lowercase
+        self.stop_words = stop_words
+        self.lemmas = lemmas
+        self.vocabulary_size = vocabulary_size
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the pieces, if the method is ``"wordpiece"``.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+        y : ignored
+            Present for the sake of pipelines.
+
+        Returns
+        -------
+        self
+        """
+        check_params(self, self._rules)
+        texts = check_texts(X)
+        if self.method == "wordpiece":
+            if not (words := Counter(chain.from_iterable(s.tokens for s in self._words(texts)))):
+                raise ValueError("empty vocabulary: no text has a word to learn pieces from.")
+            from ._tensorflow import learn_pieces
+
+            pieces = learn_pieces(words, self.vocabulary_size)
+            self._adopt({"packed_vocabulary_": pack_strings(pieces)})
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> list[list[str]]:
+        """Fit on the texts and split them; they are read once.
+
+        Parameters
+        ----------
+        X, y
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        list of lists of str
+        """
+        texts = check_texts(X)
+        return self.fit(texts).transform(texts)
+
+    def transform(self, X: Any) -> list[list[str]]:
+        """Give each text's tokens.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+
+        Returns
+        -------
+        list of lists of str
+        """
+        return [split.tokens for split in self._split(check_texts(X))]
+
+    def offsets(self, X: Any) -> list[Any]:
+        """Give where each token stands in its text, as ``(start, end)`` in characters.
+
+        Parameters
+        ----------
+        X : iterable of str, or str
+            The texts, or one text.
+
+        Returns
+        -------
+        list
+            A list of pairs for each text, in step with :meth:`transform`; for one text, its list.
+        """
+        if isinstance(X, str):
+            return self.offsets([X])[0]
+        return [split.extents for split in self._split(check_texts(X))]
+
+    def sentences(self, X: Any, *, offsets: bool = False) -> list[Any]:
+        """Give each text's sentences, as lists of tokens.
+
+        A sentence ends at a blank line, and after ``.``, ``!``, ``?`` or another script's full
+        stop, unless a lower-case word follows on the line or the dot is an abbreviation's.
+
+        Parameters
+        ----------
+        X : iterable of str, or str
+            The texts, or one text.
+        offsets : bool, default=False
+            Whether to give each token's ``(start, end)`` in its text, in place of the token.
+
+        Returns
+        -------
+        list
+            A list of sentences for each text; for one text, its list.
+        """
+        if isinstance(X, str):
+            return self.sentences([X], offsets=offsets)[0]
+        return [
+            [sentence.extents if offsets else sentence.tokens for sentence in sentences]
+            for sentences in self._sentences(check_texts(X))
+        ]
+
+    def __call__(self, text: str) -> list[str]:
+        return self._split([check_text(text, 0)])[0].tokens
+
+    @property
+    def vocabulary_(self) -> list[str]:
+        """The pieces of ``"wordpiece"``."""
+        self._fitted_runtime()
+        return unpack_strings(self.packed_vocabulary_)
+
+    def _build_runtime(self) -> Any:
+        return cache(partial(_piece_splitter, self.packed_vocabulary_))
+
+    def _sentences(self, texts: list[str]) -> list[list[Split]]:
+        return [
+            [Split(tokens[where], extents[where]) for where in sentence_slices(text, extents)]
+            for text, (tokens, extents) in zip(texts, self._split(texts), strict=True)
+        ]
+
+    def _split(self, texts: list[str]) -> list[Split]:
+        check_params(self, self._rules)
+        if self.method != "wordpiece":
+            return self._words(texts)
+        if self.lemmas is not None:
+            raise ValueError("a piece of a word has no lemma; drop lemmas, or method='wordpiece'.")
+        splitter, words = self._fitted_runtime()(), self._words(texts)
+        pieces = splitter([split.tokens for split in words])
+        return [
+            Split(
+                ["##" * (a > 0) + word[a:b] for word in tokens for a, b in pieces[word]],
+                [
+                    (start + a, start + b)
+                    for word, (start, _) in zip(tokens, extents, strict=True)
+                    for a, b in pieces[word]
+                ],
+            )
+            for tokens, extents in words
+        ]
+
+    def _extents(self, texts: list[str]) -> list[list[Extent]]:
+        if not isinstance(self.method, str):
+            if fitted_tagger(self.method, "method").tag_scheme_ is None:
+                raise ValueError("the tagger's tags mark no spans; fit it on tags like B, M, E, S.")
+            return segmented(texts, self.method)
+        if self.method == "script":
+            from ._tensorflow import script_extents
+
+            return script_extents(texts)
+        method = "words" if self.method == "wordpiece" else self.method
+        return [token_extents(text, method) for text in texts]
+
+    def _words(self, texts: list[str]) -> list[Split]:
+        given = ENGLISH_STOP_WORDS if isinstance(self.stop_words, str) else self.stop_words
+        stop_words = set() if given is None else set(map(str.lower, given))
+        splits = []
+        for text, extents in zip(texts, self._extents(texts), strict=True):
+            tokens = _cut(text, extents)
+            if stop_words:
+                kept = [token.lower() not in stop_words for token in tokens]
+                tokens, extents = list(compress(tokens, kept)), list(compress(extents, kept))
+            if self.lemmas is not None:
+                lemmatize = import_extra("simplemma", "lemmas").lemmatize
+                tokens = [lemmatize(token, self.lemmas) for token in tokens]
+            if self.lowercase:
+                lower = lower_in_place if self.method == "wordpiece" else str.lower
+                tokens = list(map(lower, tokens))
+            splits.append(Split(tokens, extents))
+        return splits
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self.method != "wordpiece" or hasattr(self, "packed_vocabulary_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.string = False, True
+        tags.requires_fit = self.method == "wordpiece"
+        return tags
+
+
+TOKENIZER = one_of(None, *PATTERNS, "script") | Rule(
+    lambda value: isinstance(getattr(value, "estimator", value), Tokenizer), "a Tokenizer"
+)
+
+
+def as_tokenizer(tokenizer: Any, default: str = "words") -> Tokenizer:
+    """Give the tokenizer that a ``tokenizer`` argument names."""
+    if not TOKENIZER.accepts(tokenizer):
+        raise ValueError(f"tokenizer must be {TOKENIZER.description}. Got {tokenizer!r} instead.")
+    if tokenizer is None or isinstance(tokenizer, str):
+        return Tokenizer(tokenizer or default)
+    return getattr(tokenizer, "estimator", tokenizer)
