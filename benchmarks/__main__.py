@@ -2,7 +2,18 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import ablation, additions, corpora, language, roles, tagging, tokenizer, vectors
+from . import (
+    ablation,
+    additions,
+    authorship,
+    classification,
+    corpora,
+    language,
+    roles,
+    tagging,
+    tokenizer,
+    vectors,
+)
 
 SUITES = {
     "tagging": tagging,
@@ -12,6 +23,8 @@ SUITES = {
     "ablation": ablation,
     "additions": additions,
     "tokenizer": tokenizer,
+    "classification": classification,
+    "authorship": authorship,
 }
 
 if __name__ == "__main__":

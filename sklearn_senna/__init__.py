@@ -1,6 +1,7 @@
 """Neural sequence taggers behind the scikit-learn API, after Collobert et al. (2011)."""
 
 from . import presets
+from .classification import ConvolutionalClassifier, FeedForwardClassifier
 from .features import (
     FunctionFeature,
     GazetteerFeature,
@@ -14,16 +15,25 @@ from .language_models import (
     NGramLanguageModel,
     RankingLanguageModel,
 )
-from .tagging import EnsembleTagger, GreedyTagger, MultiTaskTagger, SennaTagger
+from .tagging import (
+    EnsembleTagger,
+    GreedyTagger,
+    MultiTaskTagger,
+    SennaTagger,
+    extract,
+    extract_iter,
+)
 from .tags import Entity, Span
-from .text import Tokenizer
+from .text import StyleVectorizer, Tokenizer
 from .vectors import WordVectors
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "ConvolutionalClassifier",
     "EnsembleTagger",
     "Entity",
+    "FeedForwardClassifier",
     "FeedForwardLanguageModel",
     "FunctionFeature",
     "GazetteerFeature",
@@ -35,9 +45,12 @@ __all__ = [
     "RankingLanguageModel",
     "SennaTagger",
     "Span",
+    "StyleVectorizer",
     "TaggerFeature",
     "Tokenizer",
     "VectorizerFeature",
     "WordVectors",
+    "extract",
+    "extract_iter",
     "presets",
 ]

@@ -42,8 +42,9 @@ class PlainStateEstimator(BaseEstimator):
 
     def _adopt(self, fitted: dict[str, Any]) -> None:
         """Replace the fitted attributes, all at once so that a failed fit changes nothing."""
-        self.__dict__.update(fitted)
-        self._runtime = self._build_runtime()
+        trial = object.__new__(type(self))
+        trial.__dict__.update(vars(self) | fitted)
+        self.__dict__.update(fitted, _runtime=trial._build_runtime())
 
     def __getstate__(self) -> dict[str, Any]:
         # Not scikit-learn's version stamp: the format number alone says what can be loaded.
@@ -62,7 +63,12 @@ class PlainStateEstimator(BaseEstimator):
         defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
         self.__dict__.update(defaults | state)
         if any(name.endswith("_") for name in state):
-            self._runtime = self._build_runtime()
+            try:
+                self._runtime = self._build_runtime()
+            except (AttributeError, LookupError, TypeError) as error:
+                raise ValueError(
+                    f"this saved {type(self).__name__} is damaged ({error!r}). Load another copy."
+                ) from error
 
 
 class NeuralEstimator(PlainStateEstimator):

@@ -58,6 +58,7 @@ WORDS = Rule(
     ),
     "a list of words",
 )
+FEATURE_NAMES = one_of(None) | instance_of(list, tuple, description="a list of names")
 N_JOBS = one_of(None) | Rule(lambda n: isinstance(n, Integral) and n != 0, "a whole number but 0")
 SOLVER = one_of("adam", "muon", "fan_in_sgd")
 SIZES = Rule(

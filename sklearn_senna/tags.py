@@ -87,7 +87,8 @@ def _opens_spans_with_inside(y: Iterable[Sequence[Any]]) -> bool:
     for tags in y:
         previous = "O"
         for tag in tags:
-            if tag != "O" and (previous == "O" or previous[1:] != tag[1:]):
+            is_known = isinstance(tag, str) and isinstance(previous, str)
+            if is_known and tag != "O" and (previous == "O" or previous[1:] != tag[1:]):
                 lead += 1 if tag[0] == "I" else -1
             previous = tag
     return lead > 0
@@ -99,7 +100,7 @@ def detect_scheme(y: Iterable[Sequence[Any]]) -> str | None:
     Parameters
     ----------
     y : iterable of sequences of tags
-        One sequence a sentence.
+        One sequence a sentence. A tag may be None, or a set of tags.
 
     Returns
     -------
@@ -114,9 +115,12 @@ def detect_scheme(y: Iterable[Sequence[Any]]) -> str | None:
     y = list(y)
     if any(isinstance(tags, str) for tags in y):
         raise ValueError("y needs one sequence of tags a sentence; for one sentence, pass [tags].")
-    if any(not isinstance(tag, str) for tag in chain.from_iterable(y)):
-        return None
-    distinct = set(chain.from_iterable(y))
+    named = [tag for tag in chain.from_iterable(y) if tag is not None]
+    if not {str}.issuperset(map(type, named)):
+        named = [one for tag in named for one in (tag if isinstance(tag, Set) else [tag])]
+        if not all(isinstance(tag, str) for tag in named):
+            return None
+    distinct = set(named)
     parts = [part for part in map(_split_tag, distinct - {"O"}) if part is not None]
     if not parts or len(parts) < len(distinct - {"O"}):
         return None

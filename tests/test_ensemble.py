@@ -62,8 +62,8 @@ def test_hard_voting_takes_the_legal_path_with_most_votes(ensemble):
 def test_pipelines_and_greedy_members_fit_in_parallel(sample):
     X, y = sample
     members = [
-        ("piped", make_pipeline(FunctionFeature(len), small_tagger(max_iter=8))),
-        ("greedy", GreedyTagger(max_iter=8, random_state=0)),
+        ("piped", make_pipeline(FunctionFeature(len), small_tagger(max_iter=15))),
+        ("greedy", GreedyTagger(max_iter=15, random_state=0)),
     ]
     ensemble = EnsembleTagger(members, n_jobs=2).fit(
         X, y, np.ones(len(X)), X_val=X[:50], y_val=y[:50]

@@ -3,10 +3,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from oracles import best_path, path_marginals
 
+from sklearn_senna._encoding.sentences import Tokens
+from sklearn_senna._encoding.tokens import TokenEncoder
 from sklearn_senna._runtime import cache
-from sklearn_senna._runtime.decoding import FORBIDDEN, Chain, marginals, viterbi
+from sklearn_senna._runtime.decoding import FORBIDDEN, Chain, viterbi
+from sklearn_senna._runtime.first_layer import _embed
+from sklearn_senna._runtime.lattice import Lattice
+from sklearn_senna._runtime.spelling import Speller
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -20,7 +27,7 @@ def test_decoders_against_enumeration(seed):
         values[(0,) * values.ndim if values is not scores else np.s_[:, 0]] = -1  # one legal path
     as_they_are = np.tile(np.arange(4, dtype=np.int32), (5, 1))
     path = viterbi(scores.copy(), offsets, *moves, as_they_are)
-    probabilities = marginals(scores.copy(), offsets, Chain(*moves))
+    probabilities = Lattice(scores, offsets, Chain(*moves)).marginals()
     for start, end in itertools.pairwise(np.unique(offsets)):
         assert path[start:end].tolist() == best_path(scores[start:end], *moves)
         expected = path_marginals(scores[start:end], *moves)
@@ -31,7 +38,7 @@ def test_marginals_survive_scores_that_contradict_the_legal_moves():
     moves = np.where(np.eye(2), 0, FORBIDDEN).astype(np.float32)
     scores = np.array([[1e4, -1e4], [-1e4, 1e4]] * 50, np.float32)
     zeros = np.zeros(2, np.float32)
-    probabilities = marginals(scores, np.array([0, 100]), Chain(moves, zeros, zeros))
+    probabilities = Lattice(scores, np.array([0, 100]), Chain(moves, zeros, zeros)).marginals()
     np.testing.assert_allclose(probabilities, 0.5)
 
 
@@ -68,3 +75,21 @@ def test_cache_is_unharmed_by_a_failed_fill(tiny_cache):
         tiny_cache.lookup(["1", "oops"])
     table, rows = tiny_cache.lookup(["2", "1"])
     assert table[rows, 0].tolist() == [2, 1]
+
+
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(st.lists(st.text(st.sampled_from("aAbİΣ0٣-\0\u0301北\ud800😀"), max_size=45), min_size=1))
+def test_the_compiled_speller_repeats_the_word_features(words):
+    features = ["shape", "case", "suffixes", "prefixes", "characters", "suffix2", "prefix3"]
+    options = {"embedding_size": 3, "word_vectors": [], "fine_tune_vectors": False}
+    encoder = TokenEncoder.learn(Tokens([words[::2]], "word"), word_features=features, **options)
+    rng = np.random.default_rng(0)
+    weights = {
+        f"{source.name}_table/embeddings": rng.normal(size=(source.size, source.width)).astype("f")
+        for source in encoder.inputs
+    }
+    encoded = encoder.encode_words([*words, None])
+    expected = np.hstack([_embed(source, encoded, weights) for source in encoder.inputs])
+    np.testing.assert_allclose(
+        Speller(encoder.inputs, weights)([*words, None]), expected, atol=1e-4
+    )

@@ -141,6 +141,6 @@ def learn_column(
     return Lookup(name, width, vocabulary)
 
 
-def encode_column(tokens: Tokens, column: Any, values: list[Any], network_input: Input) -> Any:
-    kind, size = network_input.kind, network_input.size - 1
-    return network_input.encode(_checked(tokens, column, values, kind, size))
+def checked_column(tokens: Tokens, column: Any, values: list[Any], source: Input) -> list[Any]:
+    """Give a column's values in the form that its input takes."""
+    return _checked(tokens, column, values, source.kind, source.size - 1)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .inputs import Bags, Encoded
+from .tokens import EncodedTokens
 
 PADDING = -1
 
@@ -39,3 +40,9 @@ def grid_inputs(encoded: Encoded, mask: np.ndarray) -> dict[str, np.ndarray]:
         inputs[f"{name}_weights"] = spread(values.weights, filled)
         inputs[f"{name}_positions"] = spread(positions.astype(np.int32), filled)
     return inputs
+
+
+def padded(encoded: EncodedTokens) -> dict[str, np.ndarray]:
+    grid = one_sentence_a_row(encoded.offsets, np.arange(len(encoded.offsets) - 1))
+    mask = grid != PADDING
+    return grid_inputs(encoded.take(grid[mask]), mask)

@@ -64,6 +64,10 @@ class Input:
     def encode(self, values: Sequence[Any]) -> Any:
         raise NotImplementedError
 
+    def grown(self, values: Iterable[Any]) -> Self:
+        """Give this input with rows for any new values, after the old ones."""
+        return self
+
     def state(self) -> dict[str, Any]:
         """The plain data from which :func:`restore_input` rebuilds this input."""
         return {"kind": self.kind, "name": self.name, "width": self.width}
@@ -83,6 +87,9 @@ class Lookup(Input):
 
     def encode(self, values: Sequence[str | None]) -> np.ndarray:
         return np.fromiter(map(self._rows.get, values, repeat(UNKNOWN)), np.int32, len(values))
+
+    def grown(self, values: Iterable[Any]) -> Self:
+        return type(self)(self.name, self.width, chain(self.vocabulary, values))
 
     def state(self) -> dict[str, Any]:
         return {**super().state(), "vocabulary": pack_strings(self.vocabulary)}
@@ -123,6 +130,10 @@ class WeightedBag(Lookup):
         if type(None) in types:
             weights[ids == MISSING] = 1
         return Bags(np.array([0, *accumulate(map(len, bags))]), ids, weights)
+
+    def grown(self, values: Iterable[Any]) -> Self:
+        vocabulary = chain(self.vocabulary, *filter(None, values))
+        return type(self)(self.name, self.width, vocabulary, self.scale)
 
     def state(self) -> dict[str, Any]:
         return {**super().state(), "scale": self.scale}

@@ -54,6 +54,10 @@ class Pretrained(Input):
             return {self.name: values}
         return {self.name: values, self.tuned.name: self.tuned.encode(_keys(self.vectors, words))}
 
+    def grown(self, values: Any) -> Self:
+        tuned = self.tuned and self.tuned.grown(_keys(self.vectors, values))
+        return type(self)(self.name, self.vectors, self.mean, self.scale, tuned)
+
     def state(self) -> dict[str, Any]:
         return {
             "name": self.name,

@@ -10,6 +10,11 @@ import numpy as np
 # The column that holds a token given as a list of features, as CRFsuite takes them.
 FEATURE_LIST_COLUMN = "features"
 
+# Far above real use. Past them, whole files have most likely been passed as one item.
+LONGEST_SENTENCE = 1_000_000
+LONGEST_TOKEN = 100_000
+
+_TAG_TYPES = (str, int, np.integer)
 _SEQUENCE_TYPES = {list, tuple}
 _NOT_SEQUENCES = (str, bytes, Mapping, Set)
 
@@ -71,9 +76,20 @@ def sentence_chunks(X: Any, n_tokens: int, name: str = "X") -> Iterator[tuple[ra
         yield range(first, first + len(chunk)), chunk
 
 
-def check_tags(y: Any, sentences: list[Any], suffix: str = "") -> list[Any]:
-    """Give ``y`` as lists of tags that match ``sentences`` token by token."""
-    x_name, y_name = f"X{suffix}", f"y{suffix}"
+def _checked_tag(tag: Any, place: str) -> Any:
+    if isinstance(tag, Set) and tag and all(isinstance(member, _TAG_TYPES) for member in tag):
+        return frozenset(tag) if len(tag) > 1 else next(iter(tag))
+    if tag is None or isinstance(tag, _TAG_TYPES):
+        return tag
+    raise ValueError(
+        f"{place}: the tag is {brief(tag)}; give every token a tag that is a str or an int, None "
+        "if it is unlabelled, or a set of the tags that it may have."
+    )
+
+
+def check_tags(y: Any, sentences: list[Any], suffix: str = "", y_name: str = "y") -> list[Any]:
+    """Give ``y`` as lists of tags that match ``sentences`` token by token; sets become frozen."""
+    x_name, y_name = f"X{suffix}", y_name + suffix
     tags = _as_sentences(y, y_name, "tags", " A tagger needs one tag for each token.")
     if len(tags) != len(sentences):
         raise ValueError(
@@ -86,25 +102,23 @@ def check_tags(y: Any, sentences: list[Any], suffix: str = "") -> list[Any]:
                 f"sentence {index} has {len(sentence)} tokens but {len(sentence_tags)} tags; "
                 f"{x_name} and {y_name} must match sentence by sentence."
             )
-    tag_types = (str, int, np.integer)
-    if not all(issubclass(kind, tag_types) for kind in set(map(type, chain.from_iterable(tags)))):
-        index, position, tag = next(
-            (index, position, tag)
-            for index, sentence_tags in enumerate(tags)
-            for position, tag in enumerate(sentence_tags)
-            if not isinstance(tag, tag_types)
-        )
-        raise ValueError(
-            f"sentence {index}, token {position} of {y_name}: the tag is {brief(tag)}; "
-            "give every token a tag that is a str or an int."
-        )
-    return tags
+    kinds = set(map(type, chain.from_iterable(tags))) - {type(None)}
+    if all(issubclass(kind, _TAG_TYPES) for kind in kinds):
+        return tags
+    return [
+        [
+            _checked_tag(tag, f"sentence {index}, token {at} of {y_name}")
+            for at, tag in enumerate(own)
+        ]
+        for index, own in enumerate(tags)
+    ]
 
 
-def check_weights(sample_weight: Any, n_sentences: int) -> np.ndarray:
+def check_weights(sample_weight: Any, n_sentences: int, unit: str = "sentence") -> np.ndarray:
     if sample_weight is None:
         return np.ones(n_sentences)
-    rule = f"sample_weight takes one number a sentence ({n_sentences} here), not one a token"
+    rule = f"sample_weight takes one number a {unit} ({n_sentences} here)"
+    rule += ", not one a token" * (unit == "sentence")
     try:
         weights = np.asarray(sample_weight, dtype=float)
     except (TypeError, ValueError):
@@ -114,7 +128,7 @@ def check_weights(sample_weight: Any, n_sentences: int) -> np.ndarray:
     bad = np.flatnonzero(~np.isfinite(weights) | (weights < 0))
     if bad.size:
         raise ValueError(
-            f"sample_weight is {weights[bad[0]]} for sentence {bad[0]}; "
+            f"sample_weight is {weights[bad[0]]} for {unit} {bad[0]}; "
             "weights must be finite and at least 0."
         )
     return weights
@@ -136,7 +150,11 @@ class Tokens:
         self.offsets = [0, *accumulate(map(len, sentences))]
         self.words: list[Any] = list(chain.from_iterable(sentences))
         self.rows: list[Mapping[Any, Any]] | None = None
-        if not {str}.issuperset(map(type, self.words)):
+        if len(self.words) > LONGEST_SENTENCE:
+            self._refuse_long_sentences()
+        try:
+            n_characters = len("".join(self.words))  # also the quickest check that all are text
+        except TypeError:
             self.rows = [
                 token if type(token) is dict else self._as_row(index, token, word_column)
                 for index, token in enumerate(self.words)
@@ -144,7 +162,10 @@ class Tokens:
             self.words = [row.get(word_column) for row in self.rows]
             for index, word in enumerate(self.words):
                 if not (word is None or isinstance(word, str)):
-                    raise self._not_text(index, word)
+                    raise self._not_text(index, word) from None
+            n_characters = sum(map(len, filter(None, self.words)))
+        if n_characters > LONGEST_TOKEN:
+            self._refuse_long_tokens()
 
     def __len__(self) -> int:
         return len(self.words)
@@ -169,6 +190,21 @@ class Tokens:
         """Name a token as the caller counts it."""
         sentence = bisect_right(self.offsets, index) - 1
         return f"sentence {self.numbers[sentence]}, token {index - self.offsets[sentence]}"
+
+    def _refuse_long_sentences(self) -> None:
+        lengths = np.diff(self.offsets)
+        if lengths.max() > LONGEST_SENTENCE:
+            raise ValueError(
+                f"sentence {self.numbers[lengths.argmax()]} has {lengths.max():,} tokens, and the "
+                f"limit is {LONGEST_SENTENCE:,}. Split it, as Tokenizer.sentences does."
+            )
+
+    def _refuse_long_tokens(self) -> None:
+        if len(longest := max(filter(None, self.words), key=len)) > LONGEST_TOKEN:
+            raise ValueError(
+                f"{self.place(self.words.index(longest))} has {len(longest):,} characters, and the "
+                f"limit is {LONGEST_TOKEN:,}. Split the text into tokens first, with a Tokenizer."
+            )
 
     def _as_row(self, index: int, token: Any, word_column: str) -> Mapping[Any, Any]:
         if isinstance(token, str):

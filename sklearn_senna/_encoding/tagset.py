@@ -4,7 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from typing import Any, Self
 
@@ -14,6 +14,16 @@ from ..tags import _PREFIXES as PREFIXES
 from ..tags import _join_tag as join_tag
 from ..tags import _split_tag as split_tag
 from ..tags import convert_tags, detect_scheme
+from .partial import (
+    Choices,
+    choices_among,
+    first_named,
+    is_open,
+    is_partial,
+    members,
+    mended_iob2,
+    named_tags,
+)
 
 # Time and memory grow with the square of the number of tags.
 MOST_TAGS = 5000
@@ -24,21 +34,19 @@ PREVIOUS_TAGS = "previous_tags"
 def _first_stray(y: Sequence[Sequence[Any]], scheme: str) -> str:
     """Describe the first tag that a scheme does not have, if there is one."""
     prefixes = {"O", "B", *PREFIXES[scheme]}
-    distinct = set(chain.from_iterable(y))
-    strays = {tag for tag in distinct if (split_tag(tag) or "?")[0] not in prefixes}
-    for index, tags in enumerate(y if strays else ()):
-        for position, tag in enumerate(tags):
-            if tag in strays:
-                return (
-                    f"sentence {index}, token {position}: {tag!r} is not a tag of the {scheme} "
-                    "scheme. Mend the tag, or set tag_scheme='plain' if tags do not mark spans."
-                )
-    return ""
+    strays = {tag for tag in named_tags(y) if (split_tag(tag) or "?")[0] not in prefixes}
+    if not strays:
+        return ""
+    place, tag = first_named(y, strays)
+    return (
+        f"{place}: {tag!r} is not a tag of the {scheme} scheme. Mend the tag, or set "
+        "tag_scheme='plain' if tags do not mark spans."
+    )
 
 
 def _warn_if_nearly_spans(y: Sequence[Sequence[Any]]) -> None:
     """One mistyped tag makes a corpus plain, and its score an accuracy that looks splendid."""
-    counts = Counter(chain.from_iterable(y))
+    counts = Counter(tag for tag in chain.from_iterable(y) if not is_open(tag))
     typed = {tag for tag in counts if (split_tag(tag) or ("", ""))[1]}
     if sum(counts[tag] for tag in typed) > 0.8 * (counts.total() - counts["O"]):
         covered = {
@@ -60,10 +68,9 @@ class TagSet:
 
     @classmethod
     def learn(cls, y: Sequence[Sequence[Any]], tag_scheme: str) -> Self:
-        distinct = {
-            tag.item() if isinstance(tag, np.generic) else tag
-            for tag in set(chain.from_iterable(y))
-        }
+        distinct = {tag.item() if isinstance(tag, np.generic) else tag for tag in named_tags(y)}
+        if not distinct:
+            raise ValueError("every tag of y is None; label at least one token.")
         scheme = None if tag_scheme == "plain" else tag_scheme
         if scheme == "auto" and (scheme := detect_scheme(y)) is None:
             _warn_if_nearly_spans(y)
@@ -74,13 +81,58 @@ class TagSet:
         else:
             labels = sorted({tag[2:] for tag in distinct - {"O"}})
             tags = [join_tag(prefix, label) for label in labels for prefix in "BIES"]
+            if "O" not in distinct and any(labels) and is_partial(y):
+                warnings.warn(
+                    "No token is tagged 'O', so nothing teaches where spans are absent. Label "
+                    "some sentences in full.",
+                    stacklevel=5,
+                )
+                distinct.add("O")
             tags += ["O"] if "O" in distinct else []
         if len(tags) > MOST_TAGS:
             raise ValueError(
                 f"y needs {len(tags):,} different tags, and the limit is {MOST_TAGS:,}. "
                 "Are X and y swapped?"
             )
-        return cls(scheme, tags)
+        tagset = cls(scheme, tags)
+        tagset.checked(y)
+        return tagset
+
+    def grown(self, y: Sequence[Sequence[Any]], tag_scheme: str) -> Self:
+        """Give a tag set of the same scheme that also holds the tags of ``y``."""
+        if self.tags != ["O"]:  # which says nothing of the scheme
+            tag_scheme = self.scheme or "plain"
+        return self.learn([*y, *([tag] for tag in self.classes.tolist())], tag_scheme)
+
+    def checked(self, y: Any) -> Any:
+        """Refuse tags that ``choices`` cannot read."""
+        if self.scheme == "IOB1" and is_partial(y):
+            raise ValueError(
+                "An IOB1 tag depends on its neighbour, so IOB1 tags cannot be partly labelled. "
+                "Rewrite them with tags.convert_tags(y, 'IOB2') before hiding any."
+            )
+        if self.scheme and (stray := _first_stray(y, self.scheme)):
+            raise ValueError(stray)
+        return y
+
+    def choices(self, y: Sequence[Sequence[Any]]) -> Choices:
+        """Give the network's tags that agree with each token's, which may be partial."""
+        if self.scheme is None:
+            return choices_among(y, self.tags)
+
+        @cache
+        def widened(tag: Any) -> frozenset[str] | None:
+            pairs = zip(self.tags, self._context_free_tags, strict=True)
+            return tag and frozenset(own for own, written in pairs if written in members(tag))
+
+        mend: Any = mended_iob2 if self.scheme == "IOB2" else iter
+        y = [
+            list(map(widened, mend(tags)))
+            if any(map(is_open, tags))
+            else convert_tags(tags, "IOBES")
+            for tags in y
+        ]
+        return choices_among(y, self.tags)
 
     def encode(self, y: Sequence[Sequence[Any]]) -> np.ndarray:
         ids = {tag: index for index, tag in enumerate(self.tags)}
@@ -103,6 +155,12 @@ class TagSet:
         ends = np.array([tag[0] in "OES" for tag in self.tags])
         within_span = np.outer(~ends, ~starts) & self._same_label
         return np.outer(ends, starts) | within_span, starts, ends
+
+    @cached_property
+    def span_parts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Give which tags open a span, which close one, and their labels."""
+        opens, closes = (np.array([tag[0] in ends for tag in self.tags]) for ends in ("BS", "ES"))
+        return opens, closes, np.array([tag[2:] for tag in self.tags], object)
 
     @cached_property
     def classes(self) -> np.ndarray:

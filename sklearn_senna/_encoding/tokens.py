@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..vectors import WordVectors
-from .columns import encode_column, learn_column
+from .columns import checked_column, learn_column
 from .inputs import MISSING, Encoded, Input, Lookup, WeightedBag, restore_input
 from .keyed import keyed_bags, keyed_features
 from .predicates import PREDICATE_COLUMN, distance_input, encode_predicates
@@ -72,6 +72,7 @@ class TokenEncoder:
     column_inputs: dict[Any, Input]
     predicate_input: Input | None
     required: list[Any]  # the columns that every training token had
+    is_by_character: bool  # whether every training word was one character
 
     @property
     def word_inputs(self) -> list[Input]:
@@ -87,6 +88,12 @@ class TokenEncoder:
     def inputs(self) -> list[Input]:
         """All inputs, in the order in which the network concatenates them."""
         return [*self.word_inputs, *self.token_inputs]
+
+    @property
+    def tables(self) -> list[Input]:
+        """The inputs that have a lookup table."""
+        tuned = [source.tuned for source in self.pretrained_inputs if source.tuned]
+        return [*(source for source in self.inputs if isinstance(source, Lookup)), *tuned]
 
     @classmethod
     def learn(
@@ -126,6 +133,7 @@ class TokenEncoder:
             column_inputs,
             distance_input() if tokens.has(PREDICATE_COLUMN) else None,
             required,
+            max(map(len, words), default=0) == 1,
         )
 
     def narrowed(self, readers: Sequence[Tokens], own: Tokens) -> Self:
@@ -151,17 +159,57 @@ class TokenEncoder:
             encoded |= pretrained.encode_words(texts)
         return encoded
 
+    def grown(self, tokens: Tokens) -> Self:
+        """Give an encoder that also knows these tokens' words and values."""
+        if _KEYED not in self.column_inputs:
+            known = {*self.column_inputs, self.word_column}
+            known |= {PREDICATE_COLUMN} if self.predicate_input else set()
+            for column in filter(tokens.has, set(chain.from_iterable(tokens.rows or ())) - known):
+                raise ValueError(
+                    f"tokens have the column {column!r}, which the fitted network has no input "
+                    "for. Leave it out, or fit a new tagger."
+                )
+        words = [word for word in dict.fromkeys(tokens.words) if word is not None]
+        spellings = Spellings(words)
+        return replace(
+            self,
+            spelling_inputs=[s.grown(spellings.feature(s.name)) for s in self.spelling_inputs],
+            pretrained_inputs=[source.grown(words) for source in self.pretrained_inputs],
+            column_inputs={
+                column: source.grown(self._column(tokens, column))
+                for column, source in self.column_inputs.items()
+            },
+            is_by_character=self.is_by_character and max(map(len, words), default=1) == 1,
+        )
+
+    def refuse_lacking(self, sentences: Sequence[Any], first: int = 0) -> None:
+        """Refuse tokens of which none has a column that every training token had."""
+        lacking, is_empty = self.required, True
+        for number, sentence in enumerate(sentences, first):
+            if sentence and type(sentence[0]) is str and lacking == [self.word_column]:
+                return
+            tokens = Tokens([sentence], self.word_column, [number])
+            if not (lacking := [column for column in lacking if not tokens.has(column)]):
+                return
+            is_empty = is_empty and not sentence
+        if not is_empty:
+            raise ValueError(
+                f"every training token had the column {lacking[0]!r}, but no token has it now. "
+                "Was a feature step skipped? Give tokens the same columns as in fit."
+            )
+
     def encode_columns(self, tokens: Tokens) -> Encoded:
         encoded = encode_predicates(tokens) if self.predicate_input else {}
         for column, source in self.column_inputs.items():
-            if column == _KEYED:
-                values = keyed_bags(
-                    tokens, {*self.column_inputs, self.word_column, PREDICATE_COLUMN}
-                )
-            else:
-                values = tokens.column(column)
-            encoded[source.name] = encode_column(tokens, column, values, source)
+            encoded[source.name] = source.encode(self._column(tokens, column))
         return encoded
+
+    def _column(self, tokens: Tokens, column: Any) -> list[Any]:
+        if column == _KEYED:
+            values = keyed_bags(tokens, {*self.column_inputs, self.word_column, PREDICATE_COLUMN})
+        else:
+            values = tokens.column(column)
+        return checked_column(tokens, column, values, self.column_inputs[column])
 
     def encode(self, tokens: Tokens) -> EncodedTokens:
         types = {word: index for index, word in enumerate(dict.fromkeys(tokens.words))}
@@ -180,6 +228,7 @@ class TokenEncoder:
             "column_inputs": [(name, value.state()) for name, value in self.column_inputs.items()],
             "predicate_input": self.predicate_input and self.predicate_input.state(),
             "required": self.required,
+            "is_by_character": self.is_by_character,
         }
 
     @classmethod
@@ -191,4 +240,5 @@ class TokenEncoder:
             {column: restore_input(saved) for column, saved in state["column_inputs"]},
             state["predicate_input"] and restore_input(state["predicate_input"]),
             state["required"],
+            state["is_by_character"],
         )

@@ -1,8 +1,8 @@
 """What is derived from the spelling of a word.
 
-Each feature needs only lower-casing, slicing and Unicode general categories, so that a graph
-with RE2 patterns can repeat it exactly. Saved models depend on these definitions: add a new
-name rather than change one.
+Each feature needs only lower-casing, slicing and Unicode general categories, so that
+``_runtime.spelling`` and an exported graph can repeat it exactly. Saved models depend on these
+definitions: add a new name rather than change one.
 """
 
 import re
@@ -18,8 +18,10 @@ _DIGIT = re.compile(r"\d")
 _LONG_RUN = re.compile(r"([Xxa0])\1{2,}")
 _CATEGORY_SYMBOLS = {"Lu": "X", "Lt": "X", "Ll": "x", "Lm": "a", "Lo": "a", "Nd": "0"}
 
+CASES = ("lower", "upper", "title", "mixed")
+MARK = "\u0300"  # the symbol of every combining mark
 # Shapes and character bags look at no more than this many characters of a word.
-_LONGEST_SPELLING = 40
+LONGEST_SPELLING = 40
 
 
 def check_word_features(names: Iterable[str] | None) -> list[str]:
@@ -32,15 +34,16 @@ def check_word_features(names: Iterable[str] | None) -> list[str]:
     return list(dict.fromkeys(map(str, names or ())))
 
 
+def symbol_of(code: int) -> str:
+    category = unicodedata.category(chr(code))
+    return MARK if category[0] == "M" else _CATEGORY_SYMBOLS.get(category, chr(code))
+
+
 class _Symbols(dict[int, str]):
     """A ``str.translate`` table from characters to their classes, filled on demand."""
 
     def __missing__(self, code: int) -> str:
-        category = unicodedata.category(chr(code))
-        symbol = "" if category[0] == "M" else _CATEGORY_SYMBOLS.get(category, chr(code))
-        if code <= 0xFFFF:
-            self[code] = symbol
-        return symbol
+        return self.setdefault(code, symbol_of(code)) if code <= 0xFFFF else symbol_of(code)
 
 
 _SYMBOLS = _Symbols()
@@ -48,7 +51,7 @@ _SYMBOLS = _Symbols()
 
 @lru_cache(maxsize=4096)
 def _shape(symbols: str) -> str:
-    return _LONG_RUN.sub(r"\1\1", symbols)
+    return _LONG_RUN.sub(r"\1\1", symbols.replace(MARK, ""))
 
 
 @lru_cache(maxsize=4096)
@@ -57,7 +60,14 @@ def _case(symbols: str) -> str:
         return "lower"
     if "x" not in symbols:
         return "upper"
-    return "title" if symbols[0] == "X" else "mixed"
+    return "title" if symbols.lstrip(MARK)[0] == "X" else "mixed"
+
+
+def folded_and_symbols(words: Sequence[str]) -> tuple[str, list[int]]:
+    """Give all words folded and then all words' symbols as one string, with each part's length."""
+    lowered = list(map(str.lower, words))
+    text = _DIGIT.sub("0", "".join(lowered)) + "".join(words).translate(_SYMBOLS)
+    return text, list(map(len, lowered + list(words)))
 
 
 class Spellings:
@@ -66,7 +76,7 @@ class Spellings:
     def __init__(self, words: Sequence[str]) -> None:
         lowered = map(str.lower, words)
         self._folded = [word if word.isalpha() else _DIGIT.sub("0", word) for word in lowered]
-        self._symbols = [word[:_LONGEST_SPELLING].translate(_SYMBOLS) for word in words]
+        self._symbols = [word[:LONGEST_SPELLING].translate(_SYMBOLS) for word in words]
 
     def feature(self, name: str) -> list[Any]:
         """Give each word's value: a string, or for ``BAG_FEATURES`` a sequence of them."""
@@ -77,7 +87,7 @@ class Spellings:
         if name == "shape":
             return list(map(_shape, self._symbols))
         if name == "characters":
-            return [word[:_LONGEST_SPELLING] for word in self._folded]
+            return [word[:LONGEST_SPELLING] for word in self._folded]
         if name == "suffixes":
             return [(word[-1:], word[-2:], word[-3:], word[-4:]) for word in self._folded]
         if name == "prefixes":

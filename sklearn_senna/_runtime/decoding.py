@@ -1,4 +1,4 @@
-"""Best paths and tag probabilities, for sentences laid end to end.
+"""Best paths, for sentences laid end to end.
 
 ``scores`` is (n_tokens, n_tags) and sentence ``i`` is ``offsets[i]:offsets[i + 1]``.
 """
@@ -11,8 +11,6 @@ from .jit import kernel
 
 # What a forbidden tag or move scores. It is finite, as kernels assume, and so are sums of several.
 FORBIDDEN = np.float32(-1e30)
-# A legal tag or move counts as at most this far below the best, so no product underflows.
-_RANGE = 150.0
 
 
 class Chain(NamedTuple):
@@ -56,7 +54,10 @@ def viterbi(
     end: np.ndarray,
     class_after: np.ndarray,
 ) -> np.ndarray:
-    """Give the best path as ``class_after[previous tag, tag]``, overwriting ``scores``."""
+    """Give the best path as ``class_after[previous tag, tag]``, overwriting ``scores``.
+
+    They become the scores of the best paths into each tag, up to a constant for each token.
+    """
     n_tags = len(start)
     classes = np.empty(len(scores), np.int32)
     incoming = np.empty(n_tags, np.float32)
@@ -95,34 +96,3 @@ def viterbi(
             following = best
         classes[first] = class_after[n_tags, following]
     return classes
-
-
-@kernel
-def _forward_backward(odds: np.ndarray, offsets: np.ndarray, moves: np.ndarray) -> np.ndarray:
-    forward = odds.copy()
-    for sentence in range(len(offsets) - 1):
-        first, stop = offsets[sentence], offsets[sentence + 1]
-        for token in range(first, stop):
-            if token > first:
-                forward[token] *= forward[token - 1] @ moves
-            forward[token] /= forward[token].sum()
-        backward = np.ones(len(moves))
-        for token in range(stop - 2, first - 1, -1):
-            backward = moves @ (backward * odds[token + 1])
-            backward /= backward.sum()
-            forward[token] *= backward
-            forward[token] /= forward[token].sum()
-    return forward
-
-
-def _odds(scores: np.ndarray, axis: int | None) -> np.ndarray:
-    behind = scores.astype(float) - scores.max(axis=axis, keepdims=True)
-    return np.exp(np.maximum(behind, -_RANGE)) * (scores > FORBIDDEN / 2)
-
-
-def marginals(scores: np.ndarray, offsets: np.ndarray, chain: Chain) -> np.ndarray:
-    """Give each tag's probability at each token, overwriting ``scores``."""
-    bounds = np.unique(offsets)  # without the empty sentences
-    scores[bounds[:-1]] += chain.start
-    scores[bounds[1:] - 1] += chain.end
-    return _forward_backward(_odds(scores, 1), bounds, _odds(chain.transitions, None))

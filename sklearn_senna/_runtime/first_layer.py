@@ -5,6 +5,7 @@ for its type. A token then costs one row addition for each position of its windo
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from .._encoding.pretrained import Pretrained
 from .._encoding.tokens import TokenEncoder
 from .cache import TypeCache
 from .jit import kernel
+from .spelling import Speller
 from .windows import UNBOUNDED, side_by_side, sum_windows
 
 # Tokens are taken this many at a time, which bounds memory for a sentence of any length.
@@ -53,14 +55,14 @@ class _Shares:
 
     def __init__(self, inputs: Sequence[Input], weights: Mapping[str, Any], start: int) -> None:
         self.end = start + sum(source.width for source in inputs)
-        self._kernel = side_by_side(weights["window/kernel"][:, start : self.end])
+        self.kernel = side_by_side(weights["window/kernel"][:, start : self.end])
         self._inputs = inputs
         self._weights = weights
-        self.padding = weights["padding/vector"][start : self.end] @ self._kernel
+        self.padding = weights["padding/vector"][start : self.end] @ self.kernel
 
-    def __call__(self, encoded: Encoded, out: np.ndarray | None = None) -> np.ndarray:
+    def __call__(self, encoded: Encoded) -> np.ndarray:
         parts = [_embed(source, encoded, self._weights) for source in self._inputs]
-        return np.matmul(np.concatenate(parts, axis=1), self._kernel, out=out)
+        return np.concatenate(parts, axis=1) @ self.kernel
 
 
 class FirstLayer:
@@ -76,8 +78,15 @@ class FirstLayer:
         self._words = words = _Shares(encoder.word_inputs, weights, 0)
         self._columns = _Shares(encoder.token_inputs, weights, words.end)
 
+        # Made on first use, so that fitting and loading do not wait for the compiler.
+        speller = cache(partial(Speller, encoder.spelling_inputs, weights))
+
         def fill(new_words: list[Any], out: np.ndarray) -> None:
-            words(encoder.encode_words(new_words), out)
+            vectors = speller()(new_words)
+            for source in encoder.pretrained_inputs:
+                encoded = source.encode_words([word or "" for word in new_words])
+                vectors = np.hstack([vectors, _embed(source, encoded, weights)])
+            np.matmul(vectors, words.kernel, out=out)
 
         self.cache = TypeCache(fill, len(words.padding), BLOCK + window_size)
 

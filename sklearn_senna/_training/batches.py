@@ -6,10 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._encoding.grid import PADDING, grid_inputs, spread
-from .._encoding.inputs import N_RESERVED, UNKNOWN, Bags, Encoded
-from .._encoding.predicates import STEPS
-from .._encoding.tagset import PREVIOUS_TAGS
 from .._encoding.tokens import EncodedTokens
+from .rarity import Hider
 from .stepper import Batch
 
 _WIDEST_ROW = 512
@@ -87,7 +85,7 @@ class SentenceBatches:
         positions = int((fitting + self.gap).sum() / self.n_batches)
         self._n_rows = max(1, positions // self._width)
         self._width = -(-max(self._width, positions // self._n_rows) // 8) * 8
-        self._unknown_rates = self._rates_by_rarity()
+        self._hide_rare_values = Hider(self.tokens, self.rng, self.repeats)
 
     def __call__(self) -> Iterator[Batch]:
         order = self.rng.permutation(len(self._lengths))
@@ -119,34 +117,8 @@ class SentenceBatches:
     def _arrays(self, grid: np.ndarray) -> dict[str, np.ndarray]:
         mask = grid != PADDING
         indices = grid[mask]
-        encoded = self.tokens.take(indices)
-        self._hide_rare_values(encoded)
+        encoded = self._hide_rare_values(self.tokens.take(indices))
         return grid_inputs(encoded, mask) | {
             "tags": spread(self.tags[indices], mask),
             "token_weights": spread(self._token_weights[indices], mask),
         }
-
-    def _rates_by_rarity(self) -> dict[str, np.ndarray]:
-        """Give the rate at which each value is shown as unknown.
-
-        Otherwise the unknown row is never trained, and the network leans on rare words.
-        """
-        type_counts = np.bincount(self.tokens.type_ids)
-        rates = {}
-        for inputs, uses in ((self.tokens.by_type, type_counts), (self.tokens.by_token, None)):
-            for name, values in inputs.items():
-                if isinstance(values, Bags):
-                    each = None if uses is None else np.repeat(uses, values.sizes)
-                    counts = np.bincount(values.ids, each)
-                elif values.dtype == np.int32 and name not in (STEPS, PREVIOUS_TAGS):
-                    counts = np.bincount(values, uses)
-                else:
-                    continue
-                rates[name] = 1 / (1 + counts / self.repeats)
-                rates[name][:N_RESERVED] = 0
-        return rates
-
-    def _hide_rare_values(self, encoded: Encoded) -> None:
-        for name, rates in self._unknown_rates.items():
-            ids = encoded[name].ids if isinstance(encoded[name], Bags) else encoded[name]
-            ids[self.rng.random(len(ids)) < rates[ids]] = UNKNOWN

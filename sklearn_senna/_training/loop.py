@@ -10,6 +10,7 @@ import keras
 import numpy as np
 
 from .checkpoint import Checkpoint, History
+from .device import prefetched
 from .progress import ProgressBar
 from .stepper import Batch, Loss, Schedule, Stepper
 from .weights import get_weights
@@ -24,7 +25,7 @@ def _run_epoch(
     checkpoint: Checkpoint | None,
 ) -> float:
     epoch = len(history.loss_curve)
-    for batch in islice(batches, history.n_steps, None):
+    for batch in prefetched(islice(batches, history.n_steps, None)):
         callbacks.on_train_batch_begin(history.n_steps)
         history.add_step(stepper(batch, (epoch + history.done) / schedule.n_epochs), batch)
         if not math.isfinite(history.total_loss):
@@ -49,11 +50,13 @@ def train(
     validate: Callable[[Mapping[str, np.ndarray]], float] | None,
     keras_callbacks: Sequence[Any],
     checkpoint: Checkpoint | None = None,
+    stepper: Stepper | None = None,
 ) -> dict[str, Any]:
     """Train ``model``, and give the fitted attributes that every neural estimator has.
 
     ``validate`` scores weights, higher being better. To resume from a ``checkpoint``,
-    ``epoch_batches`` must give the same batches whenever it is asked for the same epoch.
+    ``epoch_batches`` must give the same batches whenever it is asked for the same epoch. An
+    earlier call's ``stepper`` brings its optimiser's state and its traced graph.
     """
     if not isinstance(keras_callbacks, list | tuple) or not all(
         isinstance(callback, keras.callbacks.Callback) for callback in keras_callbacks
@@ -62,7 +65,7 @@ def train(
     # Freeing one large block raises glibc's threshold for handing memory back to the system.
     # Otherwise each step pays for the pages of its tensors again.
     np.empty(30 * 2**20, np.uint8)
-    stepper = Stepper(model, losses, schedule)
+    stepper = stepper or Stepper(model, losses, schedule)
     model.optimizer, model.stop_training = stepper.optimizer, False
     history = checkpoint.restore(model) if checkpoint else History()
     bar = ProgressBar()

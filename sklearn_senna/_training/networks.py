@@ -5,6 +5,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import keras
@@ -17,8 +18,9 @@ from .._encoding.predicates import STEPS
 from .._encoding.pretrained import Pretrained
 from .._encoding.tagset import PREVIOUS_TAGS, TagSet
 from .._encoding.tokens import TokenEncoder
+from .device import product_policy
 
-ACTIVATIONS = {"hardtanh": "hard_tanh", "tanh": "tanh", "relu": "relu"}
+ACTIVATIONS = {"hardtanh": "hard_tanh", "tanh": "tanh", "relu": "relu", "logistic": "sigmoid"}
 _DISTANCE_SIZE = 5
 _TAG_SIZE = 16
 
@@ -27,7 +29,7 @@ EMPTY_KERNEL = {"kernel_initializer": "zeros"}
 EMPTY_TABLE = {"embeddings_initializer": "zeros"}
 
 
-def _where(condition: Any, values: Any) -> Any:
+def zero_unless(condition: Any, values: Any) -> Any:
     """Zero the vectors at the positions where ``condition`` is false."""
     return values * keras.ops.expand_dims(keras.ops.cast(condition, values.dtype), -1)
 
@@ -39,7 +41,59 @@ class SharedLayers(dict[str, Any]):
         self.with_first_layer = with_first_layer
 
 
-class _Builder:
+class TokenLayers:
+    """The inputs and tables that give each token its vector."""
+
+    def __init__(
+        self, encoder: TokenEncoder, *, is_trained: bool, shared: SharedLayers | None = None
+    ) -> None:
+        self.inputs: dict[str, Any] = {}
+        self.mask = self._input("mask", "bool")
+        self._encoder = encoder
+        self._shared = SharedLayers(False) if shared is None else shared
+        self._steps = self._input(STEPS, "int32") if encoder.predicate_input else None
+        # A model that is handed out uses Keras's own layers; their twins have the same weights.
+        self._table = layers.RowEmbedding if is_trained else Embedding
+        # Only the large products may be in half precision: tables, scores and the CRF never are.
+        products = {"dtype": product_policy() if is_trained else "float32", **EMPTY_KERNEL}
+        self.conv = partial(layers.ProductConv1D if is_trained else Conv1D, **products)
+        self._dense = partial(Dense, **products)
+
+    def vectors(self) -> Any:
+        parts = [self._embed(source) for source in self._encoder.inputs]
+        return Concatenate(name="token_vectors")(parts) if len(parts) > 1 else parts[0]
+
+    def _input(self, name: str, dtype: str, *shape: int) -> Any:
+        self.inputs[name] = keras.Input((None, *shape), dtype=dtype, name=name)
+        return self.inputs[name]
+
+    def _share(self, layer: Any) -> Any:
+        return self._shared.setdefault(layer.name, layer)
+
+    def _embed(self, source: Input) -> Any:
+        name, size, width = source.name, source.size, source.width
+        if source.kind == "lookup":
+            table = self._table(size, width, name=f"{name}_table", **EMPTY_TABLE)
+            return self._share(table)(self._input(name, "int32"))
+        if source.kind == "bag":
+            members = [
+                self._input(name, "int32"),
+                self._input(f"{name}_weights", "float32"),
+                self._input(f"{name}_positions", "int32"),
+            ]
+            bag = layers.BagEmbedding(size, width, name=f"{name}_table", **EMPTY_TABLE)
+            return self._share(bag)([*members, self.mask])
+        values = self._input(name, "float32", size)
+        if isinstance(source, Pretrained) and source.tuned:
+            corrections = self._embed(source.tuned)
+            values += zero_unless(self.inputs[source.tuned.name] >= N_RESERVED, corrections)
+        if width == size:
+            return values
+        projection = Dense(width, use_bias=False, name=f"{name}_table", **EMPTY_KERNEL)
+        return self._share(projection)(values)
+
+
+class _Builder(TokenLayers):
     """Has one method for each architecture, which gives the last hidden layer."""
 
     def __init__(
@@ -49,22 +103,15 @@ class _Builder:
         n_tags: int,
         dropout: float,
         seed: int | None,
-        shared: SharedLayers,
+        shared: SharedLayers | None,
     ) -> None:
+        super().__init__(encoder, is_trained=seed is not None, shared=shared)
         self._n_tags = n_tags
-        self._shared = shared
-        self.inputs: dict[str, Any] = {}
         self._network = network
-        self._encoder = encoder
         self._activation = ACTIVATIONS[network["activation"]]
         self._n_units = network["hidden_layer_sizes"][0]
-        self._mask = self._input("mask", "bool")
-        self._steps = self._input(STEPS, "int32") if encoder.predicate_input else None
         self._dropout = float(dropout)
         self._seeds = np.random.default_rng(seed)
-        # A model that is handed out uses Keras's own layers; their twins have the same weights.
-        self._table = Embedding if seed is None else layers.RowEmbedding
-        self._conv = Conv1D if seed is None else layers.ProductConv1D
 
     def window(self) -> Any:
         return Activation(self._activation)(self._first_layer())
@@ -86,22 +133,22 @@ class _Builder:
         pool = layers.SentencePooling(
             window_size, max_distance, _DISTANCE_SIZE, pooling, name="pool"
         )
-        return pool([self._first_layer(), self._mask])
+        return pool([self._first_layer(), self.mask])
 
     def dilated(self) -> Any:
         state = self._first_layer()
         for depth, dilation in enumerate(self._network["dilations"]):
-            hidden = _where(self._mask, self.drop(self._normalised_activation(state)))
+            hidden = zero_unless(self.mask, self.drop(self._normalised_activation(state)))
             if depth in self._network["predicate_depths"]:
                 context = layers.PredicateContext()([hidden, self._steps])
-                state += Dense(self._n_units, name=f"predicate{depth}", **EMPTY_KERNEL)(context)
-            options = {"dilation_rate": dilation, "padding": "same", **EMPTY_KERNEL}
-            state += self._conv(self._n_units, 3, name=f"dilated{depth}", **options)(hidden)
+                state += self._dense(self._n_units, name=f"predicate{depth}")(context)
+            options = {"dilation_rate": dilation, "padding": "same"}
+            state += self.conv(self._n_units, 3, name=f"dilated{depth}", **options)(hidden)
         return self._normalised_activation(state)
 
     def upper_layers(self, hidden: Any) -> Any:
         for depth, n_units in enumerate(self._network["hidden_layer_sizes"][1:], 1):
-            dense = Dense(n_units, self._activation, name=f"hidden{depth}", **EMPTY_KERNEL)
+            dense = self._dense(n_units, self._activation, name=f"hidden{depth}")
             hidden = dense(self.drop(hidden))
         return hidden
 
@@ -117,44 +164,13 @@ class _Builder:
     def _normalised_activation(self, state: Any) -> Any:
         return Activation(self._activation)(keras.ops.rms_normalization(state, epsilon=1e-5))
 
-    def _input(self, name: str, dtype: str, *shape: int) -> Any:
-        self.inputs[name] = keras.Input((None, *shape), dtype=dtype, name=name)
-        return self.inputs[name]
-
-    def _share(self, layer: Any) -> Any:
-        return self._shared.setdefault(layer.name, layer)
-
-    def _embed(self, source: Input) -> Any:
-        name, size, width = source.name, source.size, source.width
-        if source.kind == "lookup":
-            table = self._table(size, width, name=f"{name}_table", **EMPTY_TABLE)
-            return self._share(table)(self._input(name, "int32"))
-        if source.kind == "bag":
-            members = [
-                self._input(name, "int32"),
-                self._input(f"{name}_weights", "float32"),
-                self._input(f"{name}_positions", "int32"),
-            ]
-            bag = layers.BagEmbedding(size, width, name=f"{name}_table", **EMPTY_TABLE)
-            return self._share(bag)([*members, self._mask])
-        values = self._input(name, "float32", size)
-        if isinstance(source, Pretrained) and source.tuned:
-            corrections = self._embed(source.tuned)
-            values += _where(self.inputs[source.tuned.name] >= N_RESERVED, corrections)
-        if width == size:
-            return values
-        projection = Dense(width, use_bias=False, name=f"{name}_table", **EMPTY_KERNEL)
-        return self._share(projection)(values)
-
     def _first_layer(self, margin: int | None = None) -> Any:
         window_size = self._network["window_size"]
-        parts = [self._embed(source) for source in self._encoder.inputs]
-        vectors = Concatenate(name="token_vectors")(parts) if len(parts) > 1 else parts[0]
         padding = layers.LearnedPadding(margin or window_size // 2, name="padding")
-        window = self._conv(self._n_units, window_size, name="window", **EMPTY_KERNEL)
+        window = self.conv(self._n_units, window_size, name="window")
         if self._shared.with_first_layer and not self._encoder.predicate_input:
             padding, window = self._share(padding), self._share(window)
-        return window(padding([self.drop(vectors, is_input=True), self._mask]))
+        return window(padding([self.drop(self.vectors(), is_input=True), self.mask]))
 
 
 @contextmanager
@@ -185,7 +201,7 @@ def build_tagger(
     shared: SharedLayers | None = None,
 ) -> keras.Model:
     """Build a network whose weights are all zero; one that is to be trained needs a ``seed``."""
-    n_tags, shared = len(tagset.tags), SharedLayers(False) if shared is None else shared
+    n_tags = len(tagset.tags)
     builder = _Builder(network, encoder, n_tags, dropout, seed, shared)
     hidden = builder.upper_layers(getattr(builder, network["architecture"])())
     scores = Dense(n_tags, name="scores", **EMPTY_KERNEL)(builder.drop(hidden))

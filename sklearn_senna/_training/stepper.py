@@ -17,6 +17,7 @@ Loss = Callable[[dict[str, tf.Tensor]], tf.Tensor]
 
 # The rate rises over this share of the training, then falls to zero.
 _WARM_UP = 0.02
+_STEADY_RATE = 0.5  # the mean of that schedule
 
 
 class Batch(NamedTuple):
@@ -36,6 +37,7 @@ class Schedule:
     patience: int | None  # None: neither stop early nor go back to the best epoch
     tol: float
     verbose: bool
+    is_steady: bool = False  # whether the rate is constant, since more training will follow
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any], stops_early: bool) -> Self:
@@ -47,6 +49,7 @@ class Schedule:
             settings["n_iter_no_change"] if stops_early else None,
             settings["tol"],
             bool(settings["verbose"]),
+            settings.get("is_steady", False),
         )
 
 
@@ -59,6 +62,7 @@ class Stepper:
         names = {id(variable): name for name, variable in named_variables(model).items()}.values()
         self._variables = list(map(named_variables(model).__getitem__, names))
         self._decays = schedule.solver != "fan_in_sgd"
+        self._is_steady = schedule.is_steady
         self.optimizer: RowOptimizer
         if self._decays:
             kind = {"adam": RowAdam, "muon": Muon}[schedule.solver]
@@ -86,5 +90,6 @@ class Stepper:
             step = tf.function(partial(self._step, batch.task), autograph=False)
             self._traces[batch.task] = step.get_concrete_function(shapes, tf.TensorSpec(()))
         decay = min((progress + 1e-3) / _WARM_UP, 1 - progress) if self._decays else 1.0
+        decay = _STEADY_RATE if self._decays and self._is_steady else decay
         tensors = {name: tf.constant(array) for name, array in batch.arrays.items()}
         return float(self._traces[batch.task](tensors, tf.constant(decay * batch.rate, tf.float32)))

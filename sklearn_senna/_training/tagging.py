@@ -7,20 +7,23 @@ import tensorflow as tf
 from .._encoding.grid import PADDING, grid_inputs, one_sentence_a_row
 from .._encoding.tagset import PREVIOUS_TAGS
 from .._encoding.tokens import EncodedTokens
-from .inference import traced
+from ..layers._chain import FORBIDDEN
+from .inference import similar_lengths, traced
 from .stepper import Loss
 
-_PREDICTION_POSITIONS = 16_384
 
+def tagging_loss(model: keras.Model, likelihood: str, choices: np.ndarray | None = None) -> Loss:
+    """With ``choices``, a token's tag is the row of them that says which tags it may have."""
 
-def tagging_loss(model: keras.Model, likelihood: str) -> Loss:
     def loss(arrays: dict[str, tf.Tensor]) -> tf.Tensor:
         scores = model({name: arrays[name] for name in model.input}, training=True)
+        tags = arrays["tags"] if choices is None else tf.gather(choices, arrays["tags"])
         if likelihood == "sentence":
-            crf = model.get_layer("crf")
-            terms = crf.packed_log_likelihood(scores, arrays["tags"], arrays["mask"])
+            terms = model.get_layer("crf").packed_log_likelihood(scores, tags, arrays["mask"])
+        elif choices is not None:
+            terms = tf.reduce_logsumexp(tf.where(tags, tf.nn.log_softmax(scores), FORBIDDEN), -1)
         else:
-            chosen = tf.one_hot(arrays["tags"], scores.shape[-1])
+            chosen = tf.one_hot(tags, scores.shape[-1])
             terms = tf.reduce_sum(chosen * tf.nn.log_softmax(scores), axis=-1)
         return -tf.reduce_sum(terms * arrays["token_weights"])
 
@@ -39,13 +42,7 @@ class KerasScorer:
 
     def __call__(self, tokens: EncodedTokens) -> np.ndarray:
         scores = np.empty((len(tokens.type_ids), self._model.output.shape[-1]), np.float32)
-        lengths = np.diff(tokens.offsets)
-        # Longest first, so that the sentences of a batch need little padding.
-        waiting = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
-        while len(waiting):
-            batch, waiting = np.split(
-                waiting, [max(1, _PREDICTION_POSITIONS // lengths[waiting[0]])]
-            )
+        for batch in similar_lengths(np.diff(tokens.offsets)):
             grid = one_sentence_a_row(tokens.offsets, batch)
             mask = grid != PADDING
             inputs = grid_inputs(tokens.take(grid[mask]), mask)

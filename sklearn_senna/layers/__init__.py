@@ -3,7 +3,7 @@
 from . import _backend  # noqa: F401  (first, as it prepares TensorFlow's import)
 from ._crf import CRF
 from ._fast import ByteDropout, ProductConv1D, RowEmbedding
-from ._inputs import BagEmbedding, LearnedPadding
+from ._inputs import BagEmbedding, LearnedPadding, SparseDense
 from ._language import PairScores, TiedEmbedding
 from ._sentence import PredicateContext, SentencePooling
 
@@ -17,5 +17,6 @@ __all__ = [
     "ProductConv1D",
     "RowEmbedding",
     "SentencePooling",
+    "SparseDense",
     "TiedEmbedding",
 ]

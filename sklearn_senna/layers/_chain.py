@@ -98,10 +98,9 @@ def marginals(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
     return tf.where(mask[..., None], tf.nn.softmax(_centred(forward) + _centred(backward)), 0.0)
 
 
-def log_likelihood_terms(
-    scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tensor, logadd: Logadd
+def _log_partition_terms(
+    scores: Tensor, mask: Tensor, transitions: Tensor, logadd: Logadd
 ) -> Tensor:
-    """Give a number for each position; a sentence's numbers add up to its log-likelihood."""
     forward, backward = _forward_backward(scores, mask, transitions, logadd)
     follows, goes_on = mask & shift(mask, 1), mask & shift(mask, -1)
     # The constants that the sweep dropped, with the last position's logadd, make up log Z.
@@ -112,8 +111,23 @@ def log_likelihood_terms(
     previous = shift(_centred(forward), 1)
     incoming = tf.where(follows[..., None], logadd(previous, transitions), 0.0)
     local = tf.reduce_logsumexp(incoming + scores + backward, axis=-1)
-    log_z += local - tf.stop_gradient(local)
+    return log_z + (local - tf.stop_gradient(local))
 
+
+def log_likelihood_terms(
+    scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tensor, logadd: Logadd
+) -> Tensor:
+    """Give a number for each position; a sentence's numbers add up to its log-likelihood.
+
+    Boolean ``tags``, shaped as ``scores``, allow several: all the paths through them count.
+    """
+    log_z = _log_partition_terms(scores, mask, transitions, logadd)
+    if tags.dtype == tf.bool:
+        agreeing = tf.where(tags, scores, FORBIDDEN)
+        return tf.where(
+            mask, _log_partition_terms(agreeing, mask, transitions, logadd) - log_z, 0.0
+        )
+    follows = mask & shift(mask, 1)
     chosen = tf.one_hot(tags, scores.shape[-1])
     links = tf.where(follows[..., None], tf.tensordot(shift(chosen, 1), transitions, 1), 0.0)
     return tf.where(mask, tf.reduce_sum(chosen * (scores + links), -1) - log_z, 0.0)

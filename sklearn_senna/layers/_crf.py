@@ -171,7 +171,7 @@ class CRF(keras.layers.Layer):
         scores : tensor of shape (rows, time, n_tags)
             Several sentences may share a row, with padding between them.
         tags : tensor of int32, shape (rows, time)
-            The true tags.
+            The true tags; or booleans shaped as ``scores``, true at each tag that a token may have.
         mask : tensor of bool, shape (rows, time)
             False at padding.
 

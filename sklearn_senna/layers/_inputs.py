@@ -10,6 +10,13 @@ from ._backend import register
 from ._fast import RowEmbedding
 
 
+def _sum_by_position(rows: Tensor, weights: Tensor, positions: Tensor, mask: Tensor) -> Tensor:
+    batch, time = tf.unstack(tf.shape(mask))
+    slots = tf.cast(positions, tf.int32) + time * tf.range(batch)[:, None]
+    weighted = rows * tf.cast(weights, rows.dtype)[..., None]
+    return tf.math.unsorted_segment_sum(weighted, slots, batch * time)
+
+
 @register
 class BagEmbedding(RowEmbedding):
     """Give each position the weighted sum of its members' rows.
@@ -34,13 +41,8 @@ class BagEmbedding(RowEmbedding):
     """
 
     def call(self, inputs: list[Tensor]) -> Tensor:
-        ids, weights, positions, mask = inputs
-        batch, time = tf.unstack(tf.shape(mask))
-        rows = super().call(ids)
-        rows *= tf.cast(weights, rows.dtype)[..., None]
-        slots = tf.cast(positions, tf.int32) + time * tf.range(batch)[:, None]
-        summed = tf.math.unsorted_segment_sum(rows, slots, batch * time)
-        return tf.reshape(summed, (batch, time, self.output_dim))
+        summed = _sum_by_position(super().call(inputs[0]), *inputs[1:])
+        return tf.reshape(summed, (*tf.unstack(tf.shape(inputs[-1])), self.output_dim))
 
     def compute_output_spec(self, inputs: list[Any]) -> Any:
         return keras.KerasTensor((*inputs[-1].shape, self.output_dim), self.compute_dtype)
@@ -87,3 +89,45 @@ class LearnedPadding(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "margin": self.margin}
+
+
+@register
+class SparseDense(keras.layers.Layer):
+    """A dense layer over sparse rows, which reads only the kernel's rows for their features.
+
+    It is called as :class:`BagEmbedding` is, and gives one row for each position of the mask.
+
+    Parameters
+    ----------
+    input_dim, units : int
+        The kernel's rows and columns.
+    **kwargs
+        Passed to ``keras.layers.Layer``.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> inputs = [[[3, 4]], [[0.5, 2.0]], [[0, 0]], [[True]]]
+    >>> SparseDense(5, 2)([np.array(part) for part in inputs]).shape
+    TensorShape([1, 2])
+    """
+
+    def __init__(self, input_dim: int, units: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.input_dim = input_dim
+        self.units = units
+
+    def build(self, input_shape: Any) -> None:
+        shape = self.input_dim, self.units
+        self.kernel = self.add_weight(shape, initializer="zeros", name="kernel")
+        self.bias = self.add_weight(shape[1:], initializer="zeros", name="bias")
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        rows = tf.gather(self.kernel.value, tf.cast(inputs[0], tf.int32))
+        return _sum_by_position(rows, *inputs[1:]) + self.bias
+
+    def compute_output_spec(self, inputs: list[Any]) -> Any:
+        return keras.KerasTensor((None, self.units), self.compute_dtype)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "input_dim": self.input_dim, "units": self.units}

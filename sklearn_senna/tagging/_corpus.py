@@ -6,15 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._encoding.partial import comparable, is_partial
 from .._encoding.predicates import PREDICATE_COLUMN
 from .._encoding.sentences import Tokens, check_sentences, check_tags, check_weights
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
 from .._split import held_out, neighbouring_runs, numbered_groups, with_repeats_together
 from ..metrics import span_f1_score, token_accuracy_score, unscored_labels
-from ..tags import convert_tags
-from ._decoder import Decoder
-from ._predictor import refuse_lacking
+from ._decoder import Decoder, Request
 
 
 @dataclass(frozen=True)
@@ -55,8 +54,10 @@ class Corpus:
         return Tokens(self.sentences, self.word_column, self.numbers)
 
     def without_idle(self) -> Self:
-        """Leave out the sentences that teach nothing: the empty and those of weight zero."""
-        useful = (self.weights > 0) & np.array(list(map(bool, self.sentences)))
+        """Leave out the sentences that teach nothing: the unlabelled and those of weight zero."""
+        useful = (self.weights > 0) & [any(t is not None for t in tags) for tags in self.tags]
+        if not useful.any() and self.weights.all():
+            raise ValueError("every tag of y is None; label at least one token.")
         if not useful.any():
             raise ValueError("sample_weight is zero for every sentence that has tokens.")
         return self._subset(useful)
@@ -73,20 +74,23 @@ class Corpus:
     def check_against(self, encoder: TokenEncoder, tagset: TagSet) -> None:
         """Refuse validation data now that would fail only after an epoch of training."""
         try:
-            tokens = self.tokens()
-            encoder.encode_columns(tokens)
-            refuse_lacking([column for column in encoder.required if not tokens.has(column)])
-            if tagset.scheme is not None:
-                convert_tags(self.tags, "IOBES")
+            encoder.encode_columns(self.tokens())
+            encoder.refuse_lacking(self.sentences)
+            tagset.choices(self.tags)
         except ValueError as error:
             raise ValueError(f"in the validation data, {error}") from None
 
-    def score(self, predictor: Decoder, engine: str) -> float:
-        predicted = predictor.tags(self.sentences, engine)
-        if predictor.tagset.scheme is None:
-            return token_accuracy_score(self.tags, predicted, sample_weight=self.weights)
+    def score(self, predictor: Decoder, engine: str, n_jobs: int | None = None) -> float:
+        predicted: Any = predictor.answers(Request(self.sentences, engine, n_jobs), predictor.tags)
+        true: Any = self.tags
+        has_spans = predictor.tagset.scheme is not None
+        if is_partial(true):
+            pairs = zip(predictor.tagset.checked(true), predicted, strict=True)
+            true, predicted = zip(*(comparable(*pair, has_spans) for pair in pairs), strict=True)
+        if not has_spans:
+            return token_accuracy_score(true, predicted, sample_weight=self.weights)
         return span_f1_score(
-            self.tags,
+            true,
             predicted,
             sample_weight=self.weights,
             ignore_labels=unscored_labels(self.sentences),

@@ -1,15 +1,19 @@
 """From the scores of any tagger to the caller's tags and their probabilities."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._encoding.sentences import Tokens
 from .._encoding.tagset import TagSet
-from .._runtime.decoding import FORBIDDEN, Chain, marginals, viterbi
+from .._runtime.decoding import FORBIDDEN, Chain, viterbi
+from .._runtime.lattice import Lattice
+from .._runtime.nbest import best_paths
+from ..tags import Span
 
 
 class Scored(NamedTuple):
@@ -20,6 +24,17 @@ class Scored(NamedTuple):
     offsets: np.ndarray
     scores: np.ndarray  # (n_tokens, n_tags)
     path: np.ndarray | None = None  # where the tagger has chosen one itself
+    votes: np.ndarray | None = None  # (n_members, n_tokens), where that was by their paths
+
+
+@dataclass(slots=True)
+class Request:
+    """Sentences to score, and how."""
+
+    X: Any
+    engine: str = "auto"
+    n_jobs: int | None = None
+    first: int = 0  # the number of the first sentence, for messages
 
 
 def legal_chain(tagset: TagSet, transitions: Any = 0, start: Any = 0) -> Chain:
@@ -27,51 +42,102 @@ def legal_chain(tagset: TagSet, transitions: Any = 0, start: Any = 0) -> Chain:
     return Chain(*(np.where(legal, np.float32(score), FORBIDDEN) for legal, score in moves))
 
 
+def object_array(items: list[Any]) -> np.ndarray:
+    return np.fromiter(items, object, len(items))
+
+
+def by_sentence(chunk: Scored, values: Any) -> list[Any]:
+    return [values[start:end] for start, end in pairwise(chunk.tokens.offsets)]
+
+
 class Decoder:
+    """Its methods on a chunk give one answer for each sentence, and may overwrite the scores."""
+
+    temperature = 1.0
+
     def __init__(self, tagset: TagSet, chain: Chain) -> None:
         self.tagset = tagset
         self.chain = chain
-        self._class_after = tagset.class_after()
+        self.class_after = tagset.class_after()
 
-    def scored(self, X: Any, engine: str) -> Iterator[Scored]:
+    def scored(self, request: Request) -> Iterator[Scored]:
         raise NotImplementedError
+
+    def answers(self, request: Request, answer: Callable[[Scored], Any]) -> list[Any]:
+        return list(chain.from_iterable(map(answer, self.scored(request))))
 
     @cached_property
     def same_tags(self) -> np.ndarray:
         """Makes ``viterbi`` give tags as the network numbers them, not classes."""
-        return np.tile(
-            np.arange(len(self.tagset.tags), dtype=np.int32), (len(self._class_after), 1)
-        )
+        return np.tile(np.arange(len(self.tagset.tags), dtype=np.int32), (len(self.class_after), 1))
 
     def path(self, chunk: Scored) -> np.ndarray:
-        """Give each token's place in ``tagset.tags``. It may overwrite the scores."""
+        """Give each token's place in ``tagset.tags``."""
         if chunk.path is not None:
             return chunk.path
         return viterbi(chunk.scores, chunk.offsets, *self.chain, self.same_tags)
 
-    def tags(self, X: Any, engine: str) -> np.ndarray:
-        result = []
-        for chunk in self.scored(X, engine):
-            tags = self.tagset.classes.take(self._classes(chunk)).tolist()
-            result += [tags[start:end] for start, end in pairwise(chunk.tokens.offsets)]
-        return np.fromiter(result, object, len(result))
+    def lattice(self, chunk: Scored) -> Lattice:
+        return Lattice(chunk.scores, chunk.offsets, self.chain, self.temperature)
 
-    def probabilities(self, X: Any, engine: str) -> list[np.ndarray]:
-        is_class = self.tagset.class_of_tag[:, None] == np.arange(len(self.tagset.classes))
-        result = []
-        for chunk in self.scored(X, engine):
-            by_class = self._tag_probabilities(chunk)
-            if self.tagset.scheme is not None:
-                by_class = np.minimum(by_class @ is_class, 1)
-            result += [by_class[start:end] for start, end in pairwise(chunk.tokens.offsets)]
-        return result
+    def tags(self, chunk: Scored) -> list[list[Any]]:
+        if chunk.path is None:
+            classes = viterbi(chunk.scores, chunk.offsets, *self.chain, self.class_after)
+        else:
+            classes = self._classes(chunk.path, chunk.offsets)
+        return by_sentence(chunk, self.tagset.classes.take(classes).tolist())
+
+    def probabilities(self, chunk: Scored) -> list[np.ndarray]:
+        by_class = self._tag_probabilities(chunk)
+        if self.tagset.scheme is not None:
+            is_class = self.tagset.class_of_tag[:, None] == np.arange(len(self.tagset.classes))
+            by_class = np.minimum(by_class @ is_class, 1)
+        return by_sentence(chunk, by_class)
+
+    def spans(self, chunk: Scored) -> list[list[tuple[Span, float]]]:
+        path = self.path(chunk._replace(scores=chunk.scores.copy()))
+        opens, closes, labels = self.tagset.span_parts
+        starts, ends = np.flatnonzero(opens[path]), np.flatnonzero(closes[path]) + 1
+        bounds = np.searchsorted(starts, chunk.offsets)
+        shifts = np.repeat(chunk.offsets[:-1], np.diff(bounds))
+        fields = starts - shifts, ends - shifts, labels[path[starts]]
+        spans = map(Span, *(field.tolist() for field in fields))
+        chances = self._span_probabilities(chunk, path, starts, ends).tolist()
+        pairs = list(zip(spans, chances, strict=True))
+        return [pairs[first:stop] for first, stop in pairwise(bounds.tolist())]
+
+    def best_log_probabilities(self, chunk: Scored) -> np.ndarray:
+        lattice = self.lattice(chunk)
+        return lattice.log_path_probabilities(self.path(chunk))
+
+    def best_few(self, chunk: Scored, n: int) -> list[list[tuple[list[Any], float]]]:
+        leads = self.best_log_probabilities(chunk).tolist()  # which runs viterbi over the scores
+        return [
+            [
+                (
+                    self.tagset.classes[self._classes(path, np.array([0]))].tolist(),
+                    lead - behind / self.temperature,
+                )
+                for path, behind in best_paths(best, self.chain, n)
+            ]
+            for lead, best in zip(leads, by_sentence(chunk, chunk.scores), strict=True)
+        ]
 
     def _tag_probabilities(self, chunk: Scored) -> np.ndarray:
-        return marginals(chunk.scores, chunk.offsets, self.chain)
+        return self.lattice(chunk).marginals()
 
-    def _classes(self, chunk: Scored) -> np.ndarray:
-        if chunk.path is None:
-            return viterbi(chunk.scores, chunk.offsets, *self.chain, self._class_after)
-        previous = np.concatenate([[0], chunk.path])
-        previous[chunk.offsets] = len(self.tagset.tags)
-        return self._class_after[previous[:-1], chunk.path]
+    def _span_probabilities(
+        self, chunk: Scored, path: np.ndarray, starts: np.ndarray, ends: np.ndarray
+    ) -> np.ndarray:
+        return np.exp(self.lattice(chunk).log_run_probabilities(path, starts, ends))
+
+    def _classes(self, path: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        previous = np.concatenate([[0], path])
+        previous[offsets] = len(self.tagset.tags)
+        return self.class_after[previous[:-1], path]
+
+
+def sums_over(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Sum the last axis over each span."""
+    so_far = np.cumulative_sum(values, axis=-1, dtype=float, include_initial=True)
+    return so_far[..., ends] - so_far[..., starts]

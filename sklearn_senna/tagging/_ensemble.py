@@ -11,11 +11,11 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from .._base import RANDOM_STATE, new_rng
 from .._composition import Composition, steps_and_tagger
-from .._encoding.sentences import check_sentences, is_sequence
+from .._encoding.sentences import is_sequence
 from .._params import N_JOBS, Rule, check_argument, check_member_weights, check_params, one_of
 from .._runtime.decoding import viterbi
 from ._base import NetworkTagger, Tagger
-from ._decoder import Decoder, Scored, legal_chain
+from ._decoder import Decoder, Request, Scored, legal_chain, sums_over
 from ._predictor import CHUNK_TOKENS
 
 # A greedy member's scores rule out what its own path does; in a mean that only counts against it.
@@ -71,15 +71,20 @@ class _Vote(Decoder):
         )
         super().__init__(tagset, legal_chain(tagset, *learned))
         self._legal_moves = legal_chain(tagset)
+        self.temperature = float(weights @ [predictor.temperature for predictor in predictors])
 
-    def scored(self, X: Any, engine: str) -> Iterator[Scored]:
-        X, predictors, streams = _listed(X), [], []
+    def scored(self, request: Request) -> Iterator[Scored]:
+        X, predictors, streams = _listed(request.X), [], []
         for steps, tagger in self._members:
             own = X
             for step in steps:
                 own = step.transform(own)
             predictors.append(tagger._fitted_runtime())
-            streams.append(predictors[-1].scored(check_sentences(own), tagger.engine, CHUNK_TOKENS))
+            streams.append(
+                predictors[-1].scored(
+                    Request(own, tagger.engine, first=request.first), CHUNK_TOKENS
+                )
+            )
         for chunks in zip(*streams, strict=True):
             yield self._count(predictors, chunks) if self.is_hard else self._average(chunks)
 
@@ -92,15 +97,23 @@ class _Vote(Decoder):
 
     def _count(self, predictors: list[Decoder], chunks: tuple[Scored, ...]) -> Scored:
         shares, bonus = np.zeros((2, *chunks[0].scores.shape), np.float32)
-        for rank, (predictor, chunk) in enumerate(zip(predictors, chunks, strict=True)):
-            votes = np.arange(len(shares)), predictor.path(chunk)
+        paths = np.array([p.path(chunk) for p, chunk in zip(predictors, chunks, strict=True)])
+        for rank, own in enumerate(paths):
+            votes = np.arange(len(shares)), own
             shares[votes] += self._weights[rank]
             bonus[votes] += _SENIORITY * 0.5**rank
         path = viterbi(shares + bonus, chunks[0].offsets, *self._legal_moves, self.same_tags)
-        return chunks[0]._replace(scores=shares, path=path)
+        return chunks[0]._replace(scores=shares, path=path, votes=paths)
 
     def _tag_probabilities(self, chunk: Scored) -> np.ndarray:
         return chunk.scores.astype(float) if self.is_hard else super()._tag_probabilities(chunk)
+
+    def _span_probabilities(
+        self, chunk: Scored, path: np.ndarray, starts: np.ndarray, ends: np.ndarray
+    ) -> np.ndarray:
+        if chunk.votes is None:
+            return super()._span_probabilities(chunk, path, starts, ends)
+        return np.minimum(self._weights @ (sums_over(chunk.votes != path, starts, ends) == 0), 1)
 
 
 class EnsembleTagger(Composition, Tagger):
@@ -114,8 +127,8 @@ class EnsembleTagger(Composition, Tagger):
         it as it is.
     voting : {"soft", "hard"}, default="soft"
         ``"soft"`` decodes the mean of the members' tag and transition scores. ``"hard"`` takes
-        the legal path that agrees with most of their predicted tags, and :meth:`predict_proba`
-        then gives shares of the votes. It may be changed after fitting.
+        the legal path that agrees with most of their predicted tags, and probabilities
+        are then shares of the votes. It may be changed after fitting.
     weights : array-like of shape (n_estimators,), optional
         The members' weights, by default equal.
     n_jobs : int, optional
@@ -202,6 +215,9 @@ class EnsembleTagger(Composition, Tagger):
         tags = {"classes_": tagset.classes.copy(), "tag_scheme_": tagset.scheme}
         self._adopt({"named_estimators_": named, "weights_": weights, **tags})
         return self
+
+    def _tokenizer(self) -> Any:
+        return steps_and_tagger(next(iter(self.named_estimators_.values())))[1]._tokenizer()
 
     def _build_runtime(self) -> _Vote:
         return _Vote(self.named_estimators_, self.weights_)

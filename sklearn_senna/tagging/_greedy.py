@@ -5,10 +5,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from .._encoding.grid import padded
 from .._encoding.sentences import check_sentences, check_tags
 from .._encoding.tagset import PREVIOUS_TAGS
 from .._params import AUTO, ONE_SIZE, Rule, check_argument, whole
-from ._base import NetworkTagger, padded
+from ._base import NetworkTagger
 
 
 class GreedyTagger(NetworkTagger):
@@ -43,7 +44,7 @@ class GreedyTagger(NetworkTagger):
     Notes
     -----
     :meth:`predict_proba` gives each token's softmax over the legal tags, given the predicted tags
-    before it.
+    before it, and :meth:`predict_spans` the product of those over a span.
 
     Examples
     --------
@@ -75,6 +76,7 @@ class GreedyTagger(NetworkTagger):
         word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
         word_column: str = "word",
         tag_scheme: str = "auto",
+        tokenizer: Any = None,
         dropout: float | str = "auto",
         solver: str = "auto",
         learning_rate_init: float | str = "auto",
@@ -100,6 +102,7 @@ class GreedyTagger(NetworkTagger):
         self.word_features = word_features
         self.word_column = word_column
         self.tag_scheme = tag_scheme
+        self.tokenizer = tokenizer
         self.dropout = dropout
         self.solver = solver
         self.learning_rate_init = learning_rate_init

@@ -13,6 +13,7 @@ from .._encoding.sentences import Tokens, brief, check_sentences, check_weights,
 from .._params import Rule, check_argument, check_params, instance_of, number, one_of
 from ._base import SequenceEstimator
 from ._corpus import Corpus
+from ._decoder import Request
 from ._joint_fitting import about_task, fit_tasks
 from ._tagger import SennaTagger
 
@@ -60,8 +61,8 @@ class MultiTaskTagger(SequenceEstimator):
     the columns that its own sentences have. A task whose tags are relative to the ``"predicate"``
     column is treated as semantic roles; other tasks ignore that column.
 
-    All parameters of :class:`SennaTagger` are taken too, and apply to every task. Each ``"auto"``
-    is settled by each task's own corpus.
+    All parameters of :class:`SennaTagger` but ``warm_start`` are taken too, and apply to every
+    task. Each ``"auto"`` is settled by each task's own corpus.
 
     Parameters
     ----------
@@ -98,7 +99,7 @@ class MultiTaskTagger(SequenceEstimator):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
-        **SennaTagger._rules,
+        **{name: rule for name, rule in SennaTagger._rules.items() if name != "warm_start"},
         "shared": one_of("embeddings", "first_layer"),
         "task_params": _BY_TASK,
         "task_weights": _BY_TASK,
@@ -124,6 +125,7 @@ class MultiTaskTagger(SequenceEstimator):
         word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
         word_column: str = "word",
         tag_scheme: str = "auto",
+        tokenizer: Any = None,
         dropout: float | str = "auto",
         solver: str = "auto",
         learning_rate_init: float | str = "auto",
@@ -134,6 +136,7 @@ class MultiTaskTagger(SequenceEstimator):
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         tol: float = 1e-4,
+        n_jobs: int | None = None,
         engine: str = "auto",
         random_state: int | np.random.RandomState | None = None,
         verbose: bool | int = False,
@@ -155,6 +158,7 @@ class MultiTaskTagger(SequenceEstimator):
         self.word_features = word_features
         self.word_column = word_column
         self.tag_scheme = tag_scheme
+        self.tokenizer = tokenizer
         self.dropout = dropout
         self.solver = solver
         self.learning_rate_init = learning_rate_init
@@ -165,6 +169,7 @@ class MultiTaskTagger(SequenceEstimator):
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
         self.tol = tol
+        self.n_jobs = n_jobs
         self.engine = engine
         self.random_state = random_state
         self.verbose = verbose
@@ -248,7 +253,9 @@ class MultiTaskTagger(SequenceEstimator):
             A copy: refitting it leaves this estimator as it is.
         """
         _refuse_unknown("tagger_for", [task], self._fitted_runtime())
-        return copy.copy(self.taggers_[task]).set_params(engine=self.engine)
+        return copy.copy(self.taggers_[task]).set_params(
+            engine=self.engine, n_jobs=self.n_jobs, tokenizer=self.tokenizer
+        )
 
     def predict(self, X: Any) -> np.ndarray:
         """Tag each sentence for every task.
@@ -320,7 +327,10 @@ class MultiTaskTagger(SequenceEstimator):
                     f"task_params gives {brief(own)}, but takes a dict of any of "
                     f"{', '.join(_OWN_TO_A_TASK)}. Other parameters are the same for all tasks."
                 )
-            common = {name: getattr(self, name) for name in SennaTagger().get_params()}
+            common = {
+                name: getattr(self, name)
+                for name in SennaTagger().get_params().keys() - {"warm_start"}
+            }
             tagger = SennaTagger(**{**common, **own})
             check_params(tagger, tagger._rules)
         return tagger
@@ -337,7 +347,9 @@ class MultiTaskTagger(SequenceEstimator):
             ]
             own = [s if is_asked else () for s, is_asked in zip(sentences, asked, strict=True)]
             with about_task(task):
-                answers = getattr(predictor, method)(own, self.engine)
+                answers = predictor.answers(
+                    Request(own, self.engine, self.n_jobs), getattr(predictor, method)
+                )
             for index in np.flatnonzero(asked):
                 result[index][task] = answers[index]
         return result

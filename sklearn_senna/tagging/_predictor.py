@@ -1,42 +1,39 @@
 """A fitted network's working parts, rebuilt from its plain data."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from joblib import effective_n_jobs
 from scipy.special import softmax
 
 from .._encoding.predicates import first_v_tag, predicate_span_tags
 from .._encoding.sentences import Tokens, check_sentences
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
+from .._params import N_JOBS, check_argument
 from .._runtime.beam import History, beam_search
 from .._runtime.decoding import FORBIDDEN
 from .._runtime.engine import GPU_TOKENS, uses_keras
 from .._runtime.networks import NETWORKS
-from ._decoder import Decoder, Scored, legal_chain
+from .._runtime.shapes import check_weights, tagger_shapes
+from ._decoder import Decoder, Request, Scored, legal_chain, sums_over
 
 # Input is taken about this many tokens at a time, so that working memory stays in the cache.
 CHUNK_TOKENS = 2048
 
 
-def _chunks(sentences: list[Any], n_tokens: int) -> Iterator[range]:
-    start = size = 0
+def _chunks(sentences: list[Any], n_tokens: int) -> list[range]:
+    chunks, start, size = [], 0, 0
     for index, sentence in enumerate(sentences):
         if size >= n_tokens:
-            yield range(start, index)
+            chunks.append(range(start, index))
             start, size = index, 0
         size += len(sentence)
-    yield range(start, len(sentences))
-
-
-def refuse_lacking(columns: list[Any]) -> None:
-    if columns:
-        raise ValueError(
-            f"every training token had the column {columns[0]!r}, but no token has it now. "
-            "Was a feature step skipped? Give tokens the same columns as in fit."
-        )
+    return [*chunks, range(start, len(sentences))]
 
 
 class Predictor(Decoder):
@@ -47,6 +44,7 @@ class Predictor(Decoder):
         tagset: TagSet,
         weights: Mapping[str, np.ndarray],
     ) -> None:
+        check_weights(weights, tagger_shapes(network, encoder, len(tagset.tags)))
         moves = weights.get("crf/transitions", 0), weights.get("crf/start", 0)
         super().__init__(tagset, legal_chain(tagset, *moves))
         self.network = network
@@ -63,27 +61,45 @@ class Predictor(Decoder):
         set_weights(model, self.weights)
         return model
 
-    def scored(self, X: Any, engine: str, chunk_tokens: int | None = None) -> Iterator[Scored]:
-        sentences = check_sentences(X)
-        in_keras = uses_keras(engine, lambda: sum(map(len, sentences)))
+    def scored(self, request: Request, chunk_tokens: int | None = None) -> Iterator[Scored]:
+        sentences, chunks, in_keras = self._plan(request, chunk_tokens)
+        return (self._score(sentences, places, request.first, in_keras) for places in chunks)
+
+    def answers(self, request: Request, answer: Callable[[Scored], Any]) -> list[Any]:
+        sentences, chunks, in_keras = self._plan(request)
+
+        def work(places: range) -> Any:
+            return answer(self._score(sentences, places, request.first, in_keras))
+
+        if len(chunks) == 1:
+            return list(work(chunks[0]))
+        if request.n_jobs is None:
+            return list(chain.from_iterable(map(work, chunks)))
+        check_argument("n_jobs", request.n_jobs, N_JOBS)
+        with ThreadPoolExecutor(effective_n_jobs(request.n_jobs)) as pool:
+            return list(chain.from_iterable(pool.map(work, chunks)))
+
+    def _plan(
+        self, request: Request, chunk_tokens: int | None = None
+    ) -> tuple[list[Any], list[range], bool]:
+        sentences = check_sentences(request.X, "X", request.first)
+        self.encoder.refuse_lacking(sentences, request.first)
+        in_keras = uses_keras(request.engine, lambda: sum(map(len, sentences)))
         chunk_tokens = chunk_tokens or (GPU_TOKENS if in_keras else CHUNK_TOKENS)
-        lacking, is_empty = self.encoder.required, True
-        for numbers in _chunks(sentences, chunk_tokens):
-            chunk = sentences[numbers.start : numbers.stop]
-            tokens = Tokens(chunk, self.encoder.word_column, numbers)
-            offsets = np.array(tokens.offsets)
-            lacking = [column for column in lacking if not tokens.has(column)]
-            is_empty = is_empty and not tokens.words
-            if not tokens.words:
-                nothing = np.empty((0, len(self.tagset.tags)), np.float32)
-                yield Scored(numbers, tokens, offsets, nothing, np.empty(0, np.int32))
-                continue
-            if in_keras:
-                outputs = self._keras_scorer(self.encoder.encode(tokens))
-            else:
-                outputs = self.numpy_network(tokens, offsets)
-            yield self._finish(Scored(numbers, tokens, offsets, outputs))
-        refuse_lacking([] if is_empty else lacking)
+        return sentences, _chunks(sentences, chunk_tokens), in_keras
+
+    def _score(self, sentences: list[Any], places: range, first: int, in_keras: bool) -> Scored:
+        numbers = range(first + places.start, first + places.stop)
+        tokens = Tokens(sentences[places.start : places.stop], self.encoder.word_column, numbers)
+        offsets = np.array(tokens.offsets)
+        if not tokens.words:
+            nothing = np.empty((0, len(self.tagset.tags)), np.float32)
+            return Scored(numbers, tokens, offsets, nothing, np.empty(0, np.int32))
+        if in_keras:
+            outputs = self._keras_scorer(self.encoder.encode(tokens))
+        else:
+            outputs = self.numpy_network(tokens, offsets)
+        return self._finish(Scored(numbers, tokens, offsets, outputs))
 
     @cached_property
     def _keras_scorer(self) -> Any:
@@ -117,6 +133,11 @@ class GreedyPredictor(Predictor):
 
     def _tag_probabilities(self, chunk: Scored) -> np.ndarray:
         return softmax(chunk.scores.astype(float), axis=1)
+
+    def _span_probabilities(
+        self, chunk: Scored, path: np.ndarray, starts: np.ndarray, ends: np.ndarray
+    ) -> np.ndarray:
+        return np.exp(sums_over(chunk.scores[np.arange(len(path)), path], starts, ends))
 
 
 def build_predictor(network: Mapping[str, Any], *parts: Any) -> Predictor:

@@ -1,13 +1,18 @@
 """The SennaTagger estimator."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from functools import partial
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from .._params import AUTO, SIZES, Rule, one_of, whole
+from .._encoding.grid import padded
+from .._encoding.sentences import check_sentences
+from .._params import AUTO, FLAG, N_JOBS, SIZES, Rule, check_argument, one_of, whole
 from .._runtime.decoding import FORBIDDEN
-from ._base import NetworkTagger, padded
+from ._base import NetworkTagger
+from ._constraints import best_temperature, log_likelihoods, pinned_tags
+from ._decoder import Request, object_array
 
 
 class SennaTagger(NetworkTagger):
@@ -55,6 +60,9 @@ class SennaTagger(NetworkTagger):
         The key that holds the text in tokens that are dicts.
     tag_scheme : {"auto", "plain", "IOB1", "IOB2", "IOBES", "BILOU", "BMES"}, default="auto"
         How tags mark spans. ``"auto"`` recognises it from ``y``; ``"plain"`` tags mark none.
+    tokenizer : Tokenizer or str, optional
+        What :func:`extract` splits raw text with: a :class:`Tokenizer` or the name of its method.
+        By default ``"words"``, or ``"characters"`` if every training token was one character.
     dropout : float or "auto", default="auto"
         The share of each layer's inputs that is dropped in training; 0.1 to 0.5 is usual. In the
         window network it applies to the token vectors, and a quarter of it to hidden units.
@@ -79,6 +87,10 @@ class SennaTagger(NetworkTagger):
         How many epochs early stopping waits for a gain of more than ``tol``.
     tol : float, default=1e-4
         The least gain in the validation score that counts.
+    warm_start : bool, default=False
+        Whether :meth:`fit` goes on from the fitted weights, with any new words and tags added.
+    n_jobs : int, optional
+        How many threads share a large input at prediction; -1 is one for each core.
     engine : {"auto", "numpy", "keras"}, default="auto"
         What computes scores at prediction. ``"auto"`` uses Keras only where TensorFlow is already
         imported, sees a GPU, and the input has 100,000 tokens or more.
@@ -101,6 +113,8 @@ class SennaTagger(NetworkTagger):
         The vocabularies and scales of the inputs. Its layout is private.
     weights_ : dict of str to ndarray
         The network's weights, by ``"layer/weight"``.
+    temperature_ : float
+        What all scores are divided by to give probabilities: 1 until :meth:`calibrate` sets it.
     loss_curve_ : list of float
         Each epoch's negative log-likelihood per token.
     n_iter_ : int
@@ -128,6 +142,8 @@ class SennaTagger(NetworkTagger):
         "pooling": one_of("max", "mean"),
         "max_distance": whole(1),
         "dilations": SIZES,
+        "warm_start": FLAG,
+        "n_jobs": N_JOBS,
     }
 
     def __init__(
@@ -147,6 +163,7 @@ class SennaTagger(NetworkTagger):
         word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
         word_column: str = "word",
         tag_scheme: str = "auto",
+        tokenizer: Any = None,
         dropout: float | str = "auto",
         solver: str = "auto",
         learning_rate_init: float | str = "auto",
@@ -157,6 +174,8 @@ class SennaTagger(NetworkTagger):
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         tol: float = 1e-4,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
         engine: str = "auto",
         random_state: int | np.random.RandomState | None = None,
         verbose: bool | int = False,
@@ -175,6 +194,7 @@ class SennaTagger(NetworkTagger):
         self.word_features = word_features
         self.word_column = word_column
         self.tag_scheme = tag_scheme
+        self.tokenizer = tokenizer
         self.dropout = dropout
         self.solver = solver
         self.learning_rate_init = learning_rate_init
@@ -185,9 +205,119 @@ class SennaTagger(NetworkTagger):
         self.validation_fraction = validation_fraction
         self.n_iter_no_change = n_iter_no_change
         self.tol = tol
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
         self.engine = engine
         self.random_state = random_state
         self.verbose = verbose
+
+    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train for one epoch at a steady rate, from the fitted weights if there are any.
+
+        New words and tags are added. Each call builds a graph, which takes about a second, so
+        give it hundreds of sentences at a time.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        self
+        """
+        once = {"max_iter": 1, "early_stopping": False, "is_steady": True}
+        return self._train((X, y, sample_weight, None), (None, None), None, True, **once)
+
+    def predict(self, X: Any, allowed: Any = None) -> np.ndarray:
+        """Give each sentence its best legal path of tags.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            As for :meth:`fit`.
+        allowed : sequence, optional
+            Shaped as ``y``: for each token a tag to pin, a set of tags to choose from, or None for
+            any. A whole sentence may be None too.
+
+        Returns
+        -------
+        ndarray of object, shape (n_sentences,)
+            A list of tags for each sentence, in the scheme of the training tags.
+        """
+        predictor = self._fitted_runtime()
+        if allowed is None:
+            return object_array(predictor.answers(self._request(X), predictor.tags))
+        return object_array(pinned_tags(predictor, self._request(check_sentences(X)), allowed))
+
+    def predict_nbest(self, X: Any, n: int = 5) -> list[list[tuple[list[Any], float]]]:
+        """Give each sentence's likeliest paths.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            As for :meth:`fit`.
+        n : int, default=5
+            How many; a sentence with fewer legal paths gives them all.
+
+        Returns
+        -------
+        list of lists of (tags, float)
+            Paths and their natural-log probabilities, best first.
+        """
+        predictor = self._fitted_runtime()
+        check_argument("n", n, whole(1))
+        return predictor.answers(self._request(X), partial(predictor.best_few, n=n))
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Give the natural-log probability of each sentence's best path.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_sentences,)
+        """
+        return np.array(self._answers(X, "best_log_probabilities"))
+
+    def log_likelihood(self, X: Any, y: Any) -> np.ndarray:
+        """Give the natural-log probability of each sentence's tags.
+
+        Parameters
+        ----------
+        X, y
+            As for :meth:`fit`. With partial labels, every path that agrees with them counts.
+
+        Returns
+        -------
+        ndarray of shape (n_sentences,)
+            It is ``-inf`` where a tag is not among ``classes_``.
+        """
+        return log_likelihoods(self._fitted_runtime(), self._request(check_sentences(X)), y)
+
+    def calibrate(self, X: Any, y: Any) -> Self:
+        """Set ``temperature_``, so that probabilities match how often the tagger is right.
+
+        No prediction changes. Any further training sets it back to 1.
+
+        Parameters
+        ----------
+        X, y
+            Sentences that the tagger was not trained on, and their tags.
+
+        Returns
+        -------
+        self
+        """
+        request = self._request(check_sentences(X))
+        self._adopt({"temperature_": best_temperature(self._fitted_runtime(), request, y)})
+        return self
+
+    def _request(self, X: Any) -> Request:
+        return Request(X, self.engine, self.n_jobs)
 
     def to_keras(self) -> Any:
         """Build a Keras model with a copy of the fitted weights.

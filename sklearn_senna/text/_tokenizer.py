@@ -11,8 +11,9 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from .._base import PlainStateEstimator
 from .._composition import KeepsFitted, fitted_tagger
-from .._encoding.documents import check_text, check_texts
+from .._encoding.documents import check_documents, check_text, check_texts
 from .._encoding.patterns import PATTERNS, Extent, token_extents
+from .._encoding.sentences import is_sequence
 from .._encoding.vocabulary import pack_strings, unpack_strings
 from .._extras import import_extra
 from .._params import FLAG, STRING, WORDS, Rule, check_params, one_of, whole
@@ -285,3 +286,11 @@ def as_tokenizer(tokenizer: Any, default: str = "words") -> Tokenizer:
     if tokenizer is None or isinstance(tokenizer, str):
         return Tokenizer(tokenizer or default)
     return getattr(tokenizer, "estimator", tokenizer)
+
+
+def token_lists(X: Any, tokenizer: Tokenizer, name: str, first: int = 0) -> list[list[Any]]:
+    """Split the documents that are texts, and take the others as lists of tokens."""
+    documents = check_documents(X, name)
+    texts = [check_text(d, at, name) for at, d in enumerate(documents, first) if not is_sequence(d)]
+    split = iter(tokenizer.transform(texts) if texts else ())
+    return [next(split) if isinstance(one, str) else list(one) for one in documents]

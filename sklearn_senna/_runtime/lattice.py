@@ -1,0 +1,106 @@
+"""Sums over all paths, for sentences laid end to end as in ``decoding``."""
+
+from functools import cached_property
+
+import numpy as np
+
+from .decoding import FORBIDDEN, Chain
+from .jit import kernel
+
+# A legal tag or move counts as at most this far below the best, so no product underflows.
+_RANGE = 150.0
+
+
+@kernel
+def _sweep(
+    odds: np.ndarray, offsets: np.ndarray, moves: np.ndarray, step: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the odds of all paths into each tag from one side, and each token's divisor."""
+    n_tags = len(moves)
+    incoming, totals = np.zeros(odds.shape), np.zeros(len(odds))
+    for sentence in range(len(offsets) - 1):
+        first, last = offsets[sentence], offsets[sentence + 1] - 1
+        first, last = (first, last) if step > 0 else (last, first)
+        incoming[first] = 1
+        for token in range(first, last + step, step):
+            for tag in range(n_tags):
+                totals[token] += incoming[token, tag] * odds[token, tag]
+            if token == last or totals[token] == 0:
+                break
+            following, scale = incoming[token + step], 1 / totals[token]
+            for tag in range(n_tags):
+                share, row = incoming[token, tag] * odds[token, tag] * scale, moves[tag]
+                if share > 0:
+                    for other in range(n_tags):
+                        following[other] += share * row[other]
+    return incoming, totals
+
+
+def _odds(scores: np.ndarray, top: np.ndarray, temperature: float) -> np.ndarray:
+    behind = np.subtract(scores, top, dtype=float)
+    behind /= temperature
+    odds = np.exp(np.maximum(behind, -_RANGE, out=behind), out=behind)
+    odds *= scores > FORBIDDEN / 2
+    return odds
+
+
+class Lattice:
+    """The distribution over paths, with all scores divided by ``temperature``."""
+
+    def __init__(
+        self, scores: np.ndarray, offsets: np.ndarray, chain: Chain, temperature: float = 1.0
+    ) -> None:
+        self._has_tokens = offsets[1:] > offsets[:-1]
+        self._bounds = bounds = np.append(offsets[:-1][self._has_tokens], offsets[-1])
+        scores = scores.copy()
+        scores[bounds[:-1]] += chain.start
+        scores[bounds[1:] - 1] += chain.end
+        tops, best_move = scores.max(axis=1), chain.transitions.max()
+        self._odds = _odds(scores, tops[:, None], temperature)
+        self._moves = _odds(chain.transitions, best_move, temperature)
+        self._forward, self._totals = _sweep(self._odds, bounds, self._moves, 1)
+        moved = np.full(len(tops), best_move, float)
+        moved[bounds[:-1]] = 0
+        self._taken_out = (tops + moved) / temperature
+
+    @cached_property
+    def _backward(self) -> tuple[np.ndarray, np.ndarray]:
+        return _sweep(self._odds, self._bounds, self._moves.T.copy(), -1)
+
+    def by_sentence(self, terms: np.ndarray) -> np.ndarray:
+        sums = np.zeros(len(self._has_tokens))
+        sums[self._has_tokens] = np.add.reduceat(terms, self._bounds[:-1])
+        return sums
+
+    def log_partition(self) -> np.ndarray:
+        """Give each sentence's logadd of all path scores, which is ``-inf`` if it has no path."""
+        with np.errstate(divide="ignore"):
+            return self.by_sentence(np.log(self._totals) + self._taken_out)
+
+    def marginals(self) -> np.ndarray:
+        joint = self._forward * self._odds * self._backward[0]
+        return joint / joint.sum(axis=1, keepdims=True)
+
+    def log_run_probabilities(
+        self, path: np.ndarray, starts: np.ndarray, ends: np.ndarray
+    ) -> np.ndarray:
+        """Give the log probability that ``starts[i]:ends[i]`` has the tags of a legal ``path``.
+
+        Paths are a Markov chain: it is the first tag's marginal times each next tag's chance.
+        """
+        (backward, totals), chosen = self._backward, (np.arange(len(path)), path)
+        onward = self._odds[chosen] * backward[chosen]
+        steps = np.ones(len(path))
+        steps[1:] = self._moves[path[:-1], path[1:]] * onward[1:] / totals[1:]
+        steps[1:] /= backward[chosen][:-1]
+        steps[self._bounds[:-1]] = 1
+        so_far = np.log(steps).cumsum()
+        everything = (self._forward[starts] * self._odds[starts] * backward[starts]).sum(axis=1)
+        first = np.log(self._forward[starts, path[starts]] * onward[starts] / everything)
+        return np.minimum(first + so_far[ends - 1] - so_far[starts], 0)
+
+    def log_path_probabilities(self, path: np.ndarray) -> np.ndarray:
+        logs = np.zeros(len(self._has_tokens))
+        bounds = self._bounds[:-1], self._bounds[1:]
+        logs[self._has_tokens] = self.log_run_probabilities(path, *bounds)
+        return logs

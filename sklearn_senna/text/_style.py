@@ -1,0 +1,235 @@
+"""The StyleVectorizer transformer."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import chain, repeat
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+
+from .._base import PlainStateEstimator
+from .._composition import KeepsFitted, fitted_tagger
+from .._encoding.documents import check_documents
+from .._encoding.sentences import Tokens
+from .._encoding.vocabulary import pack_strings, unpack_strings
+from .._params import SIZES, WORDS, Rule, check_params, whole
+from ._tokenizer import TOKENIZER, as_tokenizer, token_lists
+
+_QUANTILES = (0, 25, 50, 75, 100)
+_DENSITIES = ("mean", "deviation", "min", "quartile1", "median", "quartile3", "max")
+
+
+def _is_word(token: str) -> bool:
+    return any(map(str.isalpha, token))
+
+
+def _most_frequent(counts: Counter[str], n: int) -> list[str]:
+    return sorted(counts, key=lambda key: (-counts[key], key))[:n]
+
+
+class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
+    """Describe how a text is written and not what it is about, to tell authors or their traits.
+
+    The features are each function word's share of the tokens; the share of function words, over
+    the text and over windows of it; the distribution of the gaps between them; and, given a
+    tagger, the shares of part-of-speech n-grams. They differ in scale, so standardise them.
+
+    Parameters
+    ----------
+    function_words : int or collection of str, default=300
+        The words, in any case, or how many of the most frequent training words to take.
+    tagger : fitted tagger, optional
+        Gives the parts of speech. It stays fitted through ``clone``.
+    ngram_range : (int, int), default=(1, 3)
+        The shortest and longest runs of tags.
+    max_ngrams : int, default=1000
+        How many of the most frequent runs are kept.
+    window_size : int, default=50
+        The tokens in a sliding window.
+    max_gap : int, default=10
+        Longer gaps, in tokens between two function words, count as this long.
+    tokenizer : Tokenizer or str, optional
+        What splits the texts; by default ``Tokenizer()``.
+
+    Attributes
+    ----------
+    function_words_ : list of str
+        The function words, in lower case.
+
+    Examples
+    --------
+    >>> style = StyleVectorizer(function_words=["upon", "on"], max_gap=1)
+    >>> style.fit_transform(["Upon my word, upon it"])[0, :3].round(2).tolist()
+    [0.33, 0.0, 0.33]
+    >>> style.get_feature_names_out()[:3].tolist()
+    ['word=upon', 'word=on', 'density']
+    """
+
+    _kept_fitted = "tagger"
+    _rules: ClassVar[dict[str, Rule]] = {
+        "function_words": whole(1) | WORDS,
+        "ngram_range": Rule(
+            lambda pair: SIZES.accepts(pair) and len(pair) == 2 and pair[0] <= pair[1],
+            "a pair (least, most) of whole numbers of at least 1",
+        ),
+        "max_ngrams": whole(1),
+        "window_size": whole(1),
+        "max_gap": whole(1),
+        "tokenizer": TOKENIZER,
+    }
+
+    def __init__(
+        self,
+        *,
+        function_words: int | Collection[str] = 300,
+        tagger: Any = None,
+        ngram_range: tuple[int, int] = (1, 3),
+        max_ngrams: int = 1000,
+        window_size: int = 50,
+        max_gap: int = 10,
+        tokenizer: Any = None,
+    ) -> None:
+        self.function_words = function_words
+        self.tagger = tagger
+        self.ngram_range = ngram_range
+        self.max_ngrams = max_ngrams
+        self.window_size = window_size
+        self.max_gap = max_gap
+        self.tokenizer = tokenizer
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Choose the function words and the runs of tags.
+
+        Parameters
+        ----------
+        X : iterable of str, or of lists of tokens
+            The texts.
+        y : ignored
+            Present for the sake of pipelines.
+
+        Returns
+        -------
+        self
+        """
+        check_params(self, self._rules)
+        word_counts, run_counts = Counter[str](), Counter[str]()
+        for words, runs in self._read(X):
+            word_counts.update(words)
+            run_counts.update(runs)
+        given: Any = self.function_words
+        if whole(1).accepts(given):
+            only_words = Counter({word: n for word, n in word_counts.items() if _is_word(word)})
+            chosen = _most_frequent(only_words, given)
+        else:
+            ordered = sorted(given) if isinstance(given, set | frozenset) else given
+            chosen = list(dict.fromkeys(map(str.lower, ordered)))
+        if not any(word in word_counts for word in chosen):
+            raise ValueError(
+                "empty vocabulary: no text has a function word. Are the texts empty, or "
+                "function_words for another language?"
+            )
+        runs = _most_frequent(run_counts, self.max_ngrams)
+        self._adopt({"packed_words_": pack_strings(chosen), "packed_runs_": pack_strings(runs)})
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit on the texts and describe them.
+
+        Parameters
+        ----------
+        X, y
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_texts, n_features)
+        """
+        documents = check_documents(X)
+        return self.fit(documents).transform(documents)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Describe each text. An empty one gives zeros.
+
+        Parameters
+        ----------
+        X : iterable of str, or of lists of tokens
+            The texts.
+
+        Returns
+        -------
+        ndarray of shape (n_texts, n_features)
+        """
+        function_words, known_runs = self._fitted_runtime()
+        rows = []
+        for words, runs in self._read(X):
+            ids = np.fromiter(map(function_words.get, words, repeat(-1)), int)
+            is_function, n_tokens = ids >= 0, max(len(words), 1)
+            gaps = (np.diff(np.flatnonzero(is_function)) - 1).clip(max=self.max_gap)
+            parts = [
+                np.bincount(ids[is_function], minlength=len(function_words)) / n_tokens,
+                [is_function.sum() / n_tokens],
+                self._window_densities(is_function),
+                np.bincount(gaps, minlength=self.max_gap + 1) / max(len(gaps), 1),
+                [runs[run] / n_tokens for run in known_runs],
+            ]
+            rows.append(np.concatenate(parts))
+        return np.array(rows).reshape(len(rows), len(self.get_feature_names_out()))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the features.
+
+        Parameters
+        ----------
+        input_features : ignored
+            Present for the sake of pipelines.
+
+        Returns
+        -------
+        ndarray of str objects
+        """
+        function_words, runs = self._fitted_runtime()
+        names = [f"word={word}" for word in function_words]
+        names += ["density", *(f"window_density_{name}" for name in _DENSITIES)]
+        names += [*(f"gap={gap}" for gap in range(self.max_gap)), f"gap>={self.max_gap}"]
+        return np.array([*names, *(f"tags={run}" for run in runs)], object)
+
+    @property
+    def function_words_(self) -> list[str]:
+        """The function words, in lower case."""
+        return list(self._fitted_runtime()[0])
+
+    def _build_runtime(self) -> tuple[dict[str, int], list[str]]:
+        words = unpack_strings(self.packed_words_)
+        return {word: index for index, word in enumerate(words)}, unpack_strings(self.packed_runs_)
+
+    def _read(self, X: Any) -> Iterator[tuple[list[str], Counter[str]]]:
+        """Give each text's words in lower case, and the counts of its runs of tags."""
+        tokenizer, (least, most) = as_tokenizer(self.tokenizer), self.ngram_range
+        if self.tagger is not None:
+            fitted_tagger(self.tagger, "tagger")
+        for index, document in enumerate(check_documents(X)):
+            if isinstance(document, str):
+                sentences = tokenizer.sentences(document)
+            else:
+                sentences = token_lists([document], tokenizer, "X", index)
+            words = Tokens(sentences, "word", [index] * len(sentences)).words
+            tagged = [] if self.tagger is None else self.tagger.predict(sentences)
+            runs = (
+                map(" ".join, zip(*(map(str, tags[at:]) for at in range(size)), strict=False))
+                for tags in tagged
+                for size in range(least, most + 1)
+            )
+            yield [(word or "").lower() for word in words], Counter(chain.from_iterable(runs))
+
+    def _window_densities(self, is_function: np.ndarray) -> list[float]:
+        if not (size := min(self.window_size, len(is_function))):
+            return [0.0] * len(_DENSITIES)
+        so_far = np.r_[0, is_function.cumsum()]
+        shares = (so_far[size:] - so_far[:-size]) / size
+        return [shares.mean(), shares.std(), *np.percentile(shares, _QUANTILES)]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.string = False, True
+        return tags
