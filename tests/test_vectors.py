@@ -347,3 +347,12 @@ def test_published_files(data_dir, name, shape):
     table = WordVectors.load(data_dir / "vectors" / name)
     assert table.vectors.shape == shape
     assert "the" in table
+
+
+@pytest.mark.parametrize("name", ["table.txt", "table.bin", "table.txt.gz", "table.bin.gz"])
+def test_gensim_reads_what_save_writes(name, tmp_path):
+    models = pytest.importorskip("gensim.models")
+    WordVectors(WORDS, VECTORS).save(tmp_path / name)
+    theirs = models.KeyedVectors.load_word2vec_format(str(tmp_path / name), binary=".bin" in name)
+    assert theirs.index_to_key == list(WORDS)
+    assert_array_equal(theirs.vectors, VECTORS)

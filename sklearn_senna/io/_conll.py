@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from sklearn_senna._encoding.sentences import brief
 from sklearn_senna.io._rows import (
     Row,
     cells_at,
@@ -108,8 +109,8 @@ def _warn_of_quoting(path: FilePath, rows: list[Row], word: int) -> None:
     words = {row.cells[word] for row in quoted}
     if '"' not in words and (len(quoted) == len(rows) or '"' * 4 in words):
         warnings.warn(
-            f"{path}, line {quoted[0].line}: {quoted[0].cells[word]} looks quoted as in CSV, but "
-            "column files have no quoting, so the quotes are kept. Save the file without quoting.",
+            f"{path}, line {quoted[0].line}: {brief(quoted[0].cells[word])} looks quoted as in "
+            "CSV, but column files have no quoting, so the quotes are kept. Use read_csv.",
             stacklevel=3,
         )
 
@@ -119,14 +120,14 @@ def _check_first_row(path: FilePath, first: Row, word: int, tag: int) -> None:
         raise line_error(
             path,
             first.line,
-            f"{first.cells[0]!r} is one column, so there is no tag. Separate columns with tabs "
-            "or spaces, or pass tag=None for a file with no tags.",
+            f"{brief(first.cells[0])} is one column, so there is no tag. Separate columns with "
+            "tabs or spaces, or pass tag=None for a file with no tags. read_csv reads commas.",
         )
     if word == tag:
         raise ValueError(f"{path}: word and tag are both column {word}; give each its own.")
     if first.cells[word].lower() in _WORD_HEADINGS and first.cells[tag].lower() in _TAG_HEADINGS:
         warnings.warn(
-            f"{path}, line {first.line}: {first.cells} looks like a header but is read as a "
+            f"{path}, line {first.line}: {brief(first.cells)} looks like a header but is read as a "
             "token, since column files have no header. If it is one, delete the line.",
             stacklevel=3,
         )

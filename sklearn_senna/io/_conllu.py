@@ -6,6 +6,7 @@ from typing import Any
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value
 
+from sklearn_senna._encoding.sentences import brief
 from sklearn_senna.io._rows import (
     Row,
     Sentence,
@@ -131,7 +132,7 @@ def _is_word(path: FilePath, row: Row, expected_id: int) -> bool:
         )
     try:
         token_id = parse_id_value(row.cells[0])
-    except ParseException:
+    except (ParseException, ValueError):  # int() refuses thousands of digits
         token_id = None
     if isinstance(token_id, tuple):
         return False
@@ -139,8 +140,8 @@ def _is_word(path: FilePath, row: Row, expected_id: int) -> bool:
         raise line_error(
             path,
             row.line,
-            f"the id is {row.cells[0]!r} where {expected_id} is due. Words count from 1, ranges "
-            "and empty nodes look like 1-2 and 1.1, and only a blank line ends a sentence.",
+            f"the id is {brief(row.cells[0])} where {expected_id} is due. Words count from 1, "
+            "ranges and empty nodes look like 1-2 and 1.1, and only a blank line ends a sentence.",
         )
     return True
 

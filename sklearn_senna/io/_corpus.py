@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from ._text import FilePath, stream_lines
+from ._text import FilePath, line_error, stream_lines
 
 # As in column files, a no-break space belongs to its token.
 _TOKEN = re.compile(r"[^ \t]+")
 _LONGEST_LINE = 2**18
+_LONGEST_WORD = 2**22
 
 
 def _files(path: FilePath) -> list[Path]:
@@ -26,7 +27,8 @@ class TextCorpus:
     r"""The sentences of text files, one a line. Each pass over it reads them from disk anew.
 
     So that memory stays bounded, a line of over 262,144 characters becomes several sentences,
-    parted at spaces. With a ``tokenizer``, a stretch that long with no space is parted anywhere.
+    parted at spaces. With a ``tokenizer``, a stretch that long with no space is parted anywhere;
+    without one, a word of over 4,194,304 characters is refused.
 
     Parameters
     ----------
@@ -70,13 +72,21 @@ class TextCorpus:
             yield from map(split, filter(str.strip, self._lines(path)))
 
     def _lines(self, path: Path) -> Iterator[str]:
-        rest = ""
+        rest, number = "", 1
         for piece in stream_lines(path, self.encoding, _LONGEST_LINE):
             line, rest = rest + piece, ""
             if len(piece) == _LONGEST_LINE and not piece.endswith("\n"):
                 cut = max(line.rfind(" "), line.rfind("\t")) + 1
                 if cut or not self.tokenizer:
                     line, rest = line[:cut], line[cut:]
+            if len(rest) > _LONGEST_WORD:
+                raise line_error(
+                    path,
+                    number,
+                    f"over {_LONGEST_WORD:,} characters have no space between them. For text "
+                    "that is written so, pass a tokenizer, such as tokenizer=list.",
+                )
+            number += piece.endswith("\n")
             yield line.rstrip("\n")
         yield rest
 

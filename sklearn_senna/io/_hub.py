@@ -61,7 +61,7 @@ def _bert_tokenizer(pieces: list[str], lowers: bool) -> dict[str, Any]:
 def _read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is no whole JSON file ({error}). Copy it again.") from None
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sklearn_senna._encoding.sentences import brief
 from sklearn_senna.io._rows import (
     WORD_COLUMN,
     Row,
@@ -234,25 +235,26 @@ def _read_brackets(path: FilePath, rows: Sequence[Row], column: int) -> list[Spa
         if bracket is None:
             raise error(
                 position,
-                f"{cell!r} is none of '(ROLE*', '*', '*)' and '(ROLE*)'. Roles cannot nest.",
+                f"{brief(cell)} is none of '(ROLE*', '*', '*)' and '(ROLE*)'. Roles cannot nest.",
             )
         if bracket["opens"]:
             if label is not None:
                 raise error(
                     position,
-                    f"{cell!r} opens a role while '({label}' of line {rows[start].line} is still "
-                    "open; close that one with '*)'.",
+                    f"{brief(cell)} opens a role while {brief('(' + label)} of line "
+                    f"{rows[start].line} is still open; close that one with '*)'.",
                 )
             start, label = position, bracket["opens"]
         if bracket["closes"] is not None:
             if label is None or bracket["closes"] not in ("", label):
                 raise error(
-                    position, f"{cell!r} closes a role that is not open; open it with '(ROLE*'."
+                    position,
+                    f"{brief(cell)} closes a role that is not open; open it with '(ROLE*'.",
                 )
             spans.append(Span(start, position + 1, label))
             label = None
     if label is not None:
-        raise error(start, f"'({label}' is never closed; end the role with '*)'.")
+        raise error(start, f"{brief('(' + label)} is never closed; end the role with '*)'.")
     n_predicates = sum(span.label == "V" for span in spans)
     if n_predicates != 1:
         raise error(

@@ -1,20 +1,26 @@
 """Between a text file, gzipped or not, and its lines."""
 
 import gzip
+import io
 import os
 import re
 import shutil
 import uuid
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 FilePath = str | os.PathLike[str]
 
 BYTE_ORDER_MARK = "\ufeff"
-# str.splitlines would also break at U+0085 and U+2028, which occur inside tokens.
-_LINE_END = re.compile(r"\r*\n|\r")
-_GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
+# Real text shrinks about 3 to 30 times. A small file may be as repetitive as it likes.
+MAX_EXPANSION = 200
+ALWAYS_UNPACKED_BYTES = 32 * 2**20
+
+# The look behind keeps a long run of carriage returns linear.
+_WINDOWS_LINE_END = re.compile(r"\r(?<!\r\r)\r*+\n")
 
 
 def _is_gzipped(path: FilePath) -> bool:
@@ -25,47 +31,91 @@ def line_error(path: FilePath, number: int, problem: str) -> ValueError:
     return ValueError(f"{os.fspath(path)}, line {number}: {problem}")
 
 
-def _gzip_error(path: FilePath, error: Exception) -> ValueError:
-    return ValueError(
-        f"{os.fspath(path)} is no complete gzip file ({error}). "
-        "Copy it again, or drop '.gz' from its name if it is plain text."
-    )
+def check_expansion(path: FilePath, packed_bytes: int, unpacked_bytes: int) -> None:
+    """Refuse a small archive that would fill the memory."""
+    if unpacked_bytes > max(ALWAYS_UNPACKED_BYTES, MAX_EXPANSION * packed_bytes):
+        raise ValueError(
+            f"{os.fspath(path)} unpacks to over {MAX_EXPANSION} times its size, which is the "
+            "limit. If you trust it, unpack it first."
+        )
+
+
+class _BoundedGzipFile(gzip.GzipFile):
+    def __init__(self, path: FilePath) -> None:
+        super().__init__(path)
+        self._path = path
+        self._packed_bytes = os.stat(path).st_size
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size is None or size < 0:
+            return b"".join(iter(lambda: self.read(2**20), b""))
+        return self._checked(super().read(size))
+
+    def read1(self, size: int = -1) -> bytes:
+        return self._checked(super().read1(size))
+
+    def _checked(self, data: bytes) -> bytes:
+        if self._packed_bytes:  # a pipe has no size
+            check_expansion(self._path, self._packed_bytes, self.tell())
+        return data
+
+
+@contextmanager
+def open_bytes(path: FilePath) -> Iterator[Any]:
+    """Open a file to read, through gzip if its name says so."""
+    try:
+        with _BoundedGzipFile(path) if _is_gzipped(path) else open(path, "rb") as stream:
+            yield stream
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ValueError(
+            f"{os.fspath(path)} is no complete gzip file ({error}). "
+            "Copy it again, or drop '.gz' from its name if it is not gzipped."
+        ) from None
 
 
 def _decoding_error(
-    path: FilePath, encoding: str, n_lines_read: int, error: UnicodeDecodeError
+    path: FilePath, encoding: str, n_lines_read: int, error: UnicodeError
 ) -> ValueError:
+    problem = f"the text is not valid {encoding} ({error})"
+    if isinstance(error, UnicodeDecodeError):
+        n_lines_read += error.object.count(b"\n", 0, error.start)
+        problem = f"byte {error.object[error.start]:#04x} is not valid {encoding}"
     return line_error(
         path,
-        n_lines_read + error.object.count(b"\n", 0, error.start) + 1,
-        f"byte {error.object[error.start]:#04x} is not valid {encoding}. Name the file's "
-        "encoding, such as encoding='latin-1' or encoding='utf-16'.",
+        n_lines_read + 1,
+        f"{problem}. Name the file's encoding, such as encoding='latin-1' or encoding='utf-16'.",
     )
+
+
+def decode(path: FilePath, data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeError as error:
+        raise _decoding_error(path, encoding, 0, error) from None
+
+
+def read_text(path: FilePath, encoding: str) -> str:
+    """Give a file's text as it stands, with its line ends and any byte-order mark."""
+    with open_bytes(path) as stream:
+        return decode(path, stream.read(), encoding)
 
 
 def read_lines(path: FilePath, encoding: str) -> list[str]:
     """Give a file's lines without their line ends."""
-    data = Path(path).read_bytes()
-    try:
-        text = (gzip.decompress(data) if _is_gzipped(path) else data).decode(encoding)
-    except _GZIP_ERRORS as error:
-        raise _gzip_error(path, error) from None
-    except UnicodeDecodeError as error:
-        raise _decoding_error(path, encoding, 0, error) from None
-    return _LINE_END.split(text.removeprefix(BYTE_ORDER_MARK))
+    text = read_text(path, encoding).removeprefix(BYTE_ORDER_MARK)
+    # str.splitlines would also break at U+0085 and U+2028, which occur inside tokens.
+    return _WINDOWS_LINE_END.sub("\n", text).replace("\r", "\n").split("\n")
 
 
 def stream_lines(path: FilePath, encoding: str, longest: int = -1) -> Iterator[str]:
     """Give lines one at a time, with their line ends; one over ``longest`` comes in pieces."""
     number = 0
     try:
-        with (gzip.open if _is_gzipped(path) else open)(path, "rt", encoding=encoding) as file:
+        with open_bytes(path) as stream, io.TextIOWrapper(stream, encoding) as file:
             for index, line in enumerate(iter(lambda: file.readline(longest), "")):
                 number += line.endswith("\n")
                 yield line if index else line.removeprefix(BYTE_ORDER_MARK)
-    except _GZIP_ERRORS as error:
-        raise _gzip_error(path, error) from None
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise _decoding_error(path, encoding, number, error) from None
 
 

@@ -1,11 +1,9 @@
 """Word vector files: word2vec text and binary, GloVe and fastText ``.vec``."""
 
-import gzip
 import io
 import os
 import re
 import warnings
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice, takewhile
@@ -14,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sklearn_senna._encoding.sentences import brief
-from sklearn_senna.io._text import BYTE_ORDER_MARK, FilePath, _is_gzipped, line_error, replace_file
+from sklearn_senna.io._text import BYTE_ORDER_MARK, FilePath, line_error, open_bytes, replace_file
 
 MAX_WORDS = 1_000_000_000
 MAX_DIMENSIONS = 65_536
@@ -66,7 +64,7 @@ def read_vectors(
 ) -> tuple[list[str], np.ndarray]:
     """Give a file's distinct words and their finite float32 vectors."""
     try:
-        with gzip.open(path) if _is_gzipped(path) else open(path, "rb") as stream:
+        with open_bytes(path) as stream:
             header = _binary_header(path, stream)
             if header:
                 return _collect(path, _binary_blocks(path, stream, header, max_words, encoding))
@@ -75,11 +73,6 @@ def read_vectors(
             with io.TextIOWrapper(stream, encoding, "surrogateescape") as text:
                 lines = _numbered_lines(path, text, encoding)
                 return _collect(path, _text_blocks(path, lines, max_words), "line")
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise ValueError(
-            f"{os.fspath(path)} is no complete gzip file ({error}). "
-            "Copy it again, or drop '.gz' from its name if it is not gzipped."
-        ) from None
     except UnicodeError as error:
         raise ValueError(
             f"{os.fspath(path)} is not valid {encoding} ({error}). Name the file's encoding."
