@@ -1,0 +1,104 @@
+"""From spans of characters to sentences of tagged tokens."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+
+from sklearn_senna._encoding.sentences import brief
+from sklearn_senna.io._annotations.documents import Document, Mark, TokenRow
+from sklearn_senna.io._annotations.notes import Note, Notes
+from sklearn_senna.tags import spans_to_tags
+from sklearn_senna.text._methods import sentence_slices
+from sklearn_senna.text._tokenizer import Split
+
+_SPACE = re.compile(r"\s*+")
+_LINE_END = re.compile("[\r\n]")
+
+
+def flat_marks(document: Document, overlap: str, notes: Notes) -> list[Mark]:
+    """Give the marks in order, trimmed, each once, and none over another."""
+    marks = sorted(set(_trimmed(document, notes)))
+    clash = next((pair for pair in pairwise(marks) if pair[1].start < pair[0].end), None)
+    if clash is None:
+        return marks
+    if overlap == "error":
+        raise ValueError(
+            f"{clash[0].describe(document.text)} overlaps {clash[1].describe(document.text)}, and "
+            "a token has one tag. Remove one, or pass overlap='longest' to keep the longer."
+        )
+    kept, is_taken = [], bytearray(len(document.text))
+    for mark in sorted(marks, key=lambda mark: mark.start - mark.end):
+        # No span kept so far is shorter, so one that overlaps this one covers an end of it.
+        if is_taken[mark.start] or is_taken[mark.end - 1]:
+            notes.add(Note.OVERLAPPED, document.where, mark.describe(document.text))
+        else:
+            is_taken[mark.start : mark.end] = b"\1" * (mark.end - mark.start)
+            kept.append(mark)
+    return sorted(kept)
+
+
+def _rejoined(document: Document, notes: Notes) -> list[Mark]:
+    """Join a span's pieces across white space, since brat parts a span at each line end."""
+    marks: list[Mark] = []
+    for mark in document.marks:
+        if mark.is_further_piece:
+            end = marks[-1].end
+            if end <= mark.start and _SPACE.fullmatch(document.text, end, mark.start):
+                mark = marks.pop()._replace(end=mark.end)
+            else:
+                notes.add(Note.DISCONTINUOUS, document.where, mark.describe(document.text))
+        marks.append(mark)
+    return marks
+
+
+def _trimmed(document: Document, notes: Notes) -> Iterator[Mark]:
+    text = document.text
+    for mark in _rejoined(document, notes):
+        start, end = mark.start, mark.end
+        if text[start].isspace() or text[end - 1].isspace():
+            covered = text[start:end]
+            start, end = end - len(covered.lstrip()), start + len(covered.rstrip())
+            note = Note.TRIMMED if start < end else Note.NO_TOKEN
+            notes.add(note, document.where, mark.describe(text))
+        if start < end:
+            yield Mark(start, end, mark.label)
+
+
+def tagged_sentences(
+    document: Document, split: Split, lowercase: bool, notes: Notes
+) -> Iterator[TokenRow]:
+    """Give a document's sentences with IOB2 tags. Its marks must be flat."""
+    tokens, extents = _cut_at_marks(document, split, lowercase, notes)
+    starts = [start for start, _ in extents]
+    spans = []
+    for mark in document.marks:
+        first, last = bisect_left(starts, mark.start), bisect_left(starts, mark.end)
+        if first < last:
+            spans.append((first, last, mark.label))
+        else:
+            notes.add(Note.NO_TOKEN, document.where, mark.describe(document.text))
+    tags = spans_to_tags(spans, len(tokens))
+    cuts = {where.start for where in sentence_slices(document.text, extents)}
+    if document.has_sentence_lines:
+        cuts.update(bisect_left(starts, end.start()) for end in _LINE_END.finditer(document.text))
+    openers = sorted(cut for cut in cuts if cut < len(tags) and not tags[cut].startswith("I"))
+    for first, last in pairwise([*openers, len(tags)]):
+        yield TokenRow(tokens[first:last], tags[first:last])
+
+
+def _cut_at_marks(document: Document, split: Split, lowercase: bool, notes: Notes) -> Split:
+    edges = sorted({edge for mark in document.marks for edge in (mark.start, mark.end)})
+    cut = Split([], [])
+    for token, (start, end) in zip(*split, strict=True):
+        inner = edges[bisect_right(edges, start) : bisect_left(edges, end)]
+        if not inner:
+            cut.tokens.append(token)
+            cut.extents.append((start, end))
+            continue
+        extents = list(pairwise([start, *inner, end]))
+        pieces = [document.text[first:last] for first, last in extents]
+        notes.add(Note.SPLIT_TOKEN, document.where, f"now {brief(pieces)}")
+        cut.tokens.extend(map(str.lower, pieces) if lowercase else pieces)
+        cut.extents.extend(extents)
+    return cut

@@ -1,0 +1,76 @@
+"""The one form that every tool's records are turned into."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sklearn_senna._encoding.sentences import brief
+
+CODE_POINTS, UTF16 = "code_points", "utf-16"
+
+
+class Mark(NamedTuple):
+    """A labelled stretch of a text, with the text it covers if the export repeats that."""
+
+    start: int
+    end: int
+    label: str
+    quote: str | None = None
+    is_further_piece: bool = False  # of the span before it
+
+    def describe(self, text: str) -> str:
+        covered = brief(text[self.start : self.end])
+        return f"{covered} ({self.start} to {self.end}, {brief(self.label)})"
+
+
+class Document(NamedTuple):
+    where: str
+    text: str
+    marks: list[Mark]
+    unit: str = CODE_POINTS  # what the offsets most likely count
+    is_unit_known: bool = True
+    is_partial: bool = False
+    has_sentence_lines: bool = False
+    identity: Hashable = None  # shared by several people's versions of one text
+
+
+class TokenRow(NamedTuple):
+    """A sentence that comes split and tagged."""
+
+    tokens: list[str]
+    tags: list[Any]
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Put a record's place before any complaint about it."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{where}: {error}") from None
+    except RecursionError:
+        raise ValueError(f"{where}: it is nested too deeply to be an export's record.") from None
+
+
+def is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def as_whole_number(value: Any) -> int | None:
+    """Give the integer that a value spells, as pandas' ``3.0`` and a spreadsheet's ``"3"`` do."""
+    if isinstance(value, str):
+        return int(value) if len(value) < 19 and value.removeprefix("-").isdecimal() else None
+    is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    return int(value) if is_whole and not isinstance(value, bool) and abs(value) < 2**63 else None
+
+
+def named_label(number: int, names: Mapping[int, str]) -> str:
+    if number not in names:
+        raise ValueError(
+            f"label {number} is not among the {len(names)} label names, which count from 0. "
+            "Pass them all as label_names, in a list or a dict by number."
+        )
+    return names[number]

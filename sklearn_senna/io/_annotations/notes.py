@@ -1,0 +1,57 @@
+"""What reading changed or left out: counted, and reported once for each kind."""
+
+import warnings
+from collections import Counter
+from enum import Enum
+
+
+class Note(Enum):
+    """Each kind's noun, and the rest of its message."""
+
+    EMPTY = (
+        "text",
+        "with no span read as all 'O'. If nobody has labelled them yet, pass empty='drop' or "
+        "empty='unlabelled'",
+    )
+    NOT_GOLD = "record", "left out as rejected, ignored, cancelled or not annotated"
+    REJECTED_SPAN = "span", "left out as rejected"
+    REPEATED = "further version", "of a text read too, each in the group of the first"
+    NO_ANN_FILE = "text file", "left out for want of an .ann file"
+    NUMBERED = "span", "labelled with a number. To name the labels, pass label_names"
+    DISCONTINUOUS = "detached piece", "of a discontinuous span read as a span of its own"
+    UNIT_CHANGED = (
+        "text",
+        "read with offsets in another unit than the layout suggests, since that fits the words. "
+        "To decide yourself, pass offsets='code_points' or offsets='utf-16'",
+    )
+    UNIT_ASSUMED = (
+        "text",
+        "with emoji or the like, where offsets fit as code points and as UTF-16 units alike. "
+        "To say which, pass offsets='code_points' or offsets='utf-16'",
+    )
+    TRIMMED = "span", "trimmed of white space"
+    NO_TOKEN = "span", "left out for holding only white space or stop words"
+    OVERLAPPED = "span", "left out for overlapping one that is at least as long"
+    SPLIT_TOKEN = (
+        "token",
+        "split where a span starts or ends inside. If that is a surprise, check that the offsets "
+        "count from 0 and exclude the end",
+    )
+
+
+class Notes:
+    def __init__(self) -> None:
+        self._counts: Counter[Note] = Counter()
+        self._firsts: dict[Note, str] = {}
+
+    def add(self, note: Note, where: str, example: str = "") -> None:
+        self._counts[note] += 1
+        self._firsts.setdefault(note, f"{where}, {example}" if example else where)
+
+    def warn(self) -> None:
+        for note, count in self._counts.items():
+            noun, rest = note.value
+            warnings.warn(
+                f"{count} {noun}{'s' * (count != 1)} {rest}. The first: {self._firsts[note]}.",
+                stacklevel=3,
+            )

@@ -1,0 +1,197 @@
+"""Read the exports of labelling tools."""
+
+import os
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sklearn_senna._encoding.sentences import brief
+from sklearn_senna._params import STRING, check_argument, one_of
+from sklearn_senna.io._annotations.alignment import flat_marks, tagged_sentences
+from sklearn_senna.io._annotations.brat import brat_documents, is_brat
+from sklearn_senna.io._annotations.documents import (
+    CODE_POINTS,
+    UTF16,
+    Document,
+    TokenRow,
+    as_whole_number,
+    is_list,
+    located,
+)
+from sklearn_senna.io._annotations.layouts import LayoutReader
+from sklearn_senna.io._annotations.notes import Note, Notes
+from sklearn_senna.io._annotations.offsets import marks_in_indices
+from sklearn_senna.io._annotations.records import records_in_file, records_in_memory
+from sklearn_senna.io._annotations.token_rows import TokenRowReader, rewrite_as_iob2
+from sklearn_senna.io._text import FilePath
+from sklearn_senna.text._tokenizer import Tokenizer, as_tokenizer
+
+
+def read_annotations(
+    source: FilePath | Iterable[Any],
+    *,
+    tokenizer: Any = None,
+    overlap: str = "error",
+    empty: str = "keep",
+    unmarked: str = "outside",
+    offsets: str = "auto",
+    label_names: Sequence[str] | Mapping[int, str] | None = None,
+    text_key: str | None = None,
+    label_key: str | None = None,
+    encoding: str = "utf-8",
+    return_groups: bool = False,
+) -> tuple[Any, ...]:
+    """Read texts with labelled spans as sentences of tokens with IOB2 tags.
+
+    The layouts of doccano, Label Studio, Prodigy, brat, spaCy and Hugging Face datasets are told
+    apart by their keys. A sentence never ends inside a span, and a token is split where a span
+    starts or ends inside it. Whatever is changed or left out is counted in a warning.
+
+    Parameters
+    ----------
+    source : path, iterable of records, DataFrame or Dataset
+        A file of JSON, JSON lines or a Python literal, gzipped if its name ends in ``.gz``; a
+        ``.zip`` of JSON files; brat's ``.ann`` or ``.txt`` file, or a folder of them; or the same
+        records in memory, as dicts, ``(text, spans)`` pairs or a table's rows.
+    tokenizer : Tokenizer or str, optional
+        Splits the texts; by default ``Tokenizer()``. Give the tagger the same one. Rows that
+        come as tokens and tags are not split again.
+    overlap : {"error", "longest"}, default="error"
+        Whether overlapping spans are refused, or the longer is kept; of equals, the earlier.
+    empty : {"keep", "drop", "unlabelled"}, default="keep"
+        For a text with no span, which nobody may have looked at: keep it, with a warning if that
+        makes it all ``O``; leave it out; or give its tokens the tag None.
+    unmarked : {"outside", "unlabelled"}, default="outside"
+        Whether a token in no span is ``O``, or None because the texts are only half labelled.
+    offsets : {"auto", "code_points", "utf-16"}, default="auto"
+        What offsets count; the two differ after an emoji. With ``"auto"`` a span's own text
+        decides where the export has it. Otherwise the tool's unit holds, UTF-16 for doccano and
+        code points for the rest, unless the other one fits the words better.
+    label_names : list of str or dict of int to str, optional
+        The names of numbered labels. For Hugging Face rows they come by default from the
+        Dataset's features, or from a ``dataset_info.json`` beside the file.
+    text_key, label_key : str, optional
+        The keys of the text (or tokens) and of the spans (or tags), where they cannot be told.
+        In Label Studio's JSON, ``label_key`` is the name of a ``Labels`` control.
+    encoding : str, default="utf-8"
+        The files' encoding.
+    return_groups : bool, default=False
+        Whether to return ``groups`` too.
+
+    Returns
+    -------
+    X : list of lists of str
+        Each sentence's tokens.
+    y : list of lists of str or None
+        Each sentence's tags; None is an unlabelled token.
+    groups : ndarray of int
+        Each sentence's text, numbered from 0. Several people's versions of a text share a
+        group. Only with ``return_groups=True``.
+
+    See Also
+    --------
+    write_annotations : Send predictions back to a labelling tool.
+
+    Examples
+    --------
+    >>> records = [{"text": "Orla left. Tarnmouth slept.", "label": [[0, 4, "PER"]]}]
+    >>> X, y = read_annotations(records)
+    >>> X
+    [['Orla', 'left', '.'], ['Tarnmouth', 'slept', '.']]
+    >>> y
+    [['B-PER', 'O', 'O'], ['O', 'O', 'O']]
+    >>> read_annotations(records, unmarked="unlabelled")[1]
+    [['B-PER', None, None], [None, None, None]]
+    """
+    check_argument("overlap", overlap, one_of("error", "longest"))
+    check_argument("empty", empty, one_of("keep", "drop", "unlabelled"))
+    check_argument("unmarked", unmarked, one_of("outside", "unlabelled"))
+    check_argument("offsets", offsets, one_of("auto", CODE_POINTS, UTF16))
+    check_argument("text_key", text_key, one_of(None) | STRING)
+    check_argument("label_key", label_key, one_of(None) | STRING)
+    tokenizer, notes = as_tokenizer(tokenizer), Notes()
+    names = None if label_names is None else _checked_names(label_names)
+    items: list[Document | TokenRow] = []
+    for item in _read_items(source, text_key, label_key, names, encoding, notes):
+        if isinstance(item, Document):
+            with located(item.where):
+                item = item._replace(marks=marks_in_indices(item, offsets, notes))
+                item = item._replace(marks=flat_marks(item, overlap, notes))
+            if not item.marks and empty == "drop":
+                continue
+            if unmarked == "unlabelled" or (not item.marks and empty == "unlabelled"):
+                item = item._replace(is_partial=True)
+        items.append(item)
+    rewrite_as_iob2([item for item in items if isinstance(item, TokenRow)])
+    X, y, groups = _samples(items, tokenizer, notes)
+    notes.warn()
+    return (X, y, np.array(groups, dtype=np.intp)) if return_groups else (X, y)
+
+
+def _checked_names(label_names: Any) -> dict[Any, str]:
+    names = dict(enumerate(label_names)) if is_list(label_names) else label_names
+    if not isinstance(names, Mapping) or not all(
+        as_whole_number(number) is not None and isinstance(name, str) and name
+        for number, name in names.items()
+    ):
+        raise ValueError(
+            "label_names must be a list of names, or a dict from numbers to names. "
+            f"Got {brief(label_names)} instead."
+        )
+    return {as_whole_number(number): str(name) for number, name in names.items()}
+
+
+def _read_items(
+    source: Any,
+    text_key: str | None,
+    label_key: str | None,
+    label_names: Mapping[int, str] | None,
+    encoding: str,
+    notes: Notes,
+) -> Iterator[Document | TokenRow]:
+    if isinstance(source, str | os.PathLike):
+        source = Path(source)
+        if is_brat(source):
+            yield from brat_documents(source, encoding, notes)
+            return
+        records = records_in_file(source, encoding)
+    else:
+        records = records_in_memory(source)
+    layouts = LayoutReader(text_key, label_key, label_names, notes)
+    token_rows = TokenRowReader(source, text_key, label_key, label_names)
+    for where, record in records:
+        if isinstance(record, Mapping):
+            if all(value is None for value in record.values()):  # a table's empty row
+                continue
+            if (number := as_whole_number(record.get("id"))) is not None:
+                where += f" (id {number})"
+        with located(where):
+            row = token_rows.row(record)
+            items = list(layouts.documents(where, record)) if row is None else [row]
+        yield from items
+
+
+def _samples(
+    items: Sequence[Document | TokenRow], tokenizer: Tokenizer, notes: Notes
+) -> tuple[list[list[str]], list[list[Any]], list[int]]:
+    splits = iter(tokenizer._split([item.text for item in items if isinstance(item, Document)]))
+    X, y, groups = [], [], []
+    numbers: dict[Hashable, int] = {}
+    for item in items:
+        identity: Hashable = object()
+        if isinstance(item, TokenRow):
+            rows, is_partial = [item] if item.tokens else [], False
+        else:
+            rows = list(tagged_sentences(item, next(splits), tokenizer.lowercase, notes))
+            identity, is_partial = item.identity or identity, item.is_partial
+            if rows and not item.marks and not is_partial:
+                notes.add(Note.EMPTY, item.where)
+            if identity in numbers:
+                notes.add(Note.REPEATED, item.where)
+        for tokens, tags in rows:
+            X.append(tokens)
+            y.append([None if tag == "O" else tag for tag in tags] if is_partial else tags)
+            groups.append(numbers.setdefault(identity, len(numbers)))
+    return X, y, groups

@@ -1,0 +1,52 @@
+"""Find a table's columns by their headings."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from sklearn_senna._encoding.sentences import brief
+from sklearn_senna.io._rows import checked_position
+
+_ID = "(id|idx|index|no|nr|num|number)"
+# For each role, the usual headings. A later pattern counts only where the earlier finds nothing.
+_USUAL = {
+    "word": ("words?|tokens?|form", "text"),
+    "tag": (
+        "(ner?|bio|iob2?|entity)?(tag|label)s?|ner?|bio|iob2?|entity",
+        "chunk(tags?)?",
+        "u?pos(tags?)?",
+    ),
+    "sentence": (f"sent(ence)?{_ID}", "sent(ence)?"),
+    "document": (f"doc(ument)?{_ID}", "doc(ument)?"),
+}
+_PUNCTUATION = re.compile(r"[\W_]+")
+
+
+def _plain(heading: str) -> str:
+    return _PUNCTUATION.sub("", heading).casefold()
+
+
+def matching_columns(header: Sequence[str], role: str, name: str) -> list[int]:
+    """Give the columns called ``name``, or for ``"auto"`` those with a usual heading."""
+    if name != "auto" or role not in _USUAL:
+        exact = [at for at, heading in enumerate(header) if heading == name]
+        return exact or [at for at, own in enumerate(header) if _plain(own) == _plain(name) != ""]
+    for pattern in _USUAL[role]:
+        if found := [at for at, own in enumerate(header) if re.fullmatch(pattern, _plain(own))]:
+            return found
+    return []
+
+
+def find_column(source: str, header: Sequence[str], role: str, column: Any) -> int | None:
+    """Give the position that an argument asks for; None if ``"auto"`` finds nothing."""
+    if not isinstance(column, str):
+        return checked_position(source, role, column, len(header))
+    found = matching_columns(header, role, column)
+    if len(found) > 1:
+        raise ValueError(
+            f"{source}: {role} could be any of the columns {brief([header[at] for at in found])}. "
+            f"Choose one by its heading or position, as in {role}={found[0]}."
+        )
+    if not found and (column != "auto" or role not in _USUAL):
+        raise ValueError(f"{source}: {role} is {column!r}, but the columns are {brief(header)}.")
+    return found[0] if found else None

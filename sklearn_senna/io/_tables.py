@@ -1,0 +1,140 @@
+"""From a CSV file or a DataFrame to a header and rows."""
+
+import csv
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple
+
+from sklearn_senna._encoding.sentences import brief
+from sklearn_senna.io._frames import frame_cells
+from sklearn_senna.io._text import FilePath, line_error, read_lines
+
+_SEPARATORS = ("\t", ";", ",")
+_MAX_TITLE_LINES = 50
+_BARE_QUOTE = re.compile(r'(?:^|\t)"(?!(?:[^"]|"")*+"(?:\t|$))')
+
+NumberedRow = tuple[int, list[Any]]
+
+
+class Table(NamedTuple):
+    """Rows are as wide as the header, with None in empty cells."""
+
+    name: str
+    unit: str  # what the rows' numbers count
+    header: list[str]
+    rows: list[NumberedRow]
+
+    def place(self, number: int) -> str:
+        return f"{self.name}, {self.unit} {number}"
+
+
+def frame_table(frame: Any) -> Table:
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    header, rows = frame_cells(frame)
+    return Table("the DataFrame", "row", header, list(enumerate(map(_trimmed, rows))))
+
+
+def file_table(
+    path: FilePath,
+    encoding: str,
+    separator: str | None,
+    header: bool | str,
+    is_header: Callable[[list[str]], bool],
+) -> Table:
+    lines = read_lines(path, encoding)
+    filled = list(
+        islice((at for at, line in enumerate(lines) if line.strip(' \t,;"')), _MAX_TITLE_LINES)
+    )
+    if not filled:
+        return Table(os.fspath(path), "line", [], [])
+    separators = _SEPARATORS if separator is None else (separator,)
+    found = _find_header(lines, filled, separators, is_header) if header else None
+    if found is None and header == "auto":
+        raise line_error(
+            path,
+            filled[0] + 1,
+            f"{brief(lines[filled[0]])} is no header that names the words and the tags, and none "
+            "follows. Name their columns with word= and tag=, or pass tag=None if there are no "
+            "tags. With positions, say header=True or header=False.",
+        )
+    start, separator = found or (filled[0], _commonest([lines[at] for at in filled], separators))
+    rows = list(_parse(path, lines, start, separator))
+    first = rows[0][1]
+    width = max((at + 1 for at, cell in enumerate(first) if cell is not None), default=0)
+    if not header:
+        width = len(first)
+    names = [cell or "" for cell in first[:width]] if header else [""] * width
+    # Files that were joined end to end repeat their header.
+    body = [row for row in rows if not header or row[1] != first]
+    return Table(os.fspath(path), "line", names, [_fitted(path, row, width) for row in body])
+
+
+def _find_header(
+    lines: Sequence[str],
+    candidates: Sequence[int],
+    separators: Sequence[str],
+    is_header: Callable[[list[str]], bool],
+) -> tuple[int, str] | None:
+    for at in candidates:
+        for separator in sorted(separators, key=lines[at].count, reverse=True):
+            with suppress(csv.Error):
+                if is_header(
+                    next(csv.reader([lines[at]], delimiter=separator, skipinitialspace=True))
+                ):
+                    return at, separator
+    return None
+
+
+def _commonest(lines: Sequence[str], separators: Sequence[str]) -> str:
+    return max(separators, key=lambda separator: sum(separator in line for line in lines))
+
+
+def _parse(path: FilePath, lines: list[str], start: int, separator: str) -> Iterator[NumberedRow]:
+    # Tab-separated files are often written with no quoting, and a quote is then a token.
+    is_unquoted = separator == "\t" and any(map(_BARE_QUOTE.search, lines[start:]))
+    reader = csv.reader(
+        (f"{line}\n" for line in lines[start:]),
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL,
+        skipinitialspace=f"{separator} " in lines[start],
+        strict=True,
+    )
+    number = start + 1
+    try:
+        for cells in reader:
+            yield number, _trimmed(cells)
+            number = start + reader.line_num + 1
+    except csv.Error as error:
+        raise line_error(
+            path,
+            number,
+            f'this is no valid CSV ({error}). Is a quote left open? The token " is written """".',
+        ) from None
+
+
+def _trimmed(cells: list[Any]) -> list[Any]:
+    # As in column files, spaces are padding unless the cell is nothing else.
+    cells = [(cell.strip(" ") or cell or None) if isinstance(cell, str) else cell for cell in cells]
+    return [None] * len(cells) if all(map(is_empty, cells)) else cells
+
+
+def is_empty(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip(" \t"))
+
+
+def _fitted(path: FilePath, row: NumberedRow, width: int) -> NumberedRow:
+    number, cells = row
+    if not any(cells):
+        return number, []
+    if len(cells) < width or not all(map(is_empty, cells[width:])):
+        raise line_error(
+            path,
+            number,
+            f"{len(cells)} column{'s' * (len(cells) != 1)} where the first row has {width}. Give "
+            "every row every column, and put a token that holds the separator in double quotes.",
+        )
+    return number, cells[:width]
