@@ -8,8 +8,11 @@ from . import (
     authorship,
     classification,
     corpora,
+    gpu,
+    labelling,
     language,
     roles,
+    scale,
     tagging,
     tokenizer,
     vectors,
@@ -25,6 +28,9 @@ SUITES = {
     "tokenizer": tokenizer,
     "classification": classification,
     "authorship": authorship,
+    "labelling": labelling,
+    "scale": scale,
+    "gpu": gpu,
 }
 
 if __name__ == "__main__":

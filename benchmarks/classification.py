@@ -4,6 +4,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import LinearSVC
@@ -27,7 +28,7 @@ def tfidf(name: str, split: str) -> tuple[Any, list, Any, list]:
         ngram_range=(1, 2),
         sublinear_tf=True,
         min_df=1 if name in ("trec", "mr") else 2,
-        dtype="float32",
+        dtype=np.float32,
     )
     return vectorizer.fit_transform(X), y, vectorizer.transform(X_test), y_test
 

@@ -1,6 +1,7 @@
 """Neural sequence taggers behind the scikit-learn API, after Collobert et al. (2011)."""
 
 from . import presets
+from ._persistence import load, save
 from .classification import ConvolutionalClassifier, FeedForwardClassifier
 from .features import (
     FunctionFeature,
@@ -52,5 +53,7 @@ __all__ = [
     "WordVectors",
     "extract",
     "extract_iter",
+    "load",
     "presets",
+    "save",
 ]

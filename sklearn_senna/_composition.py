@@ -36,7 +36,7 @@ def fitted_tagger(estimator: Any, name: str) -> Any:
 
 
 class KeepsFitted(BaseEstimator):
-    """Its parameter ``_kept_fitted`` is a tagger that it uses and never fits, so clones share it."""
+    """The parameter ``_kept_fitted`` is a tagger that it uses and never fits: clones share it."""
 
     _kept_fitted: str
 

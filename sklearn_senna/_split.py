@@ -30,6 +30,17 @@ def neighbouring_runs(n_sentences: int) -> np.ndarray:
     return np.arange(n_sentences) // np.clip(n_sentences // 50, 1, _LONGEST_RUN)
 
 
+def balanced_folds(groups: np.ndarray, n_folds: int) -> np.ndarray:
+    """Give each sample a fold: runs of neighbouring groups, of about equal size."""
+    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    if len(sizes) < 2:
+        raise ValueError(
+            "predicting out of fold needs at least two different sentences, in different groups."
+        )
+    middles = (sizes.cumsum() - sizes / 2) / sizes.sum()
+    return (middles * n_folds).astype(int)[groups]
+
+
 def held_out(
     groups: np.ndarray,
     fraction: float,

@@ -12,7 +12,8 @@ from typing import Any
 
 __all__ = ["COLLOBERT_LANGUAGE_MODEL", "COLLOBERT_SENTENCE", "COLLOBERT_WINDOW"]
 
-#: The window network of Collobert et al. (2011), trained as in the paper.
+#: The window network of Collobert et al. (2011), trained by the paper's rule. Its rate of 0.01
+#: suits hours of training: after 20 epochs it is some 10 points of F1 behind this one.
 COLLOBERT_WINDOW: dict[str, Any] = {
     "architecture": "window",
     "likelihood": "sentence",
@@ -23,7 +24,7 @@ COLLOBERT_WINDOW: dict[str, Any] = {
     "activation": "hardtanh",
     "dropout": 0.0,
     "solver": "fan_in_sgd",
-    "learning_rate_init": 0.01,
+    "learning_rate_init": 0.1,
     "batch_size": 16,
     "max_iter": 20,
 }

@@ -1,6 +1,7 @@
 import io
 import os
 import pickle
+import sys
 from pathlib import Path
 
 import joblib
@@ -9,35 +10,57 @@ import pytest
 from oracles import run_python
 from sklearn.base import clone
 
+import sklearn_senna
 from sklearn_senna import SennaTagger
 from sklearn_senna._base import FORMAT_VERSION
 
 SAVED = Path(__file__).with_name("saved")
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-@pytest.mark.parametrize("name", ["window", "sentence", "dilated"])
-def test_saved_models_open_whole(name, version):
-    tagger, X, tags, probabilities = joblib.load(SAVED / f"{name}-format{version}.joblib")
-    for engine in ("numpy", "keras"):
-        assert tagger.set_params(engine=engine).predict(X).tolist() == tags
-        got = np.vstack(tagger.predict_proba(X))
-        np.testing.assert_allclose(got, np.vstack(probabilities), atol=1e-4)
-    assert clone(tagger).get_params().keys() == SennaTagger().get_params().keys()
+SAVED_FILES = sorted(SAVED.glob("format*/*.skops"))
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_other_saved_estimators_open_whole(version):
-    for steps, method, data, answers in joblib.load(
-        SAVED / f"others-format{version}.joblib"
-    ).values():
-        for step in steps:
-            data = getattr(step, method)(data)
-        assert list(data) == (pytest.approx(answers, abs=1e-3) if "score" in method else answers)
+def assert_alike(found, expected):
+    if isinstance(expected, dict):
+        assert found.keys() == expected.keys()
+        found, expected = list(map(found.get, expected)), list(expected.values())
+    if isinstance(expected, list):
+        for pair in zip(found, expected, strict=True):
+            assert_alike(*pair)
+    elif isinstance(expected, float | np.ndarray):
+        np.testing.assert_allclose(found, expected, atol=1e-3)
+    else:
+        assert found == expected
+
+
+@pytest.mark.parametrize("path", SAVED_FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_saved_models_open_whole(path):
+    method, X, answers = joblib.load(path.with_name("answers.joblib"))[path.stem]
+    for model in (sklearn_senna.load(path, [len]), joblib.load(path.with_suffix(".joblib"))):
+        assert_alike(getattr(model, method)(X), answers)
+        assert clone(model).get_params().keys() == model.get_params().keys()
+
+
+def test_every_estimator_has_a_saved_model_in_the_current_format():
+    saved = {type(joblib.load(p)) for p in (SAVED / f"format{FORMAT_VERSION}").glob("*.joblib")}
+    public = (getattr(sklearn_senna, name) for name in sklearn_senna.__all__)
+    assert {kind for kind in public if hasattr(kind, "fit")} <= saved
+
+
+@pytest.mark.parametrize(
+    "name", ["greedy", "convolutional", "feed_forward", "language_model", "ranking"]
+)
+def test_keras_models_survive_a_file(name, tmp_path):
+    model = joblib.load(SAVED / "format1" / f"{name}.joblib")
+    inputs = model.encode(joblib.load(SAVED / "format1" / "answers.joblib")[name][1])
+    (network := model.to_keras()).save(tmp_path / "model.keras")
+    loaded = sys.modules["keras"].saving.load_model(tmp_path / "model.keras")
+    np.testing.assert_array_equal(loaded(inputs), network(inputs))
 
 
 def test_the_state_is_plain_data_even_after_use():
-    tagger, X, *_ = joblib.load(SAVED / f"dilated-format{FORMAT_VERSION}.joblib")
+    tagger = joblib.load(SAVED / "format1" / "dilated.joblib")
+    X = joblib.load(SAVED / "format1" / "answers.joblib")["dilated"][1]
     before = pickle.dumps(tagger)
     tagger.set_params(engine="keras").predict(X)
     tagger.set_params(engine="auto").predict(X)

@@ -56,6 +56,7 @@ def test_the_loss_is_the_enumerated_likelihood_and_sgd_follows_fan_in(monkeypatc
     )
     assert moved.loss_curve_ == [pytest.approx(-total / 5, abs=1e-5)]
     fan_ins = {"word_table/embeddings": 1, "window/kernel": 5 * 13, "scores/bias": 16}
+    fan_ins |= {"crf/transitions": 3, "crf/start": 3}
     variables = [getattr(model.get_layer(n.split("/")[0]), n.split("/")[1]) for n in fan_ins]
     for (name, fan_in), gradient in zip(
         fan_ins.items(), tape.gradient(loss, variables), strict=True

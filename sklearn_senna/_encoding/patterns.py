@@ -87,6 +87,8 @@ _WORDS = [
     _CHARACTER,
 ]
 PATTERNS = {"words": "|".join(_WORDS), "whitespace": "[^ \n]+", "characters": _CHARACTER}
+# What goes before tensorflow-text's methods. Alone, "script" joins punctuation across spaces.
+FIRST_SPLIT = {"script": "whitespace", "wordpiece": "words"}
 
 # Most words end at a space. No other alternative can take those, so Python tries that first.
 _FINDERS = {name: re.compile(pattern).finditer for name, pattern in PATTERNS.items()}

@@ -24,7 +24,7 @@ def best_paths(best: np.ndarray, chain: Chain, n: int) -> list[tuple[np.ndarray,
     """
     into, order = np.vstack([chain.transitions.T, chain.end]).astype(float), count()
     length, n_tags = best.shape
-    waiting = [(0.0, next(order), np.full(length + 1, n_tags), length, n_tags)]
+    waiting: list[tuple] = [(0.0, next(order), np.full(length + 1, n_tags), length, n_tags)]
     found: list[tuple[np.ndarray, float]] = []
     while waiting and len(found) < n:
         behind, _, parent, position, tag = heapq.heappop(waiting)

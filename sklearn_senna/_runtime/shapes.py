@@ -8,6 +8,8 @@ import numpy as np
 
 from .._encoding.tokens import TokenEncoder
 
+TAG_SIZE = 16  # the width of the greedy network's tag vectors
+
 # None is a size that only NumPy meets, which checks it.
 Shapes = Iterator[tuple[str, tuple[int | None, ...]]]
 
@@ -50,8 +52,8 @@ def tagger_shapes(network: Mapping[str, Any], encoder: TokenEncoder, n_tags: int
     for depth, pair in enumerate(pairwise(sizes), 1):
         yield from layer_shapes(f"hidden{depth}", *pair)
     if network["architecture"] == "greedy":
-        yield "tag_table/embeddings", (n_tags + 1, None)
-        yield "history/kernel", (None, sizes[0])
+        yield "tag_table/embeddings", (n_tags + 1, TAG_SIZE)
+        yield "history/kernel", (network["n_tags"] * TAG_SIZE, sizes[0])
         yield from layer_shapes("scores", sizes[0], n_tags)
     else:
         yield from layer_shapes("scores", sizes[-1], n_tags)

@@ -90,13 +90,17 @@ class Trainer:
         else:
             initialise(model, rng, as_paper=settings["solver"] == "fan_in_sgd")
 
+        def smoothed(flags: tf.Tensor, n_choices: int) -> tf.Tensor:
+            share = float(settings["label_smoothing"])
+            return flags * (1 - share) + share / n_choices
+
         def loss(arrays: dict[str, tf.Tensor]) -> tf.Tensor:
             scores = model({name: arrays[name] for name in model.input}, training=True)
             if targets.is_softmax:
                 chosen = tf.one_hot(arrays["targets"], targets.n_outputs)
-                losses = -chosen * tf.nn.log_softmax(scores)
+                losses = -smoothed(chosen, targets.n_outputs) * tf.nn.log_softmax(scores)
             else:
-                losses = tf.nn.softplus(scores) - arrays["targets"] * scores
+                losses = tf.nn.softplus(scores) - smoothed(arrays["targets"], 2) * scores
             return tf.reduce_sum(losses * arrays["sample_weights"][:, None])
 
         self._schedule = Schedule.from_settings(settings, stops_early)

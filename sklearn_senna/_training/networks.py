@@ -18,11 +18,11 @@ from .._encoding.predicates import STEPS
 from .._encoding.pretrained import Pretrained
 from .._encoding.tagset import PREVIOUS_TAGS, TagSet
 from .._encoding.tokens import TokenEncoder
+from .._runtime.shapes import TAG_SIZE
 from .device import product_policy
 
 ACTIVATIONS = {"hardtanh": "hard_tanh", "tanh": "tanh", "relu": "relu", "logistic": "sigmoid"}
 _DISTANCE_SIZE = 5
-_TAG_SIZE = 16
 
 # Weights are drawn or loaded afterwards; Keras's initialisers would draw from the global state.
 EMPTY_KERNEL = {"kernel_initializer": "zeros"}
@@ -55,8 +55,11 @@ class TokenLayers:
         # A model that is handed out uses Keras's own layers; their twins have the same weights.
         self._table = layers.RowEmbedding if is_trained else Embedding
         # Only the large products may be in half precision: tables, scores and the CRF never are.
-        products = {"dtype": product_policy() if is_trained else "float32", **EMPTY_KERNEL}
-        self.conv = partial(layers.ProductConv1D if is_trained else Conv1D, **products)
+        products: dict[str, Any] = {
+            "dtype": product_policy() if is_trained else "float32",
+            **EMPTY_KERNEL,
+        }
+        self.conv: Any = partial(layers.ProductConv1D if is_trained else Conv1D, **products)
         self._dense = partial(Dense, **products)
 
     def vectors(self) -> Any:
@@ -119,9 +122,9 @@ class _Builder(TokenLayers):
     def greedy(self) -> Any:
         margin, n_back = self._network["window_size"] - 1, self._network["n_tags"]
         words = keras.layers.Cropping1D((0, margin), name="words_so_far")
-        table = self._table(self._n_tags + 1, _TAG_SIZE, name="tag_table", **EMPTY_TABLE)
+        table = self._table(self._n_tags + 1, TAG_SIZE, name="tag_table", **EMPTY_TABLE)
         tags = table(self._input(PREVIOUS_TAGS, "int32", n_back))
-        tags = keras.layers.Reshape((-1, n_back * _TAG_SIZE))(tags)
+        tags = keras.layers.Reshape((-1, n_back * TAG_SIZE))(tags)
         history = Dense(self._n_units, use_bias=False, name="history", **EMPTY_KERNEL)
         total = words(self._first_layer(margin)) + history(self.drop(tags, is_input=True))
         return Activation(self._activation)(total)

@@ -33,7 +33,9 @@ class RowOptimizer(keras.optimizers.Optimizer):
 class RowAdam(RowOptimizer):
     """Adam, where a table row and its moments stand still while the row is not used.
 
-    ``weight_decay`` shrinks kernels, as in AdamW.
+    ``weight_decay`` shrinks kernels, as in AdamW. A kernel over sparse features has no momentum and
+    one second moment in all, or a rare feature would move as far as a common one and be learned by
+    heart.
     """
 
     BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-7
@@ -41,15 +43,28 @@ class RowAdam(RowOptimizer):
     def build(self, variables: Sequence[Any]) -> None:
         super().build(variables)
         self._moments = {
-            id(variable): [self.add_variable_from_reference(variable, name) for name in "mv"]
+            id(variable): [self.add_variable(())]
+            if getattr(variable, "is_sparse_kernel", False)
+            else [self.add_variable_from_reference(variable, name) for name in "mv"]
             for variable in variables
         }
 
     def update_step(self, gradient: Any, variable: Any, learning_rate: Tensor) -> None:
-        means, squares = (moment.value for moment in self._moments[id(variable)])
+        *moments, squares = (moment.value for moment in self._moments[id(variable)])
         count = tf.cast(self.iterations + 1, tf.float32)
         powers = self.BETA_1**count, self.BETA_2**count
         weights = variable.value
+        if not moments:
+            rows, gradient = _sum_repeated_rows(gradient)
+            size = tf.maximum(tf.cast(tf.size(gradient), tf.float32), 1)
+            square = 2 * tf.nn.l2_loss(gradient) / size
+            square = squares.assign(self.BETA_2 * squares + (1 - self.BETA_2) * square)
+            rate = learning_rate / (tf.sqrt(square / (1 - powers[1])) + self.EPSILON)
+            weights.scatter_update(
+                tf.IndexedSlices(weights.sparse_read(rows) - rate * gradient, rows)
+            )
+            return
+        (means,) = moments
         if not isinstance(gradient, tf.IndexedSlices):
             if self.weight_decay and variable.name == "kernel":
                 weights.assign(weights * (1 - learning_rate * self.weight_decay))

@@ -34,12 +34,15 @@ def set_weights(model: keras.Model, weights: Mapping[str, np.ndarray]) -> None:
         variable.assign(weights[name])
 
 
+def _fan_in(layer: Any, variable: Any) -> int:
+    if variable.name in ("transitions", "start"):
+        return variable.shape[0]
+    return math.prod(layer.kernel.shape[:-1]) if variable.name in ("kernel", "bias") else 1
+
+
 def fan_ins(model: keras.Model) -> dict[str, int]:
-    """Give each weight the number of inputs of a unit in its layer, which is 1 for a table."""
-    return {
-        name: math.prod(layer.kernel.shape[:-1]) if variable.name in ("kernel", "bias") else 1
-        for name, layer, variable in _named(model)
-    }
+    """Give each weight the number of inputs of a unit in its layer: 1 in a table, tags in a CRF."""
+    return {name: _fan_in(layer, variable) for name, layer, variable in _named(model)}
 
 
 def initialise(model: keras.Model, rng: np.random.Generator, *, as_paper: bool) -> None:

@@ -88,6 +88,7 @@ def _held_out(y: np.ndarray, groups: Any, fraction: float, rng: np.random.Genera
 class NeuralClassifier(ClassifierMixin, NeuralEstimator):
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralEstimator._rules,
+        "label_smoothing": NeuralEstimator._rules["dropout"],
         "solver": one_of("adam", "fan_in_sgd"),
         "class_weight": one_of(None, "balanced") | instance_of(dict, list, description="a dict"),
     }
@@ -166,7 +167,7 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator):
 
         from .._training.classifiers import Trainer
 
-        settings = self._settings(network, samples)
+        settings = self._settings(network, samples, targets)
         fitted = Trainer(network, targets, settings, stops, rng).run(
             network.batches(samples, labels, settings, rng),
             validation and validate,
@@ -249,7 +250,7 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator):
         labels = {"classes_": targets.classes, "is_multilabel_": targets.is_multilabel}
         self._adopt(read | labels | network.state() | trained)
         if "feature_names_in_" not in read:
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
 
     def _weights(self, targets: Targets, y: np.ndarray, sample_weight: Any) -> np.ndarray:
         weights = check_weights(sample_weight, len(y), "sample")
@@ -257,8 +258,10 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator):
             raise ValueError("sample_weight and class_weight give every sample a weight of zero.")
         return weights
 
-    def _settings(self, network: Network, samples: Any) -> dict[str, Any]:
+    def _settings(self, network: Network, samples: Any, targets: Targets) -> dict[str, Any]:
         params, automatic = self.get_params(deep=False), network.automatic(samples)
+        if targets.is_multilabel:  # smoothing would drown the rare labels
+            automatic["label_smoothing"] = 0.0
         chosen = {name: value for name, value in automatic.items() if params[name] == "auto"}
         return params | chosen | {"has_own_batch_size": self.batch_size != "auto"}
 

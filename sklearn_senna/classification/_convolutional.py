@@ -45,7 +45,9 @@ class ConvolutionalClassifier(NeuralClassifier):
     class_weight : dict or "balanced", optional
         Multiplies the weight of each class's samples. For several labels, a list of dicts.
     dropout : float or "auto", default="auto"
-        The share of the word vectors' and pooled units that is dropped in training; by default 0.5.
+        The share of the word vectors' and pooled units that is dropped in training; by default 0.4.
+    label_smoothing : float or "auto", default="auto"
+        As for :class:`FeedForwardClassifier`; by default 0.1, or 0 with several labels.
     solver : {"adam", "fan_in_sgd"}, default="adam"
         As for :class:`SennaTagger`.
     learning_rate_init, batch_size, max_iter : number or "auto", default="auto"
@@ -105,6 +107,7 @@ class ConvolutionalClassifier(NeuralClassifier):
         tokenizer: Any = None,
         class_weight: Any = None,
         dropout: float | str = "auto",
+        label_smoothing: float | str = "auto",
         solver: str = "adam",
         learning_rate_init: float | str = "auto",
         batch_size: int | str = "auto",
@@ -128,6 +131,7 @@ class ConvolutionalClassifier(NeuralClassifier):
         self.tokenizer = tokenizer
         self.class_weight = class_weight
         self.dropout = dropout
+        self.label_smoothing = label_smoothing
         self.solver = solver
         self.learning_rate_init = learning_rate_init
         self.batch_size = batch_size
@@ -229,7 +233,8 @@ class ConvolutionalClassifier(NeuralClassifier):
 
 def _phrases(shares: np.ndarray, sizes: list[int], n: int) -> list[tuple[int, int, float]]:
     """Give the extents and weights of the strongest windows that do not overlap."""
-    owners, phrases = np.full(len(shares), -1), []
+    owners = np.full(len(shares), -1)
+    phrases: list[list[Any]] = []
     places = np.flatnonzero(shares)
     for place in places[np.argsort(-shares.flat[places], kind="stable")].tolist():
         position, size = place // len(sizes), sizes[place % len(sizes)]

@@ -30,8 +30,12 @@ class FeedForwardClassifier(NeuralClassifier):
     class_weight : dict or "balanced", optional
         Multiplies the weight of each class's samples. For several labels, a list of dicts.
     dropout : float or "auto", default="auto"
-        The share of hidden units that is dropped in training. Where under a fifth of ``X`` is
-        nonzero, as with words, it applies to the features too, and ``"auto"`` is 0.5, not 0.1.
+        The share of hidden units that is dropped in training; by default 0.1. Where under a fifth
+        of ``X`` is nonzero, as with words, it applies to the features too.
+    label_smoothing : float or "auto", default="auto"
+        The share of each target that is spread evenly over the classes, which keeps the network
+        from leaning on rare words. Probabilities then seldom pass 1 less that share. ``"auto"`` is
+        0.1 where ``X`` is as sparse as above and ``y`` has one class a sample, and otherwise 0.
     solver : {"adam", "fan_in_sgd"}, default="adam"
         As for :class:`SennaTagger`.
     learning_rate_init, batch_size, max_iter : number or "auto", default="auto"
@@ -74,6 +78,7 @@ class FeedForwardClassifier(NeuralClassifier):
         activation: str = "relu",
         class_weight: Any = None,
         dropout: float | str = "auto",
+        label_smoothing: float | str = "auto",
         solver: str = "adam",
         learning_rate_init: float | str = "auto",
         batch_size: int | str = "auto",
@@ -90,6 +95,7 @@ class FeedForwardClassifier(NeuralClassifier):
         self.activation = activation
         self.class_weight = class_weight
         self.dropout = dropout
+        self.label_smoothing = label_smoothing
         self.solver = solver
         self.learning_rate_init = learning_rate_init
         self.batch_size = batch_size
@@ -135,7 +141,7 @@ class FeedForwardClassifier(NeuralClassifier):
         labels = {"targets": targets.encode(y)}
         labels["sample_weights"] = self._weights(targets, y, sample_weight)
         network = earlier or draft._design(samples, targets.n_outputs)
-        settings = self._settings(network, samples) | {"max_iter": 1, "is_steady": True}
+        settings = self._settings(network, samples, targets) | {"max_iter": 1, "is_steady": True}
 
         from .._training.classifiers import Trainer
 

@@ -71,9 +71,10 @@ class MatrixNetwork(Network):
         least_epochs = round(300 / max(1, n_samples / batch_size))
         return {
             "batch_size": batch_size,
-            "max_iter": max(6 if is_word_like else 20, least_epochs),
-            "learning_rate_init": 3e-3 if is_word_like else 5e-3,
-            "dropout": 0.5 if is_word_like else 0.1,
+            "max_iter": max(8 if is_word_like else 20, least_epochs),
+            "learning_rate_init": 1e-2 if is_word_like else 5e-3,
+            "dropout": 0.1,
+            "label_smoothing": 0.1 * is_word_like,
         }
 
     def batches(

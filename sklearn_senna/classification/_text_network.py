@@ -48,9 +48,10 @@ class TextNetwork(Network):
         batch_size = int(np.clip(len(samples) ** 0.5 / 2, 8, 256))
         return {
             "batch_size": batch_size,
-            "max_iter": max(6, round(200 / max(4, len(samples) / batch_size))),
-            "learning_rate_init": 3e-3,
-            "dropout": 0.5,
+            "max_iter": max(10, round(200 / max(4, len(samples) / batch_size))),
+            "learning_rate_init": 6e-3,
+            "dropout": 0.4,
+            "label_smoothing": 0.1,
         }
 
     def batches(

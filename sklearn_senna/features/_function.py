@@ -96,7 +96,9 @@ class FunctionFeature(ColumnFeature):
                 )
                 raise
         # Such a tuple is the function's to read; it often holds the gold tag.
-        kept = [[{} if isinstance(token, tuple) else token for token in s] for s in given]
+        kept: list[Any] = [
+            [{} if isinstance(token, tuple) else token for token in s] for s in given
+        ]
         return with_column(Tokens(kept, self.word_column), self.column, values)
 
     def _values(self, sentence: Any) -> list[Any]:

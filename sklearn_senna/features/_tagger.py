@@ -15,7 +15,7 @@ from .._composition import unfrozen
 from .._encoding.predicates import PREDICATE_COLUMN, depends_on_predicate
 from .._encoding.sentences import Tokens, check_sentences
 from .._params import N_JOBS, STRING, Rule, instance_of, one_of, whole
-from .._split import numbered_groups, with_repeats_together
+from .._split import balanced_folds, numbered_groups, with_repeats_together
 from ._base import ColumnFeature, Samples, by_sentence, copied_rows, required_column, with_column
 
 
@@ -27,17 +27,6 @@ def _out_of_fold(
     tagger: Any, X: list[Any], y: list[Any], train: np.ndarray, test: np.ndarray
 ) -> Any:
     return _fitted(tagger, X, y, train).predict([X[i] for i in test])
-
-
-def _folds(groups: np.ndarray, n_folds: int) -> np.ndarray:
-    """Give each sample a fold: runs of neighbouring groups, of about equal size."""
-    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    if len(sizes) < 2:
-        raise ValueError(
-            "predicting out of fold needs at least two different sentences, in different groups."
-        )
-    middles = (sizes.cumsum() - sizes / 2) / sizes.sum()
-    return (middles * n_folds).astype(int)[groups]
 
 
 class TaggerFeature(ColumnFeature):
@@ -154,7 +143,7 @@ class TaggerFeature(ColumnFeature):
         inputs, gold, useful = self._lesson(tokens)
         groups = np.arange(len(X)) if groups is None else numbered_groups(groups, len(X))
         texts = tokens.texts() if any(tokens.words) else range(len(X))
-        folds = _folds(with_repeats_together(groups, texts), self.cv)
+        folds = balanced_folds(with_repeats_together(groups, texts), self.cv)
         tests = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
         jobs = [
             delayed(_out_of_fold)(self.tagger, inputs, gold, np.setdiff1d(useful, test), test)

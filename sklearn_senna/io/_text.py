@@ -119,7 +119,7 @@ def stream_lines(path: FilePath, encoding: str, longest: int = -1) -> Iterator[s
         raise _decoding_error(path, encoding, number, error) from None
 
 
-def replace_file(path: FilePath, data: bytes) -> None:
+def replace_file(path: FilePath, data: bytes, *, may_gzip: bool = True) -> None:
     """Write a file so that it holds either what it held before or all of ``data``."""
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
@@ -128,8 +128,11 @@ def replace_file(path: FilePath, data: bytes) -> None:
         raise FileNotFoundError(f"cannot write {os.fspath(path)}: create its folder first.")
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        # mtime=0: the same corpus gives the same bytes.
-        draft.write_bytes(gzip.compress(data, mtime=0) if _is_gzipped(path) else data)
+        with draft.open("wb") as file:
+            # mtime=0: the same corpus gives the same bytes.
+            file.write(gzip.compress(data, mtime=0) if may_gzip and _is_gzipped(path) else data)
+            file.flush()
+            os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)

@@ -10,7 +10,15 @@ if "tensorflow" not in sys.modules:
     # Or the first process takes a GPU's whole memory, and parallel folds find none.
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 
-import keras
+try:
+    import tensorflow  # noqa: F401  (first: without it, Keras's own error misleads)
+
+    import keras  # isort: skip
+except ModuleNotFoundError as error:
+    raise ImportError(
+        f"Training and Keras models need {error.name}, which this install lacks: "
+        "pip install tensorflow tensorflow-text keras. Loading and predicting do not."
+    ) from error
 
 if keras.backend.backend() != "tensorflow":
     raise ImportError(

@@ -120,6 +120,7 @@ class SparseDense(keras.layers.Layer):
     def build(self, input_shape: Any) -> None:
         shape = self.input_dim, self.units
         self.kernel = self.add_weight(shape, initializer="zeros", name="kernel")
+        self.kernel.is_sparse_kernel = True  # for the optimiser
         self.bias = self.add_weight(shape[1:], initializer="zeros", name="bias")
 
     def call(self, inputs: list[Tensor]) -> Tensor:

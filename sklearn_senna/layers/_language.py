@@ -32,6 +32,10 @@ class TiedEmbedding(RowEmbedding):
         super().build(input_shape)
         self.biases = self.add_weight((self.input_dim,), initializer="zeros", name="biases")
 
+    # Keras's Embedding would keep only the table.
+    save_own_variables = keras.layers.Layer.save_own_variables
+    load_own_variables = keras.layers.Layer.load_own_variables
+
     def call(self, inputs: Tensor, reverse: bool = False) -> Tensor:
         """Look up ids, or with ``reverse`` give every word's score for each vector."""
         if not reverse:

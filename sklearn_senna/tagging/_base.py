@@ -22,6 +22,7 @@ from .._params import (
     one_of,
     whole,
 )
+from .._runtime.shapes import damaged
 from .._streams import answer_stream
 from ..tags import SCHEMES, Span
 from ..text._tokenizer import TOKENIZER, Tokenizer, as_tokenizer
@@ -210,11 +211,12 @@ class NetworkTagger(NeuralEstimator, Tagger):
         return self._train((X, y, sample_weight, groups), (X_val, y_val), keras_callbacks, goes_on)
 
     def _train(
-        self, data: tuple, validation_data: tuple, callbacks: Any, goes_on: bool, **settings: Any
+        self, data: tuple, held_out: tuple, callbacks: Any, goes_on: bool, **settings: Any
     ) -> Self:
         check_params(self, self._rules)
-        corpus = Corpus.checked(*data, self.word_column)
-        validation = Corpus.checked_for_validation(*validation_data, self.word_column)
+        X, y, sample_weight, groups = data
+        corpus = Corpus.checked(X, y, sample_weight, groups, self.word_column)
+        validation = Corpus.checked_for_validation(held_out[0], held_out[1], self.word_column)
         params = self.get_params(deep=False) | self._fixed | settings
         rng, earlier = new_rng(self.random_state), goes_on and getattr(self, "_runtime", None)
         if earlier:  # or every call would draw the same order and dropout
@@ -230,6 +232,8 @@ class NetworkTagger(NeuralEstimator, Tagger):
         tagset = TagSet(self.tag_scheme_, self.transition_tags_)
         encoder = TokenEncoder.restore(self.encoder_)
         predictor = build_predictor(self.network_, encoder, tagset, self.weights_)
+        if not 1e-6 < self.temperature_ < 1e6:
+            raise damaged(f"its temperature is {self.temperature_}")
         predictor.temperature = self.temperature_
         return predictor
 

@@ -39,7 +39,8 @@ def _extractor(estimator: Any) -> Callable[[list[Any], int], list[list[Entity]]]
     def answer(batch: list[Any], first: int) -> list[list[Entity]]:
         texts = [check_text(text, index, "texts") for index, text in enumerate(batch, first)]
         splits = [(at, s) for at, own in enumerate(tokenizer._sentences(texts)) for s in own]
-        X, entities = [split.tokens for _, split in splits], [[] for _ in texts]
+        X = [split.tokens for _, split in splits]
+        entities: list[list[Entity]] = [[] for _ in texts]
         try:
             for step in steps if X else ():
                 X = step.transform(X)

@@ -129,8 +129,8 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
                 "empty vocabulary: no text has a function word. Are the texts empty, or "
                 "function_words for another language?"
             )
-        runs = _most_frequent(run_counts, self.max_ngrams)
-        self._adopt({"packed_words_": pack_strings(chosen), "packed_runs_": pack_strings(runs)})
+        common = _most_frequent(run_counts, self.max_ngrams)
+        self._adopt({"packed_words_": pack_strings(chosen), "packed_runs_": pack_strings(common)})
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
@@ -161,12 +161,12 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         ndarray of shape (n_texts, n_features)
         """
         function_words, known_runs = self._fitted_runtime()
-        rows = []
+        rows: list[np.ndarray] = []
         for words, runs in self._read(X):
             ids = np.fromiter(map(function_words.get, words, repeat(-1)), int)
             is_function, n_tokens = ids >= 0, max(len(words), 1)
             gaps = (np.diff(np.flatnonzero(is_function)) - 1).clip(max=self.max_gap)
-            parts = [
+            parts: list[Any] = [
                 np.bincount(ids[is_function], minlength=len(function_words)) / n_tokens,
                 [is_function.sum() / n_tokens],
                 self._window_densities(is_function),

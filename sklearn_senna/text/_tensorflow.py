@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -30,11 +32,16 @@ def _in_characters(texts: Sequence[bytes], starts: tf.RaggedTensor, ends: tf.Rag
     return extents
 
 
-def script_extents(texts: Sequence[str]) -> list[list[Extent]]:
-    encoded = list(map(_utf8, texts))
-    tokenizer = tensorflow_text.UnicodeScriptTokenizer()
-    _, *offsets = tokenizer.tokenize_with_offsets(tf.constant(encoded, tf.string))
-    return _in_characters(encoded, *offsets)
+def _parts(splitter: Any, words: Sequence[Sequence[str]]) -> dict[str, list[Extent]]:
+    """Give the extents of the parts of each different word."""
+    distinct = list(dict.fromkeys(chain.from_iterable(words)))
+    encoded = list(map(_utf8, distinct))
+    _, *offsets = splitter.tokenize_with_offsets(tf.constant(encoded, tf.string))
+    return dict(zip(distinct, _in_characters(encoded, *offsets), strict=True))
+
+
+def script_parts(words: Sequence[Sequence[str]]) -> dict[str, list[Extent]]:
+    return _parts(tensorflow_text.UnicodeScriptTokenizer(), words)
 
 
 def learn_pieces(words: Counter[str], n_pieces: int) -> list[str]:
@@ -45,15 +52,12 @@ def learn_pieces(words: Counter[str], n_pieces: int) -> list[str]:
     return list(dict.fromkeys(pieces))
 
 
-class PieceSplitter:
-    def __init__(self, pieces: Sequence[str]) -> None:
-        initializer = tf.lookup.KeyValueTensorInitializer(list(pieces), np.arange(len(pieces)))
-        table = tf.lookup.StaticHashTable(initializer, -1, experimental_is_anonymous=True)
-        self._tokenizer = tensorflow_text.WordpieceTokenizer(table, token_out_type=tf.string)
+def wordpiece_tokenizer(table: Any) -> Any:
+    """A word that cannot be spelled stays whole; an unknown token would get wrong offsets."""
+    return tensorflow_text.WordpieceTokenizer(table, token_out_type=tf.string, unknown_token=None)
 
-    def __call__(self, words: Sequence[Sequence[str]]) -> dict[str, list[Extent]]:
-        """Give the pieces of each different word. One that cannot be spelled is one piece."""
-        distinct = list(dict.fromkeys(chain.from_iterable(words)))
-        encoded = list(map(_utf8, distinct))
-        _, *offsets = self._tokenizer.tokenize_with_offsets(tf.constant(encoded, tf.string))
-        return dict(zip(distinct, _in_characters(encoded, *offsets), strict=True))
+
+def piece_splitter(pieces: Sequence[str]) -> Any:
+    initializer = tf.lookup.KeyValueTensorInitializer(list(pieces), np.arange(len(pieces)))
+    table = tf.lookup.StaticHashTable(initializer, -1, experimental_is_anonymous=True)
+    return partial(_parts, wordpiece_tokenizer(table))

@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from .._base import PlainStateEstimator
 from .._composition import KeepsFitted, fitted_tagger
 from .._encoding.documents import check_documents, check_text, check_texts
-from .._encoding.patterns import PATTERNS, Extent, token_extents
+from .._encoding.patterns import FIRST_SPLIT, PATTERNS, Extent, token_extents
 from .._encoding.sentences import is_sequence
 from .._encoding.vocabulary import pack_strings, unpack_strings
 from .._extras import import_extra
@@ -29,10 +29,15 @@ def _cut(text: str, extents: Iterable[Extent]) -> list[str]:
     return [text[start:end] for start, end in extents]
 
 
-def _piece_splitter(packed: Any) -> Any:
-    from ._tensorflow import PieceSplitter
+def _inner_extents(words: list[str], extents: list[Extent], parts: Any) -> list[Extent]:
+    pairs = zip(words, extents, strict=True)
+    return [(start + a, start + b) for word, (start, _) in pairs for a, b in parts[word]]
 
-    return PieceSplitter(unpack_strings(packed))
+
+def _piece_splitter(packed: Any) -> Any:
+    from ._tensorflow import piece_splitter
+
+    return piece_splitter(unpack_strings(packed))
 
 
 class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
@@ -225,11 +230,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         return [
             Split(
                 ["##" * (a > 0) + word[a:b] for word in tokens for a, b in pieces[word]],
-                [
-                    (start + a, start + b)
-                    for word, (start, _) in zip(tokens, extents, strict=True)
-                    for a, b in pieces[word]
-                ],
+                _inner_extents(tokens, extents, pieces),
             )
             for tokens, extents in words
         ]
@@ -239,17 +240,20 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
             if fitted_tagger(self.method, "method").tag_scheme_ is None:
                 raise ValueError("the tagger's tags mark no spans; fit it on tags like B, M, E, S.")
             return segmented(texts, self.method)
-        if self.method == "script":
-            from ._tensorflow import script_extents
+        extents = [token_extents(text, FIRST_SPLIT.get(self.method, self.method)) for text in texts]
+        if self.method != "script":
+            return extents
+        from ._tensorflow import script_parts
 
-            return script_extents(texts)
-        method = "words" if self.method == "wordpiece" else self.method
-        return [token_extents(text, method) for text in texts]
+        parts = script_parts(words := list(map(_cut, texts, extents)))
+        return [_inner_extents(*pair, parts) for pair in zip(words, extents, strict=True)]
+
+    def _stop_words(self) -> set[str]:
+        given = ENGLISH_STOP_WORDS if isinstance(self.stop_words, str) else self.stop_words
+        return set() if given is None else set(map(str.lower, given))
 
     def _words(self, texts: list[str]) -> list[Split]:
-        given = ENGLISH_STOP_WORDS if isinstance(self.stop_words, str) else self.stop_words
-        stop_words = set() if given is None else set(map(str.lower, given))
-        splits = []
+        stop_words, splits = self._stop_words(), []
         for text, extents in zip(texts, self._extents(texts), strict=True):
             tokens = _cut(text, extents)
             if stop_words:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import joblib
 import numpy as np
-from sklearn.pipeline import make_pipeline
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.frozen import FrozenEstimator
 
 import sklearn_senna as senna
 from sklearn_senna import SennaTagger, WordVectors
@@ -29,57 +30,68 @@ def with_columns(words):
     ]
 
 
-def other_estimators(X, y, small):
-    """Each with its y, and the method whose answers are kept."""
-    one_layer = {**small, "hidden_layer_sizes": 5}
+def with_parse(words):
+    fragments = ["(S(NP*)", *["*"] * (len(words) - 2), "(VP*))"]
+    return [{"word": word, "parse": part} for word, part in zip(words, fragments, strict=True)]
+
+
+def lengths(words):
+    return [sum(len(word) == n for word in words) for n in range(40)]
+
+
+def estimators(X, y):
+    """Give each estimator with its training data, and the method whose answers are kept."""
+    vectors = WordVectors(["the", "in", "a", "école"], np.random.default_rng(0).random((4, 130)))
+    quick = {"max_iter": 10, "learning_rate_init": 0.05, "random_state": 0}
+    small = {"embedding_size": 4, "hidden_layer_sizes": (6, 5), **quick}
+    plain = {**small, "word_features": ("case",)}
+    rich = {**plain, "word_vectors": vectors, "fine_tune_vectors": True}
+    window = SennaTagger(**small).fit(X, iob1 := convert_tags(y, "IOB1")).calibrate(X, iob1)
+    greedy = senna.GreedyTagger(**plain | {"hidden_layer_sizes": 5})
     ngram = senna.NGramLanguageModel(vocabulary=50)
     network = senna.FeedForwardLanguageModel(vocabulary=50, **small)
-    members = [("window", SennaTagger(**small)), ("greedy", senna.GreedyTagger(**one_layer))]
-    features = make_pipeline(
-        senna.GazetteerFeature({"A": ["the", "in the"], "B": ["école"]}, case_sensitive=False),
-        senna.FunctionFeature(len),
-        senna.TaggerFeature(SennaTagger(**small).fit(X, y)),
-    )
+    ranking = senna.RankingLanguageModel(max_words=50, **small | {"hidden_layer_sizes": 5})
+    mixture = senna.InterpolatedLanguageModel([("a", ngram), ("b", network)], weights=[1, 2])
+    ensemble = senna.EnsembleTagger([("window", SennaTagger(**plain)), ("greedy", greedy)])
     tasks = [{"names": tags, "initials": [tag[0] for tag in tags]} for tags in y]
+    topics, teacher = [min(tags) for tags in y], SennaTagger(**plain).fit(X, y)
+    convolutional = senna.ConvolutionalClassifier(n_filters=3, embedding_size=4, **quick)
+    feed_forward = senna.FeedForwardClassifier(hidden_layer_sizes=4, **quick)
+    gazetteer = senna.GazetteerFeature({"A": ["the", "in the"], "B": ["école"]})
+    letters = senna.VectorizerFeature(CountVectorizer(analyzer="char"))
     return {
-        "interpolated": (
-            senna.InterpolatedLanguageModel(
-                [("ngram", ngram), ("network", network)], weights=[1, 2]
-            ),
-            None,
-            "score_samples",
-        ),
-        "ranking": (senna.RankingLanguageModel(max_words=50, **one_layer), None, "score_samples"),
-        "ensemble": (senna.EnsembleTagger(members), y, "predict"),
-        "multi_task": (senna.MultiTaskTagger(**small), tasks, "predict"),
-        "features": (features, None, "transform"),
+        "window": (window, list, None, "predict_proba"),
+        "sentence": (SennaTagger(architecture="sentence", **plain), list, y, "predict_proba"),
+        "dilated": (SennaTagger(**rich), with_columns, y, "predict_proba"),
+        "greedy": (greedy, list, y, "predict_proba"),
+        "ensemble": (ensemble, list, y, "predict_proba"),
+        "multi_task": (senna.MultiTaskTagger(**plain), list, tasks, "predict"),
+        "ngram": (ngram, list, X, "score_samples"),
+        "language_model": (network, list, X, "score_samples"),
+        "interpolated": (mixture, list, X, "score_samples"),
+        "ranking": (ranking, list, X, "score_samples"),
+        "convolutional": (convolutional, " ".join, topics, "predict_proba"),
+        "feed_forward": (feed_forward, lengths, topics, "predict_proba"),
+        "tokenizer": (senna.Tokenizer("wordpiece", vocabulary_size=200), " ".join, y, "transform"),
+        "style": (senna.StyleVectorizer(tagger=teacher, max_ngrams=9), " ".join, y, "transform"),
+        "gazetteer_feature": (gazetteer, list, y, "transform"),
+        "function_feature": (senna.FunctionFeature(len), list, y, "transform"),
+        "tagger_feature": (senna.TaggerFeature(FrozenEstimator(teacher)), list, y, "transform"),
+        "vectorizer_feature": (letters, list, y, "transform"),
+        "parse_feature": (senna.ParseFeature(), with_parse, y, "transform"),
     }
 
 
 if __name__ == "__main__":
-    X, y = (part[:60] for part in load_sample())
-    unseen = [*load_sample()[0][-3:], ["ÉCOLE", "北京", "3,14", "e\u0301", "McX-ray", "", "İΣ"]]
-    known = ["the", "in", "a", "école"]
-    vectors = WordVectors(known, np.random.default_rng(0).normal(size=(4, 130)))
-    small = {"embedding_size": 4, "hidden_layer_sizes": (6, 5), "max_iter": 10, "random_state": 0}
-    rich = {"word_vectors": vectors, "fine_tune_vectors": True, "word_features": ("case",)}
-    cases = {
-        "window": (SennaTagger(**small), list, convert_tags(y, "IOB1")),
-        "sentence": (SennaTagger(architecture="sentence", **small), list, y),
-        "dilated": (SennaTagger(**small, **rich), with_columns, y),
-    }
-    for name, (tagger, prepare, tags) in cases.items():
-        tagger.set_params(learning_rate_init=0.05).fit(list(map(prepare, X)), tags)
+    X, y = (part[:40] for part in load_sample())
+    unseen = [*load_sample()[0][-3:], ["ÉCOLE", "北京", "3,14", "e\u0301", "McX-ray", "İΣ"]]
+    (folder := Path(__file__).with_name(f"format{FORMAT_VERSION}")).mkdir(exist_ok=True)
+    answers = {}
+    for name, (estimator, prepare, labels, method) in estimators(X, y).items():
+        if labels is not None:
+            estimator.fit(list(map(prepare, X)), labels)
         inputs = list(map(prepare, unseen))
-        answers = inputs, tagger.predict(inputs).tolist(), tagger.predict_proba(inputs)
-        path = Path(__file__).with_name(f"{name}-format{FORMAT_VERSION}.joblib")
-        joblib.dump((tagger, *answers), path, compress=3)
-    others = {}
-    for name, (estimator, tags, method) in other_estimators(X, y, small).items():
-        answers = list(getattr(estimator.fit(X, tags), method)(unseen))
-        # A Pipeline is scikit-learn's to keep loadable, so only its steps are saved.
-        steps = [step for _, step in getattr(estimator, "steps", [(name, estimator)])]
-        others[name] = steps, method, unseen, answers
-    joblib.dump(
-        others, Path(__file__).with_name(f"others-format{FORMAT_VERSION}.joblib"), compress=3
-    )
+        answers[name] = method, inputs, list(getattr(estimator, method)(inputs))
+        joblib.dump(estimator, folder / f"{name}.joblib", compress=3)
+        senna.save(estimator, folder / f"{name}.skops")
+    joblib.dump(answers, folder / "answers.joblib", compress=3)

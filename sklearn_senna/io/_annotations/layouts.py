@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
 from sklearn_senna._encoding.sentences import brief
 from sklearn_senna.io._annotations.documents import (
@@ -236,7 +236,7 @@ def _span_fields(span: Any) -> tuple[int, int, list[Any], str | None]:
         start, end, label = span[:3]
         quote = span.text if isinstance(span, Entity) else None
     start, end = as_whole_number(start), as_whole_number(end)
-    labels = list(label) if is_list(label) else [label]
+    labels = list(cast(Any, label)) if is_list(label) else [label]
     if start is None or end is None or not labels:
         raise ValueError(f"{brief(span)} is no span. {_SPAN_FORMS} Offsets are whole numbers.")
     return start, end, labels, quote if isinstance(quote, str) and quote else None

@@ -1,0 +1,141 @@
+"""Model files that hold no pickle, through skops."""
+
+import importlib
+import inspect
+import io
+import os
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from .io._text import FilePath, check_expansion, replace_file
+
+# Plain values that parameters may be, which skops does not trust by itself.
+_HARMLESS = {
+    *("builtins.frozenset", "builtins.range", "numpy.dtype"),
+    *(f"{Path.__module__}.{name}" for name in ("PosixPath", "WindowsPath")),
+}
+_NO_LIBRARY_CODE = {"externals", "tests", "conftest", "_testing", "__main__"}
+# What joblib's files start with: a pickle, or zlib, gzip, bz2, xz or lzma around one.
+_PICKLE_STARTS = (b"\x80", b"\x78", b"\x1f\x8b", b"BZ", b"\xfd7z", b"\x5d\x00")
+
+
+def _resolved(name: str) -> Any:
+    module, _, attribute = name.rpartition(".")
+    try:
+        return getattr(importlib.import_module(module), attribute)
+    except (ImportError, AttributeError, ValueError):
+        return None
+
+
+def _is_trusted(name: str) -> bool:
+    """Trust what this package and scikit-learn define as a class, or offer as a metric."""
+    parts = name.split(".")
+    if parts[0] not in ("sklearn", "sklearn_senna") or _NO_LIBRARY_CODE.intersection(parts):
+        return name in _HARMLESS
+    found = _resolved(name)
+    # A module's imports are its attributes too, so the name must be where the thing is defined.
+    if getattr(found, "__module__", None) != name.rpartition(".")[0]:
+        return False
+    is_offered = parts[0] == "sklearn" or found is _resolved(f"sklearn_senna.{parts[-1]}")
+    return parts[1] == "metrics" or (is_offered and inspect.isclass(found))
+
+
+def save(estimator: Any, path: FilePath) -> None:
+    """Write an estimator, or a pipeline or search of them, to one file that holds no pickle.
+
+    It is read back once, so that what could not be loaded is refused now. The file is replaced in
+    one step: after a kill or a full disk, an earlier one is still whole.
+
+    Parameters
+    ----------
+    estimator : estimator or WordVectors
+        Fitted or not. A function of your own in it must be importable by its name.
+    path : str or path-like
+        The file.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from sklearn_senna import Tokenizer
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> save(Tokenizer(lowercase=True), pathlib.Path(folder.name, "model.skops"))
+    >>> load(pathlib.Path(folder.name, "model.skops"))
+    Tokenizer(lowercase=True)
+    >>> folder.cleanup()
+    """
+    import skops.io  # here, as it imports all of scikit-learn
+
+    if isinstance(estimator, str | os.PathLike):
+        raise ValueError("save takes the estimator first and then the path.")
+    mend = "Define it with def or class at the top level of a module."
+    try:
+        data = skops.io.dumps(estimator, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+        names = skops.io.get_untrusted_types(data=data)
+        if not (lost := [name for name in names if _resolved(name) is None]):
+            skops.io.loads(data, trusted=names)
+    except Exception as error:  # whatever a user's own object raises
+        raise ValueError(
+            f"{type(estimator).__name__} holds something that a file with no pickle cannot "
+            f"({error!r}). Replace it by plain data or an importable function, or use joblib."
+        ) from error
+    if lost:
+        raise ValueError(f"{lost[0]} could not be found again on loading, as no lambda can. {mend}")
+    replace_file(path, data, may_gzip=False)
+
+
+def load(path: FilePath, trusted: Iterable[Any] = ()) -> Any:
+    """Read what :func:`save` wrote. Only trusted types are made, and no pickle is opened.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file.
+    trusted : iterable of str, type or function, default=()
+        What to trust beside plain data and the types of this package and of scikit-learn, such as
+        your own feature function.
+
+    Returns
+    -------
+    estimator
+
+    Examples
+    --------
+    >>> tagger = load("ner.skops", trusted=["features.word_length"])  # doctest: +SKIP
+    """
+    import skops.io
+
+    data, where = Path(path).read_bytes(), os.fspath(path)
+    if data.startswith(_PICKLE_STARTS):
+        raise ValueError(
+            f"{where} is a pickle or a joblib file, which can run code. If you trust it, open it "
+            "with joblib.load and write it again with save."
+        )
+    given: Any = [trusted] if isinstance(trusted, str) or callable(trusted) else trusted
+    allowed = {t if isinstance(t, str) else f"{t.__module__}.{t.__name__}" for t in given}
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_expansion(path, len(data), sum(part.file_size for part in archive.infolist()))
+            if archive.testzip():
+                raise zipfile.BadZipFile("a checksum fails")
+        names = skops.io.get_untrusted_types(data=data)
+    except Exception as error:  # skops promises no particular kind
+        raise ValueError(
+            f"{where} is cut short, damaged or no model file ({error!r}). Copy it again."
+        ) from error
+    if strangers := [name for name in names if name not in allowed and not _is_trusted(name)]:
+        is_ours = any(n.startswith("sklearn_senna.") and _resolved(n) is None for n in strangers)
+        mend = f"If you trust them, pass trusted={strangers}."
+        raise ValueError(
+            f"{where} holds types that are not trusted: {strangers}. "
+            + ("It may be from a newer release: upgrade sklearn_senna." if is_ours else mend)
+        )
+    try:
+        return skops.io.loads(data, trusted=names)
+    except ValueError as error:
+        raise ValueError(f"{where}: {error}") from error
+    except (ImportError, AttributeError, LookupError, TypeError) as error:
+        raise ValueError(
+            f"{where} cannot be loaded here ({error!r}). Install or import what it was saved with."
+        ) from error

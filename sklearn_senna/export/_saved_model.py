@@ -1,0 +1,116 @@
+"""A SavedModel that takes raw strings."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from .._composition import steps_and_tagger
+from ..classification import ConvolutionalClassifier
+from ..io._text import FilePath
+from ..tagging import SennaTagger
+from ..tagging._extraction import tokenizer_and_steps
+from ..text import Tokenizer
+from ._inputs import GraphEncoder
+from ._tokens import GraphTokenizer, GraphTokens
+
+
+def _constant(labels: np.ndarray) -> tf.Tensor:
+    return tf.constant(list(map(str, labels)) if labels.dtype.kind in "OU" else labels)
+
+
+class _Exported(tf.Module):
+    def __init__(self, estimator: Any, tokenizer: Tokenizer) -> None:
+        super().__init__()
+        runtime = estimator._fitted_runtime()
+        model = runtime.to_keras()
+        self._tokenizer, self._encoder = GraphTokenizer(tokenizer), GraphEncoder(runtime.encoder)
+        self._weights = [variable.value for variable in model.weights]
+
+        def tags(tokens: GraphTokens, scores: tf.Tensor) -> dict[str, tf.Tensor]:
+            lengths = tokens.words.row_lengths()
+            path = model.get_layer("crf").decode(scores, lengths)
+            before = tf.pad(path, [[0, 0], [1, 0]], constant_values=scores.shape[-1])[:, :-1]
+            classes = tf.gather_nd(runtime.class_after, tf.stack([before, path], axis=-1))
+            written = tf.gather(_constant(estimator.classes_), classes)
+            named = {"tokens": tokens.words, "starts": tokens.starts, "ends": tokens.ends}
+            named["tags"] = tf.RaggedTensor.from_tensor(written, lengths)
+            return {name: rows.to_tensor() for name, rows in named.items()} | {"lengths": lengths}
+
+        def probabilities(tokens: GraphTokens, scores: tf.Tensor) -> dict[str, tf.Tensor]:
+            if estimator._targets.is_softmax:
+                chances = tf.nn.softmax(scores)
+            else:
+                is_binary = not estimator.is_multilabel_
+                chances = tf.sigmoid(tf.concat([-scores, scores], 1) if is_binary else scores)
+            return {"probabilities": chances, "classes": _constant(estimator.classes_)}
+
+        def serve(texts: tf.Tensor) -> dict[str, tf.Tensor]:
+            tokens = self._tokenizer(texts)
+            answer = tags if isinstance(estimator, SennaTagger) else probabilities
+            return answer(tokens, model(self._encoder(tokens.words)))
+
+        signature = [tf.TensorSpec([None], tf.string, "texts")]
+        self.serve = tf.function(serve, input_signature=signature, autograph=False)
+
+
+def _refusal(what: str, why: str) -> ValueError:
+    return ValueError(f"{what} cannot be exported: {why}. Serve this model with save and load.")
+
+
+def _exportable(estimator: Any) -> tuple[Any, Tokenizer]:
+    last = steps_and_tagger(estimator)[1]
+    if not isinstance(last, SennaTagger | ConvolutionalClassifier):
+        raise _refusal(type(last).__name__, "only SennaTagger and ConvolutionalClassifier can")
+    encoder = last._fitted_runtime().encoder
+    tokenizer, steps, _ = tokenizer_and_steps(estimator)
+    if steps:
+        raise _refusal(f"the step {type(steps[0]).__name__}", "it runs in Python")
+    if encoder.token_inputs:
+        column = next(iter(encoder.column_inputs), "predicate")
+        raise _refusal(f"the column {column!r}", "raw text does not have it")
+    if any(source.vectors._pieces for source in encoder.pretrained_inputs):
+        raise _refusal("WordVectors.from_hub", "its tokenizer runs outside TensorFlow")
+    if tokenizer.lemmas is not None:
+        raise _refusal("the Tokenizer's lemmas", "they are looked up in Python")
+    if not isinstance(tokenizer.method, str):
+        raise _refusal("a Tokenizer whose method is a tagger", "export that tagger on its own")
+    tokenizer.transform([])  # checks its parameters
+    return last, tokenizer
+
+
+def export_saved_model(estimator: Any, path: FilePath) -> None:
+    """Write a SavedModel that takes raw strings, and needs only TensorFlow and tensorflow-text.
+
+    Its ``serve`` function, which is also the default signature, takes a vector ``texts``. A tagger
+    tags each string as one sentence, and gives ``tokens``, ``starts`` and ``ends`` in characters,
+    and ``tags``, all padded on the right, with ``lengths``. A classifier gives ``probabilities``,
+    whose columns are ``classes``.
+
+    Parameters
+    ----------
+    estimator : fitted SennaTagger or ConvolutionalClassifier
+        Or a search that ends in one, or a ``Pipeline`` of a :class:`~sklearn_senna.Tokenizer` and
+        one. It must read words alone; anything else is refused by name.
+    path : str or path-like
+        A folder that is new or empty. It appears only once it is complete.
+
+    Examples
+    --------
+    >>> export_saved_model(tagger, "ner/1")  # doctest: +SKIP
+    >>> tf.saved_model.load("ner/1").serve(["Orla left."])["tags"]  # doctest: +SKIP
+    """
+    last, tokenizer = _exportable(estimator)
+    target = Path(path).resolve()
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise ValueError(f"{os.fspath(path)} exists already; name a new or empty folder.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    module = _Exported(last, tokenizer)
+    with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
+        tf.saved_model.save(module, draft := Path(scratch, "model"), signatures=module.serve)
+        if target.exists():
+            target.rmdir()
+        draft.rename(target)

@@ -1,0 +1,82 @@
+"""A Tokenizer in a graph."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import tensorflow as tf
+import tensorflow_text
+
+from .._encoding.patterns import CLITICS, FIRST_SPLIT, PATTERNS, stand_in
+from ..text import Tokenizer
+from ..text._tensorflow import wordpiece_tokenizer
+from ._characters import decoded, encoded, lowered, string_table, translated
+
+
+class GraphTokens(NamedTuple):
+    """Each is (texts, tokens). Offsets are in characters."""
+
+    words: tf.RaggedTensor
+    starts: tf.RaggedTensor
+    ends: tf.RaggedTensor
+
+
+def _moved(offsets: tf.RaggedTensor, codes: tf.RaggedTensor) -> tf.Tensor:
+    """Count offsets from the start of the first text, not of their own."""
+    return offsets.values + tf.gather(codes.row_starts(), offsets.value_rowids())
+
+
+def _in_characters(texts: tf.Tensor, offsets: tf.RaggedTensor) -> tf.RaggedTensor:
+    """tensorflow-text counts bytes."""
+    first_bytes = tf.cumsum(tf.cast(tf.strings.length(texts), tf.int64), exclusive=True)
+    codes, opening = tf.strings.unicode_decode_with_offsets(texts, "UTF-8")
+    opening = opening.values + tf.gather(first_bytes, opening.value_rowids())
+    wanted = offsets.values + tf.gather(first_bytes, offsets.value_rowids())
+    places = tf.searchsorted(opening, wanted, out_type=tf.int64)
+    return offsets.with_values(places - tf.gather(codes.row_starts(), offsets.value_rowids()))
+
+
+def _by_pattern(texts: tf.Tensor, method: str) -> GraphTokens:
+    codes = decoded(texts)
+    symbols = encoded(translated(codes, stand_in))
+    for pattern, marks in CLITICS if method == "words" else ():
+        symbols = tf.strings.regex_replace(symbols, pattern, marks)
+    # Tokens are the delimiters that are kept; the other delimiters are the spaces between them.
+    pattern = f"{PATTERNS[method]}|[ \n]+"
+    _, starts, ends = tensorflow_text.regex_split_with_offsets(symbols, pattern, "(?s)[^ \n].*")
+    places = tf.ragged.range(_moved(starts, codes), _moved(ends, codes))
+    words = encoded(places.with_values(tf.gather(codes.values, places.values)))
+    return GraphTokens(starts.with_values(words), starts, starts.with_values(ends.values))
+
+
+def _split_further(tokens: GraphTokens, splitter: Any) -> GraphTokens:
+    words = tokens.words.values
+    pieces, *offsets = splitter.tokenize_with_offsets(words)
+    starts = tf.gather(tokens.starts.values, pieces.value_rowids())
+    flat = [pieces.values, *(_in_characters(words, part).values + starts for part in offsets)]
+    splits = tf.gather(pieces.row_splits, tokens.words.row_splits)
+    return GraphTokens(*(tf.RaggedTensor.from_row_splits(part, splits) for part in flat))
+
+
+class GraphTokenizer(tf.Module):
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        super().__init__()
+        self._method, self._lowercase = tokenizer.method, tokenizer.lowercase
+        self._stop_words = string_table(sorted(tokenizer._stop_words()), 0, -1)
+        if self._method == "wordpiece":
+            pieces = tokenizer.vocabulary_
+            initializer = tf.lookup.KeyValueTensorInitializer(pieces, np.arange(len(pieces)))
+            self._pieces = tf.lookup.StaticHashTable(initializer, -1)
+
+    def __call__(self, texts: tf.Tensor) -> GraphTokens:
+        tokens = _by_pattern(texts, FIRST_SPLIT.get(self._method, self._method))
+        if self._method == "script":
+            tokens = _split_further(tokens, tensorflow_text.UnicodeScriptTokenizer())
+        flat = tokens.words.values
+        kept = tokens.words.with_values(self._stop_words.lookup(lowered(flat)) < 0)
+        if self._lowercase:
+            flat = tf.strings.regex_replace(flat, "İ", "i") if self._method == "wordpiece" else flat
+            tokens = tokens._replace(words=tokens.words.with_values(lowered(flat)))
+        tokens = GraphTokens(*(tf.ragged.boolean_mask(part, kept) for part in tokens))
+        if self._method == "wordpiece":
+            return _split_further(tokens, wordpiece_tokenizer(self._pieces))
+        return tokens

@@ -1,0 +1,142 @@
+"""Plots of a tagger's confusions and transitions. They need the ``plot`` extra."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from .._composition import fitted_tagger
+from .._encoding.sentences import check_sentences, check_tags
+from .._extras import import_extra
+from ..metrics import unscored_labels
+from ..tags import detect_scheme
+from ._spans import paired_spans
+
+_NO_SPAN = "(no span)"
+_MOST_WRITTEN = 25  # with more labels than this, numbers do not fit the cells
+
+
+def _heat_map(ax: Any, values: np.ndarray, labels: Sequence[Any], **options: Any) -> Any:
+    if ax is None:
+        side = min(3.5 + 0.25 * len(labels), 30)
+        pyplot = import_extra("matplotlib.pyplot", "plot")
+        ax = pyplot.subplots(figsize=(side + 1, side), layout="constrained")[1]
+    image = ax.imshow(values, **options)
+    ticks = range(len(labels)), list(map(str, labels))
+    # A tag such as PRP$ is no formula.
+    ax.set_xticks(*ticks, parse_math=False, rotation=45, ha="right", rotation_mode="anchor")
+    ax.set_yticks(*ticks, parse_math=False)
+    return image
+
+
+class SpanConfusionDisplay:
+    """How often spans of each true label got each predicted label.
+
+    Only spans with the same ends are paired. The last column counts the other true spans, and the
+    last row the other predicted ones. Colour is the share of the row.
+
+    Parameters
+    ----------
+    confusion_matrix : ndarray of shape (n_labels, n_labels)
+        True labels down, predicted across.
+    display_labels : list of str
+        The labels.
+
+    Attributes
+    ----------
+    ax_, figure_
+        What :meth:`plot` drew on.
+
+    Examples
+    --------
+    >>> shown = SpanConfusionDisplay.from_predictions([["B-PER", "B-LOC"]], [["B-LOC", "O"]])
+    >>> shown.display_labels, shown.confusion_matrix.tolist()
+    (['LOC', 'PER', '(no span)'], [[0, 0, 1], [1, 0, 0], [0, 0, 0]])
+    """
+
+    def __init__(self, confusion_matrix: np.ndarray, display_labels: Sequence[Any]) -> None:
+        self.confusion_matrix = confusion_matrix
+        self.display_labels = display_labels
+
+    @classmethod
+    def from_estimator(cls, estimator: Any, X: Any, y: Any, *, ax: Any = None) -> Self:
+        """Plot the confusions of a fitted tagger on sentences ``X`` with true tags ``y``."""
+        has_spans, X = fitted_tagger(estimator, "estimator").tag_scheme_, check_sentences(X)
+        tags = check_tags(y, X), estimator.predict(X)
+        return cls._counted(*tags, bool(has_spans), unscored_labels(X)).plot(ax=ax)
+
+    @classmethod
+    def from_predictions(cls, y_true: Any, y_pred: Any, *, ax: Any = None) -> Self:
+        """Plot the confusions between true and predicted tags."""
+        y_pred = check_sentences(y_pred, "y_pred")
+        y_true = check_tags(y_true, y_pred, y_name="y_true")
+        has_spans = bool(detect_scheme(y_true) or detect_scheme(y_pred))
+        return cls._counted(y_true, y_pred, has_spans, ()).plot(ax=ax)
+
+    @classmethod
+    def _counted(cls, y_true: Any, y_pred: Any, has_spans: bool, ignored: Sequence[str]) -> Self:
+        counts = Counter[tuple[Any, Any]]()
+        for pair in paired_spans(y_true, y_pred, has_spans, ignored):
+            gold, found = ({span[:2]: span.label for span in spans} for spans in pair)
+            counts.update((gold.get(ends), found.get(ends)) for ends in gold | found)
+        labels = sorted({label for pair in counts for label in pair} - {None}, key=str)
+        keys = labels + [None] * has_spans
+        matrix = np.array([[counts[true, guess] for guess in keys] for true in keys], int, ndmin=2)
+        return cls(matrix, labels + [_NO_SPAN] * has_spans)
+
+    def plot(self, *, ax: Any = None) -> Self:
+        """Draw on ``ax``, or on a new figure."""
+        counts = self.confusion_matrix
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        self.ax_ = _heat_map(ax, shares, self.display_labels, cmap="Blues", vmin=0, vmax=1).axes
+        for row, column in np.argwhere(counts) if len(counts) <= _MOST_WRITTEN else ():
+            colour = "white" if shares[row, column] > 0.6 else "black"
+            style = {"ha": "center", "va": "center", "color": colour, "size": "small"}
+            self.ax_.text(column, row, counts[row, column], **style)
+        self.ax_.set(xlabel="Predicted label", ylabel="True label")
+        self.figure_ = self.ax_.figure
+        return self
+
+
+class TransitionDisplay:
+    """The learned score of going from each tag to the next. Illegal moves are grey.
+
+    Parameters
+    ----------
+    transitions : ndarray of shape (n_tags, n_tags)
+        As :attr:`~sklearn_senna.SennaTagger.transitions_`.
+    display_labels : list
+        The tags.
+
+    Attributes
+    ----------
+    ax_, figure_
+        What :meth:`plot` drew on.
+
+    Examples
+    --------
+    >>> TransitionDisplay(np.array([[1, -np.inf], [0, -2]]), ["A", "B"]).plot().ax_.get_ylabel()
+    'From'
+    """
+
+    def __init__(self, transitions: np.ndarray, display_labels: Sequence[Any]) -> None:
+        self.transitions = transitions
+        self.display_labels = display_labels
+
+    @classmethod
+    def from_estimator(cls, estimator: Any, *, ax: Any = None) -> Self:
+        """Plot the transitions of a fitted :class:`~sklearn_senna.SennaTagger`."""
+        if not hasattr(tagger := fitted_tagger(estimator, "estimator"), "transitions_"):
+            raise ValueError(f"{type(tagger).__name__} has no transitions; pass a SennaTagger.")
+        return cls(tagger.transitions_, tagger.transition_tags_).plot(ax=ax)
+
+    def plot(self, *, ax: Any = None) -> Self:
+        """Draw on ``ax``, or on a new figure."""
+        scores = np.ma.masked_invalid(self.transitions)
+        reach = float(abs(scores).max()) or 1.0
+        image = _heat_map(ax, scores, self.display_labels, cmap="RdBu", vmin=-reach, vmax=reach)
+        self.ax_, self.figure_ = image.axes, image.axes.figure
+        self.ax_.set(xlabel="To", ylabel="From", facecolor="0.7")
+        self.figure_.colorbar(image, ax=self.ax_, label="Score", shrink=0.8)
+        return self

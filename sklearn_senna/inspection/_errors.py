@@ -1,0 +1,124 @@
+"""A tagger's errors, by kind and by whether it had seen the words."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .._composition import fitted_tagger, steps_and_tagger
+from .._encoding.inputs import UNKNOWN
+from .._encoding.sentences import Tokens, check_sentences, check_tags
+from ..metrics import unscored_labels
+from ..tags import Span
+from ._spans import paired_spans, quoted
+
+KINDS = ("correct", "wrong type", "wrong boundary", "missed", "spurious")
+_N_EXAMPLES = 3
+
+
+class SpanError(NamedTuple):
+    """One error. A missed span has no ``predicted``, and a spurious one no ``true``.
+
+    Examples
+    --------
+    >>> SpanError(7, "missed", "Tarn", Span(2, 3, "LOC"), None, False).true.label
+    'LOC'
+    """
+
+    sentence: int
+    kind: str
+    text: str
+    true: Span | None
+    predicted: Span | None
+    is_seen: bool
+
+
+@dataclass(repr=False)
+class ErrorReport:
+    """What :func:`error_report` found. It prints as a table with examples.
+
+    Attributes
+    ----------
+    counts : dict
+        ``counts[kind]["seen"]`` and ``["unseen"]``, for ``"correct"`` and each kind of error.
+    errors : list of SpanError
+        Every error, in the order of the sentences; ``pandas.DataFrame`` takes it.
+
+    Examples
+    --------
+    >>> ErrorReport({"missed": {"seen": 1, "unseen": 4}}, [])
+                         seen  unseen     all
+    missed                  1       4       5
+    """
+
+    counts: dict[str, dict[str, int]]
+    errors: list[SpanError]
+
+    def __repr__(self) -> str:
+        lines = [f"{'':17}{'seen':>8}{'unseen':>8}{'all':>8}"]
+        for kind, own in self.counts.items():
+            examples = Counter(error.text for error in self.errors if error.kind == kind)
+            commonest = ", ".join(repr(text[:30]) for text, _ in examples.most_common(_N_EXAMPLES))
+            numbers = f"{own['seen']:>8}{own['unseen']:>8}{sum(own.values()):>8}"
+            lines.append(f"{kind:17}{numbers}  {commonest}".rstrip())
+        return "\n".join(lines)
+
+
+def _outcomes(gold: list[Span], found: list[Span]) -> Iterator[tuple[str, Any, Any]]:
+    owner = {at: span for span in found for at in range(span.start, span.end)}
+    touched = set()
+    for span in gold:
+        overlaps = Counter(owner[at] for at in range(span.start, span.end) if at in owner)
+        touched |= set(overlaps)
+        guess = max(overlaps, key=overlaps.__getitem__, default=None)
+        if guess is None or guess[:2] != span[:2]:
+            yield "missed" if guess is None else "wrong boundary", span, guess
+        else:
+            yield "correct" if guess == span else "wrong type", span, guess
+    yield from (("spurious", None, span) for span in found if span not in touched)
+
+
+def error_report(estimator: Any, X: Any, y: Any) -> ErrorReport:
+    """Sort a tagger's errors by kind, and by whether its training had the words.
+
+    A true span is correct, of the wrong type, overlapped by a span with the wrong boundary, or
+    missed. A predicted span that overlaps no true one is spurious. A span is seen if training had
+    all its words, in any case. With plain tags, each token is a span.
+
+    Parameters
+    ----------
+    estimator : fitted tagger
+        Or a ``Pipeline`` or search that ends in one.
+    X, y
+        Sentences and their true tags, as for :meth:`~sklearn_senna.SennaTagger.fit`.
+
+    Returns
+    -------
+    ErrorReport
+
+    Examples
+    --------
+    >>> from sklearn_senna import SennaTagger
+    >>> tagger = SennaTagger(random_state=0).fit([["Tarn", "won"]] * 20, [["B-ORG", "O"]] * 20)
+    >>> error_report(tagger, [["Tarn", "won"]], [["B-LOC", "O"]]).counts["wrong type"]
+    {'seen': 1, 'unseen': 0}
+    """
+    tagger, X = fitted_tagger(estimator, "estimator"), check_sentences(X)
+    y, has_spans = check_tags(y, X), tagger.tag_scheme_ is not None
+    members = getattr(tagger, "named_estimators_", {"": tagger})
+    encoder = steps_and_tagger(next(iter(members.values())))[1]._fitted_runtime().encoder
+    tokens = Tokens(X, encoder.word_column)
+    known = [False] * len(tokens)
+    if encoder.spelling_inputs:
+        known = (encoder.encode_words(tokens.words)["word"] > UNKNOWN).tolist()
+    report = ErrorReport({kind: {"seen": 0, "unseen": 0} for kind in KINDS}, [])
+    pairs = paired_spans(y, estimator.predict(X), has_spans, unscored_labels(X))
+    for index, (first, pair) in enumerate(zip(tokens.offsets, pairs, strict=False)):
+        for kind, true, guess in _outcomes(*pair):
+            start, end = (first + at for at in (true or guess)[:2])
+            is_seen = all(known[start:end])
+            report.counts[kind]["seen" if is_seen else "unseen"] += 1
+            if kind != "correct":
+                text = quoted(tokens.words, start, end)
+                report.errors.append(SpanError(index, kind, text, true, guess, is_seen))
+    return report

@@ -1,0 +1,121 @@
+"""Spans marked in their text, as HTML."""
+
+import zlib
+from collections.abc import Iterator
+from html import escape
+from itertools import accumulate
+from typing import Any
+
+from .._encoding.sentences import Tokens, brief, check_sentences, is_sequence
+from ..io._text import FilePath, replace_file
+from ..tags import Span, detect_scheme
+from ._spans import spans_of
+
+# Styles are inline, since notebooks strip or share style sheets.
+_TEXT = "white-space:pre-wrap;overflow-wrap:anywhere;line-height:2;margin:0 0 .8em"
+_MARK = "color:#111;padding:.15em .3em;border-radius:.25em;background:hsl({hue},75%,85%)"
+_LABEL = "font-size:.7em;font-weight:bold;margin-inline-start:.4em;user-select:none"
+_PAGE = (
+    '<!doctype html>\n<html><head><meta charset="utf-8"><title>Spans</title>'
+    '<meta name="viewport" content="width=device-width"></head>\n'
+    '<body style="font-family:sans-serif;max-width:50em;margin:2em auto;padding:0 1em">\n'
+    "{}\n</body></html>\n"
+)
+
+Marked = tuple[int, int, Any, float | None]
+
+
+class Html(str):
+    """HTML text, which a notebook shows rendered.
+
+    Examples
+    --------
+    >>> Html("<p>Tarn</p>")._repr_html_()
+    '<p>Tarn</p>'
+    """
+
+    def _repr_html_(self) -> str:
+        return str(self)
+
+    def save(self, path: FilePath) -> None:
+        """Write a whole page to ``path``, which needs no other file."""
+        replace_file(path, _PAGE.format(self).encode(errors="xmlcharrefreplace"))
+
+
+def _marked(span: Any) -> Marked:
+    if not (isinstance(span, tuple | list) and len(span) >= 2):
+        raise ValueError(f"{brief(span)} is no (start, end, label)")
+    if isinstance(span[0], Span):
+        return *span[0], span[1]
+    start, end, label = span[:3]
+    return start, end, label, getattr(span, "probability", None)
+
+
+def _in_characters(tokens: Any, spans: list[Any], has_spans: bool) -> tuple[str, list[Marked]]:
+    words = [word or "" for word in Tokens(check_sentences([tokens]), "word").words]
+    if spans and not isinstance(spans[0], tuple | list):
+        if len(spans) != len(words):
+            raise ValueError(f"there are {len(words)} tokens but {len(spans)} tags")
+        spans = spans_of(["O" if has_spans and tag is None else tag for tag in spans], has_spans)
+    starts, marks = [0, *accumulate(len(word) + 1 for word in words)], []
+    for start, end, label, probability in map(_marked, spans):
+        if not 0 <= start < end <= len(words):
+            raise ValueError(f"the span {start}:{end} does not fit {len(words)} tokens")
+        marks.append((starts[start], starts[end] - 1, label, probability))
+    return " ".join(words), marks
+
+
+def _pieces(text: str, marks: list[Marked]) -> Iterator[str]:
+    done = 0
+    for start, end, label, probability in sorted(marks, key=lambda mark: mark[:2]):
+        if not done <= start <= end <= len(text):
+            raise ValueError(f"the span {start}:{end} overlaps another or does not fit the text")
+        name = str(label) if probability is None else f"{label} {probability:.2f}"
+        hue = zlib.crc32(str(label).encode(errors="replace")) * 7 % 360
+        yield escape(text[done:start])
+        yield f'<mark style="{_MARK.format(hue=hue)}">{escape(text[start:end])}'
+        yield f'<bdi style="{_LABEL}">{escape(name)}</bdi></mark>'
+        done = end
+    yield escape(text[done:])
+
+
+def render_spans(texts: Any, spans: Any) -> Html:
+    """Mark spans in their texts. Texts and labels are escaped, so they stay text.
+
+    Parameters
+    ----------
+    texts : list of str or of lists of tokens, or one str
+        Raw texts or sentences.
+    spans : list of lists, or one list for one str
+        For a raw text, what :func:`~sklearn_senna.extract` gives, or ``(start, end, label)`` in
+        characters. For a sentence, its tags, its spans in tokens, or what ``predict_spans`` gives.
+
+    Returns
+    -------
+    Html
+        A str that notebooks render, with a ``save`` method.
+
+    Examples
+    --------
+    >>> render_spans("Orla <3", [(0, 4, "PER")])
+    '<p ...><mark ...>Orla<bdi ...>PER</bdi></mark> &lt;3</p>'
+    """
+    texts, spans = ([texts], [spans]) if isinstance(texts, str) else (list(texts), list(spans))
+    if len(texts) != len(spans) or not all(map(is_sequence, spans)):
+        raise ValueError(f"spans must hold one list for each of the {len(texts)} texts.")
+    spans = list(map(list, spans))
+    tags = [own for own in spans if own and not isinstance(own[0], tuple | list)]
+    has_spans = bool(detect_scheme(tags)) or all(tag == "O" for own in tags for tag in own)
+    paragraphs = []
+    for index, (text, own) in enumerate(zip(texts, spans, strict=True)):
+        try:
+            if isinstance(text, str):
+                body = "".join(_pieces(text, list(map(_marked, own))))
+            else:
+                body = "".join(_pieces(*_in_characters(text, own, has_spans)))
+        except ValueError as error:
+            raise ValueError(f"text {index}: {str(error).rstrip('.')}. Mend its spans.") from None
+        # The classes keep a notebook from reading dollar signs as mathematics.
+        opening = f'<p dir="auto" class="tex2jax_ignore mathjax_ignore" style="{_TEXT}">'
+        paragraphs.append(f"{opening}{body}</p>")
+    return Html("\n".join(paragraphs))

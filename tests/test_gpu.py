@@ -1,0 +1,151 @@
+"""What can be shown of every training step with no GPU, and what is run where there is one."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+from scipy.sparse import eye_array
+from sklearn.base import clone
+
+import sklearn_senna as senna
+from sklearn_senna._training import classifiers, device, networks
+from sklearn_senna._training.stepper import Stepper
+from sklearn_senna.tags import predicate_samples
+
+# isort: split
+import tensorflow as tf
+from tensorflow.python.framework import kernels
+
+X = [["Orla", "left", "Tarn"], ["Rain", "fell"]] * 4
+y = [["B-A", "B-V", "B-B"], ["O", "B-V"]] * 4
+FRAMES, CLASSES = predicate_samples(X, [[1]] * 8), [0, 1, 2, 0] * 2
+SMALL = {"embedding_size": 4, "hidden_layer_sizes": 4}
+TUNED = {"word_vectors": senna.WordVectors(["left"], [[1.0]]), "fine_tune_vectors": True}
+STEPS = {
+    "window": (senna.SennaTagger(**SMALL, **TUNED), X, y),
+    "partial-labels": (senna.SennaTagger(**SMALL), X, [[*tags[:-1], None] for tags in y]),
+    "sentence": (senna.SennaTagger(**senna.presets.COLLOBERT_SENTENCE | SMALL), FRAMES, y),
+    "dilated": (senna.SennaTagger(**SMALL, dilations=(2,), likelihood="word"), FRAMES, y),
+    "greedy": (senna.GreedyTagger(**SMALL), X, y),
+    "multi-task": (senna.MultiTaskTagger(**SMALL), X, [{"a": tags, "b": tags} for tags in y]),
+    "feed-forward": (senna.FeedForwardClassifier(hidden_layer_sizes=(4, 4)), eye_array(8), CLASSES),
+    "convolutional": (senna.ConvolutionalClassifier(n_filters=4), X, CLASSES),
+    "language-model": (senna.FeedForwardLanguageModel(**SMALL), X, None),
+    "ranking": (senna.RankingLanguageModel(**SMALL, n_corrupt=2, subsample=None), X * 9, None),
+}
+# These hold or route values, and compute nothing.
+STRUCTURE = {"Placeholder", "NoOp", "PartitionedCall", "StatefulPartitionedCall", "Assert"}
+
+has_kernel_list = pytest.mark.skipif(not tf.test.is_built_with_cuda(), reason="a CPU-only build")
+has_gpu = pytest.mark.skipif(not device.gpus(), reason="TensorFlow sees no GPU")
+
+
+class Caught(Exception):
+    pass
+
+
+def first_step(name, monkeypatch):
+    """Give an estimator's training step, its arguments and its variables."""
+
+    def catch(stepper, batch, progress):
+        raise Caught(stepper, batch)
+
+    estimator, *data = STEPS[name]
+    with monkeypatch.context() as patch, pytest.raises(Caught) as caught:  # noqa: PT012
+        patch.setattr(Stepper, "__call__", catch)
+        clone(estimator).set_params(random_state=0).fit(*data)
+    stepper, batch = caught.value.args
+    arguments = {name: tf.constant(a) for name, a in batch.arrays.items()}, tf.constant(1.0)
+    return partial(stepper._step, batch.task), arguments, stepper._variables
+
+
+def operations(graph):
+    """Give the graph's nodes, and those of the functions that it calls, unless XLA runs them."""
+    definition = graph.as_graph_def()
+    functions = {function.signature.name: function for function in definition.library.function}
+    waiting = list(definition.node)
+    while waiting:
+        yield (node := waiting.pop())
+        for value in node.attr.values():
+            called = functions.pop(value.func.name, None)
+            if called and not (
+                "_XlaMustCompile" in called.attr and called.attr["_XlaMustCompile"].b
+            ):
+                waiting += called.node_def
+
+
+def has_gpu_kernel(node):
+    defaults = {a.name: a.default_value for a in tf.Graph().op_def_for_type(node.op).attr}
+
+    def allows(constraint):
+        name = constraint.name
+        value = node.attr[name] if name in node.attr else defaults[name]
+        return {*(value.list.type or [value.type])} <= {*constraint.allowed_values.list.type}
+
+    return any(
+        kernel.device_type in ("GPU", "DEFAULT") and all(map(allows, kernel.constraint))
+        for kernel in kernels.get_registered_kernels_for_op(node.op).kernel
+    )
+
+
+@pytest.fixture
+def as_on_a_recent_gpu(monkeypatch):
+    for module in (networks, classifiers):
+        monkeypatch.setattr(module, "product_policy", lambda: "mixed_bfloat16")
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_the_step_compiles_under_xla(name, monkeypatch):
+    step, arguments, variables = first_step(name, monkeypatch)
+    before = [variable.numpy() for variable in variables]
+    assert 0 < tf.function(step, jit_compile=True, autograph=False)(*arguments) < np.inf
+    moves = [np.abs(now.numpy() - then).max() for now, then in zip(variables, before, strict=True)]
+    assert 0 < max(moves) < np.inf
+
+
+@has_kernel_list
+@pytest.mark.parametrize("name", STEPS)
+def test_every_operation_has_a_gpu_kernel(name, monkeypatch, as_on_a_recent_gpu):
+    step, arguments, _ = first_step(name, monkeypatch)
+    nodes = list(
+        operations(tf.function(step, autograph=False).get_concrete_function(*arguments).graph)
+    )
+    assert "MatMul" in {node.op for node in nodes}
+    lacking = [node for node in nodes if node.op not in STRUCTURE and not has_gpu_kernel(node)]
+    assert {(node.op, node.attr["T"].type) for node in lacking} == set()
+
+
+@has_kernel_list
+def test_the_walk_finds_an_operation_with_no_gpu_kernel():
+    graph = tf.function(tf.as_string).get_concrete_function(tf.TensorSpec(())).graph
+    assert "AsString" in {node.op for node in operations(graph) if not has_gpu_kernel(node)}
+
+
+@pytest.mark.parametrize("name", ["window", "sentence", "dilated", "convolutional"])
+def test_mixed_precision_learns_and_keeps_float32_weights(name, as_on_a_recent_gpu):
+    estimator, *data = STEPS[name]
+    settings = {"max_iter": 20, "dropout": 0, "learning_rate_init": 0.05, "random_state": 0}
+    fitted = clone(estimator).set_params(**settings).fit(*data)
+    assert fitted.loss_curve_[-1] < fitted.loss_curve_[0]
+    assert {weight.dtype.name for weight in fitted.weights_.values()} == {"float32"}
+
+
+def test_batches_grow_on_a_gpu_while_enough_updates_remain(monkeypatch):
+    monkeypatch.setattr(device, "gpus", lambda: ["one"])
+    assert list(map(device.automatic_batches, [50, 200, 4000])) == [50, 100, 1000]
+
+
+@has_gpu
+@pytest.mark.parametrize("name", STEPS)
+def test_training_runs_on_the_gpu(name, monkeypatch):
+    step, arguments, variables = first_step(name, monkeypatch)
+    assert np.isfinite(tf.function(step, autograph=False)(*arguments))
+    assert all("GPU" in variable.value.device for variable in variables)
+
+
+@has_gpu
+def test_the_gpu_and_the_cpu_tag_alike(tagger, sample):
+    on_gpu = clone(tagger).fit(*sample).set_params(engine="keras")
+    chances = np.vstack(on_gpu.predict_proba(sample[0]))
+    on_cpu = np.vstack(on_gpu.set_params(engine="numpy").predict_proba(sample[0]))
+    np.testing.assert_allclose(chances, on_cpu, atol=0.02)
