@@ -1,10 +1,14 @@
 """The examples run, and the package works when installed away from its checkout."""
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -18,16 +22,50 @@ def run(*arguments, **options):
     return finished
 
 
+def printed_by(example, *arguments):
+    """Run it in this process, which has TensorFlow loaded already."""
+    with (
+        mock.patch("sys.argv", [example, *map(str, arguments)]),
+        redirect_stdout(StringIO()) as out,
+    ):
+        runpy.run_path(str(ROOT / "examples" / example), run_name="__main__")
+    return out.getvalue()
+
+
 @pytest.mark.parametrize(
     ("example", "expected"),
     [
-        ("tune_and_ship.py", "['O', 'O', 'O', 'B-LOC', 'O']"),
         ("language_model.py", "interpolated: perplexity"),
         ("semantic_roles.py", "  [ARG0 my neighbour]  [V found]  [ARG1 the boat]\n"),
+        ("active_learning.py", "PER 0:12 'Orla Vennick'"),
     ],
 )
-def test_example(example, expected, tmp_path):
-    assert expected in run(ROOT / "examples" / example, cwd=tmp_path).stdout
+def test_example(example, expected):
+    assert expected in printed_by(example)
+
+
+def test_the_example_that_starts_processes(tmp_path):
+    printed = run(ROOT / "examples" / "tune_and_ship.py", cwd=tmp_path).stdout
+    assert "['O', 'O', 'O', 'B-LOC', 'O']" in printed
+
+
+@pytest.mark.parametrize(
+    ("example", "corpora", "expected"),
+    [
+        ("topics.py", ["r8"], "weighted avg"),
+        ("sentiment.py", ["mr"], "accuracy: 0."),
+        ("chinese.py", ["ud_zh_gsd", "thucnews"], " / "),
+        ("federalist.py", ["federalist"], "No. 51: Madison"),
+    ],
+)
+def test_example_on_the_start_of_its_corpus(example, corpora, expected, data_dir, tmp_path):
+    for corpus in corpora:
+        (tmp_path / corpus).mkdir()
+        for path in (data_dir / corpus).iterdir():
+            end = b"\n\n" if path.suffix == ".conllu" else b"\n"
+            start = path.read_bytes().split(end)[: 100 if corpus != "ud_zh_gsd" else 30]
+            (tmp_path / corpus / path.name).write_bytes(end.join(start).rstrip() + end)
+    assert expected in printed_by(example, *(tmp_path / corpus for corpus in corpora))
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
