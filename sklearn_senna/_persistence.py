@@ -30,7 +30,7 @@ def _resolved(name: str) -> Any:
 
 
 def _is_trusted(name: str) -> bool:
-    """Trust what this package and scikit-learn define as a class, or offer as a metric."""
+    """Trust what this package and scikit-learn define as a class, or offer as a score."""
     parts = name.split(".")
     if parts[0] not in ("sklearn", "sklearn_senna") or _NO_LIBRARY_CODE.intersection(parts):
         return name in _HARMLESS
@@ -39,7 +39,14 @@ def _is_trusted(name: str) -> bool:
     if getattr(found, "__module__", None) != name.rpartition(".")[0]:
         return False
     is_offered = parts[0] == "sklearn" or found is _resolved(f"sklearn_senna.{parts[-1]}")
-    return parts[1] == "metrics" or (is_offered and inspect.isclass(found))
+    return parts[1] in ("metrics", "feature_selection") or (is_offered and inspect.isclass(found))
+
+
+def _with_changed_keys(estimator: Any, again: Any) -> list[str]:
+    """Name the parameters that skops spoils in silence: it reads the key False back as True."""
+    before, after = (getattr(one, "get_params", dict)() for one in (estimator, again))
+    dicts = (name for name, value in before.items() if isinstance(value, dict))
+    return [name for name in dicts if before[name].keys() != after[name].keys()]
 
 
 def save(estimator: Any, path: FilePath) -> None:
@@ -74,14 +81,20 @@ def save(estimator: Any, path: FilePath) -> None:
         data = skops.io.dumps(estimator, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
         names = skops.io.get_untrusted_types(data=data)
         if not (lost := [name for name in names if _resolved(name) is None]):
-            skops.io.loads(data, trusted=names)
+            again = skops.io.loads(data, trusted=names)
     except Exception as error:  # whatever a user's own object raises
         raise ValueError(
             f"{type(estimator).__name__} holds something that a file with no pickle cannot "
             f"({error!r}). Replace it by plain data or an importable function, or use joblib."
+            + " Of a search, save best_estimator_."
+            * hasattr(estimator, "best_estimator_")
         ) from error
     if lost:
         raise ValueError(f"{lost[0]} could not be found again on loading, as no lambda can. {mend}")
+    if changed := _with_changed_keys(estimator, again):
+        raise ValueError(
+            f"the keys of {changed[0]} would not survive loading. Write True and False as 1 and 0."
+        )
     replace_file(path, data, may_gzip=False)
 
 

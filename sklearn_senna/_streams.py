@@ -8,7 +8,7 @@ def _batches(records: Iterable[Any], batch_size: int) -> Iterator[list[Any]]:
     batch, size = [], 0
     try:
         for record in records:
-            batch.append(record)
+            batch.append(record.copy() if type(record) is list else record)  # it may be reused
             size += 1 + (len(record) if isinstance(record, Sized) else 0)
             if size >= batch_size:
                 yield batch

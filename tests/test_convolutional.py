@@ -87,6 +87,9 @@ def test_early_stopping_keeps_the_best_epoch(model):
         (["a", np.nan], [0, 1], "document 1 of X is nan"),
         (["", " "], [0, 1], "empty vocabulary"),
         (["a", "b"], [0, 0], "only one class"),
+        (["a", "b"], pd.Series(["x", None], dtype="string"), "<NA> for sample 1"),
+        (["a", "b"], ["x", 1], "all labels text"),
+        (["a", "b"], [["x"], ["x", "y"]], "MultiLabelBinarizer"),
         (["a", "b"], [0], "X has 2 samples but y has 1"),
     ],
 )

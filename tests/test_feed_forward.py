@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse import csr_array, random_array
 from scipy.special import expit, softmax
@@ -97,3 +98,8 @@ def test_partial_fit_learns_and_a_failed_call_changes_nothing():
 def test_text_is_refused_with_advice():
     with pytest.raises(ValueError, match="Put a TfidfVectorizer"):
         FeedForwardClassifier().fit(["a", "b"], [0, 1])
+
+
+def test_nullable_labels_keep_their_type():
+    y = pd.Series([True, False], dtype="boolean")
+    assert FeedForwardClassifier(max_iter=1).fit(np.eye(2), y).classes_.dtype == bool

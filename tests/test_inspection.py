@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from oracles import small_tagger
 from sklearn.pipeline import make_pipeline
 
-from sklearn_senna import Entity, GazetteerFeature, extract
+from sklearn_senna import Entity, GazetteerFeature, Span, Tokenizer, extract
 from sklearn_senna.inspection import (
     SpanConfusionDisplay,
     TransitionDisplay,
@@ -109,3 +109,16 @@ def test_every_form_of_spans_renders_alike(pipeline):
     assert by_token == render_spans([text], extract(pipeline, [text]))
     with pytest.raises(ValueError, match="text 0: the span 3:9 overlaps another"):
         render_spans(text, [(0, 4, "A"), (3, 9, "B")])
+
+
+def test_a_pipeline_that_opens_with_a_tokenizer(pipeline):
+    whole, texts = make_pipeline(Tokenizer(), *pipeline), [" ".join(WORDS), "Who?"]
+    assert error_report(whole, texts[:1], [TAGS]).counts["correct"]["seen"] == 2
+    assert rank_by_uncertainty(whole, texts).tolist() == [1, 0]
+
+
+def test_spans_in_the_wrong_form_are_refused():
+    for spans in ([[Entity(0, 1, "A", "a", 1.0)] * 3], [(Span(0, 1, "A"), 0.5)]):
+        with pytest.raises(ValueError, match=r"text 0: .*(one list|counts tokens)"):
+            render_spans("a b", spans)
+    assert "mark" not in render_spans([["a", "b"]], [["O", None]])

@@ -11,7 +11,9 @@ import numpy as np
 import pytest
 from oracles import small_tagger
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_selection import SelectKBest
 from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 
@@ -119,3 +121,16 @@ save(Tokenizer(), sys.argv[1])
     finished = subprocess.run([sys.executable, "-Bc", code, path], capture_output=True, check=False)
     assert finished.returncode == -signal.SIGKILL, finished.stderr
     assert load(path).method == "script"
+
+
+def test_values_that_skops_alone_would_lose(path):
+    weights = {True: 5, False: 1}
+    steps = (
+        senna.FunctionFeature(str.istitle),
+        SelectKBest(),
+        senna.FeedForwardClassifier(class_weight=weights),
+    )
+    save(make_pipeline(*steps), path)
+    assert (load(path)[0].function, load(path)[2].class_weight) == (str.istitle, weights)
+    with pytest.raises(ValueError, match="keys of class_weight would not survive"):
+        save(LogisticRegression(class_weight=weights), path)

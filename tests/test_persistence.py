@@ -108,3 +108,8 @@ def test_parameters_added_since_saving_get_their_defaults(tagger):
 
 def test_an_unfitted_tagger_pickles():
     assert pickle.loads(pickle.dumps(SennaTagger(window_size=3))).window_size == 3
+
+
+def test_a_loaded_multi_task_tagger_tags_a_stream(sample):
+    model, X = joblib.load(SAVED / "format1" / "multi_task.joblib"), sample[0][:9]
+    assert list(model.predict_iter(iter(X))) == model.predict(X).tolist()

@@ -161,3 +161,11 @@ def test_greedy_spans_multiply_their_steps():
     ((span, chance),) = tagger.predict_spans(TRAINING[:1])[0]
     steps = tagger.predict_proba(TRAINING[:1])[0].max(axis=1)
     assert (span, chance) == ((0, 2, "A"), pytest.approx(steps[0] * steps[1], abs=1e-5))
+
+
+def test_sentences_with_no_error_leave_the_temperature_alone(tagger, sample):
+    X, calibrated = sample[0][:10], copy.copy(tagger)
+    with pytest.warns(UserWarning, match="next to no error"):
+        assert calibrated.calibrate(X, tagger.predict(X)).temperature_ == 1
+    with pytest.raises(ValueError, match="needs labelled sentences"):
+        calibrated.calibrate([], [])

@@ -382,3 +382,8 @@ def test_no_span_or_character_is_lost(text, edges):
     assert "".join(map("".join, X)) == "".join(text.split())
     marked = ["".join(text[start:end].split()) for start, end, _ in spans]
     assert [found.replace(" ", "") for found, _ in entities(X, y)] == list(filter(None, marked))
+
+
+def test_a_span_that_loses_a_stop_word_is_reported():
+    with pytest.warns(UserWarning, match="1 span shortened by stop words"):
+        read_annotations([("The Times", [(0, 9, "ORG")])], tokenizer=Tokenizer(stop_words=["the"]))

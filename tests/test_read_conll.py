@@ -52,7 +52,7 @@ def test_gzip(read):
     assert read(gzip.compress(CLEAN.encode()), "train.txt.gz") == (WORDS, TAGS)
 
 
-@pytest.mark.parametrize("content", [CLEAN.encode(), gzip.compress(CLEAN.encode())[:-12]])
+@pytest.mark.parametrize("content", [CLEAN.encode(), gzip.compress(CLEAN.encode(), mtime=0)[:-12]])
 def test_broken_gzip_is_named(read, content):
     with pytest.raises(ValueError, match=r"train\.gz is no complete gzip file"):
         read(content, "train.gz")

@@ -1,5 +1,6 @@
 import pickle
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -102,9 +103,25 @@ def test_options_and_use_in_a_vectoriser():
     [
         ("one text", "not one string"),
         (["a", float("nan")], "document 1 of X is nan.*missing"),
+        (np.array([["a"], ["b"]]), "table with one column"),
         ([b"a"], "Decode bytes"),
     ],
 )
 def test_bad_input(X, message):
     with pytest.raises(ValueError, match=message):
         Tokenizer().transform(X)
+
+
+@pytest.mark.parametrize("text", ["« Oui. » Il part.", "„Ja.“ Er ging."])
+def test_a_closing_quote_stays_with_its_sentence(text):
+    assert list(map(len, Tokenizer().sentences(text))) == [4, 3]
+
+
+def test_lines_as_sentences():
+    assert Tokenizer(split_lines=True).sentences("a b\r\nc") == [["a", "b"], ["c"]]
+    assert Tokenizer().sentences("a b\r\nc") == [["a", "b", "c"]]
+
+
+def test_a_stop_word_that_can_never_match_is_pointed_out():
+    with pytest.warns(UserWarning, match="""never match: \\["don't"\\]"""):
+        Tokenizer(stop_words=["don't", "the", "mr."])("I don't")

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from scipy.sparse import issparse
+
 from .sentences import brief, is_sequence
 
 
@@ -13,6 +15,10 @@ def check_documents(X: Any, name: str = "X") -> list[Any]:
     if not is_sequence(X):
         mend = " Pass one column of it, as in frame['text']." if hasattr(X, "columns") else ""
         raise ValueError(f"{name} must be a list of texts, not {type(X).__name__}.{mend}")
+    if issparse(X):
+        raise ValueError(f"{name} is a matrix; pass the texts, or use FeedForwardClassifier.")
+    if getattr(X, "shape", ())[1:] == (1,):
+        raise ValueError(f"{name} is a table with one column; pass the column, as in X[:, 0].")
     return list(X)
 
 

@@ -22,7 +22,7 @@ _BY_CHARACTER = {
 }
 _BY_CATEGORY = {
     **{"Lu": "Q", "Lt": "Q", "Ll": "q", "Lm": "Z", "Lo": "Z", "Nl": "Z", "Nd": "0"},
-    **{"Mn": MARK, "Mc": MARK, "Me": MARK, "Cf": MARK, "Pe": ")", "Pf": ")"},
+    **{"Mn": MARK, "Mc": MARK, "Me": MARK, "Cf": MARK, "Pe": ")", "Pf": ")", "Pi": '"'},
 }
 # Scripts that are written without spaces, and pictures that modify or pair up.
 _BY_RANGE = [
@@ -94,8 +94,9 @@ FIRST_SPLIT = {"script": "whitespace", "wordpiece": "words"}
 _FINDERS = {name: re.compile(pattern).finditer for name, pattern in PATTERNS.items()}
 _FINDERS["words"] = re.compile(f"(?=[^ ])(?:[A-Za-z]++(?= )|{PATTERNS['words']})").finditer
 _CLITICS = [(re.compile(pattern), marks) for pattern, marks in CLITICS]
+_CLOSERS = r"""["')\]]*+(?:\ \)(?=\s))?+"""  # French sets a space before its closing quote
 _SENTENCE_END = re.compile(
-    rf"""(?<![.!?])[.!?]++["')\]]*+(?=\ *+(?:\n|(?<=\ )[^a-z]))|{FULL_STOP}++["')]*|\n\ *+\n"""
+    rf"""(?<![.!?])[.!?]++{_CLOSERS}(?=\ *+(?:\n|(?<=\ )[^a-z]))|{FULL_STOP}++["')]*|\n\ *+\n"""
 )
 
 

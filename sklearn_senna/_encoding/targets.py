@@ -1,5 +1,6 @@
 """A classifier's labels, and the outputs that its network has for them."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -14,20 +15,36 @@ from .sentences import brief
 from .tagset import MOST_TAGS
 
 
+def _refuse_odd_labels(labels: list[Any], name: str) -> None:
+    for index, label in enumerate(labels):
+        if (
+            label is None
+            or type(label).__name__ == "NAType"
+            or (isinstance(label, float) and np.isnan(label))
+        ):
+            raise ValueError(f"{name} is {label} for sample {index}; drop or label it.")
+        is_list = isinstance(label, list | tuple)
+        if isinstance(label, Set) or (is_list and np.shape(label) != np.shape(labels[0])):
+            raise ValueError(f"{name} holds sets of labels; make flags with MultiLabelBinarizer.")
+        if isinstance(label, str) != isinstance(labels[0], str):
+            raise ValueError(
+                f"{name} is {brief(label)} for sample {index} but {brief(labels[0])} for sample 0; "
+                "make all labels text, or all numbers."
+            )
+
+
 def check_labels(y: Any, n_samples: int, name: str = "y") -> np.ndarray:
     """Give one label a sample, or a matrix of flags where a sample may have several."""
     if y is None:
         raise ValueError(f"fit requires {name} to be passed, but the target {name} is None.")
-    if isinstance(y, list | tuple) and any(isinstance(own, set | frozenset) for own in y):
-        raise ValueError(f"{name} holds sets; turn them into flags with MultiLabelBinarizer.")
-    if isinstance(y, list | tuple) and len(set(map(type, y))) > 1:
-        y = np.array(y, object) if str in map(type, y) else y  # or NaN would become a word
+    if hasattr(getattr(y, "dtype", None), "numpy_dtype"):
+        y = y.tolist()  # or pandas's nullable types would become floats
+    if isinstance(y, list | tuple) or (getattr(y, "ndim", 0) == 1 and y.dtype.kind == "O"):
+        _refuse_odd_labels(list(y), name)
     y = check_array(y, accept_sparse="csr", ensure_2d=False, dtype=None, input_name=name)
     y = y.toarray() if issparse(y) else y
     if len(y) != n_samples:
         raise ValueError(f"X has {n_samples} samples but {name} has {len(y)}; they must match.")
-    if y.dtype == object and y.ndim == 1 and None in (labels := y.tolist()):
-        raise ValueError(f"{name} is None for sample {labels.index(None)}; drop or label it.")
     if y.ndim == 1 or y.shape[1] == 1:
         y = column_or_1d(y, warn=True)
     check_classification_targets(y)

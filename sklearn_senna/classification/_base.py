@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score
 from .._base import NeuralEstimator, new_rng
 from .._encoding.sentences import check_weights
 from .._encoding.targets import Targets, check_labels
-from .._params import Rule, check_params, instance_of, one_of
+from .._params import FLAG, Rule, check_params, instance_of, one_of
 from .._runtime.engine import uses_keras
 from .._split import held_out, numbered_groups
 
@@ -254,7 +254,9 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator):
 
     def _weights(self, targets: Targets, y: np.ndarray, sample_weight: Any) -> np.ndarray:
         weights = check_weights(sample_weight, len(y), "sample")
-        if not (weights := weights * targets.weights(y, self.class_weight)).any():
+        if not ((by_class := targets.weights(y, self.class_weight)) >= 0).all():
+            raise ValueError(f"class_weight must be at least 0, but is {self.class_weight}.")
+        if not (weights := weights * by_class).any():
             raise ValueError("sample_weight and class_weight give every sample a weight of zero.")
         return weights
 
@@ -264,6 +266,14 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator):
             automatic["label_smoothing"] = 0.0
         chosen = {name: value for name, value in automatic.items() if params[name] == "auto"}
         return params | chosen | {"has_own_batch_size": self.batch_size != "auto"}
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        if isinstance(weights := self.class_weight, dict):  # skops loses the key False, but not 0
+            state["class_weight"] = {
+                int(k) if FLAG.accepts(k) else k: v for k, v in weights.items()
+            }
+        return state
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

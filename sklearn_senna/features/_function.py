@@ -114,6 +114,18 @@ class FunctionFeature(ColumnFeature):
             )
         return list(values)  # type: ignore[call-overload]
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        if getattr(self.function, "__objclass__", None) is str:  # which skops cannot hold
+            state["function"], state["str_method"] = None, self.function.__name__
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        if name := state.pop("str_method", None):
+            state["function"] = vars(str)[name]
+        super().__setstate__(state)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False

@@ -11,7 +11,7 @@ from .._encoding.sentences import check_sentences, check_tags
 from .._extras import import_extra
 from ..metrics import unscored_labels
 from ..tags import detect_scheme
-from ._spans import paired_spans
+from ._spans import paired_spans, past_tokenizer
 
 _NO_SPAN = "(no span)"
 _MOST_WRITTEN = 25  # with more labels than this, numbers do not fit the cells
@@ -62,7 +62,8 @@ class SpanConfusionDisplay:
     @classmethod
     def from_estimator(cls, estimator: Any, X: Any, y: Any, *, ax: Any = None) -> Self:
         """Plot the confusions of a fitted tagger on sentences ``X`` with true tags ``y``."""
-        has_spans, X = fitted_tagger(estimator, "estimator").tag_scheme_, check_sentences(X)
+        has_spans = fitted_tagger(estimator, "estimator").tag_scheme_
+        estimator, X = past_tokenizer(estimator, X)
         tags = check_tags(y, X), estimator.predict(X)
         return cls._counted(*tags, bool(has_spans), unscored_labels(X)).plot(ax=ax)
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from .._composition import fitted_tagger, steps_and_tagger
 from .._encoding.inputs import UNKNOWN
-from .._encoding.sentences import Tokens, check_sentences, check_tags
+from .._encoding.sentences import Tokens, check_tags
 from ..metrics import unscored_labels
 from ..tags import Span
-from ._spans import paired_spans, quoted
+from ._spans import paired_spans, past_tokenizer, quoted
 
 KINDS = ("correct", "wrong type", "wrong boundary", "missed", "spurious")
 _N_EXAMPLES = 3
@@ -103,7 +103,8 @@ def error_report(estimator: Any, X: Any, y: Any) -> ErrorReport:
     >>> error_report(tagger, [["Tarn", "won"]], [["B-LOC", "O"]]).counts["wrong type"]
     {'seen': 1, 'unseen': 0}
     """
-    tagger, X = fitted_tagger(estimator, "estimator"), check_sentences(X)
+    tagger = fitted_tagger(estimator, "estimator")
+    estimator, X = past_tokenizer(estimator, X)
     y, has_spans = check_tags(y, X), tagger.tag_scheme_ is not None
     members = getattr(tagger, "named_estimators_", {"": tagger})
     encoder = steps_and_tagger(next(iter(members.values())))[1]._fitted_runtime().encoder

@@ -1,9 +1,9 @@
 """Spans marked in their text, as HTML."""
 
-import zlib
 from collections.abc import Iterator
 from html import escape
 from itertools import accumulate
+from numbers import Integral
 from typing import Any
 
 from .._encoding.sentences import Tokens, brief, check_sentences, is_sequence
@@ -14,7 +14,10 @@ from ._spans import spans_of
 # Styles are inline, since notebooks strip or share style sheets.
 _TEXT = "white-space:pre-wrap;overflow-wrap:anywhere;line-height:2;margin:0 0 .8em"
 _MARK = "color:#111;padding:.15em .3em;border-radius:.25em;background:hsl({hue},75%,85%)"
-_LABEL = "font-size:.7em;font-weight:bold;margin-inline-start:.4em;user-select:none"
+_LABEL = (
+    "font-size:.7em;font-weight:bold;margin-inline:.4em .2em;white-space:nowrap;user-select:none"
+)
+_GOLDEN_ANGLE = 137  # so that each new label's hue is far from those before it
 _PAGE = (
     '<!doctype html>\n<html><head><meta charset="utf-8"><title>Spans</title>'
     '<meta name="viewport" content="width=device-width"></head>\n'
@@ -43,12 +46,20 @@ class Html(str):
 
 
 def _marked(span: Any) -> Marked:
-    if not (isinstance(span, tuple | list) and len(span) >= 2):
-        raise ValueError(f"{brief(span)} is no (start, end, label)")
-    if isinstance(span[0], Span):
-        return *span[0], span[1]
-    start, end, label = span[:3]
-    return start, end, label, getattr(span, "probability", None)
+    probability = getattr(span, "probability", None)
+    if isinstance(span, tuple | list) and len(span) == 2 and isinstance(span[0], Span):
+        span, probability = span
+    is_span = isinstance(span, tuple | list) and len(span) >= 3
+    if not (is_span and all(isinstance(edge, Integral) for edge in span[:2])):
+        raise ValueError(f"{brief(span)} is no (start, end, label); a text takes one list of those")
+    return span[0], span[1], span[2], probability
+
+
+def _of_raw_text(span: Any) -> Marked:
+    marked = _marked(span)
+    if isinstance(span, Span) or isinstance(span[0], Span):
+        raise ValueError("a Span counts tokens, so it goes with a list of tokens and not a str")
+    return marked
 
 
 def _in_characters(tokens: Any, spans: list[Any], has_spans: bool) -> tuple[str, list[Marked]]:
@@ -65,13 +76,13 @@ def _in_characters(tokens: Any, spans: list[Any], has_spans: bool) -> tuple[str,
     return " ".join(words), marks
 
 
-def _pieces(text: str, marks: list[Marked]) -> Iterator[str]:
+def _pieces(text: str, marks: list[Marked], hues: dict[str, int]) -> Iterator[str]:
     done = 0
     for start, end, label, probability in sorted(marks, key=lambda mark: mark[:2]):
         if not done <= start <= end <= len(text):
             raise ValueError(f"the span {start}:{end} overlaps another or does not fit the text")
         name = str(label) if probability is None else f"{label} {probability:.2f}"
-        hue = zlib.crc32(str(label).encode(errors="replace")) * 7 % 360
+        hue = hues.setdefault(str(label), (200 + len(hues) * _GOLDEN_ANGLE) % 360)
         yield escape(text[done:start])
         yield f'<mark style="{_MARK.format(hue=hue)}">{escape(text[start:end])}'
         yield f'<bdi style="{_LABEL}">{escape(name)}</bdi></mark>'
@@ -105,14 +116,15 @@ def render_spans(texts: Any, spans: Any) -> Html:
         raise ValueError(f"spans must hold one list for each of the {len(texts)} texts.")
     spans = list(map(list, spans))
     tags = [own for own in spans if own and not isinstance(own[0], tuple | list)]
-    has_spans = bool(detect_scheme(tags)) or all(tag == "O" for own in tags for tag in own)
+    has_spans = bool(detect_scheme(tags)) or all(tag in ("O", None) for own in tags for tag in own)
     paragraphs = []
+    hues: dict[str, int] = {}
     for index, (text, own) in enumerate(zip(texts, spans, strict=True)):
         try:
             if isinstance(text, str):
-                body = "".join(_pieces(text, list(map(_marked, own))))
+                body = "".join(_pieces(text, list(map(_of_raw_text, own)), hues))
             else:
-                body = "".join(_pieces(*_in_characters(text, own, has_spans)))
+                body = "".join(_pieces(*_in_characters(text, own, has_spans), hues))
         except ValueError as error:
             raise ValueError(f"text {index}: {str(error).rstrip('.')}. Mend its spans.") from None
         # The classes keep a notebook from reading dollar signs as mathematics.

@@ -9,11 +9,11 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from .._composition import fitted_tagger, steps_and_tagger
 from .._encoding.partial import comparable, is_open
-from .._encoding.sentences import Tokens, check_sentences, check_tags
+from .._encoding.sentences import Tokens, check_tags
 from .._encoding.tagset import TagSet
 from .._params import check_argument, whole
-from .._split import balanced_folds, neighbouring_runs, numbered_groups, with_repeats_together
-from ._spans import quoted, spans_of
+from .._split import balanced_folds, numbered_groups, with_repeats_together
+from ._spans import past_tokenizer, quoted, spans_of
 
 
 class Suspect(NamedTuple):
@@ -85,7 +85,8 @@ def suspect_labels(
     cv : int, default=5
         The number of folds.
     groups : array-like of shape (n_sentences,), optional
-        Sentences of one group stay in one fold; by default, runs of neighbours do.
+        Sentences of one group stay in one fold. That finds mistakes repeated through a document,
+        and fewer single slips.
     n_jobs : int, optional
         How many folds are fitted at once.
 
@@ -103,10 +104,13 @@ def suspect_labels(
     Suspect(sentence=5, start=1, end=2, text='Tarn', label='PER', suggestion='LOC', probability=0.0)
     """
     check_argument("cv", cv, whole(2))
-    X, tagger = check_sentences(X), steps_and_tagger(estimator)[1]
+    estimator, X = past_tokenizer(estimator, X)
+    tagger = steps_and_tagger(estimator)[1]
     y, tokens = check_tags(y, X), Tokens(X, getattr(tagger, "word_column", "word"))
     has_spans = TagSet.learn(y, getattr(tagger, "tag_scheme", "auto")).scheme is not None
-    groups = neighbouring_runs(len(X)) if groups is None else numbered_groups(groups, len(X))
+    # Neighbours are dealt to different folds: how they label the same name is the best evidence.
+    dealt = np.arange(len(X)) % cv * len(X) + np.arange(len(X))
+    groups = dealt if groups is None else numbered_groups(groups, len(X))
     texts = tokens.texts() if any(tokens.words) else range(len(X))
     folds = balanced_folds(with_repeats_together(groups, texts), cv)
     found = Parallel(n_jobs)(
@@ -142,7 +146,7 @@ def rank_by_uncertainty(estimator: Any, X: Any, *, per_token: bool = False) -> n
     """
     if not hasattr(tagger := fitted_tagger(estimator, "estimator"), "score_samples"):
         raise ValueError(f"{type(tagger).__name__} gives no path's probability; use SennaTagger.")
-    X = check_sentences(X)
+    estimator, X = past_tokenizer(estimator, X)
     sureness = estimator.score_samples(X)
     if per_token:
         sureness = sureness / [max(len(sentence), 1) for sentence in X]

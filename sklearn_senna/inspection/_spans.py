@@ -1,10 +1,24 @@
-"""True and predicted tags as spans, side by side."""
+"""The sentences that an estimator tags, and their true and predicted spans side by side."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from sklearn.pipeline import Pipeline
+
+from .._composition import unfrozen
 from .._encoding.partial import comparable, is_open
+from .._encoding.sentences import check_sentences
 from ..tags import Span, tags_to_spans
+from ..text._tokenizer import Tokenizer, token_lists
+
+
+def past_tokenizer(estimator: Any, X: Any) -> tuple[Any, list[Any]]:
+    """Give what tags sentences, and those: a pipeline may open with a Tokenizer, and take texts."""
+    model = unfrozen(estimator)
+    model = getattr(model, "best_estimator_", model)
+    if isinstance(model, Pipeline) and isinstance(tokenizer := unfrozen(model[0]), Tokenizer):
+        return model[1:], token_lists(X, tokenizer, "X")
+    return estimator, check_sentences(X)
 
 
 def spans_of(tags: Sequence[Any], has_spans: bool) -> list[Span]:

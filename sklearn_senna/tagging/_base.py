@@ -1,6 +1,6 @@
 """What taggers have in common."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -30,6 +30,10 @@ from ._corpus import Corpus
 from ._decoder import Request, object_array
 from ._fitting import fit_tagger
 from ._predictor import CHUNK_TOKENS, Predictor, build_predictor
+
+
+def tag_stream(X: Any, answer: Callable[[list[Any], int], Iterable[Any]]) -> Iterator[Any]:
+    return answer_stream(X if is_sequence(X) else check_sentences(X), 4 * CHUNK_TOKENS, answer)
 
 
 class SequenceEstimator(PlainStateEstimator):
@@ -90,7 +94,7 @@ class Tagger(SequenceEstimator):
         def answer(batch: list[Any], first: int) -> list[Any]:
             return decoder.answers(replace(self._request(batch), first=first), decoder.tags)
 
-        return answer_stream(X if is_sequence(X) else check_sentences(X), 4 * CHUNK_TOKENS, answer)
+        return tag_stream(X, answer)
 
     def predict_spans(self, X: Any) -> list[list[tuple[Span, float]]]:
         """Give the spans of each sentence's best path, with the probability of each.

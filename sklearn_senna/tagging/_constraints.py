@@ -1,5 +1,6 @@
 """Decoding and likelihood where each token is allowed only some tags."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -109,7 +110,8 @@ def best_temperature(decoder: Decoder, request: Request, y: Any) -> float:
         return np.concatenate([part(np.exp(log_temperature)) for part in parts])
 
     # A sentence with a tag that the tagger lacks is impossible at any temperature.
-    telling = np.isfinite(likelihoods(0)) & [any(tag is not None for tag in tags) for tags in y]
+    is_labelled = np.array([any(tag is not None for tag in tags) for tags in y], bool)
+    telling = np.isfinite(likelihoods(0)) & is_labelled
     if not telling.any():
         raise ValueError("calibrating needs labelled sentences whose tags are all in classes_.")
     found = minimize_scalar(
@@ -117,4 +119,11 @@ def best_temperature(decoder: Decoder, request: Request, y: Any) -> float:
         bounds=np.log(_TEMPERATURES),
         options={"xatol": 1e-3},
     )
+    if likelihoods(np.log(_TEMPERATURES[0]))[telling].sum() >= -found.fun - 1e-3:
+        warnings.warn(
+            "The tagger makes next to no error on these sentences, so they cannot show how far to "
+            "doubt it; the temperature stays. Calibrate on more, which it was not trained on.",
+            stacklevel=3,
+        )
+        return decoder.temperature
     return float(np.exp(found.x))

@@ -1,7 +1,8 @@
 """The MultiTaskTagger estimator."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from statistics import mean
 from typing import Any, ClassVar, Self
 
@@ -11,7 +12,7 @@ from .._base import new_rng
 from .._encoding.predicates import PREDICATE_COLUMN
 from .._encoding.sentences import Tokens, brief, check_sentences, check_weights, is_sequence
 from .._params import Rule, check_argument, check_params, instance_of, number, one_of
-from ._base import SequenceEstimator
+from ._base import SequenceEstimator, tag_stream
 from ._corpus import Corpus
 from ._decoder import Request
 from ._joint_fitting import about_task, fit_tasks
@@ -273,6 +274,22 @@ class MultiTaskTagger(SequenceEstimator):
         """
         return self._for_every_task("tags", X)
 
+    def predict_iter(self, X: Iterable[Any]) -> Iterator[dict[Any, list[Any]]]:
+        """Tag a stream of sentences, as :meth:`SennaTagger.predict_iter` does.
+
+        Parameters
+        ----------
+        X : iterable of sentences
+            It is read once.
+
+        Returns
+        -------
+        iterator of dict
+            ``{task: tags}`` for each sentence, in order.
+        """
+        self._fitted_runtime()
+        return tag_stream(X, partial(self._for_every_task, "tags"))
+
     def predict_proba(self, X: Any) -> np.ndarray:
         """Give each tag's probability at each token, for every task.
 
@@ -335,20 +352,20 @@ class MultiTaskTagger(SequenceEstimator):
             check_params(tagger, tagger._rules)
         return tagger
 
-    def _for_every_task(self, method: str, X: Any) -> np.ndarray:
-        predictors, sentences = self._fitted_runtime(), check_sentences(X)
+    def _for_every_task(self, method: str, X: Any, first: int = 0) -> np.ndarray:
+        predictors, sentences = self._fitted_runtime(), check_sentences(X, "X", first)
         result = np.fromiter(({} for _ in sentences), object, len(sentences))
         for task, predictor in predictors.items():
             encoder = predictor.encoder
             asked = [
                 not encoder.predicate_input
                 or Tokens([sentence], encoder.word_column, [index]).has(PREDICATE_COLUMN)
-                for index, sentence in enumerate(sentences)
+                for index, sentence in enumerate(sentences, first)
             ]
             own = [s if is_asked else () for s, is_asked in zip(sentences, asked, strict=True)]
             with about_task(task):
                 answers = predictor.answers(
-                    Request(own, self.engine, self.n_jobs), getattr(predictor, method)
+                    Request(own, self.engine, self.n_jobs, first), getattr(predictor, method)
                 )
             for index in np.flatnonzero(asked):
                 result[index][task] = answers[index]

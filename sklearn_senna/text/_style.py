@@ -14,6 +14,7 @@ from .._encoding.documents import check_documents
 from .._encoding.sentences import Tokens
 from .._encoding.vocabulary import pack_strings, unpack_strings
 from .._params import SIZES, WORDS, Rule, check_params, whole
+from ._methods import warn_of_split_words
 from ._tokenizer import TOKENIZER, as_tokenizer, token_lists
 
 _QUANTILES = (0, 25, 50, 75, 100)
@@ -124,6 +125,7 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         else:
             ordered = sorted(given) if isinstance(given, set | frozenset) else given
             chosen = list(dict.fromkeys(map(str.lower, ordered)))
+            warn_of_split_words(frozenset(chosen).difference(word_counts), "function_words")
         if not any(word in word_counts for word in chosen):
             raise ValueError(
                 "empty vocabulary: no text has a function word. Are the texts empty, or "
@@ -206,6 +208,10 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
     def _read(self, X: Any) -> Iterator[tuple[list[str], Counter[str]]]:
         """Give each text's words in lower case, and the counts of its runs of tags."""
         tokenizer, (least, most) = as_tokenizer(self.tokenizer), self.ngram_range
+        if tokenizer.method == "wordpiece":
+            raise ValueError(
+                "StyleVectorizer counts whole words; give it no 'wordpiece' tokenizer."
+            )
         if self.tagger is not None:
             fitted_tagger(self.tagger, "tagger")
         for index, document in enumerate(check_documents(X)):

@@ -17,7 +17,7 @@ from .._encoding.sentences import is_sequence
 from .._encoding.vocabulary import pack_strings, unpack_strings
 from .._extras import import_extra
 from .._params import FLAG, STRING, WORDS, Rule, check_params, one_of, whole
-from ._methods import lower_in_place, segmented, sentence_slices
+from ._methods import lower_in_place, segmented, sentence_slices, warn_of_split_words
 
 
 class Split(NamedTuple):
@@ -62,6 +62,8 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
     lemmas : str, optional
         A language code such as ``"en"``: give each word's dictionary form, from simplemma. It
         needs the ``lemmas`` extra.
+    split_lines : bool, default=False
+        Whether every line end also ends a sentence, as in lists, forms and brat files.
     vocabulary_size : int, default=8000
         About how many pieces ``"wordpiece"`` learns.
 
@@ -85,6 +87,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         "method": one_of(*PATTERNS, "script", "wordpiece")
         | Rule(lambda value: hasattr(value, "predict"), "a fitted tagger"),
         "lowercase": FLAG,
+        "split_lines": FLAG,
         "stop_words": one_of(None, "english") | WORDS,
         "lemmas": one_of(None) | STRING,
         "vocabulary_size": whole(10),
@@ -97,12 +100,14 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         lowercase: bool = False,
         stop_words: str | Collection[str] | None = None,
         lemmas: str | None = None,
+        split_lines: bool = False,
         vocabulary_size: int = 8000,
     ) -> None:
         self.method = method
         self.lowercase = lowercase
         self.stop_words = stop_words
         self.lemmas = lemmas
+        self.split_lines = split_lines
         self.vocabulary_size = vocabulary_size
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -215,7 +220,10 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
 
     def _sentences(self, texts: list[str]) -> list[list[Split]]:
         return [
-            [Split(tokens[where], extents[where]) for where in sentence_slices(text, extents)]
+            [
+                Split(tokens[where], extents[where])
+                for where in sentence_slices(text, extents, self.split_lines)
+            ]
             for text, (tokens, extents) in zip(texts, self._split(texts), strict=True)
         ]
 
@@ -248,9 +256,12 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         parts = script_parts(words := list(map(_cut, texts, extents)))
         return [_inner_extents(*pair, parts) for pair in zip(words, extents, strict=True)]
 
-    def _stop_words(self) -> set[str]:
+    def _stop_words(self) -> frozenset[str]:
         given = ENGLISH_STOP_WORDS if isinstance(self.stop_words, str) else self.stop_words
-        return set() if given is None else set(map(str.lower, given))
+        words = frozenset(() if given is None else map(str.lower, given))
+        if words and self.method == "words":
+            warn_of_split_words(words, "stop_words")
+        return words
 
     def _words(self, texts: list[str]) -> list[Split]:
         stop_words, splits = self._stop_words(), []

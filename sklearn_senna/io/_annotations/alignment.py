@@ -10,10 +10,9 @@ from sklearn_senna.io._annotations.documents import Document, Mark, TokenRow
 from sklearn_senna.io._annotations.notes import Note, Notes
 from sklearn_senna.tags import spans_to_tags
 from sklearn_senna.text._methods import sentence_slices
-from sklearn_senna.text._tokenizer import Split
+from sklearn_senna.text._tokenizer import Split, Tokenizer
 
 _SPACE = re.compile(r"\s*+")
-_LINE_END = re.compile("[\r\n]")
 
 
 def flat_marks(document: Document, overlap: str, notes: Notes) -> list[Mark]:
@@ -66,22 +65,23 @@ def _trimmed(document: Document, notes: Notes) -> Iterator[Mark]:
 
 
 def tagged_sentences(
-    document: Document, split: Split, lowercase: bool, notes: Notes
+    document: Document, split: Split, tokenizer: Tokenizer, notes: Notes
 ) -> Iterator[TokenRow]:
     """Give a document's sentences with IOB2 tags. Its marks must be flat."""
-    tokens, extents = _cut_at_marks(document, split, lowercase, notes)
+    tokens, extents = _cut_at_marks(document, split, tokenizer.lowercase, notes)
     starts = [start for start, _ in extents]
     spans = []
     for mark in document.marks:
         first, last = bisect_left(starts, mark.start), bisect_left(starts, mark.end)
         if first < last:
             spans.append((first, last, mark.label))
+            if (starts[first], extents[last - 1][1]) != (mark.start, mark.end):
+                notes.add(Note.SHORTENED, document.where, mark.describe(document.text))
         else:
             notes.add(Note.NO_TOKEN, document.where, mark.describe(document.text))
     tags = spans_to_tags(spans, len(tokens))
-    cuts = {where.start for where in sentence_slices(document.text, extents)}
-    if document.has_sentence_lines:
-        cuts.update(bisect_left(starts, end.start()) for end in _LINE_END.finditer(document.text))
+    by_line = document.has_sentence_lines or tokenizer.split_lines
+    cuts = {where.start for where in sentence_slices(document.text, extents, by_line)}
     openers = sorted(cut for cut in cuts if cut < len(tags) and not tags[cut].startswith("I"))
     for first, last in pairwise([*openers, len(tags)]):
         yield TokenRow(tokens[first:last], tags[first:last])

@@ -31,6 +31,7 @@ class Note(Enum):
     )
     TRIMMED = "span", "trimmed of white space"
     NO_TOKEN = "span", "left out for holding only white space or stop words"
+    SHORTENED = "span", "shortened by stop words or unseen characters that the tokenizer leaves out"
     OVERLAPPED = "span", "left out for overlapping one that is at least as long"
     SPLIT_TOKEN = (
         "token",

@@ -184,7 +184,7 @@ def _samples(
         if isinstance(item, TokenRow):
             rows, is_partial = [item] if item.tokens else [], False
         else:
-            rows = list(tagged_sentences(item, next(splits), tokenizer.lowercase, notes))
+            rows = list(tagged_sentences(item, next(splits), tokenizer, notes))
             identity, is_partial = item.identity or identity, item.is_partial
             if rows and not item.marks and not is_partial:
                 notes.add(Note.EMPTY, item.where)
