@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -5,6 +6,11 @@ import pytest
 
 from sklearn_senna import SennaTagger
 from sklearn_senna.datasets import load_sample
+
+
+def pytest_collection_finish():
+    # Each full collection would walk all that TensorFlow's import has made.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -59,6 +59,7 @@ def test_hard_voting_takes_the_legal_path_with_most_votes(ensemble):
     assert n_illegal_majorities
 
 
+@pytest.mark.slow
 def test_pipelines_and_greedy_members_fit_in_parallel(sample):
     X, y = sample
     members = [
@@ -75,7 +76,7 @@ def test_pipelines_and_greedy_members_fit_in_parallel(sample):
         assert convert_tags(predicted, "IOB2") == predicted
         assert loaded.score(X, y) > 0.8
         assert loaded.predict([]).shape == (0,)
-    assert ensemble.get_params()["piped__sennatagger__max_iter"] == 8
+    assert ensemble.get_params()["piped__sennatagger__max_iter"] == 15
     assert not hasattr(members[1][1], "weights_")
 
 

@@ -44,6 +44,7 @@ def test_example(example, expected):
     assert expected in printed_by(example)
 
 
+@pytest.mark.slow
 def test_the_example_that_starts_processes(tmp_path):
     printed = run(ROOT / "examples" / "tune_and_ship.py", cwd=tmp_path).stdout
     assert "['O', 'O', 'O', 'B-LOC', 'O']" in printed
@@ -58,6 +59,7 @@ def test_the_example_that_starts_processes(tmp_path):
         ("federalist.py", ["federalist"], "No. 51: Madison"),
     ],
 )
+@pytest.mark.slow
 def test_example_on_the_start_of_its_corpus(example, corpora, expected, data_dir, tmp_path):
     for corpus in corpora:
         (tmp_path / corpus).mkdir()
@@ -68,7 +70,7 @@ def test_example_on_the_start_of_its_corpus(example, corpora, expected, data_dir
     assert expected in printed_by(example, *(tmp_path / corpus for corpus in corpora))
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_quickstart_from_an_installed_copy(source, tmp_path):
     offline = ["--no-deps", "--no-build-isolation", "--no-index", "-q"]
     if source == "wheel":

@@ -69,6 +69,7 @@ def test_a_new_process_with_tensorflow_alone_gives_our_answers(sample, tmp_path)
     np.testing.assert_allclose(answers["classifier"]["probabilities"], expected, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_real_test_sets(data_dir, tmp_path):
     models, texts = {}, {}
     for name in ("ud_ewt", "ud_hu_szeged", "ud_zh_gsd"):

@@ -94,7 +94,9 @@ def as_on_a_recent_gpu(monkeypatch):
         monkeypatch.setattr(module, "product_policy", lambda: "mixed_bfloat16")
 
 
-@pytest.mark.parametrize("name", STEPS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[] if n == "window" else pytest.mark.slow) for n in STEPS]
+)
 def test_the_step_compiles_under_xla(name, monkeypatch):
     step, arguments, variables = first_step(name, monkeypatch)
     before = [variable.numpy() for variable in variables]

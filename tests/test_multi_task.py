@@ -25,9 +25,9 @@ Y = [
 
 
 def small_multi_task(**params):
-    return MultiTaskTagger(**small_tagger(dilations=(1, 2), batch_size=8).get_params()).set_params(
-        **params
-    )
+    small = small_tagger(dilations=(1, 2), batch_size=8).get_params()
+    del small["warm_start"]
+    return MultiTaskTagger(**small | params)
 
 
 @pytest.fixture(scope="module", params=["embeddings", "first_layer"])

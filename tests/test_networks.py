@@ -11,6 +11,7 @@ from sklearn_senna._encoding.sentences import Tokens
 from sklearn_senna._runtime import first_layer
 from sklearn_senna._training.batches import SentenceBatches
 from sklearn_senna._training.networks import build_tagger, gap_between_sentences
+from sklearn_senna._training.rarity import Hider
 from sklearn_senna._training.weights import set_weights
 
 # isort: split
@@ -91,7 +92,7 @@ def test_packed_training_rows_score_as_single_sentences(case, monkeypatch):
     runtime, tokens = tagger._runtime, Tokens(X, "word")
     model = build_tagger(runtime.network, runtime.encoder, runtime.tagset, seed=0)
     set_weights(model, tagger.weights_)
-    monkeypatch.setattr(SentenceBatches, "_hide_rare_values", lambda *_: None)
+    monkeypatch.setattr(Hider, "__call__", lambda self, encoded: encoded)
     # Each token's index stands in for its tag, to show where it was put.
     (batch,) = SentenceBatches(
         runtime.encoder.encode(tokens),

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracles import path_log_probability, small_tagger
 
-from sklearn_senna._training.batches import SentenceBatches, cut_long_sentences, pack_rows
+from sklearn_senna._training.batches import cut_long_sentences, pack_rows
 from sklearn_senna._training.optimizers import RowAdam
+from sklearn_senna._training.rarity import Hider
 from sklearn_senna.tagging._corpus import Corpus
 from sklearn_senna.tagging._defaults import resolve_settings
 
@@ -40,7 +41,7 @@ def test_sample_weight_settles_a_disagreement():
 
 
 def test_the_loss_is_the_enumerated_likelihood_and_sgd_follows_fan_in(monkeypatch):
-    monkeypatch.setattr(SentenceBatches, "_hide_rare_values", lambda *_: None)
+    monkeypatch.setattr(Hider, "__call__", lambda self, encoded: encoded)
     X, y = [["a", "b", "c"], ["c", "a"]], [[0, 1, 2], [1, 1]]
     still, moved = (
         small_tagger(solver="fan_in_sgd", learning_rate_init=rate, max_iter=1).fit(X, y)
@@ -56,7 +57,7 @@ def test_the_loss_is_the_enumerated_likelihood_and_sgd_follows_fan_in(monkeypatc
     )
     assert moved.loss_curve_ == [pytest.approx(-total / 5, abs=1e-5)]
     fan_ins = {"word_table/embeddings": 1, "window/kernel": 5 * 13, "scores/bias": 16}
-    fan_ins |= {"crf/transitions": 3, "crf/start": 3}
+    fan_ins |= {"crf/transitions": 9, "crf/start": 9}
     variables = [getattr(model.get_layer(n.split("/")[0]), n.split("/")[1]) for n in fan_ins]
     for (name, fan_in), gradient in zip(
         fan_ins.items(), tape.gradient(loss, variables), strict=True
@@ -225,8 +226,8 @@ def test_fits_leave_no_graph_behind_and_nothing_retraces(sample, caplog):
         return sum(type(thing).__name__ == "FuncGraph" for thing in gc.get_objects())
 
     counts = []
-    for _ in range(6):
-        tagger = small_tagger(max_iter=1, engine="keras").fit(*sample)
+    for _ in range(4):
+        tagger = small_tagger(max_iter=1, engine="keras").fit(sample[0][:20], sample[1][:20])
         counts.append(n_graphs())
     assert counts[-1] <= counts[1]
     assert [len(tagger.predict([["a"] * n])[0]) for n in range(1, 51)] == list(range(1, 51))

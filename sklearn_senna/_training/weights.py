@@ -36,12 +36,12 @@ def set_weights(model: keras.Model, weights: Mapping[str, np.ndarray]) -> None:
 
 def _fan_in(layer: Any, variable: Any) -> int:
     if variable.name in ("transitions", "start"):
-        return variable.shape[0]
+        return variable.shape[0] ** 2  # all tokens push the same few, so a higher rate is noise
     return math.prod(layer.kernel.shape[:-1]) if variable.name in ("kernel", "bias") else 1
 
 
 def fan_ins(model: keras.Model) -> dict[str, int]:
-    """Give each weight the number of inputs of a unit in its layer: 1 in a table, tags in a CRF."""
+    """Give each weight the number of inputs of a unit in its layer, which is 1 for a table."""
     return {name: _fan_in(layer, variable) for name, layer, variable in _named(model)}
 
 

@@ -46,9 +46,11 @@ def segmented(texts: Sequence[str], tagger: Any) -> list[list[Extent]]:
 @lru_cache(maxsize=16)
 def warn_of_split_words(words: frozenset[str], name: str) -> None:
     """Say once for each list which of its entries ``"words"`` never gives as a token."""
-    # In title case, as an abbreviation keeps its dot.
+    # With a capital too, as an abbreviation keeps its dot.
     if split := sorted(
-        w for w in words if all(len(token_extents(form, "words")) > 1 for form in (w, w.title()))
+        w
+        for w in words
+        if all(len(token_extents(form, "words")) > 1 for form in (w, w.capitalize()))
     ):
         warnings.warn(
             f"{name} has entries that are split into several tokens, and so never match: "
