@@ -44,7 +44,9 @@ def _is_trusted(name: str) -> bool:
 
 def _with_changed_keys(estimator: Any, again: Any) -> list[str]:
     """Name the parameters that skops spoils in silence: it reads the key False back as True."""
-    before, after = (getattr(one, "get_params", dict)() for one in (estimator, again))
+    if not hasattr(estimator, "get_params"):
+        return []
+    before, after = estimator.get_params(), again.get_params()
     dicts = (name for name, value in before.items() if isinstance(value, dict))
     return [name for name in dicts if before[name].keys() != after[name].keys()]
 
