@@ -4,6 +4,7 @@ import random
 from pathlib import Path
 from statistics import mean
 
+import numpy as np
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
 
@@ -15,6 +16,7 @@ from sklearn_senna import (
     SennaTagger,
     presets,
 )
+from sklearn_senna.metrics import span_f1_score
 from sklearn_senna.tags import tags_to_spans
 
 from . import tagging
@@ -22,14 +24,23 @@ from .corpora import load, read_split
 from .measure import fit_once, print_row, seconds
 
 
+def _word_by_word(tagger: SennaTagger, X: list, y: list) -> float:
+    """Score each word's best tag, with no search for a legal path."""
+    best = tagger.to_keras().predict(tagger.encode(X), verbose=0).argmax(axis=-1)
+    tags = np.array(tagger.transition_tags_)[best].tolist()
+    return 100 * span_f1_score(y, [own[: len(words)] for own, words in zip(tags, X, strict=True)])
+
+
 def _paper(folder: Path, split: str, seed: int) -> None:
-    print_row("COLLOBERT_WINDOW", "word-level", "sentence-level", "paper's")
+    print_row("COLLOBERT_WINDOW", "word by word", "word-level", "sentence-level", "paper's")
     for corpus, figure in [("conll2003", "81.47"), ("conll2000", "90.33")]:
         cells = []
         for likelihood in ("word", "sentence"):
             params = presets.COLLOBERT_WINDOW | {"likelihood": likelihood}
             name = f"{corpus}-{split}-paper-{likelihood}-{seed}"
             fit = fit_once(folder, name, tagging.prepare, corpus, split, seed, params)
+            if likelihood == "word":
+                cells.append(f"{_word_by_word(fit.model(), *load(corpus, split)[2:]):.2f}")
             cells.append(f"{tagging.score(fit, corpus, split):.2f} ({fit.seconds:.0f} s)")
         print_row(f"  {corpus}", *cells, figure)
 

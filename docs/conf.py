@@ -9,3 +9,13 @@ html_theme = "furo"
 html_title = project
 autodoc_typehints = "none"
 numpydoc_show_class_members = False
+
+
+def skip_other_packages_members(app, what, name, member, skip, options):
+    """Their docstrings are written for other manuals."""
+    is_ours = (getattr(getattr(member, "fget", member), "__module__", "") or "").startswith(project)
+    return None if is_ours or what == "module" else True
+
+
+def setup(app):
+    app.connect("autodoc-skip-member", skip_other_packages_members)

@@ -24,7 +24,7 @@ COLLOBERT_WINDOW: dict[str, Any] = {
     "activation": "hardtanh",
     "dropout": 0.0,
     "solver": "fan_in_sgd",
-    "learning_rate_init": 0.1,
+    "learning_rate_init": 0.25,
     "batch_size": 16,
     "max_iter": 20,
 }

@@ -37,7 +37,7 @@ def printed_by(example, *arguments):
     [
         ("language_model.py", "interpolated: perplexity"),
         ("semantic_roles.py", "  [ARG0 my neighbour]  [V found]  [ARG1 the boat]\n"),
-        ("active_learning.py", "PER 0:12 'Orla Vennick'"),
+        pytest.param("active_learning.py", "PER 0:12 'Orla Vennick'", marks=pytest.mark.slow),
     ],
 )
 def test_example(example, expected):

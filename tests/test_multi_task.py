@@ -27,7 +27,7 @@ Y = [
 def small_multi_task(**params):
     small = small_tagger(dilations=(1, 2), batch_size=8).get_params()
     del small["warm_start"]
-    return MultiTaskTagger(**small | params)
+    return MultiTaskTagger(**small).set_params(**params)
 
 
 @pytest.fixture(scope="module", params=["embeddings", "first_layer"])
@@ -101,7 +101,8 @@ def test_a_search_reaches_a_tasks_parameters():
     search = GridSearchCV(multi, grid, cv=[(range(30), range(30, 40))], refit=False).fit(X, y)
     assert search.cv_results_["mean_test_score"][1] == 1
     assert clone(multi).task_params is None
-    assert MultiTaskTagger().get_params().items() > SennaTagger().get_params().items()
+    unlike = SennaTagger().get_params().items() - MultiTaskTagger().get_params().items()
+    assert unlike == {("warm_start", False)}
 
 
 @pytest.mark.parametrize(

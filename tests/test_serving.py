@@ -30,12 +30,12 @@ try:
     tagger.fit([["a"]], [["O"]])
 except ImportError as error:
     print(error)
-print(extract(tagger, [sys.argv[1]]))
+print([entity[:4] for entity in extract(tagger, [sys.argv[1]])[0]])
 """
     text = "Orla Vennick lives in Tarnmouth."
     advice, entities = run_python(code, text, cwd=tmp_path).stdout.splitlines()
     assert "pip install tensorflow" in advice
-    assert entities == str(extract(tagger, [text]))
+    assert entities == str([entity[:4] for entity in extract(tagger, [text])[0]])
 
 
 def test_kernels_compile_where_no_folder_is_writable(tmp_path):

@@ -1,6 +1,5 @@
 import gzip
 import os
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -84,12 +83,11 @@ def test_what_would_not_read_back_is_refused_and_the_old_file_kept(path, X, y, o
 
 
 def test_a_full_disk_leaves_only_the_old_file(path, monkeypatch):
-    def write_half(self, data):
-        self.write_text("half")
+    def fail(descriptor):
         raise OSError("No space left on device")
 
     path.write_text("old")
-    monkeypatch.setattr(Path, "write_bytes", write_half)
+    monkeypatch.setattr(os, "fsync", fail)
     with pytest.raises(OSError, match="No space"):
         write_conll(path, WORDS, TAGS)
     assert [(file, file.read_text()) for file in path.parent.iterdir()] == [(path, "old")]

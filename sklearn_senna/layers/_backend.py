@@ -16,8 +16,8 @@ try:
     import keras  # isort: skip
 except ModuleNotFoundError as error:
     raise ImportError(
-        f"Training and Keras models need {error.name}, which this install lacks: "
-        "pip install tensorflow tensorflow-text keras. Loading and predicting do not."
+        f"this needs {error.name}, which an install for serving lacks: "
+        "pip install tensorflow tensorflow-text keras."
     ) from error
 
 if keras.backend.backend() != "tensorflow":
