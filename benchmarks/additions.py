@@ -32,7 +32,7 @@ def _word_by_word(tagger: SennaTagger, X: list, y: list) -> float:
 
 
 def _paper(folder: Path, split: str, seed: int) -> None:
-    print_row("COLLOBERT_WINDOW", "word by word", "word-level", "sentence-level", "paper's")
+    print_row("COLLOBERT_WINDOW", "word by word", "word-level", "sentence", "paper's")
     for corpus, figure in [("conll2003", "81.47"), ("conll2000", "90.33")]:
         cells = []
         for likelihood in ("word", "sentence"):

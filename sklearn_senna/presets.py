@@ -13,7 +13,8 @@ from typing import Any
 __all__ = ["COLLOBERT_LANGUAGE_MODEL", "COLLOBERT_SENTENCE", "COLLOBERT_WINDOW"]
 
 #: The window network of Collobert et al. (2011), trained by the paper's rule. Its rate of 0.01
-#: suits hours of training: after 20 epochs it is some 10 points of F1 behind this one.
+#: suits hours of training: after 20 epochs it is some 10 points of F1 behind this one. Above 0.1,
+#: training on chunks diverges.
 COLLOBERT_WINDOW: dict[str, Any] = {
     "architecture": "window",
     "likelihood": "sentence",
@@ -24,7 +25,7 @@ COLLOBERT_WINDOW: dict[str, Any] = {
     "activation": "hardtanh",
     "dropout": 0.0,
     "solver": "fan_in_sgd",
-    "learning_rate_init": 0.25,
+    "learning_rate_init": 0.1,
     "batch_size": 16,
     "max_iter": 20,
 }
@@ -36,6 +37,7 @@ COLLOBERT_SENTENCE: dict[str, Any] = {
     "window_size": 3,
     "hidden_layer_sizes": (300, 500),
     "pooling": "max",
+    "learning_rate_init": 0.01,
 }
 
 #: The paper's language model, for :class:`~sklearn_senna.RankingLanguageModel`: every window,

@@ -45,14 +45,14 @@ class ConvolutionalClassifier(NeuralClassifier):
     class_weight : dict or "balanced", optional
         Multiplies the weight of each class's samples. For several labels, a list of dicts.
     dropout : float or "auto", default="auto"
-        The share of the word vectors' and pooled units that is dropped in training; by default 0.4.
+        The share of the word vectors' and pooled units that is dropped in training; 0.45 if "auto".
     label_smoothing : float or "auto", default="auto"
         As for :class:`FeedForwardClassifier`; by default 0.1, or 0 with several labels.
     solver : {"adam", "fan_in_sgd"}, default="adam"
         As for :class:`SennaTagger`.
     learning_rate_init, batch_size, max_iter : number or "auto", default="auto"
         The highest learning rate, the texts in a batch, and the epochs. By default they follow the
-        number of texts.
+        amount of text.
     early_stopping, validation_fraction, n_iter_no_change, tol, engine, random_state, verbose
         As for :class:`SennaTagger`. The held-out part is stratified, and scored by accuracy.
 

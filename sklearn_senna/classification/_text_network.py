@@ -46,11 +46,13 @@ class TextNetwork(Network):
 
     def automatic(self, samples: Any) -> dict[str, Any]:
         batch_size = int(np.clip(len(samples) ** 0.5 / 2, 8, 256))
+        # The more words there are to learn by heart, the sooner that sets in.
+        n_epochs = np.clip(round(12 * (self.n_inputs(samples).sum() / 50_000) ** -0.6), 5, 12)
         return {
             "batch_size": batch_size,
-            "max_iter": max(10, round(200 / max(4, len(samples) / batch_size))),
-            "learning_rate_init": 6e-3,
-            "dropout": 0.4,
+            "max_iter": max(int(n_epochs), round(200 / max(4, len(samples) / batch_size))),
+            "learning_rate_init": 5e-3,
+            "dropout": 0.45,
             "label_smoothing": 0.1,
         }
 
