@@ -1,5 +1,6 @@
 """The default tagger beside CRFsuite: accuracy on every corpus, speed and memory on CoNLL-2003."""
 
+import gc
 from pathlib import Path
 from statistics import mean, median
 
@@ -43,6 +44,7 @@ def _serve(path: Path, split: str, singly: bool) -> dict:
     calls = [[sentence] for sentence in X] if singly else [X]
 
     def tokens_a_second() -> float:
+        gc.collect()  # or the imports' objects are collected within whichever pass comes next
         return sum(map(len, X)) / seconds(lambda: [tagger.predict(call) for call in calls])
 
     first, repeated = tokens_a_second(), median(tokens_a_second() for _ in range(3))
@@ -59,7 +61,7 @@ def report_speed(fits: list[Fit], names: tuple[str, str], split: str) -> None:
     for singly, label in [(False, "all at once"), (True, "one sentence a call")]:
         # The two take turns, so that a slow spell of the machine falls on both.
         turns = [
-            [in_new_process(_serve, fit.path, split, singly) for fit in fits] for _ in range(3)
+            [in_new_process(_serve, fit.path, split, singly) for fit in fits] for _ in range(5)
         ]
         for key, what in [
             ("first", "first pass, tokens/s"),
