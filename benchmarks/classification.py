@@ -35,7 +35,7 @@ def tfidf(name: str, split: str) -> tuple[Any, list, Any, list]:
 
 def _prepare(kind: str, name: str, split: str, seed: int) -> tuple:
     if kind in _OVER_TFIDF:
-        # There it would take half an hour to stop by itself.
+        # There ten epochs already take minutes.
         capped = {"max_iter": 10} if (kind, name) == ("mlp", "thucnews") else {}
         return _OVER_TFIDF[kind](random_state=seed, **capped), *tfidf(name, split)[:2]
     vectors = data_path(VECTORS) if kind == "with-vectors" else None

@@ -13,7 +13,7 @@ from typing import Any
 __all__ = ["COLLOBERT_LANGUAGE_MODEL", "COLLOBERT_SENTENCE", "COLLOBERT_WINDOW"]
 
 #: The window network of Collobert et al. (2011), trained by the paper's rule. Its rate of 0.01
-#: suits hours of training: after 20 epochs it is some 10 points of F1 behind this one. Above 0.1,
+#: suits hours of training: after 20 epochs it is some 10 points of F1 behind this one. At 0.25,
 #: training on chunks diverges.
 COLLOBERT_WINDOW: dict[str, Any] = {
     "architecture": "window",

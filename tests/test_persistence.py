@@ -28,7 +28,7 @@ def assert_alike(found, expected):
         for pair in zip(found, expected, strict=True):
             assert_alike(*pair)
     elif isinstance(expected, float | np.ndarray):
-        np.testing.assert_allclose(found, expected, atol=1e-3)
+        np.testing.assert_allclose(found, expected, atol=1e-4 if np.ndim(expected) else 1e-3)
     else:
         assert found == expected
 
@@ -39,6 +39,10 @@ def test_saved_models_open_whole(path):
     for model in (sklearn_senna.load(path, [len]), joblib.load(path.with_suffix(".joblib"))):
         assert_alike(getattr(model, method)(X), answers)
         assert clone(model).get_params().keys() == model.get_params().keys()
+    if isinstance(model, SennaTagger):
+        tags = model.predict(X).tolist()
+        assert model.set_params(engine="keras").predict(X).tolist() == tags
+        assert_alike(model.predict_proba(X), answers)
 
 
 def test_every_estimator_has_a_saved_model_in_the_current_format():

@@ -20,17 +20,16 @@ class GraphTokens(NamedTuple):
     ends: tf.RaggedTensor
 
 
-def _moved(offsets: tf.RaggedTensor, codes: tf.RaggedTensor) -> tf.Tensor:
+def _moved(offsets: tf.RaggedTensor, text_starts: tf.Tensor) -> tf.Tensor:
     """Count offsets from the start of the first text, not of their own."""
-    return offsets.values + tf.gather(codes.row_starts(), offsets.value_rowids())
+    return offsets.values + tf.gather(text_starts, offsets.value_rowids())
 
 
 def _in_characters(texts: tf.Tensor, offsets: tf.RaggedTensor) -> tf.RaggedTensor:
     """tensorflow-text counts bytes."""
     first_bytes = tf.cumsum(tf.cast(tf.strings.length(texts), tf.int64), exclusive=True)
     codes, opening = tf.strings.unicode_decode_with_offsets(texts, "UTF-8")
-    opening = opening.values + tf.gather(first_bytes, opening.value_rowids())
-    wanted = offsets.values + tf.gather(first_bytes, offsets.value_rowids())
+    opening, wanted = _moved(opening, first_bytes), _moved(offsets, first_bytes)
     places = tf.searchsorted(opening, wanted, out_type=tf.int64)
     return offsets.with_values(places - tf.gather(codes.row_starts(), offsets.value_rowids()))
 
@@ -43,7 +42,7 @@ def _by_pattern(texts: tf.Tensor, method: str) -> GraphTokens:
     # Tokens are the delimiters that are kept; the other delimiters are the spaces between them.
     pattern = f"{PATTERNS[method]}|[ \n]+"
     _, starts, ends = tensorflow_text.regex_split_with_offsets(symbols, pattern, "(?s)[^ \n].*")
-    places = tf.ragged.range(_moved(starts, codes), _moved(ends, codes))
+    places = tf.ragged.range(*(_moved(part, codes.row_starts()) for part in (starts, ends)))
     words = encoded(places.with_values(tf.gather(codes.values, places.values)))
     return GraphTokens(starts.with_values(words), starts, starts.with_values(ends.values))
 

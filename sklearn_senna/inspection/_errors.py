@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from .._composition import fitted_tagger, steps_and_tagger
 from .._encoding.inputs import UNKNOWN
 from .._encoding.sentences import Tokens, check_tags
+from .._encoding.word_features import Spellings
 from ..metrics import unscored_labels
 from ..tags import Span
 from ._spans import paired_spans, past_tokenizer, quoted
@@ -111,7 +112,8 @@ def error_report(estimator: Any, X: Any, y: Any) -> ErrorReport:
     tokens = Tokens(X, encoder.word_column)
     known = [False] * len(tokens)
     if encoder.spelling_inputs:
-        known = (encoder.encode_words(tokens.words)["word"] > UNKNOWN).tolist()
+        words = Spellings([word or "" for word in tokens.words]).feature("word")
+        known = (encoder.spelling_inputs[0].encode(words) > UNKNOWN).tolist()
     report = ErrorReport({kind: {"seen": 0, "unseen": 0} for kind in KINDS}, [])
     pairs = paired_spans(y, estimator.predict(X), has_spans, unscored_labels(X))
     for index, (first, pair) in enumerate(zip(tokens.offsets, pairs, strict=False)):
