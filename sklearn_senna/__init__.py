@@ -8,6 +8,7 @@ from .features import (
     GazetteerFeature,
     ParseFeature,
     TaggerFeature,
+    TransformerFeature,
     VectorizerFeature,
 )
 from .language_models import (
@@ -49,6 +50,7 @@ __all__ = [
     "StyleVectorizer",
     "TaggerFeature",
     "Tokenizer",
+    "TransformerFeature",
     "VectorizerFeature",
     "WordVectors",
     "extract",

@@ -206,6 +206,9 @@ class WordVectors:
     def lookup(self, words: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
         """Give each word's vector, or else that of its lower-case form, or else zeros.
 
+        In a table from :meth:`from_hub`, a word of over three capitals is read in title case if
+        that takes fewer pieces: a cased model spells out ``LONDON`` but knows ``London``.
+
         Parameters
         ----------
         words : iterable of str
@@ -225,7 +228,7 @@ class WordVectors:
         ([[1.0, 2.0], [0.0, 0.0]], [True, False])
         """
         if self._pieces:
-            shares = self._pieces.shares(_checked_words(words))
+            shares = self._pieces.shares(_checked_words(words), recase=True)
             return shares @ self._vectors, np.diff(shares.indptr) > 0
         rows = self._find(words)
         found = rows >= 0

@@ -1,6 +1,7 @@
 """Plain definitions that the fast code is held to, and other shared helpers."""
 
 import itertools
+import string
 import subprocess
 import sys
 
@@ -47,3 +48,18 @@ def run_python(code, *arguments, **options):
     finished = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     assert finished.returncode == 0, finished.stderr
     return finished
+
+
+def tiny_encoder(folder, seed=0):
+    """Save a BERT with random weights, two layers and 32 positions, which spells most words out."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "left", *string.ascii_letters]
+    pieces += ["##" + letter for letter in string.ascii_letters]
+    vocabulary = {piece: index for index, piece in enumerate(pieces)}
+    BertTokenizer(vocabulary, do_lower_case=False).save_pretrained(folder)
+    torch.manual_seed(seed)
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "max_position_embeddings": 32}
+    depth = {"num_hidden_layers": 2, "num_attention_heads": 2, "initializer_range": 0.5}
+    BertModel(BertConfig(vocab_size=len(pieces), **sizes, **depth)).save_pretrained(folder)

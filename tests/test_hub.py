@@ -37,6 +37,15 @@ def test_a_word_is_the_mean_of_its_known_pieces(folder):
         table["☃"]
 
 
+def test_lookup_reads_capitals_in_title_case_if_that_takes_fewer_pieces(folder):
+    (folder / "vocab.txt").write_text("\n".join(["[UNK]", "Tarn", "T", "##A", "##R", "##N", "Tar"]))
+    table = WordVectors.from_hub(folder)
+    matrix = table.lookup(["TARN", "TAR", "TANN"])[0]
+    expected = [TABLE[1], TABLE[[2, 3, 4]].mean(0), TABLE[[2, 3, 5, 5]].mean(0)]
+    np.testing.assert_allclose(matrix, expected, atol=1e-6)
+    np.testing.assert_allclose(table["TARN"], TABLE[2:6].mean(0))
+
+
 def test_a_tokenizer_file_and_sharded_bfloat16_weights(folder):
     tokenizer = json.loads(WordVectors.from_hub(folder)._pieces.json)
     tokenizer["truncation"] = {"max_length": 1, "strategy": "LongestFirst", "stride": 0}

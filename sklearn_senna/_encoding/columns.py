@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 
-from .inputs import WIDEST_DENSE, Bag, Dense, Input, Lookup, WeightedBag
+from .inputs import DENSE_BLOCK, WIDEST_DENSE, Bag, Dense, Input, Lookup, WeightedBag
 from .sentences import Tokens, brief
 
 _WHOLE = (int, np.integer, np.bool_)
 _CONTAINERS = (list, tuple, Set, np.ndarray)
 
-# Dense values are standardised this many tokens at a time, to bound the memory that it takes.
-_DENSE_BLOCK = 8192
 _DENSE_DEVIATION = 0.5
 
 
@@ -117,8 +115,8 @@ def _checked(tokens: Tokens, column: Any, values: list[Any], kind: str, size: in
 def _learn_dense(name: str, values: list[Any]) -> Dense:
     present = [value for value in values if value is not None]
     scaler = StandardScaler()
-    for start in range(0, len(present), _DENSE_BLOCK):
-        block = present[start : start + _DENSE_BLOCK]
+    for start in range(0, len(present), DENSE_BLOCK):
+        block = present[start : start + DENSE_BLOCK]
         scaler.partial_fit(np.array(block, float).reshape(len(block), -1))
     width = min(len(scaler.mean_) + 1, WIDEST_DENSE)
     return Dense(name, width, scaler.mean_, _DENSE_DEVIATION / scaler.scale_)

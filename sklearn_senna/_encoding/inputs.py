@@ -22,6 +22,8 @@ Bag = Sequence[str] | Mapping[str, float]
 
 # A wider dense input is projected to this width before the first layer.
 WIDEST_DENSE = 128
+# Dense values are standardised this many tokens at a time, to bound the memory that it takes.
+DENSE_BLOCK = 1024
 # Standardised values are clipped, so that one wild value cannot overflow the network.
 _LARGEST_DEVIATION = 20.0
 
@@ -157,11 +159,12 @@ class Dense(Input):
         encoded = np.zeros((len(values), self.size), np.float32)
         encoded[:, -1] = 1
         present = [index for index, value in enumerate(values) if value is not None]
-        if present:
-            numbers = np.array([values[index] for index in present]).reshape(len(present), -1)
+        for start in range(0, len(present), DENSE_BLOCK):
+            block = present[start : start + DENSE_BLOCK]
+            numbers = np.array([values[index] for index in block]).reshape(len(block), -1)
             deviations = (numbers - self.mean) * self.scale
-            encoded[present, :-1] = deviations.clip(-_LARGEST_DEVIATION, _LARGEST_DEVIATION)
-            encoded[present, -1] = 0
+            encoded[block, :-1] = deviations.clip(-_LARGEST_DEVIATION, _LARGEST_DEVIATION)
+            encoded[block, -1] = 0
         return encoded
 
     def state(self) -> dict[str, Any]:

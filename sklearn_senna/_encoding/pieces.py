@@ -10,6 +10,13 @@ from scipy.sparse import csr_array
 
 from .._extras import import_extra
 
+_LONGEST_ACRONYM = 3
+
+
+def as_word(word: str) -> str:
+    """The space tells byte-level tokenizers that a word starts. None takes a lone surrogate."""
+    return word and " " + word.encode(errors="ignore").decode()
+
 
 def piece_ids(tokenizer: Mapping[str, Any]) -> dict[str, int]:
     """Give the pieces of a parsed tokenizer.json, in the order of their ids."""
@@ -39,14 +46,17 @@ class Pieces:
         if unknown is not None:
             self._row_of_id[unknown] = -1
 
-    def shares(self, words: Sequence[str]) -> csr_array:
+    def _ids(self, word: str) -> list[int]:
+        return self._marked.get(word) or self._encode(as_word(word), add_special_tokens=False).ids
+
+    def shares(self, words: Sequence[str], recase: bool = False) -> csr_array:
         """Give a (words, rows) matrix that averages each word's known pieces."""
-        # The space tells byte-level tokenizers that a word starts. None takes a lone surrogate.
-        texts = (word and " " + word.encode(errors="ignore").decode() for word in words)
-        ids = [
-            self._marked.get(word) or self._encode(text, add_special_tokens=False).ids
-            for word, text in zip(words, texts, strict=True)
-        ]
+        ids = list(map(self._ids, words))
+        for index, word in enumerate(words if recase else ()):
+            if len(word) > _LONGEST_ACRONYM and word.isupper():
+                titled = self._ids(word.title())
+                if (self._row_of_id[titled] >= 0).all():
+                    ids[index] = min(ids[index], titled, key=len)
         rows = self._row_of_id[np.fromiter(chain.from_iterable(ids), int)]
         owners = np.repeat(np.arange(len(words)), np.fromiter(map(len, ids), int))[rows >= 0]
         sizes = np.bincount(owners, minlength=len(words))

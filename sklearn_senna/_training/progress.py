@@ -3,8 +3,8 @@
 from typing import Any
 
 import keras
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+from .._progress import progress_bar
 
 
 class ProgressBar(keras.callbacks.Callback):
@@ -12,17 +12,7 @@ class ProgressBar(keras.callbacks.Callback):
 
     def __init__(self) -> None:
         super().__init__()
-        self._console = Console(stderr=True, highlight=False)
-        self._bar = Progress(
-            TextColumn("{task.description}"),
-            BarColumn(),
-            TimeElapsedColumn(),
-            TimeRemainingColumn(),
-            console=self._console,
-            transient=True,
-            redirect_stdout=False,
-            disable=not (self._console.is_terminal or self._console.is_jupyter),
-        )
+        self._bar = progress_bar()
         self._epoch = 0
 
     def on_train_begin(self, logs: Any = None) -> None:
@@ -37,7 +27,7 @@ class ProgressBar(keras.callbacks.Callback):
         self._bar.update(self._task, completed=completed, description=self._summary(logs))
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
-        self._console.print(self._summary(logs))
+        self._bar.console.print(self._summary(logs))
 
     def close(self) -> None:
         if not self._bar.disable:

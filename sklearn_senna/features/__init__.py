@@ -4,6 +4,7 @@ from ._function import FunctionFeature
 from ._gazetteer import GazetteerFeature
 from ._parse import ParseFeature
 from ._tagger import TaggerFeature
+from ._transformer import TransformerFeature
 from ._vectorizer import VectorizerFeature
 
 __all__ = [
@@ -11,5 +12,6 @@ __all__ = [
     "GazetteerFeature",
     "ParseFeature",
     "TaggerFeature",
+    "TransformerFeature",
     "VectorizerFeature",
 ]

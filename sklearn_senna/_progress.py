@@ -1,0 +1,32 @@
+"""A bar on standard error, which is drawn only on a terminal or in a notebook."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+
+def progress_bar() -> Any:
+    from rich import console, progress
+
+    screen = console.Console(stderr=True, highlight=False, markup=False)
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
+        console=screen,
+        transient=True,
+        redirect_stdout=False,
+        disable=not (screen.is_terminal or screen.is_jupyter),
+    )
+
+
+@contextmanager
+def progress_of(description: str, total: float | None, is_wanted: bool) -> Iterator[Callable]:
+    """Give a function that moves the bar on."""
+    if not is_wanted or (bar := progress_bar()).disable:
+        yield lambda amount: None
+        return
+    with bar:
+        yield partial(bar.advance, bar.add_task(description, total=total))

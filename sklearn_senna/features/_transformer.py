@@ -1,0 +1,233 @@
+"""A frozen transformer's vector for each token as a column."""
+
+import os
+import sys
+from functools import lru_cache
+from itertools import accumulate, chain, pairwise
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.utils import Tags
+
+from .._params import AUTO, FLAG, STRING, Rule, instance_of, one_of, whole
+from .._progress import progress_of
+from ._base import ColumnFeature, Samples, by_sentence, required_words, with_column
+from ._encoder import Encoder
+
+# Vectors are remembered, so that a search's folds share them. A server keeps far fewer.
+_KEPT_IN_FIT, _KEPT_IN_TRANSFORM = 2**30, 2**27
+_PROBE = ["The", "3", "ships", "left", "Tarnmouth", "."]
+_LAYER = Rule(whole(-1000).accepts, "a whole number")
+_LAYERS = Rule(
+    lambda v: isinstance(v, list | tuple | range) and len(v) > 0 and all(map(_LAYER.accepts, v)),
+    "a list of them",
+)
+
+Sentence = tuple[str, ...]
+
+
+class _Loaded:
+    """A model, with the vectors of sentences that it has encoded."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.encoder = encoder
+        self.probe = encoder(_PROBE, [0, len(_PROBE)], [-1], lambda share: None).mean(axis=0)
+        self.known: dict[tuple[tuple[int, ...], Sentence], np.ndarray] = {}
+        self.n_bytes = 0
+
+
+@lru_cache(maxsize=2)
+def _load(name: str, revision: str | None, device: str, changed: tuple) -> _Loaded:
+    return _Loaded(Encoder(name, revision, device))
+
+
+def _title_if_capitals(words: list[str]) -> list[str]:
+    return [word.title() for word in words] if "".join(words).isupper() else words
+
+
+class TransformerFeature(ColumnFeature):
+    """Add each token's vector in its sentence, from a frozen Hugging Face model, as a column.
+
+    It needs the ``transformers`` extra. A token's vector is the mean of its pieces'. A sentence
+    that is too long for the model is read in overlapping windows. A saved feature holds the
+    model's name and not its weights.
+
+    Parameters
+    ----------
+    model_name : str or path-like
+        A name on the Hub, or a folder with a tokenizer and safetensors weights.
+    layer : int, list of int or "auto", default="auto"
+        The layer to read, or several to average: 0 is the model's input and -1 its last.
+        ``"auto"`` averages the upper half.
+    column : str, default="transformer"
+        The new column's name.
+    revision : str, optional
+        A branch, tag or commit on the Hub.
+    recase : bool, default=True
+        Whether the model reads a sentence that is all in capitals in title case. A cased model
+        splits such headlines into letters.
+    word_column : str, default="word"
+        The key that holds the text in tokens that are dicts.
+    device : str, default="auto"
+        A PyTorch device, such as ``"cpu"``. ``"auto"`` takes a GPU if there is one.
+    verbose : bool or "auto", default="auto"
+        ``"auto"`` draws a progress bar on a terminal or in a notebook. True also says on
+        standard error how much each call encodes.
+
+    Attributes
+    ----------
+    layers_ : list of int
+        The layers that are averaged.
+    probe_ : ndarray
+        The model's answer to one sentence, by which :meth:`transform` notices another model.
+
+    Examples
+    --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sklearn_senna import SennaTagger
+    >>> bert = TransformerFeature("google-bert/bert-base-cased")
+    >>> model = make_pipeline(bert, SennaTagger())
+    >>> bert.transform([["Orla", "left"]])[0][0]["transformer"].shape  # doctest: +SKIP
+    (768,)
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        **ColumnFeature._rules,
+        "model_name": instance_of(str, os.PathLike, description="a model's name or folder"),
+        "layer": AUTO | _LAYER | _LAYERS,
+        "revision": one_of(None) | STRING,
+        "recase": FLAG,
+        "device": STRING,
+        "verbose": AUTO | FLAG | whole(0),
+    }
+
+    def __init__(
+        self,
+        model_name: Any,
+        *,
+        layer: Any = "auto",
+        column: str = "transformer",
+        revision: str | None = None,
+        recase: bool = True,
+        word_column: str = "word",
+        device: str = "auto",
+        verbose: bool | str = "auto",
+    ) -> None:
+        self.model_name = model_name
+        self.layer = layer
+        self.column = column
+        self.revision = revision
+        self.recase = recase
+        self.word_column = word_column
+        self.device = device
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Load the model, and note which it is. Nothing is trained.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            They are only checked.
+        y : ignored
+            Present for the sake of pipelines.
+
+        Returns
+        -------
+        self
+        """
+        required_words(self._tokens(X))
+        loaded = self._loaded()
+        self._adopt({"layers_": self._layers(loaded.encoder.n_layers), "probe_": loaded.probe})
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Samples:
+        """Call :meth:`fit`, then :meth:`transform`.
+
+        Parameters
+        ----------
+        X, y
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        list of lists of dict
+        """
+        return self.fit(X)._transform(X, _KEPT_IN_FIT)
+
+    def transform(self, X: Any) -> Samples:
+        """Give the sentences with the new column, which holds read-only float32 arrays.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            They are not changed.
+
+        Returns
+        -------
+        list of lists of dict
+        """
+        return self._transform(X, _KEPT_IN_TRANSFORM)
+
+    def _transform(self, X: Any, most_bytes: int) -> Samples:
+        tokens = self._tokens(X)
+        sentences = by_sentence(tokens, required_words(tokens))
+        with_column(tokens, self.column, tokens.words)  # refuses a clash before the long wait
+        sentences = list(map(tuple, map(_title_if_capitals if self.recase else list, sentences)))
+        loaded = self._loaded()
+        probe = getattr(self, "probe_", loaded.probe)
+        if probe.shape != loaded.probe.shape or not np.allclose(probe, loaded.probe, atol=0.02):
+            raise ValueError(
+                f"{os.fspath(self.model_name)!r} is not the model that this feature was fitted "
+                "with. Point model_name and revision at that one, or fit again."
+            )
+        layers = tuple(getattr(self, "layers_", None) or self._layers(loaded.encoder.n_layers))
+        found = {sentence: loaded.known.get((layers, sentence)) for sentence in sentences}
+        new = [sentence for sentence, vectors in found.items() if sentence and vectors is None]
+        if new:
+            encoded = self._encode(loaded.encoder, new, layers)
+            found.update(zip(new, encoded, strict=True))
+            if (n_bytes := loaded.n_bytes + sum(v.nbytes for v in encoded)) <= most_bytes:
+                loaded.known.update(((layers, sentence), found[sentence]) for sentence in new)
+                loaded.n_bytes = n_bytes
+        rows: Any = (found[sentence] for sentence in sentences if sentence)
+        return with_column(tokens, self.column, list(chain.from_iterable(rows)))
+
+    def _encode(
+        self, encoder: Encoder, sentences: list[Sentence], layers: tuple[int, ...]
+    ) -> list[np.ndarray]:
+        offsets = [0, *accumulate(map(len, sentences))]
+        description = f"encoding {offsets[-1]:,} tokens"
+        if self.verbose and self.verbose != "auto":
+            print(description, file=sys.stderr)
+        with progress_of(description, 1, bool(self.verbose) and offsets[-1] > 100) as advance:
+            vectors = encoder(list(chain.from_iterable(sentences)), offsets, layers, advance)
+        vectors.flags.writeable = False
+        return [vectors[start:end] for start, end in pairwise(offsets)]
+
+    def _loaded(self) -> _Loaded:
+        name = os.fspath(self.model_name)
+        # A folder may be written again, or be another one after a change of directory.
+        files = sorted(Path(name).resolve().iterdir()) if os.path.isdir(name) else []
+        changed = tuple((file, file.lstat().st_mtime_ns) for file in files)
+        return _load(name, self.revision, self.device, changed)
+
+    def _layers(self, n_layers: int) -> list[int]:
+        if self.layer == "auto":
+            return list(range((n_layers + 1) // 2, n_layers + 1))
+        layers = np.atleast_1d(self.layer)
+        if layers.max() > n_layers or layers.min() < -n_layers - 1:
+            raise ValueError(
+                f"layer is {self.layer!r}, but {os.fspath(self.model_name)!r} has the layers 0 "
+                f"(its input) to {n_layers}."
+            )
+        return (layers % (n_layers + 1)).tolist()
+
+    def _build_runtime(self) -> None:
+        """The model is loaded on first use, so that a saved feature opens anywhere."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags
