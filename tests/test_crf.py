@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from oracles import best_path, path_log_probability, path_marginals, run_python
 
+from sklearn_senna._encoding.tagset import TagSet
+from sklearn_senna._training.likelihood import lattice_loss
 from sklearn_senna.layers import CRF
 
 # isort: split
@@ -198,3 +200,30 @@ def test_another_backend_gets_a_clear_error():
         "except ImportError as error:\n    print(error)"
     )
     assert "Set KERAS_BACKEND=tensorflow" in run_python(code, env=os.environ).stdout
+
+
+@pytest.mark.parametrize("is_partial", [False, True])
+def test_the_loss_of_training_on_a_cpu_is_the_layers(is_partial):
+    rng = np.random.default_rng(0)
+    moves, starts, ends = TagSet.learn([["B-A", "B-B", "O"]], "auto").legal_moves()
+    crf = CRF(9, moves, allowed_starts=starts, allowed_ends=ends)
+    scores = tf.Variable(rng.normal(0, 2, (2, 6, 9)).astype("f"))
+    crf(scores)
+    for weight in crf.weights:
+        weight.assign(rng.normal(size=weight.shape))
+    mask = np.array([[1, 1, 1, 0, 1, 1], [1, 0, 0, 1, 1, 0]], bool)
+    tags = np.array([[0, 1, 2, 0, 8, 7], [3, 0, 0, 4, 6, 0]], np.int32)
+    weights = np.array([[2, 2, 2, 0, 1, 1], [3, 0, 0, 0.5, 0.5, 0]], "f")
+    if is_partial:
+        tags = np.eye(9, dtype=bool)[tags] | (rng.random((2, 6, 9)) < 0.4)
+    results = []
+    for loss in (
+        lambda: lattice_loss(crf, scores, tags, mask, weights),
+        lambda: -tf.reduce_sum(weights * crf.packed_log_likelihood(scores, *constants)),
+    ):
+        constants = tf.constant(tags), tf.constant(mask)
+        with tf.GradientTape() as tape:
+            value = 2 * loss()
+        results.append([value, *tape.gradient(value, [scores, *(w.value for w in crf.weights)])])
+    for found, expected in zip(*results, strict=True):
+        np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-4)

@@ -16,8 +16,6 @@ from .pretrained import Pretrained
 from .sentences import Tokens
 from .word_features import BAG_FEATURES, Spellings
 
-_FEATURE_WIDTHS = {"case": 5, "suffixes": 32}
-_FEATURE_WIDTH = 16
 _MOST_COLUMNS = 1000
 _KEYED = "(the other keys)"  # stands for a column's name
 
@@ -40,9 +38,10 @@ class EncodedTokens:
 
 def _learn_spelling(words: list[str], features: Sequence[str], embedding_size: int) -> list[Input]:
     spellings = Spellings(words)
+    widths = {"word": embedding_size, "case": 5, "suffixes": max(embedding_size // 2, 8)}
     inputs = []
     for name in ["word", *features]:
-        width = embedding_size if name == "word" else _FEATURE_WIDTHS.get(name, _FEATURE_WIDTH)
+        width = widths.get(name, max(embedding_size // 32 * 8, 8))
         learn: Any = WeightedBag.learn if name in BAG_FEATURES else Lookup
         inputs.append(learn(name, width, spellings.feature(name)))
     return inputs

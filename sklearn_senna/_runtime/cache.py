@@ -2,9 +2,12 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
+
+from .lanes import aligned
 
 CACHE_BYTES = 64 * 2**20
 # The words themselves are kept too, so they have a budget of their own.
@@ -43,14 +46,13 @@ class TypeCache:
         return table, np.fromiter(map(rows.__getitem__, words), np.int32, len(words))
 
     def _add(self, words: Sequence[Any]) -> tuple[dict[Any, int], np.ndarray]:
-        distinct = dict.fromkeys(words)
         with self._lock:
             rows, table = self._current
-            new = [word for word in distinct if word not in rows]
+            new = list(dict.fromkeys(filterfalse(rows.__contains__, words)))
             if len(rows) + len(new) > len(table) or self._characters > _CACHE_CHARACTERS:
                 # The system backs only the pages that are written, so an empty table is free.
-                rows, table = {}, np.empty((self.capacity, self._row_size), np.float32)
-                self._current, self._characters, new = (rows, table), 0, list(distinct)
+                rows, table = {}, aligned(self.capacity, self._row_size)
+                self._current, self._characters, new = (rows, table), 0, list(dict.fromkeys(words))
             if new:
                 start, end = len(rows), len(rows) + len(new)
                 self._fill(new, table[start:end])

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 # With fewer tokens than this, moving them to a GPU costs more than it saves.
 GPU_TOKENS = 100_000
+NUMPY_ENGINES = ("auto", "numpy")  # for fewer tokens than that
 
 
 def uses_keras(engine: str, count_tokens: Callable[[], int]) -> bool:

@@ -19,7 +19,7 @@ from .spelling import Speller
 from .windows import UNBOUNDED, side_by_side, sum_windows
 
 # Tokens are taken this many at a time, which bounds memory for a sentence of any length.
-BLOCK = 1024
+BLOCK = 4096
 
 
 @kernel
@@ -73,9 +73,9 @@ class FirstLayer:
     ) -> None:
         window_size = len(weights["window/kernel"])
         self._margin = window_size // 2
-        self._bounds = bounds
-        self._bias = np.array(weights["window/bias"], ndmin=2)
-        self._words = words = _Shares(encoder.word_inputs, weights, 0)
+        self.bounds = bounds
+        self.bias = np.array(weights["window/bias"], ndmin=2)
+        self.words = words = _Shares(encoder.word_inputs, weights, 0)
         self._columns = _Shares(encoder.token_inputs, weights, words.end)
 
         # Made on first use, so that fitting and loading do not wait for the compiler.
@@ -98,14 +98,14 @@ class FirstLayer:
             first = max(start - self._margin, 0)
             seen = slice(first, start + BLOCK + self._margin)
             where = offsets, first, (start, min(start + BLOCK, len(words))), 1
-            total = self._bias
+            total = self.bias
             if columns:
                 shares = self._columns({name: values[seen] for name, values in columns.items()})
                 rows = np.arange(len(shares), dtype=np.int32)
-                bounds = UNBOUNDED if self._words.end else self._bounds
+                bounds = UNBOUNDED if self.words.end else self.bounds
                 total = sum_windows(shares, rows, self._columns.padding, *where, bounds, total)
-            if self._words.end:
+            if self.words.end:
                 found = self.cache.lookup(words[seen])
-                total = sum_windows(*found, self._words.padding, *where, self._bounds, total)
+                total = sum_windows(*found, self.words.padding, *where, self.bounds, total)
                 del found  # or it would keep a full table alive beside the next
             yield total

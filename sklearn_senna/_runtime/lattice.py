@@ -9,6 +9,19 @@ from .jit import kernel
 
 # A legal tag or move counts as at most this far below the best, so no product underflows.
 _RANGE = 150.0
+_NEGLIGIBLE = 1e-9
+
+
+@kernel
+def _legal_ranges(moves: np.ndarray) -> np.ndarray:
+    """Give each row the range outside which it is zero."""
+    ranges = np.zeros((len(moves), 2), np.uint64)
+    for tag in range(len(moves)):
+        for other in range(len(moves)):
+            if moves[tag, other] > 0:
+                ranges[tag, 0] = ranges[tag, 0] if ranges[tag, 1] else np.uint64(other)
+                ranges[tag, 1] = other + 1
+    return ranges
 
 
 @kernel
@@ -16,7 +29,7 @@ def _sweep(
     odds: np.ndarray, offsets: np.ndarray, moves: np.ndarray, step: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Give the odds of all paths into each tag from one side, and each token's divisor."""
-    n_tags = len(moves)
+    n_tags, ranges = len(moves), _legal_ranges(moves)
     incoming, totals = np.zeros(odds.shape), np.zeros(len(odds))
     for sentence in range(len(offsets) - 1):
         first, last = offsets[sentence], offsets[sentence + 1] - 1
@@ -27,13 +40,44 @@ def _sweep(
                 totals[token] += incoming[token, tag] * odds[token, tag]
             if token == last or totals[token] == 0:
                 break
-            following, scale = incoming[token + step], 1 / totals[token]
+            following, scale = np.uint64(token + step), 1 / totals[token]
             for tag in range(n_tags):
-                share, row = incoming[token, tag] * odds[token, tag] * scale, moves[tag]
-                if share > 0:
-                    for other in range(n_tags):
-                        following[other] += share * row[other]
+                share = incoming[token, tag] * odds[token, tag] * scale
+                for other in range(ranges[tag, 0], ranges[tag, 1]):
+                    incoming[following, other] += share * moves[tag, other]
     return incoming, totals
+
+
+@kernel
+def _count(
+    odds: np.ndarray,
+    offsets: np.ndarray,
+    moves: np.ndarray,
+    forward: np.ndarray,
+    backward: np.ndarray,
+    weights: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    n_tags, ranges = len(moves), _legal_ranges(moves)
+    by_tag, by_move = np.empty(odds.shape, np.float32), np.zeros(moves.shape)
+    onward = np.empty(n_tags)
+    for sentence in range(len(offsets) - 1):
+        for token in range(offsets[sentence + 1] - 1, offsets[sentence] - 1, -1):
+            everything = so_far = 0.0
+            for tag in range(n_tags):
+                so_far += forward[token, tag] * odds[token, tag]
+                everything += forward[token, tag] * odds[token, tag] * backward[token, tag]
+            scale = weights[token] / everything
+            for tag in range(n_tags):
+                before = forward[token, tag] * odds[token, tag]
+                by_tag[token, tag] = chance = before * backward[token, tag] * scale
+                # The moves out of a tag are together as likely as the tag.
+                if token + 1 < offsets[sentence + 1] and chance > _NEGLIGIBLE * weights[token]:
+                    share = before / so_far
+                    for other in range(ranges[tag, 0], ranges[tag, 1]):
+                        by_move[tag, other] += share * onward[other]
+            for tag in range(n_tags):
+                onward[tag] = odds[token, tag] * backward[token, tag] * scale
+    return by_tag, by_move * moves
 
 
 def _odds(scores: np.ndarray, top: np.ndarray, temperature: float) -> np.ndarray:
@@ -80,6 +124,11 @@ class Lattice:
     def marginals(self) -> np.ndarray:
         joint = self._forward * self._odds * self._backward[0]
         return joint / joint.sum(axis=1, keepdims=True)
+
+    def expected_counts(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Give the marginals of tags and the sum of those of moves, times each token's weight."""
+        sweeps = self._forward, self._backward[0]
+        return _count(self._odds, self._bounds, self._moves, *sweeps, weights)
 
     def log_run_probabilities(
         self, path: np.ndarray, starts: np.ndarray, ends: np.ndarray

@@ -1,6 +1,6 @@
 """The taggers' networks in NumPy: from tokens to (n_tokens, n_tags) scores."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,15 @@ from .._encoding.predicates import STEPS
 from .._encoding.sentences import Tokens
 from .._encoding.tokens import TokenEncoder
 from .dense import BOUNDS, activate, dense
-from .first_layer import FirstLayer
+from .first_layer import BLOCK, FirstLayer
+from .products import panels
 from .sentence import max_pool, mean_pool, predicate_context
-from .windows import UNBOUNDED, side_by_side, sum_windows
+from .windows import UNBOUNDED, add_to_means, side_by_side, sum_windows, window_scores
 
 
 class _Network:
     clips_first_layer = False
+    most_fused_words = 0  # how many words, with no columns, ``fused_scores`` takes
 
     def __init__(
         self, network: Mapping[str, Any], encoder: TokenEncoder, weights: Mapping[str, np.ndarray]
@@ -25,6 +27,7 @@ class _Network:
         self._encoder = encoder
         self._weights = weights
         self._activation = network["activation"]
+        self._from_mean = weights["mean_scores/kernel"] if network["sentence_mean"] else None
         self._upper_names = [f"hidden{i}" for i in range(1, len(network["hidden_layer_sizes"]))]
         bounds = BOUNDS[self._activation] if self.clips_first_layer else UNBOUNDED
         self.first_layer = FirstLayer(encoder, weights, bounds)
@@ -32,12 +35,18 @@ class _Network:
     def __call__(self, tokens: Tokens, offsets: np.ndarray) -> np.ndarray:
         columns = self._encoder.encode_columns(tokens)
         blocks = self.first_layer.blocks(tokens.words, columns, offsets)
-        scores = []
+        scores: list[np.ndarray] = []
+        means = np.zeros((len(offsets) - 1, self._network["hidden_layer_sizes"][-1]), np.float32)
         for hidden in self._hidden(blocks, columns, offsets):
             for name in self._upper_names:
                 hidden = activate(self._activation, dense(self._weights, name, hidden))
+            if self._from_mean is not None:
+                add_to_means(hidden, offsets, sum(map(len, scores)), means)
             scores.append(dense(self._weights, "scores", hidden))
-        return scores[0] if len(scores) == 1 else np.concatenate(scores)
+        joined = scores[0] if len(scores) == 1 else np.concatenate(scores)
+        if self._from_mean is not None:
+            joined += np.repeat(means @ self._from_mean, np.diff(offsets), axis=0)
+        return joined
 
     def _hidden(
         self, blocks: Iterable[np.ndarray], columns: Encoded, offsets: np.ndarray
@@ -48,6 +57,23 @@ class _Network:
 
 class WindowNetwork(_Network):
     clips_first_layer = True
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        layer, bias = self.first_layer, self._weights["scores/bias"]
+        top = panels(self._weights["scores/kernel"], bias)
+        from_mean = top[:0] if self._from_mean is None else panels(self._from_mean, 0 * bias)
+        self._fused = layer.words.padding, layer.bounds, layer.bias, top, from_mean, len(bias)
+        has_more = self._encoder.token_inputs or self._upper_names or self._activation == "tanh"
+        self.most_fused_words = 0 if has_more else BLOCK
+
+    def __call__(self, tokens: Tokens, offsets: np.ndarray) -> np.ndarray:
+        if len(tokens.words) <= self.most_fused_words:
+            return self.fused_scores(tokens.words, offsets)
+        return super().__call__(tokens, offsets)
+
+    def fused_scores(self, words: Sequence[Any], offsets: np.ndarray) -> np.ndarray:
+        return window_scores(*self.first_layer.cache.lookup(words), offsets, *self._fused)
 
     def _hidden(
         self, blocks: Iterable[np.ndarray], columns: Encoded, offsets: np.ndarray
@@ -102,6 +128,8 @@ class DilatedNetwork(_Network):
 
 class GreedyNetwork:
     """Gives the words' part of the hidden layer; ``beam`` adds that of the earlier tags."""
+
+    most_fused_words = 0
 
     def __init__(
         self, network: Mapping[str, Any], encoder: TokenEncoder, weights: Mapping[str, np.ndarray]

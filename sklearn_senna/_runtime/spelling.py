@@ -12,6 +12,7 @@ import numpy as np
 from .._encoding.inputs import MISSING, N_RESERVED, UNKNOWN
 from .._encoding.word_features import CASES, LONGEST_SPELLING, MARK, folded_and_symbols
 from .jit import kernel
+from .lanes import LANES, add, filled, load, prefetch, store
 
 _WORD, _SHAPE, _CASE, _SUFFIX, _PREFIX, _CHARACTERS = range(6)
 # Each feature's kind, and the least and most characters of an affix.
@@ -34,26 +35,29 @@ def _codes(text: str) -> np.ndarray:
 
 
 @kernel(inline="always")
-def _slot(keys: np.ndarray, feature: int, codes: np.ndarray, start: int, end: int) -> Any:
-    """Give a value's hash, and the slot of ``keys`` that holds it or else is free."""
+def _hash(feature: int, codes: np.ndarray, start: int, end: int) -> Any:
     key = np.uint64(feature + 1) * _MIXER
     for at in range(start, end):
         key = (key ^ np.uint64(codes[at] + 1)) * _MIXER
         key ^= key >> np.uint64(32)
-    key |= np.uint64(1)
-    slot = np.int64(key >> np.uint64(1)) & (len(keys) - 1)
-    while keys[slot] != key and keys[slot] != 0:
-        slot = (slot + 1) & (len(keys) - 1)
-    return key, slot
+    return np.int64(key >> np.uint64(1)) | 1
+
+
+@kernel(inline="always")
+def _slot(index: np.ndarray, key: int) -> int:
+    """Give the row of ``index``, which pairs hashes with table rows, that has a key or is free."""
+    slot = (key >> 1) & (len(index) - 1)
+    while index[slot, 0] != key and index[slot, 0] != 0:
+        slot = (slot + 1) & (len(index) - 1)
+    return slot
 
 
 @kernel
-def _enter(
-    keys: np.ndarray, rows: np.ndarray, feature: int, codes: np.ndarray, ends: np.ndarray
-) -> None:
+def _enter(index: np.ndarray, feature: int, codes: np.ndarray, ends: np.ndarray) -> None:
     for value in range(len(ends)):
-        key, slot = _slot(keys, feature, codes, ends[value - 1] if value else 0, ends[value])
-        keys[slot], rows[slot] = key, N_RESERVED + value
+        key = _hash(feature, codes, ends[value - 1] if value else 0, ends[value])
+        slot = _slot(index, key)
+        index[slot, 0], index[slot, 1] = key, N_RESERVED + value
 
 
 @kernel(inline="always")
@@ -80,71 +84,100 @@ def _case(shape: np.ndarray, size: int) -> int:
 
 
 @kernel
+def _members(
+    codes: np.ndarray, lengths: np.ndarray, layout: np.ndarray, index: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the hashes of all values, and where those of each word and feature end.
+
+    ``codes`` and ``lengths`` hold all the folded words, then all their symbols.
+    """
+    n_words = len(lengths) // 2
+    end, symbols_end, n_found = 0, lengths[:n_words].sum(), 0
+    keys = np.empty(symbols_end + 4 * n_words * len(layout), np.int64)
+    ends = np.empty((n_words, len(layout)), np.int64)
+    shape, case = np.empty(LONGEST_SPELLING, np.uint32), np.empty(1, np.uint32)
+    for word in range(n_words):
+        start, end = end, end + lengths[word]
+        symbols_start, symbols_end = symbols_end, symbols_end + lengths[n_words + word]
+        size = _write_shape(codes, symbols_start, symbols_end, shape)
+        for feature in range(len(layout)):
+            kind, least, most = layout[feature, 0], layout[feature, 1], layout[feature, 2]
+            count = min(end - start, LONGEST_SPELLING) if kind == _CHARACTERS else most - least + 1
+            for member in range(count):
+                if kind == _SUFFIX:
+                    key = _hash(feature, codes, max(start, end - least - member), end)
+                elif kind == _PREFIX:
+                    key = _hash(feature, codes, start, min(end, start + least + member))
+                elif kind == _CHARACTERS:
+                    key = _hash(feature, codes, start + member, start + member + 1)
+                elif kind == _SHAPE:
+                    key = _hash(feature, shape, 0, size)
+                elif kind == _CASE:
+                    case[0] = _case(shape, size)
+                    key = _hash(feature, case, 0, 1)
+                else:
+                    key = _hash(feature, codes, start, end)
+                prefetch(index, 2 * ((key >> 1) & (len(index) - 1)))
+                keys[n_found + member] = key
+            ends[word, feature] = n_found = n_found + count
+    return keys, ends
+
+
+@kernel
 def _spell(
     codes: np.ndarray,
     lengths: np.ndarray,
     layout: np.ndarray,
-    keys: np.ndarray,
-    rows: np.ndarray,
+    index: np.ndarray,
     tables: np.ndarray,
     missing: int,
 ) -> np.ndarray:
-    """``codes`` and ``lengths`` hold all the folded words, then all their symbols."""
-    n_words = len(lengths) // 2
-    out = np.zeros((n_words, layout[:, 3].sum()), np.float32)
-    shape = np.empty(LONGEST_SPELLING, np.uint32)
-    found = np.empty(LONGEST_SPELLING, np.int32)
-    end, symbols_end = 0, lengths[:n_words].sum()
-    for word in range(n_words):
-        start, end = end, end + lengths[word]
-        symbols_start, symbols_end = symbols_end, symbols_end + lengths[n_words + word]
-        size, column = _write_shape(codes, symbols_start, symbols_end, shape), 0
+    """Each pass asks early for the memory that the next will read."""
+    found, ends = _members(codes, lengths, layout, index)
+    first = 0
+    for word in range(len(ends)):
         for feature in range(len(layout)):
-            kind, least, most, width, table = layout[feature]
-            n_found = min(end - start, len(found)) if kind == _CHARACTERS else most - least + 1
-            for member in range(n_found):
-                first, last = start, end
-                if kind == _SUFFIX:
-                    first = max(start, end - least - member)
-                elif kind == _PREFIX:
-                    last = min(end, start + least + member)
-                elif kind == _CHARACTERS:
-                    first, last = start + member, start + member + 1
-                if kind == _CASE:
-                    found[-1] = _case(shape, size)
-                    slot = _slot(keys, feature, found, len(found) - 1, len(found))[1]
-                elif kind == _SHAPE:
-                    slot = _slot(keys, feature, shape, 0, size)[1]
-                else:
-                    slot = _slot(keys, feature, codes, first, last)[1]
-                found[member] = rows[slot]
-            if word == missing and kind != _CHARACTERS and least == most:
-                found[0] = MISSING
-            vector = out[word, column : column + width]
-            for member in range(n_found):
-                row = tables[table + found[member] * width :]
-                for unit in range(width):
-                    vector[unit] += row[unit]
-            column += width
+            width, table = layout[feature, 3], layout[feature, 4]
+            is_lookup = (
+                layout[feature, 0] != _CHARACTERS and layout[feature, 1] == layout[feature, 2]
+            )
+            for member in range(first, ends[word, feature]):
+                row = index[_slot(index, found[member]), 1]
+                found[member] = table + width * (MISSING if word == missing and is_lookup else row)
+                for unit in range(0, width + LANES - 1, LANES):
+                    prefetch(tables, found[member] + unit)
+            first = ends[word, feature]
+    out = np.empty((len(ends), layout[:, 3].sum()), np.float32)
+    first = at = 0
+    for word in range(len(ends)):
+        for feature in range(len(layout)):
+            width = layout[feature, 3]
+            for unit in range(0, width, LANES):
+                total = filled(np.float32(0))
+                for member in range(first, ends[word, feature]):
+                    total = add(total, load(tables, found[member] + unit, LANES))
+                store(out, at + unit, width - unit, total)
+            first, at = ends[word, feature], at + width
     return out
 
 
 class Speller:
     def __init__(self, inputs: Sequence[Any], weights: Mapping[str, np.ndarray]) -> None:
         n_slots = 2 ** (2 * sum(source.size for source in inputs)).bit_length()
-        keys, rows = np.zeros(n_slots, np.uint64), np.full(n_slots, UNKNOWN, np.int32)
+        index = np.tile(np.array([0, UNKNOWN], np.int64), (n_slots, 1))
         layout, tables, start = [], [], 0
         for feature, source in enumerate(inputs):
             values = source.vocabulary
             if source.name == "case":
                 values = [chr(CASES.index(value)) for value in values]
             ends = np.cumsum(list(map(len, values)), dtype=np.int64)
-            _enter(keys, rows, feature, _codes("".join(values)), ends)
+            _enter(index, feature, _codes("".join(values)), ends)
             table = weights[f"{source.name}_table/embeddings"].ravel()
             tables.append(table * np.float32(source.scale) if source.kind == "bag" else table)
             layout.append((*_KINDS[source.name], source.width, start))
             start += len(table)
-        self._index = np.array(layout), keys, rows, np.concatenate(tables)
+        tables.append(np.zeros(LANES, np.float32))  # the last row is read a whole value at a time
+        self._index = np.array(layout), index, np.concatenate(tables)
 
     def __call__(self, words: list[Any]) -> np.ndarray:
         """Give the vectors of different words, of which None stands for no word."""

@@ -207,7 +207,11 @@ def build_tagger(
     n_tags = len(tagset.tags)
     builder = _Builder(network, encoder, n_tags, dropout, seed, shared)
     hidden = builder.upper_layers(getattr(builder, network["architecture"])())
-    scores = Dense(n_tags, name="scores", **EMPTY_KERNEL)(builder.drop(hidden))
+    hidden = builder.drop(hidden)
+    scores = Dense(n_tags, name="scores", **EMPTY_KERNEL)(hidden)
+    if network["sentence_mean"]:
+        shifts = Dense(n_tags, use_bias=False, name="mean_scores", **EMPTY_KERNEL)(hidden)
+        scores += layers.SentenceMean()([shifts, builder.mask])
     if network["architecture"] == "greedy":
         return keras.Model(builder.inputs, scores, name="greedy_tagger")
     transitions, starts, ends = tagset.legal_moves()

@@ -39,6 +39,8 @@ class RowAdam(RowOptimizer):
     """
 
     BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-7
+    # Without it, a rare word's row is not pushed by a gradient from many steps ago.
+    rows_have_momentum = True
 
     def build(self, variables: Sequence[Any]) -> None:
         super().build(variables)
@@ -82,11 +84,13 @@ class RowAdam(RowOptimizer):
             )
             return
         rows, gradient = _sum_repeated_rows(gradient)
-        mean = self.BETA_1 * means.sparse_read(rows) + (1 - self.BETA_1) * gradient
         square = self.BETA_2 * squares.sparse_read(rows) + (1 - self.BETA_2) * tf.square(gradient)
-        rate = learning_rate * tf.sqrt(1 - powers[1]) / (1 - powers[0])
-        moved = weights.sparse_read(rows) - rate * mean / (tf.sqrt(square) + self.EPSILON)
-        for store, values in ((means, mean), (squares, square), (weights, moved)):
+        rate, stores = learning_rate * tf.sqrt(1 - powers[1]), [(squares, square)]
+        if self.rows_have_momentum:
+            gradient = self.BETA_1 * means.sparse_read(rows) + (1 - self.BETA_1) * gradient
+            rate, stores = rate / (1 - powers[0]), [*stores, (means, gradient)]
+        moved = weights.sparse_read(rows) - rate * gradient / (tf.sqrt(square) + self.EPSILON)
+        for store, values in [*stores, (weights, moved)]:
             store.scatter_update(tf.IndexedSlices(values, rows))
 
 
@@ -102,7 +106,7 @@ class Muon(RowAdam):
     _COEFFICIENTS, _N_ROUNDS = (3.4445, -4.775, 2.0315), 4
 
     def update_step(self, gradient: Any, variable: Any, learning_rate: Tensor) -> None:
-        if variable.name != "kernel" or variable.path.split("/")[-2] == "scores":
+        if variable.name != "kernel" or variable.path.endswith("scores/kernel"):
             super().update_step(gradient, variable, learning_rate)
             return
         means = self._moments[id(variable)][0].value

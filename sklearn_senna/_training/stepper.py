@@ -38,6 +38,7 @@ class Schedule:
     tol: float
     verbose: bool
     is_steady: bool = False  # whether the rate is constant, since more training will follow
+    rows_have_momentum: bool = True
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any], stops_early: bool) -> Self:
@@ -50,6 +51,7 @@ class Schedule:
             settings["tol"],
             bool(settings["verbose"]),
             settings.get("is_steady", False),
+            (settings.get("architecture"), settings["solver"]) != ("window", "muon"),
         )
 
 
@@ -67,6 +69,7 @@ class Stepper:
         if self._decays:
             kind = {"adam": RowAdam, "muon": Muon}[schedule.solver]
             self.optimizer = kind(schedule.learning_rate, weight_decay=schedule.weight_decay)
+            self.optimizer.rows_have_momentum = schedule.rows_have_momentum
         else:
             divisors = list(map(fan_ins(model).__getitem__, names))
             self.optimizer = FanInSGD(schedule.learning_rate, divisors)

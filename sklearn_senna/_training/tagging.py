@@ -8,7 +8,9 @@ from .._encoding.grid import PADDING, grid_inputs, one_sentence_a_row
 from .._encoding.tagset import PREVIOUS_TAGS
 from .._encoding.tokens import EncodedTokens
 from ..layers._chain import FORBIDDEN
+from .device import gpus
 from .inference import similar_lengths, traced
+from .likelihood import lattice_loss
 from .stepper import Loss
 
 
@@ -18,6 +20,9 @@ def tagging_loss(model: keras.Model, likelihood: str, choices: np.ndarray | None
     def loss(arrays: dict[str, tf.Tensor]) -> tf.Tensor:
         scores = model({name: arrays[name] for name in model.input}, training=True)
         tags = arrays["tags"] if choices is None else tf.gather(choices, arrays["tags"])
+        if likelihood == "sentence" and not gpus():
+            crf = model.get_layer("crf")
+            return lattice_loss(crf, scores, tags, arrays["mask"], arrays["token_weights"])
         if likelihood == "sentence":
             terms = model.get_layer("crf").packed_log_likelihood(scores, tags, arrays["mask"])
         elif choices is not None:

@@ -5,7 +5,7 @@ from ._crf import CRF
 from ._fast import ByteDropout, ProductConv1D, RowEmbedding
 from ._inputs import BagEmbedding, LearnedPadding, SparseDense
 from ._language import PairScores, TiedEmbedding
-from ._sentence import PredicateContext, SentencePooling
+from ._sentence import PredicateContext, SentenceMean, SentencePooling
 
 __all__ = [
     "CRF",
@@ -16,6 +16,7 @@ __all__ = [
     "PredicateContext",
     "ProductConv1D",
     "RowEmbedding",
+    "SentenceMean",
     "SentencePooling",
     "SparseDense",
     "TiedEmbedding",

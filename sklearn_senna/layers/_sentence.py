@@ -165,6 +165,32 @@ class SentencePooling(keras.layers.Layer):
 
 
 @register
+class SentenceMean(keras.layers.Layer):
+    """Give each position the mean of its sentence's vectors.
+
+    It is called on ``[vectors, mask]``; each run of true values in the mask is a sentence.
+
+    Parameters
+    ----------
+    **kwargs
+        Passed to ``keras.layers.Layer``.
+
+    Examples
+    --------
+    >>> vectors, mask = np.array([[[1.0], [3.0], [9.0]]]), np.array([[True, True, False]])
+    >>> SentenceMean()([vectors, mask]).numpy()[mask].tolist()
+    [[2.0], [2.0]]
+    """
+
+    def call(self, inputs: list[Tensor]) -> Tensor:
+        vectors, numbers = inputs[0], _sentence_numbers(inputs[1])
+        return _over_sentences(tf.math.unsorted_segment_mean, vectors, numbers)
+
+    def compute_output_shape(self, input_shape: Any) -> Any:
+        return input_shape[0]
+
+
+@register
 class PredicateContext(keras.layers.Layer):
     """Give each position its predicate's vector, and the mean of the vectors on the way to it.
 

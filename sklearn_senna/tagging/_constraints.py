@@ -12,7 +12,7 @@ from .._encoding.sentences import check_tags, is_sequence
 from .._encoding.tagset import TagSet
 from .._runtime.decoding import FORBIDDEN, Chain, viterbi
 from .._runtime.lattice import Lattice
-from ._decoder import Decoder, Request, Scored, by_sentence, legal_chain
+from ._decoder import Decoder, Request, Scored, by_sentence
 
 _TEMPERATURES = (0.05, 20.0)
 _BLOCK = 1000  # sentences
@@ -32,7 +32,8 @@ def _pathless(scores: np.ndarray, offsets: np.ndarray, chain: Chain) -> np.ndarr
 def refuse_contradictions(
     choices: Choices, offsets: np.ndarray, tagset: TagSet, numbers: np.ndarray
 ) -> None:
-    table, chain = np.where(choices.table, np.float32(0), FORBIDDEN), legal_chain(tagset)
+    table = np.where(choices.table, np.float32(0), FORBIDDEN)
+    chain = Chain.among(tagset.legal_moves())
     for first in range(0, len(numbers), _BLOCK):
         bounds = offsets[first : first + _BLOCK + 1]
         scores = table[choices.ids[bounds[0] : bounds[-1]]]

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._encoding.sentences import Tokens
 from .._encoding.tagset import TagSet
-from .._runtime.decoding import FORBIDDEN, Chain, viterbi
+from .._runtime.decoding import Chain, viterbi
 from .._runtime.lattice import Lattice
 from .._runtime.nbest import best_paths
 from ..tags import Span
@@ -35,11 +35,6 @@ class Request:
     engine: str = "auto"
     n_jobs: int | None = None
     first: int = 0  # the number of the first sentence, for messages
-
-
-def legal_chain(tagset: TagSet, transitions: Any = 0, start: Any = 0) -> Chain:
-    moves = zip(tagset.legal_moves(), (transitions, start, 0), strict=True)
-    return Chain(*(np.where(legal, np.float32(score), FORBIDDEN) for legal, score in moves))
 
 
 def object_array(items: list[Any]) -> np.ndarray:

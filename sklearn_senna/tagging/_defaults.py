@@ -9,13 +9,13 @@ import numpy as np
 _BY_ARCHITECTURE: dict[str, dict[str, Any]] = {
     "window": {
         "window_size": 5,
-        "hidden_layer_sizes": (256,),
-        "dropout": 0.45,
-        "solver": "adam",
-        "learning_rate_init": 4e-3,
-        "weight_decay": 0.0,
+        "hidden_layer_sizes": (128,),
+        "dropout": 0.35,
+        "solver": "muon",
+        "learning_rate_init": 6e-3,
+        "weight_decay": 0.1,
         "batch_size": 1024,
-        "max_iter": 10,
+        "max_iter": 8,
     },
     "sentence": {
         "window_size": 3,
@@ -51,14 +51,24 @@ _PAPER_RATE = 0.01
 _PREDICATE_EVERY = 3
 
 
+def _architecture(params: Mapping[str, Any], has_predicate: bool) -> str:
+    automatic = "dilated" if has_predicate else "window"
+    return automatic if params["architecture"] == "auto" else params["architecture"]
+
+
+def embedding_size(params: Mapping[str, Any], has_predicate: bool) -> int:
+    automatic = 48 if _architecture(params, has_predicate) == "window" else 64
+    return automatic if params["embedding_size"] == "auto" else int(params["embedding_size"])
+
+
 def resolve_settings(
     params: Mapping[str, Any], n_sentences: int, n_tokens: int, has_predicate: bool
 ) -> dict[str, Any]:
     """Give the parameters with every ``"auto"`` of the network and its training filled in."""
-    architecture = params["architecture"]
-    if architecture == "auto":
-        architecture = "dilated" if has_predicate else "window"
+    architecture = _architecture(params, has_predicate)
     automatic = {"architecture": architecture, **_BY_ARCHITECTURE[architecture]}
+    # A network that is asked for by name is that network alone.
+    automatic["sentence_mean"] = params["architecture"] == "auto" and not has_predicate
     if params["solver"] == "fan_in_sgd":
         automatic["learning_rate_init"] = _PAPER_RATE
     # A small corpus needs more passes, and smaller batches, to get enough updates.
@@ -78,6 +88,7 @@ def describe_network(settings: Mapping[str, Any], has_predicate: bool) -> dict[s
         "activation": str(settings["activation"]),
         "window_size": int(settings["n_words" if is_greedy else "window_size"]),
         "hidden_layer_sizes": np.atleast_1d(settings["hidden_layer_sizes"]).tolist(),
+        "sentence_mean": bool(settings["sentence_mean"]),
     }
     if network["architecture"] == "sentence":
         network |= {

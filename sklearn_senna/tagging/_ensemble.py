@@ -13,9 +13,9 @@ from .._base import RANDOM_STATE, new_rng
 from .._composition import Composition, steps_and_tagger
 from .._encoding.sentences import is_sequence
 from .._params import N_JOBS, Rule, check_argument, check_member_weights, check_params, one_of
-from .._runtime.decoding import viterbi
+from .._runtime.decoding import Chain, viterbi
 from ._base import NetworkTagger, Tagger
-from ._decoder import Decoder, Request, Scored, legal_chain, sums_over
+from ._decoder import Decoder, Request, Scored, sums_over
 from ._predictor import CHUNK_TOKENS
 
 # A greedy member's scores rule out what its own path does; in a mean that only counts against it.
@@ -69,8 +69,8 @@ class _Vote(Decoder):
             sum(w * p.weights.get(name, 0) for w, p in zip(weights, predictors, strict=True))
             for name in ("crf/transitions", "crf/start")
         )
-        super().__init__(tagset, legal_chain(tagset, *learned))
-        self._legal_moves = legal_chain(tagset)
+        super().__init__(tagset, Chain.among(tagset.legal_moves(), *learned))
+        self._legal_moves = Chain.among(tagset.legal_moves())
         self.temperature = float(weights @ [predictor.temperature for predictor in predictors])
 
     def scored(self, request: Request) -> Iterator[Scored]:

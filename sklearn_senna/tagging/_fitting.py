@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._encoding.partial import is_partial
-from .._encoding.predicates import warn_of_misplaced_v
+from .._encoding.predicates import PREDICATE_COLUMN, warn_of_misplaced_v
 from .._encoding.sentences import Tokens
 from .._encoding.tagset import PREVIOUS_TAGS, TagSet
 from .._encoding.tokens import TokenEncoder
@@ -15,7 +15,7 @@ from .._encoding.word_features import check_word_features
 from ..vectors import loaded_vectors
 from ._constraints import refuse_contradictions
 from ._corpus import Corpus
-from ._defaults import describe_network, resolve_settings
+from ._defaults import describe_network, embedding_size, resolve_settings
 from ._growing import grown_weights, refuse_other_shape
 from ._predictor import Predictor, build_predictor
 
@@ -28,7 +28,7 @@ def learn_encoder(params: Mapping[str, Any], tokens: Tokens) -> TokenEncoder:
     return TokenEncoder.learn(
         tokens,
         word_features=check_word_features(params["word_features"]),
-        embedding_size=int(params["embedding_size"]),
+        embedding_size=embedding_size(params, tokens.has(PREDICATE_COLUMN)),
         word_vectors=loaded_vectors(params["word_vectors"]),
         fine_tune_vectors=params["fine_tune_vectors"],
     )

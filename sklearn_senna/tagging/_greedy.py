@@ -60,7 +60,11 @@ class GreedyTagger(NetworkTagger):
         "beam_size": whole(1),
         "hidden_layer_sizes": AUTO | ONE_SIZE,
     }
-    _fixed: ClassVar[dict[str, Any]] = {"architecture": "greedy", "likelihood": "word"}
+    _fixed: ClassVar[dict[str, Any]] = {
+        "architecture": "greedy",
+        "likelihood": "word",
+        "sentence_mean": False,
+    }
 
     def __init__(
         self,

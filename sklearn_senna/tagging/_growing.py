@@ -12,7 +12,13 @@ from .._encoding.word_features import check_word_features
 from ._predictor import Predictor
 
 # The axes of a weight that run over tags.
-_TAG_AXES = {"scores/kernel": [1], "scores/bias": [0], "crf/transitions": [0, 1], "crf/start": [0]}
+_TAG_AXES = {
+    "scores/kernel": [1],
+    "scores/bias": [0],
+    "crf/transitions": [0, 1],
+    "crf/start": [0],
+    "mean_scores/kernel": [1],
+}
 
 
 def refuse_other_shape(
@@ -28,7 +34,7 @@ def refuse_other_shape(
     if spelling := earlier.encoder.spelling_inputs:
         fitted["embedding_size"], wanted["embedding_size"] = (
             spelling[0].width,
-            params["embedding_size"],
+            spelling[0].width if params["embedding_size"] == "auto" else params["embedding_size"],
         )
         fitted["word_features"] = [source.name for source in spelling[1:]]
         wanted["word_features"] = check_word_features(params["word_features"])
@@ -48,7 +54,7 @@ def grown_weights(earlier: Predictor, encoder: TokenEncoder, tagset: TagSet) -> 
         weights[name] = np.vstack([table, np.tile(table[UNKNOWN], (source.size - len(table), 1))])
     places = [tagset.tags.index(tag) for tag in earlier.tagset.tags]
     for name, axes in _TAG_AXES.items():
-        for axis in axes:
+        for axis in axes if name in weights else ():
             old = np.moveaxis(weights[name], axis, 0)
             start = old.min() if name == "scores/bias" else 0
             new = np.full((len(tagset.tags), *old.shape[1:]), start, np.float32)

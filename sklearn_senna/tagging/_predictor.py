@@ -11,16 +11,16 @@ from joblib import effective_n_jobs
 from scipy.special import softmax
 
 from .._encoding.predicates import first_v_tag, predicate_span_tags
-from .._encoding.sentences import Tokens, check_sentences
+from .._encoding.sentences import LONGEST_TOKEN, Tokens, check_sentences
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
 from .._params import N_JOBS, check_argument
 from .._runtime.beam import History, beam_search
-from .._runtime.decoding import FORBIDDEN
+from .._runtime.decoding import FORBIDDEN, Chain, viterbi
 from .._runtime.engine import GPU_TOKENS, uses_keras
 from .._runtime.networks import NETWORKS
 from .._runtime.shapes import check_weights, tagger_shapes
-from ._decoder import Decoder, Request, Scored, legal_chain, sums_over
+from ._decoder import Decoder, Request, Scored, sums_over
 
 # Input is taken about this many tokens at a time, so that working memory stays in the cache.
 CHUNK_TOKENS = 2048
@@ -46,7 +46,7 @@ class Predictor(Decoder):
     ) -> None:
         check_weights(weights, tagger_shapes(network, encoder, len(tagset.tags)))
         moves = weights.get("crf/transitions", 0), weights.get("crf/start", 0)
-        super().__init__(tagset, legal_chain(tagset, *moves))
+        super().__init__(tagset, Chain.among(tagset.legal_moves(), *moves))
         self.network = network
         self.encoder = encoder
         self.weights = weights
@@ -78,6 +78,21 @@ class Predictor(Decoder):
         check_argument("n_jobs", request.n_jobs, N_JOBS)
         with ThreadPoolExecutor(effective_n_jobs(request.n_jobs)) as pool:
             return list(chain.from_iterable(pool.map(work, chunks)))
+
+    def quick_tags(self, X: Any) -> list[Any] | None:
+        """Tag ``X`` if it is one short list of str, where the general way is mostly overhead."""
+        if type(X) is not list or len(X) != 1 or type(words := X[0]) is not list:
+            return None
+        try:
+            is_short = 0 < len(words) <= self.numpy_network.most_fused_words
+            if not is_short or len("".join(words)) > LONGEST_TOKEN:
+                return None
+        except TypeError:
+            return None
+        offsets = np.array((0, len(words)))
+        scores = self.numpy_network.fused_scores(words, offsets)
+        classes = viterbi(scores, offsets, *self.chain, self.class_after)
+        return self.tagset.classes.take(classes).tolist()
 
     def _plan(
         self, request: Request, chunk_tokens: int | None = None

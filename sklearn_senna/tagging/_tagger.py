@@ -10,6 +10,7 @@ from .._encoding.grid import padded
 from .._encoding.sentences import check_sentences
 from .._params import AUTO, FLAG, N_JOBS, SIZES, Rule, check_argument, one_of, whole
 from .._runtime.decoding import FORBIDDEN
+from .._runtime.engine import NUMPY_ENGINES
 from ._base import NetworkTagger
 from ._constraints import best_temperature, log_likelihoods, pinned_tags
 from ._decoder import Request, object_array
@@ -45,8 +46,13 @@ class SennaTagger(NetworkTagger):
         Where the sentence network clips the distance to the tagged word.
     dilations : tuple of int, default=(1, 2, 4, 1, 2, 4)
         One residual layer of the dilated network for each; it sees that far on either side.
-    embedding_size : int, default=64
-        The width of the word table; 32 to 128 is usual.
+    sentence_mean : bool or "auto", default="auto"
+        Whether the mean of the last hidden layer over the sentence adds to every word's scores,
+        which tells a window what the sentence is about. By default it does where
+        ``architecture="auto"`` chooses the window network.
+    embedding_size : int or "auto", default="auto"
+        The width of the word table, which those of ``word_features`` follow; 32 to 128 is usual.
+        By default 48 for the window network, else 64.
     word_vectors : WordVectors, path, or list of these, optional
         Pretrained vectors, used beside the word table. A word that they lack is tried in lower
         case. The fitted tagger holds them whole, so it knows words that training never saw.
@@ -142,6 +148,8 @@ class SennaTagger(NetworkTagger):
         "pooling": one_of("max", "mean"),
         "max_distance": whole(1),
         "dilations": SIZES,
+        "sentence_mean": AUTO | FLAG,
+        "embedding_size": AUTO | whole(1),
         "warm_start": FLAG,
         "n_jobs": N_JOBS,
     }
@@ -157,7 +165,8 @@ class SennaTagger(NetworkTagger):
         pooling: str = "max",
         max_distance: int = 8,
         dilations: Sequence[int] = (1, 2, 4, 1, 2, 4),
-        embedding_size: int = 64,
+        sentence_mean: bool | str = "auto",
+        embedding_size: int | str = "auto",
         word_vectors: Any = None,
         fine_tune_vectors: bool = False,
         word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
@@ -188,6 +197,7 @@ class SennaTagger(NetworkTagger):
         self.pooling = pooling
         self.max_distance = max_distance
         self.dilations = dilations
+        self.sentence_mean = sentence_mean
         self.embedding_size = embedding_size
         self.word_vectors = word_vectors
         self.fine_tune_vectors = fine_tune_vectors
@@ -246,6 +256,8 @@ class SennaTagger(NetworkTagger):
             A list of tags for each sentence, in the scheme of the training tags.
         """
         predictor = self._fitted_runtime()
+        if allowed is None and self.engine in NUMPY_ENGINES and (tags := predictor.quick_tags(X)):
+            return object_array([tags])
         if allowed is None:
             return object_array(predictor.answers(self._request(X), predictor.tags))
         return object_array(pinned_tags(predictor, self._request(check_sentences(X)), allowed))
