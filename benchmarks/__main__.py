@@ -4,15 +4,18 @@ from pathlib import Path
 
 from . import (
     ablation,
+    accuracy,
     additions,
     authorship,
     classification,
     corpora,
+    english,
     gpu,
     labelling,
     language,
     roles,
     scale,
+    speed,
     tagging,
     tokenizer,
     vectors,
@@ -20,6 +23,8 @@ from . import (
 
 SUITES = {
     "tagging": tagging,
+    "accuracy": accuracy,
+    "speed": speed,
     "roles": roles,
     "language": language,
     "vectors": vectors,
@@ -31,6 +36,7 @@ SUITES = {
     "labelling": labelling,
     "scale": scale,
     "gpu": gpu,
+    "english": english,
 }
 
 if __name__ == "__main__":

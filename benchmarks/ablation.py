@@ -43,7 +43,12 @@ _PAPER = {
 }
 _BASE_OF = {"word-level": None, "sentence-level": "word-level", "+ vectors": "sentence-level"}
 _FEEDS = {"chunks": "pos", "entities": "pos", "roles": "chunks"}
-_OWN = {"roles": {"architecture": "sentence", "max_iter": 3}}
+# Fixed, so that the comparison stays with the paper's networks whatever the defaults become.
+_WINDOW = {"architecture": "window", "hidden_layer_sizes": 256, "dropout": 0.45, "max_iter": 10}
+_OWN = {
+    task: _WINDOW | {"learning_rate_init": 4e-3, "batch_size": n_sentences}
+    for task, n_sentences in {"pos": 64, "chunks": 44, "entities": 71}.items()
+} | {"roles": {"architecture": "sentence", "max_iter": 3}}
 _N_MEMBERS = 3
 
 
@@ -74,6 +79,8 @@ def _recurring_names() -> dict[str, list[tuple[str, ...]]]:
 def _prepare(folder: Path, row: str, task: str, split: str, seed: int) -> tuple:
     params = {"word_features": ("case", "suffix2") if row == "+ suffix" else ("case",)}
     params |= {"likelihood": "word" if row == "word-level" else "sentence", "random_state": seed}
+    params |= {"embedding_size": 64, "word_dropout": 0.0}
+    params["weight_decay"] = 0.1 if task == "roles" or row == "+ multi-task" else 0.0
     if row.startswith("+"):
         params["word_vectors"] = pretrained(folder, "ranking").model().word_vectors_
     if row == "+ multi-task":
@@ -81,7 +88,7 @@ def _prepare(folder: Path, row: str, task: str, split: str, seed: int) -> tuple:
         X = [sentence for part in parts.values() for sentence in part[0]]
         y = [{name: tags} for name, part in parts.items() for tags in part[1]]
         return MultiTaskTagger(**params, task_params=_OWN, solver="adam"), X, y
-    model = SennaTagger(**params, **_OWN.get(task, {}), solver="adam")
+    model = SennaTagger(**params, **_OWN[task], solver="adam")
     if row == "+ gazetteer":
         model = make_pipeline(GazetteerFeature(_recurring_names(), case_sensitive=False), model)
     if row == "+ cascade":  # the feeding tagger learned on another corpus, so nothing leaks

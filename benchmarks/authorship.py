@@ -10,14 +10,13 @@ from sklearn.preprocessing import StandardScaler
 
 from sklearn_senna import StyleVectorizer
 
-from . import tagging
 from .measure import print_row
 from .texts import lines, load
 
 ROWS = ("federalist", "c50")
 
 
-def _model(tagger: object = None) -> object:
+def _model(tagger: str | None = None) -> object:
     classifier = LogisticRegression(class_weight="balanced", max_iter=1000)
     return make_pipeline(StyleVectorizer(tagger=tagger), StandardScaler(), classifier)
 
@@ -37,6 +36,7 @@ def run(names: list[str], split: str, n_seeds: int, folder: Path) -> None:
         _federalist()
     if "c50" in names:
         X, y, *test = load("c50", split)
-        tagger = tagging.fit_default(folder, "ud_ewt", split, 0).model()
-        for label, model in [("function words", _model()), ("and parts of speech", _model(tagger))]:
-            print_row(f"c50, {split}: {label}", f"{100 * model.fit(X, y).score(*test):.2f}")
+        for label, tagger in [("function words", None), ("and parts of speech", "en_upos")]:
+            print_row(
+                f"c50, {split}: {label}", f"{100 * _model(tagger).fit(X, y).score(*test):.2f}"
+            )

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from sklearn_senna.io import read_conll, read_conllu
+from sklearn_senna.io import read_conll, read_conllu, read_props
 
 FILES = {
     "conll2003": "conll2003/{}.txt",
@@ -17,6 +17,7 @@ FILES = {
 }
 # A name with a colon trains on the corpus's first sentences only.
 NAMES = (*FILES, "conll2003:300", "conll2003:1000")
+BERT = "google-bert/bert-base-cased"
 VECTORS = "vectors/en_150k_300d.bin.gz"
 
 
@@ -27,6 +28,8 @@ def data_path(relative: str) -> Path:
 
 
 def read_split(corpus: str, split: str) -> tuple[list, list]:
+    if corpus == "srl_ewt":
+        return read_props(data_path(f"srl_ewt/{split}.txt"))
     path = data_path(FILES[corpus].format(split))
     return read_conllu(path) if path.suffix == ".conllu" else read_conll(path)
 

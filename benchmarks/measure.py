@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from operator import call
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,11 +46,13 @@ def _fit_and_save(path: Path, prepare: Callable, arguments: tuple) -> None:
     path.with_suffix(".json").write_text(json.dumps(costs))
 
 
-def fit_once(folder: Path, name: str, prepare: Callable, *arguments: Any) -> Fit:
+def fit_once(
+    folder: Path, name: str, prepare: Callable, *arguments: Any, is_apart: bool = True
+) -> Fit:
     """Fit the model that ``prepare`` gives with its data, unless the folder has it already."""
     path = folder / f"{name.replace(':', '-')}.joblib"
     if not path.with_suffix(".json").exists():
-        in_new_process(_fit_and_save, path, prepare, arguments)
+        (in_new_process if is_apart else call)(_fit_and_save, path, prepare, arguments)
     return Fit(path, *json.loads(path.with_suffix(".json").read_text()))
 
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -97,9 +98,11 @@ def _start(fit: Fit) -> None:
         "first tag, joblib.load": f"from joblib import load; {tag(str(fit.path))}",
         "first tag, load": f"from sklearn_senna import load; {tag(str(safe))}",
     }
+    for arguments in (["tag"], ["--help"]):
+        programs[f"senna {arguments[0]}"] = f"from sklearn_senna.cli import main; main({arguments})"
+    run = partial(subprocess.run, input=b"The ferry left at dawn.", capture_output=True, check=True)
     turns = [
-        [seconds(subprocess.check_call, [sys.executable, "-c", code]) for code in programs.values()]
-        for _ in range(5)
+        [seconds(run, [sys.executable, "-c", code]) for code in programs.values()] for _ in range(3)
     ]
     times = list(map(median, zip(*turns, strict=True)))
     for label, duration in zip(programs, times, strict=True):

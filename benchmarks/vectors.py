@@ -7,11 +7,11 @@ from sklearn_senna import RankingLanguageModel, WordVectors
 from sklearn_senna.io import TextCorpus
 
 from . import tagging
-from .corpora import data_path
+from .corpora import BERT, data_path
 from .measure import Fit, fit_once, in_new_process, print_row
 
 _HUB_MODELS = {
-    "bert": "google-bert/bert-base-cased",
+    "bert": BERT,
     "multilingual-bert": "google-bert/bert-base-multilingual-cased",
 }
 # The corpus and the source of vectors.
@@ -77,5 +77,3 @@ def run(names: list[str], split: str, n_seeds: int, folder: Path) -> None:
         before, after = map(mean, zip(*scores, strict=True))
         cells = f"{before:.2f}", f"{after:.2f}", f"{after - before:+.2f}", f"  {cost}"
         print_row(f"{corpus}, {source}", *cells)
-        if source == "bert" and corpus == tagging.SPEED_CORPUS:
-            tagging.report_speed([plain, helped], ("no vectors", "with vectors"), split)

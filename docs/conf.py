@@ -2,13 +2,29 @@ from sklearn_senna import __version__ as release  # noqa: F401
 
 project = "sklearn_senna"
 copyright = "2026, the sklearn_senna developers"
-extensions = ["sphinx.ext.autodoc", "sphinx.ext.autosummary", "numpydoc"]
+extensions = [
+    "sphinx.ext.autodoc",
+    "sphinx.ext.autosummary",
+    "numpydoc",
+    "sphinx_gallery.gen_gallery",
+]
 exclude_patterns = ["_build"]
 templates_path = ["_templates"]
 html_theme = "furo"
 html_title = project
 autodoc_typehints = "none"
 numpydoc_show_class_members = False
+sphinx_gallery_conf = {
+    "examples_dirs": "../examples",
+    "gallery_dirs": "gallery",
+    "filename_pattern": r"\.py",
+    "within_subsection_order": ["quickstart.py", "ready_models.py", "*"],
+    "download_all_examples": False,
+    "write_computation_times": False,
+    "abort_on_example_error": True,
+    "capture_repr": ("_repr_html_",),
+    "run_stale_examples": True,
+}
 
 
 def skip_other_packages_members(app, what, name, member, skip, options):

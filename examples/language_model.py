@@ -1,8 +1,12 @@
-"""Fit an n-gram and a neural language model, interpolate them, and draw sentences.
+"""
+Mix two language models
+=======================
 
-The bundled sample is far too small for good ones; use a TextCorpus of your own text.
+Fit an n-gram and a neural language model, interpolate them, and draw sentences. The sample is far
+too small for good ones; use a ``TextCorpus`` of your own text.
 """
 
+import matplotlib.pyplot as plt
 from sklearn.model_selection import train_test_split
 
 from sklearn_senna import FeedForwardLanguageModel, InterpolatedLanguageModel, NGramLanguageModel
@@ -20,5 +24,9 @@ model = InterpolatedLanguageModel(members).fit(train, X_val=dev)
 
 for name, one in {**model.named_estimators_, "interpolated": model}.items():
     print(f"{name}: perplexity {one.perplexity(test):.1f}")
+    plt.bar(name, one.perplexity(test))
+plt.ylabel("perplexity, lower is better")
+plt.show()
+
 for words in model.sample(3, prefix=["The"], random_state=0):
     print(*words)

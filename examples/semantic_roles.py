@@ -1,17 +1,16 @@
-"""From a plain sentence to who did what to whom.
+"""
+Train your own role labeller
+============================
 
-One tagger finds the predicates, and a second labels the roles of each.
-
-    python examples/semantic_roles.py [train.txt] ["A sentence , split at spaces ."]
-
-``train.txt`` is a CoNLL-2005 style file. Without one, both taggers learn a toy grammar.
+One tagger finds the predicates, and a second labels the roles of each. Here both learn a toy
+grammar. With a CoNLL-2005 style file, ``read_predicates`` and ``read_props`` give the same data.
 """
 
 import random
-import sys
+
+import matplotlib.pyplot as plt
 
 from sklearn_senna import SennaTagger
-from sklearn_senna.io import read_predicates, read_props
 from sklearn_senna.tags import predicate_samples, spans_to_tags, tags_to_spans
 
 PEOPLE = ["Orla", "the old pilot", "my neighbour", "a tired clerk", "the captain", "Mirel Dask"]
@@ -60,14 +59,15 @@ def frames_of(words, predicate_tagger, role_tagger):
     ]
 
 
-if __name__ == "__main__":
-    path, text = [*sys.argv[1:], None, None][:2]
-    for_predicates, for_roles = (read_predicates(path), read_props(path)) if path else toy_corpus()
-    settings = {"verbose": True} if path else {"max_iter": 6}
-    predicate_tagger = SennaTagger(random_state=0, **settings).fit(*for_predicates)
-    role_tagger = SennaTagger(random_state=0, **settings).fit(*for_roles)
+for_predicates, for_roles = toy_corpus()
+predicate_tagger = SennaTagger(max_iter=6, random_state=0).fit(*for_predicates)
+role_tagger = SennaTagger(max_iter=6, dilations=(1, 2, 4), random_state=0).fit(*for_roles)
 
-    text = text or "the captain sold her map at dawn because my neighbour found the boat ."
-    print(text)
-    for frame in frames_of(text.split(), predicate_tagger, role_tagger):
-        print("  " + "  ".join(f"[{label} {phrase}]" for label, phrase in frame))
+text = "the captain sold her map at dawn because my neighbour found the boat ."
+for frame in frames_of(text.split(), predicate_tagger, role_tagger):
+    print("  ".join(f"[{label} {phrase}]" for label, phrase in frame))
+
+plt.plot(range(1, role_tagger.n_iter_ + 1), role_tagger.loss_curve_, marker="o")
+plt.xlabel("epoch")
+plt.ylabel("loss a token")
+plt.show()

@@ -1,33 +1,39 @@
-"""Add a column of your own, search over settings on two cores, and save the winner."""
+"""
+Tune a pipeline, and save the winner
+====================================
+
+Add a column of your own, search over a setting, and write one file that holds no pickle. On a real
+corpus, pass ``n_jobs`` to the search.
+"""
 
 import tempfile
 from pathlib import Path
 
-import joblib
+import matplotlib.pyplot as plt
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer
 
-from sklearn_senna import SennaTagger
+from sklearn_senna import FunctionFeature, SennaTagger, load, save
 from sklearn_senna.datasets import load_sample
 
+steps = [
+    ("length", FunctionFeature(len, column="length")),
+    ("tagger", SennaTagger(max_iter=10, random_state=0)),
+]
+sizes = [1, 5]
+search = GridSearchCV(Pipeline(steps), {"tagger__window_size": sizes}, cv=2).fit(*load_sample())
+print(f"best: {search.best_params_}, cross-validated F1 {search.best_score_:.2f}")
 
-def mark_first_words(X):
-    """A capital says less at the start of a sentence."""
-    return [[{"word": word, "first": at == 0} for at, word in enumerate(words)] for words in X]
+results = search.cv_results_
+plt.bar(list(map(str, sizes)), results["mean_test_score"], yerr=results["std_test_score"])
+plt.xlabel("window_size")
+plt.ylabel("cross-validated F1")
+plt.show()
 
+# %%
+# A function in a saved model must be trusted by name when it is loaded.
 
-if __name__ == "__main__":
-    X, y = load_sample()
-    steps = [
-        ("columns", FunctionTransformer(mark_first_words)),
-        ("tagger", SennaTagger(max_iter=10, random_state=0)),
-    ]
-    search = GridSearchCV(Pipeline(steps), {"tagger__window_size": [3, 5]}, cv=2, n_jobs=2)
-    search.fit(X, y)
-    print(f"best: {search.best_params_}, cross-validated F1 {search.best_score_:.2f}")
-
-    with tempfile.TemporaryDirectory() as folder:
-        joblib.dump(search.best_estimator_, Path(folder) / "ner.joblib")
-        loaded = joblib.load(Path(folder) / "ner.joblib")
-    print(loaded.predict([["She", "moved", "to", "Tarnmouth", "."]])[0])
+with tempfile.TemporaryDirectory() as folder:
+    save(search.best_estimator_, Path(folder, "ner.skops"))
+    loaded = load(Path(folder, "ner.skops"), trusted=[len])
+print(loaded.predict([["She", "moved", "to", "Tarnmouth", "."]])[0])

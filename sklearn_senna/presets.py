@@ -10,7 +10,11 @@ Examples
 
 from typing import Any
 
-__all__ = ["COLLOBERT_LANGUAGE_MODEL", "COLLOBERT_SENTENCE", "COLLOBERT_WINDOW"]
+__all__ = ["ACCURATE", "COLLOBERT_LANGUAGE_MODEL", "COLLOBERT_SENTENCE", "COLLOBERT_WINDOW"]
+
+#: The most accurate single network with no transformer: wider, and trained twice as long. It is
+#: meant for use with ``word_vectors``, best with a table of words and one from ``from_hub``.
+ACCURATE: dict[str, Any] = {"hidden_layer_sizes": (192,), "max_iter": "long", "word_dropout": 0.2}
 
 #: The window network of Collobert et al. (2011), trained by the paper's rule. Its rate of 0.01
 #: suits hours of training: after 20 epochs it is some 10 points of F1 behind this one. At 0.25,

@@ -216,12 +216,11 @@ def test_the_loss_of_training_on_a_cpu_is_the_layers(is_partial):
     weights = np.array([[2, 2, 2, 0, 1, 1], [3, 0, 0, 0.5, 0.5, 0]], "f")
     if is_partial:
         tags = np.eye(9, dtype=bool)[tags] | (rng.random((2, 6, 9)) < 0.4)
-    results = []
+    results, constants = [], (tf.constant(tags), tf.constant(mask))
     for loss in (
         lambda: lattice_loss(crf, scores, tags, mask, weights),
         lambda: -tf.reduce_sum(weights * crf.packed_log_likelihood(scores, *constants)),
     ):
-        constants = tf.constant(tags), tf.constant(mask)
         with tf.GradientTape() as tape:
             value = 2 * loss()
         results.append([value, *tape.gradient(value, [scores, *(w.value for w in crf.weights)])])

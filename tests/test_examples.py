@@ -1,4 +1,4 @@
-"""The examples run, and the package works when installed away from its checkout."""
+"""The examples on real corpora run, and the package works when installed away from its checkout."""
 
 import os
 import runpy
@@ -28,26 +28,8 @@ def printed_by(example, *arguments):
         mock.patch("sys.argv", [example, *map(str, arguments)]),
         redirect_stdout(StringIO()) as out,
     ):
-        runpy.run_path(str(ROOT / "examples" / example), run_name="__main__")
+        runpy.run_path(str(ROOT / "examples" / "corpora" / example), run_name="__main__")
     return out.getvalue()
-
-
-@pytest.mark.parametrize(
-    ("example", "expected"),
-    [
-        ("language_model.py", "interpolated: perplexity"),
-        ("semantic_roles.py", "  [ARG0 my neighbour]  [V found]  [ARG1 the boat]\n"),
-        pytest.param("active_learning.py", "PER 0:12 'Orla Vennick'", marks=pytest.mark.slow),
-    ],
-)
-def test_example(example, expected):
-    assert expected in printed_by(example)
-
-
-@pytest.mark.slow
-def test_the_example_that_starts_processes(tmp_path):
-    printed = run(ROOT / "examples" / "tune_and_ship.py", cwd=tmp_path).stdout
-    assert "['O', 'O', 'O', 'B-LOC', 'O']" in printed
 
 
 @pytest.mark.parametrize(
@@ -91,5 +73,7 @@ def test_quickstart_from_an_installed_copy(source, tmp_path):
     environment = {k: v for k, v in os.environ.items() if not k.startswith("TF_")}
     finished = run("-c", code, cwd=tmp_path, env={**environment, "PYTHONPATH": str(site)})
     assert "PER: Orla Vennick\n  LOC: Tarnmouth" in finished.stdout
+    assert "[ARG0 Marie Curie] [V won] [ARG1 the Nobel Prize]" in finished.stdout
+    assert (site / "bin" / "senna").exists()
     assert str(site) in finished.stdout
     assert finished.stderr == ""

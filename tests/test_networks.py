@@ -22,6 +22,7 @@ VECTORS = [WordVectors(WORDS[5:], np.random.default_rng(0).normal(size=(35, d)))
 
 NETWORKS = {
     "window": ({"word_features": ("shape", "suffixes", "characters")}, ["word"]),
+    "window-alone": ({"architecture": "window", "hidden_layer_sizes": 21}, ["word"]),
     "window-deep": ({"activation": "tanh", "hidden_layer_sizes": (9, 7)}, ["word", "columns"]),
     "window-no-word": ({"activation": "hardtanh", "window_size": 1}, ["columns"]),
     "window-vectors": (
@@ -35,7 +36,12 @@ NETWORKS = {
     ),
     "dilated": ({"word_vectors": VECTORS[1]}, ["word", "predicate", "columns"]),
     "dilated-plain": (
-        {"architecture": "dilated", "activation": "tanh", "dilations": (1, 8)},
+        {
+            "architecture": "dilated",
+            "activation": "tanh",
+            "dilations": (1, 8),
+            "sentence_mean": True,
+        },
         ["word"],
     ),
 }
@@ -83,7 +89,9 @@ def test_engines_agree(case):
 def test_alone_as_in_a_batch_and_across_blocks(case, monkeypatch):
     tagger, X = case
     alone = [tagger.predict_proba([sentence])[0] for sentence in X]
+    assert [tagger.predict([sentence])[0] for sentence in X] == tagger.predict(X).tolist()
     monkeypatch.setattr(first_layer, "BLOCK", 7)
+    monkeypatch.setattr(tagger._runtime.numpy_network, "most_fused_words", 0)
     np.testing.assert_allclose(np.vstack(tagger.predict_proba(X)), np.vstack(alone), atol=1e-4)
 
 

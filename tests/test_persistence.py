@@ -34,7 +34,8 @@ def assert_alike(found, expected):
 
 
 @pytest.mark.parametrize("path", SAVED_FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_saved_models_open_whole(path):
+def test_saved_models_open_whole(path, monkeypatch):
+    monkeypatch.chdir(path.parent)
     method, X, answers = joblib.load(path.with_name("answers.joblib"))[path.stem]
     for model in (sklearn_senna.load(path, [len]), joblib.load(path.with_suffix(".joblib"))):
         assert_alike(getattr(model, method)(X), answers)

@@ -34,6 +34,17 @@ def test_decoders_against_enumeration(seed):
         np.testing.assert_allclose(probabilities[start:end], expected, atol=1e-6)
 
 
+@pytest.mark.parametrize("n_tags", [1, 16, 17, 33, 48, 49, 70])
+def test_viterbi_at_every_width(n_tags):
+    rng = np.random.default_rng(n_tags)
+    scores = rng.normal(0, 2, (6, n_tags)).astype("f")
+    moves = [rng.normal(size=shape).astype("f") for shape in [(n_tags, n_tags), n_tags, n_tags]]
+    moves[0][1:][rng.random((n_tags - 1, n_tags)) < 0.3] = FORBIDDEN
+    as_they_are = np.tile(np.arange(n_tags, dtype=np.int32), (n_tags + 1, 1))
+    path = viterbi(scores.copy(), np.array([0, 3, 6]), *moves, as_they_are).tolist()
+    assert path == best_path(scores[:3], *moves) + best_path(scores[3:], *moves)
+
+
 def test_marginals_survive_scores_that_contradict_the_legal_moves():
     moves = np.where(np.eye(2), 0, FORBIDDEN).astype(np.float32)
     scores = np.array([[1e4, -1e4], [-1e4, 1e4]] * 50, np.float32)

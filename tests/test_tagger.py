@@ -156,3 +156,23 @@ def test_unfitted(method):
     with pytest.raises(NotFittedError):
         getattr(SennaTagger(), method)([["a"]])
     assert not hasattr(SennaTagger(), "transitions_")
+
+
+def test_one_sentence_takes_the_quick_way_to_the_same_answer(tagger, sample):
+    X = [*sample[0][:20], ["", "\0", "\ud800"], ["a"] * 5000]
+    assert [tagger.predict([words])[0] for words in X] == tagger.predict(X).tolist()
+    assert tagger.predict([[]]).tolist() == [[]]
+    with pytest.raises(ValueError, match="token 1: nan is not text"):
+        tagger.predict([["a", float("nan")]])
+    with pytest.raises(ValueError, match="the limit is 100,000"):
+        tagger.predict([["a" * 100_001]])
+
+
+def test_the_sentence_mean_sees_past_the_window_and_a_named_window_does_not():
+    X = [[topic, *["and"] * 8, "Tarn"] for topic in ("football", "rain")] * 10
+    y = [[*["-"] * 9, tag] for tag in ("team", "place")] * 10
+    assert small_tagger(max_iter=60).fit(X, y).score(X, y) == 1
+    window = small_tagger(architecture="window", max_iter=2).fit(X, y)
+    np.testing.assert_allclose(
+        *(window.predict_proba([words])[0][-1] for words in X[:2]), atol=1e-4
+    )

@@ -27,7 +27,7 @@ class _Network:
         self._encoder = encoder
         self._weights = weights
         self._activation = network["activation"]
-        self._from_mean = weights["mean_scores/kernel"] if network["sentence_mean"] else None
+        self._from_mean = weights["mean_scores/kernel"] if network.get("sentence_mean") else None
         self._upper_names = [f"hidden{i}" for i in range(1, len(network["hidden_layer_sizes"]))]
         bounds = BOUNDS[self._activation] if self.clips_first_layer else UNBOUNDED
         self.first_layer = FirstLayer(encoder, weights, bounds)

@@ -57,7 +57,7 @@ def tagger_shapes(network: Mapping[str, Any], encoder: TokenEncoder, n_tags: int
         yield from layer_shapes("scores", sizes[0], n_tags)
     else:
         yield from layer_shapes("scores", sizes[-1], n_tags)
-        if network["sentence_mean"]:
+        if network.get("sentence_mean"):
             yield "mean_scores/kernel", (sizes[-1], n_tags)
         yield from [("crf/transitions", (n_tags, n_tags)), ("crf/start", (n_tags,))]
 

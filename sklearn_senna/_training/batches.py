@@ -75,6 +75,7 @@ class SentenceBatches:
     gap: int  # padding between neighbours, enough that no window sees across it
     rng: np.random.Generator
     repeats: float = 1.0  # how many samples a token of the text appears in
+    word_dropout: float = 0.0
 
     def __post_init__(self) -> None:
         self._lengths = np.diff(self.tokens.offsets)
@@ -85,7 +86,7 @@ class SentenceBatches:
         positions = int((fitting + self.gap).sum() / self.n_batches)
         self._n_rows = max(1, positions // self._width)
         self._width = -(-max(self._width, positions // self._n_rows) // 8) * 8
-        self._hide_rare_values = Hider(self.tokens, self.rng, self.repeats)
+        self._hide_rare_values = Hider(self.tokens, self.rng, self.repeats, self.word_dropout)
 
     def __call__(self) -> Iterator[Batch]:
         order = self.rng.permutation(len(self._lengths))

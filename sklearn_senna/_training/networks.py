@@ -209,7 +209,7 @@ def build_tagger(
     hidden = builder.upper_layers(getattr(builder, network["architecture"])())
     hidden = builder.drop(hidden)
     scores = Dense(n_tags, name="scores", **EMPTY_KERNEL)(hidden)
-    if network["sentence_mean"]:
+    if network.get("sentence_mean"):
         shifts = Dense(n_tags, use_bias=False, name="mean_scores", **EMPTY_KERNEL)(hidden)
         scores += layers.SentenceMean()([shifts, builder.mask])
     if network["architecture"] == "greedy":

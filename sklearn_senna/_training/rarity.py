@@ -12,10 +12,17 @@ from .._encoding.tokens import EncodedTokens
 
 
 class Hider:
-    """``repeats`` is how many samples a token of the text appears in."""
+    """``repeats`` is how many samples a token of the text appears in.
+
+    ``word_dropout`` is the least rate for the word table, however common the word.
+    """
 
     def __init__(
-        self, tokens: EncodedTokens, rng: np.random.Generator, repeats: float = 1.0
+        self,
+        tokens: EncodedTokens,
+        rng: np.random.Generator,
+        repeats: float = 1.0,
+        word_dropout: float = 0.0,
     ) -> None:
         self._rng = rng
         self._rates = {}
@@ -31,7 +38,9 @@ class Hider:
                     counts = np.bincount(values, uses)
                 else:
                     continue
-                self._rates[name] = 1 / (1 + counts / repeats)
+                self._rates[name] = np.maximum(
+                    1 / (1 + counts / repeats), word_dropout * (name == "word")
+                )
                 self._rates[name][:N_RESERVED] = 0
 
     def __call__(self, encoded: Encoded) -> Encoded:

@@ -16,7 +16,7 @@ from ._base import ColumnFeature, Samples, by_sentence, required_words, with_col
 from ._encoder import Encoder
 
 # Vectors are remembered, so that a search's folds share them. A server keeps far fewer.
-_KEPT_IN_FIT, _KEPT_IN_TRANSFORM = 2**30, 2**27
+_KEPT_IN_FIT, _KEPT_IN_TRANSFORM = 2**30, 2**28
 _PROBE = ["The", "3", "ships", "left", "Tarnmouth", "."]
 _LAYER = Rule(whole(-1000).accepts, "a whole number")
 _LAYERS = Rule(

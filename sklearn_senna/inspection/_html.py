@@ -18,12 +18,12 @@ _LABEL = (
     "font-size:.7em;font-weight:bold;margin-inline:.4em .2em;white-space:nowrap;user-select:none"
 )
 _GOLDEN_ANGLE = 137  # so that each new label's hue is far from those before it
-_PAGE = (
+PAGE_START = (
     '<!doctype html>\n<html><head><meta charset="utf-8"><title>Spans</title>'
     '<meta name="viewport" content="width=device-width"></head>\n'
     '<body style="font-family:sans-serif;max-width:50em;margin:2em auto;padding:0 1em">\n'
-    "{}\n</body></html>\n"
 )
+PAGE_END = "</body></html>\n"
 
 Marked = tuple[int, int, Any, float | None]
 
@@ -42,7 +42,7 @@ class Html(str):
 
     def save(self, path: FilePath) -> None:
         """Write a whole page to ``path``, which needs no other file."""
-        replace_file(path, _PAGE.format(self).encode(errors="xmlcharrefreplace"))
+        replace_file(path, f"{PAGE_START}{self}\n{PAGE_END}".encode(errors="xmlcharrefreplace"))
 
 
 def _marked(span: Any) -> Marked:
@@ -90,6 +90,13 @@ def _pieces(text: str, marks: list[Marked], hues: dict[str, int]) -> Iterator[st
     yield escape(text[done:])
 
 
+def paragraph(text: str, marks: list[Marked], hues: dict[str, int]) -> str:
+    """``hues`` holds each label's colour, and gains those of new labels."""
+    # The classes keep a notebook from reading dollar signs as mathematics.
+    opening = f'<p dir="auto" class="tex2jax_ignore mathjax_ignore" style="{_TEXT}">'
+    return f"{opening}{''.join(_pieces(text, marks, hues))}</p>"
+
+
 def render_spans(texts: Any, spans: Any) -> Html:
     """Mark spans in their texts. Texts and labels are escaped, so they stay text.
 
@@ -122,12 +129,9 @@ def render_spans(texts: Any, spans: Any) -> Html:
     for index, (text, own) in enumerate(zip(texts, spans, strict=True)):
         try:
             if isinstance(text, str):
-                body = "".join(_pieces(text, list(map(_of_raw_text, own)), hues))
+                paragraphs.append(paragraph(text, list(map(_of_raw_text, own)), hues))
             else:
-                body = "".join(_pieces(*_in_characters(text, own, has_spans), hues))
+                paragraphs.append(paragraph(*_in_characters(text, own, has_spans), hues))
         except ValueError as error:
             raise ValueError(f"text {index}: {str(error).rstrip('.')}. Mend its spans.") from None
-        # The classes keep a notebook from reading dollar signs as mathematics.
-        opening = f'<p dir="auto" class="tex2jax_ignore mathjax_ignore" style="{_TEXT}">'
-        paragraphs.append(f"{opening}{body}</p>")
     return Html("\n".join(paragraphs))

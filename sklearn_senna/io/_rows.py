@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -134,3 +135,11 @@ def document_groups(opens_document: Sequence[bool]) -> NDArray[np.intp]:
         # One group for the whole file would make every grouped split fail.
         return np.arange(len(opens_document))
     return np.cumsum([False, *opens_document[1:]], dtype=np.intp)
+
+
+def joined(corpora: Iterable[tuple[Any, ...]]) -> tuple[list[Any], Any, NDArray[np.intp]]:
+    """Put several files' ``(X, y, groups)`` end to end, with no group in two of them."""
+    X, y, groups = zip(*corpora, strict=True)
+    firsts = np.cumsum([0, *(own.max(initial=-1) + 1 for own in groups)])
+    tags = None if y[0] is None else list(chain.from_iterable(y))
+    return list(chain.from_iterable(X)), tags, np.concatenate(list(map(np.add, groups, firsts)))

@@ -73,7 +73,7 @@ def open_bytes(path: FilePath) -> Iterator[Any]:
         ) from None
 
 
-def _decoding_error(
+def decoding_error(
     path: FilePath, encoding: str, n_lines_read: int, error: UnicodeError
 ) -> ValueError:
     problem = f"the text is not valid {encoding} ({error})"
@@ -91,7 +91,7 @@ def decode(path: FilePath, data: bytes, encoding: str) -> str:
     try:
         return data.decode(encoding)
     except UnicodeError as error:
-        raise _decoding_error(path, encoding, 0, error) from None
+        raise decoding_error(path, encoding, 0, error) from None
 
 
 def read_text(path: FilePath, encoding: str) -> str:
@@ -116,16 +116,23 @@ def stream_lines(path: FilePath, encoding: str, longest: int = -1) -> Iterator[s
                 number += line.endswith("\n")
                 yield line if index else line.removeprefix(BYTE_ORDER_MARK)
     except UnicodeError as error:
-        raise _decoding_error(path, encoding, number, error) from None
+        raise decoding_error(path, encoding, number, error) from None
 
 
-def replace_file(path: FilePath, data: bytes, *, may_gzip: bool = True) -> None:
-    """Write a file so that it holds either what it held before or all of ``data``."""
+def check_writable(path: FilePath) -> None:
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
         raise ValueError(f"{os.fspath(path)} is a folder or a device; give the path of a file.")
     if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {os.fspath(path)}: create its folder first.")
+    if not os.access(target.parent, os.W_OK):
+        raise PermissionError(f"cannot write {os.fspath(path)}: choose a folder that is writable.")
+
+
+def replace_file(path: FilePath, data: bytes, *, may_gzip: bool = True) -> None:
+    """Write a file so that it holds either what it held before or all of ``data``."""
+    check_writable(path)
+    target = Path(path).resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with draft.open("wb") as file:

@@ -12,10 +12,10 @@ _BY_ARCHITECTURE: dict[str, dict[str, Any]] = {
         "hidden_layer_sizes": (128,),
         "dropout": 0.35,
         "solver": "muon",
-        "learning_rate_init": 6e-3,
+        "learning_rate_init": 7.5e-3,
         "weight_decay": 0.1,
-        "batch_size": 1024,
-        "max_iter": 8,
+        "batch_size": 1536,
+        "max_iter": 7,
     },
     "sentence": {
         "window_size": 3,
@@ -47,6 +47,7 @@ _BY_ARCHITECTURE: dict[str, dict[str, Any]] = {
         "max_iter": 8,
     },
 }
+_WITH_VECTORS = {"dropout": 0.45, "word_dropout": 0.2}
 _PAPER_RATE = 0.01
 _PREDICATE_EVERY = 3
 
@@ -69,14 +70,21 @@ def resolve_settings(
     automatic = {"architecture": architecture, **_BY_ARCHITECTURE[architecture]}
     # A network that is asked for by name is that network alone.
     automatic["sentence_mean"] = params["architecture"] == "auto" and not has_predicate
+    automatic["word_dropout"] = 0.0
+    if architecture == "window" and params["word_vectors"] not in (None, [], ()):
+        automatic |= _WITH_VECTORS
     if params["solver"] == "fan_in_sgd":
         automatic["learning_rate_init"] = _PAPER_RATE
     # A small corpus needs more passes, and smaller batches, to get enough updates.
     scale = n_tokens / 200_000
-    batch_tokens = np.clip(automatic["batch_size"] * scale**0.5, 192, 4096)
+    # A window network's step is mostly overhead below 400 tokens, but an epoch needs several.
+    fewest = np.clip(n_tokens / 7, 128, 400) if architecture == "window" else 192
+    batch_tokens = np.clip(automatic["batch_size"] * scale**0.5, fewest, 4096)
     automatic["batch_size"] = batch_tokens * n_sentences / n_tokens  # need not be whole
     automatic["max_iter"] = int(np.clip(round(automatic["max_iter"] * scale**-0.35), 3, 40))
-    chosen = {name: value for name, value in automatic.items() if params[name] == "auto"}
+    chosen = {name: value for name, value in automatic.items() if params.get(name) == "auto"}
+    if params["max_iter"] == "long":
+        chosen["max_iter"] = 2 * automatic["max_iter"]
     return {**params, **chosen}
 
 
@@ -88,7 +96,6 @@ def describe_network(settings: Mapping[str, Any], has_predicate: bool) -> dict[s
         "activation": str(settings["activation"]),
         "window_size": int(settings["n_words" if is_greedy else "window_size"]),
         "hidden_layer_sizes": np.atleast_1d(settings["hidden_layer_sizes"]).tolist(),
-        "sentence_mean": bool(settings["sentence_mean"]),
     }
     if network["architecture"] == "sentence":
         network |= {
@@ -101,4 +108,6 @@ def describe_network(settings: Mapping[str, Any], has_predicate: bool) -> dict[s
         network |= {"dilations": dilations, "predicate_depths": depths}
     if is_greedy:
         network["n_tags"] = int(settings["n_tags"])
+    else:
+        network["sentence_mean"] = bool(settings["sentence_mean"])
     return network

@@ -131,7 +131,8 @@ class Task:
         n_batches = max(1, len(self.corpus.tags) / self.settings["batch_size"])
         n_batches = n_batches if self._has_own_batch_size else automatic_batches(n_batches)
         gap = gap_between_sentences(self.network)
-        return SentenceBatches(encoded, self._tags, weights, n_batches, gap, rng, self._repeats)
+        hiding = self._repeats, self.settings.get("word_dropout", 0.0)
+        return SentenceBatches(encoded, self._tags, weights, n_batches, gap, rng, *hiding)
 
     def validate(self, weights: Mapping[str, np.ndarray]) -> float:
         assert self.validation is not None

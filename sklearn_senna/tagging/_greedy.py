@@ -63,7 +63,6 @@ class GreedyTagger(NetworkTagger):
     _fixed: ClassVar[dict[str, Any]] = {
         "architecture": "greedy",
         "likelihood": "word",
-        "sentence_mean": False,
     }
 
     def __init__(

@@ -129,6 +129,7 @@ class MultiTaskTagger(SequenceEstimator):
         tag_scheme: str = "auto",
         tokenizer: Any = None,
         dropout: float | str = "auto",
+        word_dropout: float | str = "auto",
         solver: str = "auto",
         learning_rate_init: float | str = "auto",
         weight_decay: float | str = "auto",
@@ -163,6 +164,7 @@ class MultiTaskTagger(SequenceEstimator):
         self.tag_scheme = tag_scheme
         self.tokenizer = tokenizer
         self.dropout = dropout
+        self.word_dropout = word_dropout
         self.solver = solver
         self.learning_rate_init = learning_rate_init
         self.weight_decay = weight_decay
@@ -323,6 +325,9 @@ class MultiTaskTagger(SequenceEstimator):
         predictors, corpora = self._fitted_runtime(), self._corpora(X, y, sample_weight, None)
         _refuse_unknown("y", corpora, predictors)
         return mean(corpus.score(predictors[task], self.engine) for task, corpus in corpora.items())
+
+    def _tokenizer(self) -> Any:
+        return next(iter(self.taggers_.values()))._tokenizer()
 
     def _build_runtime(self) -> dict[Any, Any]:
         return {task: tagger._runtime for task, tagger in self.taggers_.items()}

@@ -29,14 +29,14 @@ class SennaTagger(NetworkTagger):
         ``"window"`` sees ``window_size`` words and is by far the fastest. ``"sentence"`` pools a
         convolution over the whole sentence for each word. ``"dilated"`` stacks residual dilated
         convolutions. ``"auto"`` is ``"dilated"`` where tokens have a ``"predicate"`` column, and
-        otherwise ``"window"``.
+        otherwise ``"window"`` with ``sentence_mean``.
     likelihood : {"sentence", "word"}, default="sentence"
         Train on whole paths of tags, with learned transition scores (a CRF), or on each word alone.
     window_size : int or "auto", default="auto"
         The odd number of words that the first layer sees: 5 for the window network, else 3.
     hidden_layer_sizes : int, tuple of int or "auto", default="auto"
         The width of the convolutions, then of any dense layers above them; 100 to 500 is usual.
-        By default ``(256,)`` for the window network, ``(300, 500)`` for the sentence network and
+        By default ``(128,)`` for the window network, ``(300, 500)`` for the sentence network and
         ``(192,)`` for the dilated one.
     activation : {"relu", "hardtanh", "tanh"}, default="relu"
         The hidden layers' non-linearity.
@@ -72,18 +72,22 @@ class SennaTagger(NetworkTagger):
     dropout : float or "auto", default="auto"
         The share of each layer's inputs that is dropped in training; 0.1 to 0.5 is usual. In the
         window network it applies to the token vectors, and a quarter of it to hidden units.
+    word_dropout : float or "auto", default="auto"
+        The least share of any word's uses that the word table is shown as unknown, so that the
+        network learns to lean on its other inputs. By default 0.2 for a window network with
+        ``word_vectors``, else 0.
     solver : {"auto", "adam", "muon", "fan_in_sgd"}, default="auto"
         Adam, or Muon for the hidden layers and Adam for the rest, with a rate that decays to zero
         over ``max_iter`` epochs; or the paper's gradient descent, with a constant rate divided by
-        each layer's fan-in. ``"auto"`` is Adam for the window network and Muon for the others.
+        each layer's fan-in. ``"auto"`` is Muon.
     learning_rate_init : float or "auto", default="auto"
         The highest learning rate.
     weight_decay : float or "auto", default="auto"
         Each step of Adam or Muon shrinks the kernels by this times the learning rate.
     batch_size : int or "auto", default="auto"
         The mean number of sentences in a batch. By default it grows with the corpus.
-    max_iter : int or "auto", default="auto"
-        The number of epochs. By default it falls as the corpus grows.
+    max_iter : int, "auto" or "long", default="auto"
+        The number of epochs. By default it falls as the corpus grows; ``"long"`` is twice that.
     early_stopping : bool or "auto", default="auto"
         Whether to stop when the validation score stalls, and go back to the best epoch. True holds
         out part of ``X`` unless ``X_val`` is given; ``"auto"`` is true only if it is.
@@ -150,6 +154,8 @@ class SennaTagger(NetworkTagger):
         "dilations": SIZES,
         "sentence_mean": AUTO | FLAG,
         "embedding_size": AUTO | whole(1),
+        "word_dropout": NetworkTagger._rules["dropout"],
+        "max_iter": one_of("auto", "long") | whole(1),
         "warm_start": FLAG,
         "n_jobs": N_JOBS,
     }
@@ -174,6 +180,7 @@ class SennaTagger(NetworkTagger):
         tag_scheme: str = "auto",
         tokenizer: Any = None,
         dropout: float | str = "auto",
+        word_dropout: float | str = "auto",
         solver: str = "auto",
         learning_rate_init: float | str = "auto",
         weight_decay: float | str = "auto",
@@ -206,6 +213,7 @@ class SennaTagger(NetworkTagger):
         self.tag_scheme = tag_scheme
         self.tokenizer = tokenizer
         self.dropout = dropout
+        self.word_dropout = word_dropout
         self.solver = solver
         self.learning_rate_init = learning_rate_init
         self.weight_decay = weight_decay

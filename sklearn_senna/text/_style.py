@@ -13,7 +13,8 @@ from .._composition import KeepsFitted, fitted_tagger
 from .._encoding.documents import check_documents
 from .._encoding.sentences import Tokens
 from .._encoding.vocabulary import pack_strings, unpack_strings
-from .._params import SIZES, WORDS, Rule, check_params, whole
+from .._params import SIZES, WORDS, Rule, check_params, one_of, whole
+from .._pretrained import shared_models
 from ._methods import warn_of_split_words
 from ._tokenizer import TOKENIZER, as_tokenizer, token_lists
 
@@ -40,8 +41,9 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
     ----------
     function_words : int or collection of str, default=300
         The words, in any case, or how many of the most frequent training words to take.
-    tagger : fitted tagger, optional
-        Gives the parts of speech. It stays fitted through ``clone``.
+    tagger : fitted tagger or str, optional
+        Gives the parts of speech, and stays fitted through ``clone``. A str, such as
+        ``"en_upos"``, names a model of :func:`load_pretrained`.
     ngram_range : (int, int), default=(1, 3)
         The shortest and longest runs of tags.
     max_ngrams : int, default=1000
@@ -74,6 +76,8 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
             lambda pair: SIZES.accepts(pair) and len(pair) == 2 and pair[0] <= pair[1],
             "a pair (least, most) of whole numbers of at least 1",
         ),
+        "tagger": one_of("en_upos", "en_xpos", "en_chunks")
+        | Rule(lambda tagger: not isinstance(tagger, str), "a fitted tagger"),
         "max_ngrams": whole(1),
         "window_size": whole(1),
         "max_gap": whole(1),
@@ -212,15 +216,16 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
             raise ValueError(
                 "StyleVectorizer counts whole words; give it no 'wordpiece' tokenizer."
             )
-        if self.tagger is not None:
-            fitted_tagger(self.tagger, "tagger")
+        tagger = shared_models()[self.tagger] if isinstance(self.tagger, str) else self.tagger
+        if tagger is not None:
+            fitted_tagger(tagger, "tagger")
         for index, document in enumerate(check_documents(X)):
             if isinstance(document, str):
                 sentences = tokenizer.sentences(document)
             else:
                 sentences = token_lists([document], tokenizer, "X", index)
             words = Tokens(sentences, "word", [index] * len(sentences)).words
-            tagged = [] if self.tagger is None else self.tagger.predict(sentences)
+            tagged = [] if tagger is None else tagger.predict(sentences)
             runs = (
                 map(" ".join, zip(*(map(str, tags[at:]) for at in range(size)), strict=False))
                 for tags in tagged

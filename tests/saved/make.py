@@ -3,6 +3,7 @@
 Files of a released format are never made again: they show that old models still open.
 """
 
+import os
 from pathlib import Path
 
 import joblib
@@ -78,6 +79,7 @@ def estimators(X, y):
         "function_feature": (senna.FunctionFeature(len), list, y, "transform"),
         "tagger_feature": (senna.TaggerFeature(FrozenEstimator(teacher)), list, y, "transform"),
         "vectorizer_feature": (letters, list, y, "transform"),
+        "transformer_feature": (senna.TransformerFeature("encoder"), list, y, "transform"),
         "parse_feature": (senna.ParseFeature(), with_parse, y, "transform"),
     }
 
@@ -85,7 +87,8 @@ def estimators(X, y):
 if __name__ == "__main__":
     X, y = (part[:40] for part in load_sample())
     unseen = [*load_sample()[0][-3:], ["ÉCOLE", "北京", "3,14", "e\u0301", "McX-ray", "İΣ"]]
-    (folder := Path(__file__).with_name(f"format{FORMAT_VERSION}")).mkdir(exist_ok=True)
+    (folder := Path(__file__).resolve().with_name(f"format{FORMAT_VERSION}")).mkdir(exist_ok=True)
+    os.chdir(folder)  # where the transformer finds its folder, which oracles.tiny_encoder makes
     answers = {}
     for name, (estimator, prepare, labels, method) in estimators(X, y).items():
         if labels is not None:

@@ -1,6 +1,6 @@
 """Who wrote the disputed Federalist papers? Decide by style alone.
 
-Usage: python examples/federalist.py FOLDER
+Usage: python examples/corpora/federalist.py FOLDER
 The folder has papers.tsv, with a number, an author or "disputed", and a text on each line.
 """
 

@@ -1,6 +1,6 @@
 """Classify news by topic with TF-IDF and a feed-forward network.
 
-Usage: python examples/topics.py FOLDER
+Usage: python examples/corpora/topics.py FOLDER
 The folder has train.txt and test.txt, with a label, a tab and a text on each line, as R8 does.
 """
 

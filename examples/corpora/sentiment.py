@@ -1,6 +1,6 @@
 """Tell praise from blame with a convolutional network, and show the phrases that decided.
 
-Usage: python examples/sentiment.py FOLDER [VECTORS]
+Usage: python examples/corpora/sentiment.py FOLDER [VECTORS]
 The folder has rt-polarity.pos and rt-polarity.neg, the film reviews of Pang and Lee (2005).
 """
 

@@ -1,6 +1,6 @@
 """Learn to split Chinese into words, then classify headlines by characters and those words.
 
-Usage: python examples/chinese.py TREEBANK HEADLINES
+Usage: python examples/corpora/chinese.py TREEBANK HEADLINES
 The first folder has train.conllu. The second has train.txt and test.txt, with a headline, a tab
 and a class on each line, as THUCNews does.
 """

@@ -1,0 +1,27 @@
+"""
+See what a tagger gets wrong
+============================
+
+Errors by kind, the labels that it confuses, and the moves between tags that it has learned.
+"""
+
+import matplotlib.pyplot as plt
+from sklearn.model_selection import train_test_split
+
+from sklearn_senna import SennaTagger
+from sklearn_senna.datasets import load_sample
+from sklearn_senna.inspection import SpanConfusionDisplay, TransitionDisplay, error_report
+
+X, X_test, y, y_test = train_test_split(*load_sample(), test_size=0.3, random_state=0)
+tagger = SennaTagger(random_state=0).fit(X, y)
+print(error_report(tagger, X_test, y_test))
+
+# %%
+
+SpanConfusionDisplay.from_estimator(tagger, X_test, y_test)
+plt.show()
+
+# %%
+
+TransitionDisplay.from_estimator(tagger)
+plt.show()

@@ -1,0 +1,46 @@
+"""The ready models that come with the package."""
+
+from copy import deepcopy
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ._params import check_argument, one_of
+
+# Programs and saved models rely on these names: a retrained model gets a new one.
+NAMES = ("en_upos", "en_xpos", "en_chunks", "en_predicates", "en_roles")
+# One file, since they share their word vectors.
+FILE = Path(__file__).with_name("pretrained") / "english.skops"
+
+
+@cache
+def shared_models() -> dict[str, Any]:
+    """Give the models by name. They are not copies, so they must not be changed."""
+    from ._persistence import load  # here, since io needs the Tokenizer, beside which this is used
+
+    return load(FILE)
+
+
+def load_pretrained(name: str) -> Any:
+    """Load a ready English tagger. It needs no network and no TensorFlow.
+
+    The models are licensed under CC BY-SA 4.0; :doc:`/guide/ready` has their cards.
+
+    Parameters
+    ----------
+    name : {"en_upos", "en_xpos", "en_chunks", "en_predicates", "en_roles"}
+        Universal or Penn Treebank parts of speech, chunks, predicates, or the semantic roles of a
+        given predicate.
+
+    Returns
+    -------
+    SennaTagger
+        A fitted tagger of your own, which may be trained further.
+
+    Examples
+    --------
+    >>> load_pretrained("en_upos").predict([["The", "ferry", "left", "early", "."]])[0]
+    ['DET', 'NOUN', 'VERB', 'ADV', 'PUNCT']
+    """
+    check_argument("name", name, one_of(*NAMES))
+    return deepcopy(shared_models()[name])

@@ -1,0 +1,90 @@
+"""Run every layer over a batch of texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._streams import answer_stream
+from ..tags import Entity, Span, predicate_samples, spans_to_tags, tags_to_spans
+from ..text._tokenizer import Split, Tokenizer
+from ._models import Layer
+from ._texts import Text
+
+# A sentence is tagged again for each predicate, so its roles take quadratic time and room.
+MOST_TOKENS_FOR_ROLES = 2000
+_BATCH_TOKENS = 20_000
+
+Spans = list[tuple[Span, float]]
+
+
+@dataclass
+class Sentence:
+    words: list[str]
+    extents: list[tuple[int, int]]
+    tags: dict[str, list[Any]] = field(default_factory=dict)
+    spans: dict[str, Spans] = field(default_factory=dict)
+    frames: list[Spans] | None = None  # each predicate's roles, if some layer finds them
+
+    def entities(self, text: str, spans: Spans) -> list[Entity]:
+        found = [
+            (self.extents[s.start][0], self.extents[s.end - 1][1], s.label, p) for s, p in spans
+        ]
+        return [Entity(a, b, label, text[a:b], round(p, 4)) for a, b, label, p in found]
+
+
+class Analyser:
+    """``finder`` gives the predicates, where a layer finds roles."""
+
+    def __init__(
+        self, layers: Sequence[Layer], finder: Layer | None, tokenizer: Tokenizer | None
+    ) -> None:
+        self._layers = [layer for layer in layers if not layer.finds_roles]
+        self._roles = next((layer for layer in layers if layer.finds_roles), None)
+        self._finder = finder
+        self._tokenizer = tokenizer
+
+    def __call__(self, texts: list[Text]) -> list[list[Sentence]]:
+        documents = [[Sentence(*split) for split in own] for own in self._split(texts)]
+        for document in documents:
+            longest = max((len(sentence.words) for sentence in document), default=0)
+            if self._roles and longest > MOST_TOKENS_FOR_ROLES:
+                raise ValueError(
+                    f"a sentence has {longest:,} tokens, and the limit for roles is "
+                    f"{MOST_TOKENS_FOR_ROLES:,}. Break it up, or choose a --model such as en_upos."
+                )
+        sentences = [sentence for document in documents for sentence in document]
+        words = [sentence.words for sentence in sentences]
+        for layer in self._layers:
+            X, scheme = layer.features(words), layer.tagger.tag_scheme_
+            answers = layer.tagger.predict_spans(X) if scheme else layer.tagger.predict(X)
+            for sentence, own in zip(sentences, answers, strict=True):
+                if scheme:
+                    sentence.spans[layer.name] = own
+                    own = spans_to_tags([span for span, _ in own], len(sentence.words), scheme)
+                sentence.tags[layer.name] = own
+        if self._roles and self._finder:
+            self._add_roles(sentences, self._finder, self._roles)
+        return documents
+
+    def _split(self, texts: list[Text]) -> list[list[Split]]:
+        """With no tokenizer, a text is one sentence, already split at spaces."""
+        raw = [text.text for text in texts]
+        if self._tokenizer:
+            return self._tokenizer._sentences(raw)
+        return [[split] if split.tokens else [] for split in Tokenizer("whitespace")._split(raw)]
+
+    @staticmethod
+    def _add_roles(sentences: list[Sentence], finder: Layer, roles: Layer) -> None:
+        found = finder.tagger.predict(finder.features([sentence.words for sentence in sentences]))
+        predicates = list(map(tags_to_spans, found))
+        samples = (
+            sample
+            for sentence, own in zip(sentences, predicates, strict=True)
+            for predicate in own
+            for sample in predicate_samples([sentence.words], [[predicate]])
+        )
+        frames = answer_stream(
+            samples, _BATCH_TOKENS, lambda X, _: roles.tagger.predict_spans(roles.features(X))
+        )
+        for sentence, own in zip(sentences, predicates, strict=True):
+            sentence.frames = [next(frames) for _ in own]

@@ -1,0 +1,167 @@
+"""The command's options. Nothing here imports the library, so help comes at once."""
+
+import argparse
+import ast
+import codecs
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from .. import __version__
+from ._terminal import printable
+
+_READY = "en_upos, en_xpos, en_chunks, en_predicates or en_roles"
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation would break when a later release adds an option.
+        super().__init__(allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {printable(message)}; see {self.prog} --help\n")
+
+
+def _value(text: str) -> Any:
+    """Read 3, None or (1, 2) as Python does, and anything else as text."""
+    try:
+        return ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
+    except (ValueError, SyntaxError):
+        return text
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form NAME=VALUE")
+    return name, _value(value)
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+        return codecs.lookup(name).name
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"{name!r} is no text encoding") from None
+
+
+def _pairs(add: Callable[..., Any], flag: str, help: str, metavar: str = "NAME=VALUE") -> None:
+    add(flag, type=_setting, action="append", default=[], metavar=metavar, help=help)
+
+
+def _text_options(add: Callable[..., Any]) -> None:
+    add("--encoding", type=_encoding, default="utf-8", help="of the input (default: utf-8)")
+    add("--tokenizer", choices=["words", "whitespace", "characters"], help="splits raw text")
+
+
+def _model_options(add: Callable[..., Any]) -> None:
+    add("--trusted", action="append", default=[], metavar="NAME", help="a function in the model")
+    add("--pickle", action="store_true", help="open joblib model files, which can run any code")
+
+
+def _corpus_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("reading labelled files").add_argument
+    formats = ["conll", "conllu", "csv", "props", "predicates", "annotations"]
+    add("--input-format", choices=formats, help="by default told from each file")
+    add(
+        "--word", type=_value, metavar="COLUMN", help="the words' column: a name, or a place from 0"
+    )
+    add("--tag", type=_value, metavar="COLUMN", help="the tags' column, such as xpos or 2")
+    _pairs(add, "--column", "a further column to keep, such as pos=1", "NAME=COLUMN")
+    add("--overlap", choices=["error", "longest"], help="what to do with overlapping spans")
+    add("--empty", choices=["keep", "drop", "unlabelled"], help="and with texts that have no span")
+    _text_options(add)
+    _pairs(add, "--read", "any other argument of the reader, such as text_key=body")
+
+
+def _training_options(add: Callable[..., Any], estimator: str) -> None:
+    _pairs(add, "--set", f"a parameter of {estimator}, such as max_iter=20")
+    add("--seed", type=int, default=0, help="the random_state (default: 0)")
+
+
+def _tag(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("files", nargs="*", metavar="FILE", help="one text a line; by default standard input")
+    add(
+        *("-m", "--model"),
+        action="append",
+        help=f"a model file, or {_READY}; may be repeated (default: English parts of speech, "
+        "chunks and roles)",
+    )
+    formats = ["table", "conll", "jsonl", "html"]
+    add("-f", "--format", choices=formats, help="by default jsonl for JSON Lines, else table")
+    add(
+        "--input-format",
+        choices=["lines", "paragraphs", "tokens", "jsonl"],
+        help="a text a line; texts between blank lines; a sentence a line, split at spaces; or a "
+        "JSON object a line (default: jsonl if the first line is one, else lines)",
+    )
+    add("--text-key", default="text", help="the text's field in JSON Lines (default: text)")
+    add("--prefix", default="", help="goes before the names of the fields that jsonl adds")
+    _text_options(add)
+    _model_options(add)
+
+
+def _train(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("files", nargs="+", metavar="FILE", help="labelled files, or a folder of brat's")
+    add("-o", "--output", "--model", required=True, metavar="MODEL", help="the file to write")
+    add("--dev", metavar="FILE", help="score each epoch on this, and keep the best")
+    add("--preset", choices=["accurate", "collobert_window", "collobert_sentence"])
+    add("--vectors", action="append", default=[], metavar="FILE", help="pretrained word vectors")
+    add("--hub-vectors", action="append", default=[], metavar="NAME", help="a Hub model's table")
+    add("--transformer", metavar="NAME", help="a frozen Hub model to read each sentence with")
+    _training_options(add, "SennaTagger")
+    _corpus_options(command)
+
+
+def _evaluate(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("files", nargs="+", metavar="FILE", help="labelled files, or a folder of brat's")
+    add("-m", "--model", required=True, help=f"a model file, or {_READY}")
+    add("--task", help="which task of a multi-task model")
+    add("-f", "--format", choices=["table", "json"], default="table")
+    add("--errors", action="store_true", help="also count the errors by kind")
+    _model_options(add)
+    _corpus_options(command)
+
+
+def _pretrain(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("files", nargs="+", metavar="FILE", help="plain text, a sentence a line, or a folder of it")
+    add("-o", "--output", required=True, metavar="VECTORS", help="word2vec text, or .bin")
+    _training_options(add, "RankingLanguageModel")
+    _text_options(add)
+
+
+def _convert(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("files", nargs="+", metavar="FILE", help="labelled files, or a folder of brat's")
+    add("-o", "--output", metavar="FILE", help="by default standard output")
+    add(
+        *("-f", "--format"),
+        choices=["conll", "jsonl", "props", "doccano", "label_studio"],
+        help="by default jsonl for an output named so, props for semantic roles, else conll",
+    )
+    schemes = ["IOB1", "IOB2", "IOBES", "BILOU", "BMES"]
+    add("--scheme", type=str.upper, choices=schemes, help="rewrite span tags in this scheme")
+    _corpus_options(command)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="senna",
+        description="Tag text, and train taggers of your own.",
+        epilog="Try: echo 'The ferry left at dawn.' | senna tag",
+    )
+    parser.add_argument("--version", action="version", version=f"senna {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for declare, purpose in {
+        _tag: "tag raw text",
+        _train: "train a tagger on labelled files",
+        _evaluate: "score a tagger on labelled files",
+        _pretrain: "learn word vectors from plain text",
+        _convert: "change a labelled file's format or tag scheme",
+    }.items():
+        name, description = declare.__name__[1:], f"{purpose.capitalize()}."
+        declare(commands.add_parser(name, help=purpose, description=description))
+    return parser

@@ -1,0 +1,81 @@
+"""senna convert"""
+
+import json
+import tempfile
+from argparse import Namespace
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from .._encoding.predicates import PREDICATE_COLUMN
+from ..io import write_annotations, write_conll
+from ..io._text import replace_file
+from ..tags import Entity, convert_tags, detect_scheme, tags_to_spans
+from ._corpora import check_output, read_corpus
+from ._formats import props_columns, tab_separated
+from ._terminal import write
+
+
+def _columns(tokens: list[Any]) -> dict[str, list[Any]]:
+    """Give a sentence by columns, the words first. The V tags stand for the predicate's."""
+    if not isinstance(tokens[0], dict):
+        return {"word": tokens}
+    return {name: [row[name] for row in tokens] for name in tokens[0] if name != PREDICATE_COLUMN}
+
+
+def _entities(words: list[str], tags: list[str]) -> list[Entity]:
+    starts = [0, *accumulate(len(word) + 1 for word in words)]
+    return [
+        Entity(starts[start], starts[end] - 1, label, " ".join(words[start:end]), 1.0)
+        for start, end, label in tags_to_spans(tags)
+    ]
+
+
+def _write(path: Any, format: str, X: list[Any], y: list[Any], groups: list[int]) -> None:
+    pairs = list(zip(map(_columns, X), y, strict=True))
+    if format == "conll":
+        documents = groups if len(set(groups)) < len(groups) and groups == sorted(groups) else None
+        write_conll(path, X, y, columns=list(pairs[0][0]), groups=documents)
+    elif format == "jsonl":
+        rows = ({"tokens": columns.pop("word"), "tags": tags, **columns} for columns, tags in pairs)
+        lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+        replace_file(path, "".join(lines).encode(errors="backslashreplace"))
+    elif format == "props":
+        sentences: dict[int, tuple[dict[str, Any], list[Any]]] = {}
+        for group, (columns, tags) in zip(groups, pairs, strict=True):
+            sentences.setdefault(group, (columns, []))[1].append(tags_to_spans(tags))
+        blocks = (
+            tab_separated([*columns.values(), *props_columns(columns["word"], frames)])
+            for columns, frames in sentences.values()
+        )
+        replace_file(path, "".join(blocks).encode())
+    else:
+        texts = [" ".join(columns["word"]) for columns, _ in pairs]
+        entities = [_entities(columns["word"], tags) for columns, tags in pairs]
+        write_annotations(path, texts, entities, format=format)
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.output:
+        check_output(arguments)
+    X, y, groups = read_corpus(arguments.files, arguments, arguments.tokenizer)
+    groups = groups.tolist()
+    suffixes = Path((arguments.output or "").lower()).suffixes
+    has_roles = all(isinstance(row[0], dict) and PREDICATE_COLUMN in row[0] for row in X)
+    format = "jsonl" if ".jsonl" in suffixes else "props" if has_roles else "conll"
+    if not arguments.format and {".csv", ".conllu", ".json"}.intersection(suffixes):
+        raise ValueError(
+            f"{arguments.output} would hold {format}, not what its name says. Give --format."
+        )
+    format = arguments.format or format
+    if format == "props" and (arguments.scheme or not has_roles):
+        raise ValueError("props holds semantic roles, as brackets. Choose another --format.")
+    if (arguments.scheme or format in ("doccano", "label_studio")) and not detect_scheme(y):
+        raise ValueError("the tags mark no spans. Choose the tags' column with --tag.")
+    y = convert_tags(y, arguments.scheme) if arguments.scheme else y
+    if arguments.output:
+        _write(arguments.output, format, X, y, groups)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        _write(path := Path(folder, "converted"), format, X, y, groups)
+        write(path.read_bytes().decode())

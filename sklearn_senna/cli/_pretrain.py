@@ -1,0 +1,19 @@
+"""senna pretrain"""
+
+from argparse import Namespace
+
+from .. import RankingLanguageModel, Tokenizer
+from ..io import TextCorpus
+from ._corpora import check_output
+from ._models import configured
+from ._terminal import write
+
+
+def run(arguments: Namespace) -> None:
+    check_output(arguments)
+    model = configured(RankingLanguageModel, arguments, {})
+    method = arguments.tokenizer or "words"
+    tokenizer = None if method == "whitespace" else Tokenizer(method)
+    model.fit(TextCorpus(arguments.files, encoding=arguments.encoding, tokenizer=tokenizer))
+    (vectors := model.word_vectors_).save(arguments.output)
+    write(f"{arguments.output}: {len(vectors):,} words, {vectors.n_dimensions} dimensions\n")

@@ -1,0 +1,76 @@
+"""senna tag"""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+
+from .._pretrained import NAMES
+from .._progress import progress_of
+from ..inspection._html import PAGE_END, PAGE_START
+from ..text import Tokenizer
+from ._analysis import Analyser, Sentence
+from ._formats import as_conll, as_html, as_json, as_table
+from ._models import Layer, open_layers
+from ._terminal import write
+from ._texts import Text, read_batches
+
+_DEFAULT_MODELS = ("en_upos", "en_chunks", "en_roles")
+_TAKEN_NAMES = ("text", "start", "end", "sentence", "tokens", "roles")
+
+
+def _layers(arguments: Namespace) -> tuple[list[Layer], Layer | None]:
+    """Give the layers to write, and the one that finds predicates if any finds roles."""
+    models = arguments.model or _DEFAULT_MODELS
+    layers = [layer for model in models for layer in open_layers(model, arguments)]
+    if len(layers) == 1 and models[0] not in NAMES:
+        layers = [layers[0]._replace(name="entities" if layers[0].tagger.tag_scheme_ else "tag")]
+    names = [layer.name for layer in layers if not layer.finds_roles]
+    if len(layers) - len(names) > 1:
+        raise ValueError("two of the models find semantic roles; give one --model that does.")
+    if clashes := [name for name in names if name in _TAKEN_NAMES or names.count(name) > 1]:
+        raise ValueError(f"two columns would be called {clashes[0]!r}; rename the model's file.")
+    if len(names) == len(layers):
+        return layers, None
+    finders = [layer for layer in layers if layer.finds_predicates]
+    return layers, (finders or open_layers("en_predicates", arguments))[0]
+
+
+def _analysed(analyser: Analyser, texts: list[Text]) -> Iterator[tuple[Text, list[Sentence]]]:
+    try:
+        yield from zip(texts, analyser(texts), strict=True)
+    except ValueError as error:
+        if len(texts) == 1:
+            raise texts[0].error(str(error)) from None
+        for text in texts:  # so that all before the bad one come out
+            yield from _analysed(analyser, [text])
+
+
+def _total_bytes(paths: list[str]) -> int | None:
+    """Give the size of the input, if it can be known. A missing file is refused at once."""
+    sizes = [0 if path == "-" else os.path.getsize(path) for path in paths]
+    return sum(sizes) if all(sizes) and not any(path.endswith(".gz") for path in paths) else None
+
+
+def run(arguments: Namespace) -> None:
+    paths, kind, format = arguments.files or ["-"], arguments.input_format, arguments.format
+    total, (layers, finder) = _total_bytes(paths), _layers(arguments)
+    tokenizer = Tokenizer(arguments.tokenizer) if arguments.tokenizer else layers[0].tokenizer
+    analyser = Analyser(layers, finder, None if kind == "tokens" else tokenizer)
+    hues: dict[str, int] = {}
+    writers = {
+        "table": lambda text, sentences: as_table(sentences),
+        "conll": lambda text, sentences: as_conll(sentences),
+        "html": lambda text, sentences: as_html(text, sentences, hues),
+        "jsonl": lambda text, sentences: as_json(text, sentences, layers, arguments.prefix),
+    }
+    if is_typed := "-" in paths and sys.stdin.isatty():
+        print("Type a text a line; Ctrl-D ends.", file=sys.stderr)
+    write(PAGE_START * (format == "html"))
+    with progress_of("tagging", total, not (is_typed or sys.stdout.isatty())) as advance:
+        for path in paths:
+            for texts in read_batches(path, kind, arguments.encoding, arguments.text_key, advance):
+                for text, sentences in _analysed(analyser, texts):
+                    format = format or ("table" if text.fields is None else "jsonl")
+                    write(writers[format](text, sentences))
+    write(PAGE_END * (format == "html"))

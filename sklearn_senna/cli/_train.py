@@ -1,0 +1,36 @@
+"""senna train"""
+
+from argparse import Namespace
+
+from sklearn.pipeline import make_pipeline
+
+from .. import SennaTagger, TransformerFeature, WordVectors, presets, save
+from ._corpora import check_output, read_corpus
+from ._models import configured
+from ._terminal import write
+
+
+def run(arguments: Namespace) -> None:
+    check_output(arguments)
+    preset = getattr(presets, arguments.preset.upper()) if arguments.preset else {}
+    model = tagger = configured(SennaTagger, arguments, preset | {"tokenizer": arguments.tokenizer})
+    X, y, groups = read_corpus(arguments.files, arguments, tagger.tokenizer)
+    X_val = y_val = None
+    if arguments.dev:
+        X_val, y_val, _ = read_corpus([arguments.dev], arguments, tagger.tokenizer)
+    tables = (
+        map(WordVectors.load, arguments.vectors),
+        map(WordVectors.from_hub, arguments.hub_vectors),
+    )
+    if vectors := [*tables[0], *tables[1]]:
+        tagger.set_params(word_vectors=vectors)
+    if arguments.transformer:
+        model = make_pipeline(feature := TransformerFeature(arguments.transformer), tagger)
+        X, X_val = feature.fit_transform(X), X_val and feature.transform(X_val)
+    tagger.fit(X, y, groups=groups, X_val=X_val, y_val=y_val).set_params(verbose=False)
+    save(model, arguments.output)
+    score = tagger.best_validation_score_
+    write(
+        f"{arguments.output}: {len(tagger.classes_):,} tags, from {len(X):,} sentences in "
+        f"{tagger.n_iter_} epochs{'' if score is None else f'; validation score {score:.4f}'}\n"
+    )

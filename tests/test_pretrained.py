@@ -1,0 +1,70 @@
+import re
+
+import pytest
+from oracles import run_python
+from sklearn.base import clone
+
+from sklearn_senna import StyleVectorizer, load_pretrained
+from sklearn_senna._pretrained import FILE, NAMES
+from sklearn_senna.io import read_conllu, read_props
+
+WORDS = ["The", "captain", "sold", "her", "map", "."]
+
+
+@pytest.mark.parametrize(
+    ("name", "tags"),
+    [
+        ("en_upos", "DET NOUN VERB PRON NOUN PUNCT"),
+        ("en_xpos", "DT NN VBD PRP$ NN ."),
+        ("en_chunks", "B-NP I-NP B-VP B-NP I-NP O"),
+        ("en_predicates", "O O B-V O O O"),
+    ],
+)
+def test_a_plain_sentence(name, tags):
+    assert load_pretrained(name).predict([WORDS])[0] == tags.split()
+
+
+def test_they_are_small_and_each_has_a_card():
+    assert sum(path.stat().st_size for path in FILE.parent.iterdir()) <= 20e6
+    for name in NAMES:
+        assert "CC BY-SA 4.0" in FILE.with_name(f"{name}.rst").read_text()
+
+
+@pytest.mark.parametrize(("name", "least"), [("en_upos", 95.5), ("en_roles", 70)])
+def test_the_card_has_the_test_score(name, least, data_dir):
+    if name == "en_upos":
+        X, y = read_conllu(data_dir / "ud_ewt/test.conllu")
+    else:
+        X, y = read_props(data_dir / "srl_ewt/test.txt")
+    claimed = re.search(r"Test score: .*?(\d\d\.\d\d)", FILE.with_name(f"{name}.rst").read_text())
+    assert (
+        least
+        <= 100 * load_pretrained(name).score(X, y)
+        == pytest.approx(float(claimed[1]), abs=0.05)
+    )
+
+
+def test_training_one_further_changes_no_other():
+    tagger = load_pretrained("en_upos").partial_fit([["Tarn"]], [["PLACE"]])
+    assert "PLACE" in tagger.classes_
+    assert "PLACE" not in load_pretrained("en_upos").classes_
+
+
+def test_an_unknown_name():
+    with pytest.raises(ValueError, match="'en_upos' or 'en_xpos'"):
+        load_pretrained("en_ner")
+    with pytest.raises(ValueError, match="'tagger' parameter"):
+        StyleVectorizer(tagger="en_roles").fit(["a"])
+
+
+def test_the_style_vectorizer_takes_a_name():
+    style = clone(StyleVectorizer(tagger="en_upos")).fit([" ".join(WORDS)])
+    assert "tags=DET NOUN VERB" in style.get_feature_names_out()
+
+
+def test_no_tensorflow_is_imported():
+    run_python(
+        "import sys, sklearn_senna as s; s.load_pretrained('en_xpos').predict([['Hi']])\n"
+        "[getattr(s, name) for name in s.__all__]; s.io.read_conll, s.metrics.span_f1_score\n"
+        "assert not {'tensorflow', 'keras', 'torch'} & set(sys.modules)"
+    )
