@@ -13,7 +13,7 @@ from sklearn_senna.metrics import span_classification_report
 from sklearn_senna.tags import predicate_samples, tags_to_spans
 
 upos, finder, roles = map(load_pretrained, ["en_upos", "en_predicates", "en_roles"])
-text = "Marie Curie won the Nobel Prize in 1903. Heavy rain closed the coastal road on Monday."
+text = "Marie Curie won the Nobel Prize in 1903. Please send me the photos by Friday!"
 for words in Tokenizer().sentences(text):
     print(*map("{}/{}".format, words, upos.predict([words])[0]))
     predicates = tags_to_spans(finder.predict([words])[0])

@@ -4,6 +4,7 @@ import importlib
 import inspect
 import io
 import os
+import sys
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -19,6 +20,18 @@ _HARMLESS = {
 _NO_LIBRARY_CODE = {"externals", "tests", "conftest", "_testing", "__main__"}
 # What joblib's files start with: a pickle, or zlib, gzip, bz2, xz or lzma around one.
 _PICKLE_STARTS = (b"\x80", b"\x78", b"\x1f\x8b", b"BZ", b"\xfd7z", b"\x5d\x00")
+
+
+def _import_skops() -> Any:
+    """It imports all of scikit-learn, whose adapters would take seconds to load PyTorch."""
+    adapters = {f"sklearn.externals.array_api_compat.{name}" for name in ("torch", "dask", "cupy")}
+    hidden = set() if "skops.io" in sys.modules else adapters - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        return importlib.import_module("skops.io")
+    finally:
+        for name in hidden:
+            sys.modules.pop(name, None)
 
 
 def _resolved(name: str) -> Any:
@@ -74,16 +87,15 @@ def save(estimator: Any, path: FilePath) -> None:
     Tokenizer(lowercase=True)
     >>> folder.cleanup()
     """
-    import skops.io  # here, as it imports all of scikit-learn
-
+    skops = _import_skops()
     if isinstance(estimator, str | os.PathLike):
         raise ValueError("save takes the estimator first and then the path.")
     mend = "Define it with def or class at the top level of a module."
     try:
-        data = skops.io.dumps(estimator, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
-        names = skops.io.get_untrusted_types(data=data)
+        data = skops.dumps(estimator, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+        names = skops.get_untrusted_types(data=data)
         if not (lost := [name for name in names if _resolved(name) is None]):
-            again = skops.io.loads(data, trusted=names)
+            again = skops.loads(data, trusted=names)
     except Exception as error:  # whatever a user's own object raises
         raise ValueError(
             f"{type(estimator).__name__} holds something that a file with no pickle cannot "
@@ -119,8 +131,7 @@ def load(path: FilePath, trusted: Iterable[Any] = ()) -> Any:
     --------
     >>> tagger = load("ner.skops", trusted=["features.word_length"])  # doctest: +SKIP
     """
-    import skops.io
-
+    skops = _import_skops()
     data, where = Path(path).read_bytes(), os.fspath(path)
     if data.startswith(_PICKLE_STARTS):
         raise ValueError(
@@ -134,7 +145,7 @@ def load(path: FilePath, trusted: Iterable[Any] = ()) -> Any:
             check_expansion(path, len(data), sum(part.file_size for part in archive.infolist()))
             if archive.testzip():
                 raise zipfile.BadZipFile("a checksum fails")
-        names = skops.io.get_untrusted_types(data=data)
+        names = skops.get_untrusted_types(data=data)
     except Exception as error:  # skops promises no particular kind
         raise ValueError(
             f"{where} is cut short, damaged or no model file ({error!r}). Copy it again."
@@ -147,7 +158,7 @@ def load(path: FilePath, trusted: Iterable[Any] = ()) -> Any:
             + ("It may be from a newer release: upgrade sklearn_senna." if is_ours else mend)
         )
     try:
-        return skops.io.loads(data, trusted=names)
+        return skops.loads(data, trusted=names)
     except ValueError as error:
         raise ValueError(f"{where}: {error}") from error
     except (ImportError, AttributeError, LookupError, TypeError) as error:
