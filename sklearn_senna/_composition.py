@@ -1,5 +1,6 @@
 """Estimators that hold other estimators."""
 
+import os
 from typing import Any, Self
 
 from sklearn.base import BaseEstimator, clone
@@ -26,6 +27,8 @@ def steps_and_tagger(estimator: Any) -> tuple[list[Any], Any]:
 
 def fitted_tagger(estimator: Any, name: str) -> Any:
     """Give the tagger in which the argument ``name`` ends, which must be fitted."""
+    if isinstance(estimator, str | os.PathLike):
+        raise ValueError(f"{name} must be a tagger; open one with load or load_pretrained.")
     if not hasattr(tagger := steps_and_tagger(estimator)[1], "tag_scheme_"):
         raise ValueError(
             f"{name} must be a fitted tagger of one task, or a Pipeline or search that ends in "

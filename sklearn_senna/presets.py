@@ -28,6 +28,7 @@ COLLOBERT_WINDOW: dict[str, Any] = {
     "hidden_layer_sizes": (300,),
     "activation": "hardtanh",
     "dropout": 0.0,
+    "word_dropout": 0.0,
     "solver": "fan_in_sgd",
     "learning_rate_init": 0.1,
     "batch_size": 16,

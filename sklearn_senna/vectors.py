@@ -131,7 +131,7 @@ class WordVectors:
         return table
 
     @classmethod
-    def from_hub(cls, name: FilePath, *, revision: str | None = None) -> Self:
+    def from_hub(cls, model_name: FilePath, *, revision: str | None = None) -> Self:
         """Take the table of word pieces of a Hugging Face model. It needs the ``hub`` extra.
 
         Any word then has a vector: the mean of its pieces, as the model's tokenizer splits it.
@@ -140,7 +140,7 @@ class WordVectors:
 
         Parameters
         ----------
-        name : str or path-like
+        model_name : str or path-like
             A model's name on the Hub, or a folder with ``tokenizer.json`` (or ``vocab.txt``) and
             safetensors weights.
         revision : str, optional
@@ -156,7 +156,7 @@ class WordVectors:
         >>> table["Tarnmouth"].shape  # doctest: +SKIP
         (768,)
         """
-        pieces, matrix, tokenizer_json = read_pieces(name, revision)
+        pieces, matrix, tokenizer_json = read_pieces(model_name, revision)
         table = cls(pieces, matrix)
         table._pieces = Pieces(tokenizer_json)
         return table

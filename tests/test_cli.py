@@ -9,7 +9,7 @@ from pathlib import Path
 
 import joblib
 import pytest
-from oracles import run_python
+from oracles import run_python, small_tagger
 
 from sklearn_senna import WordVectors, extract, load, save
 from sklearn_senna.cli import _analysis, _texts, main
@@ -125,6 +125,11 @@ def test_several_models_and_tasks(senna):
     assert heading.split() == ["word", "xpos", "names", "initials", "ensemble"]
 
 
+def test_a_label_called_v_makes_no_role_model(senna):
+    save(small_tagger().fit([["we", "sail"]] * 9, [["B-N", "B-V"]] * 9), "m.skops")
+    assert senna("tag", "-m", "m.skops", "-f", "conll", stdin="we sail") == "we\tB-N\nsail\tB-V\n\n"
+
+
 def test_a_pickle_is_opened_only_when_asked(senna, model, tagger):
     joblib.dump(tagger, "ner.joblib")
     assert "If you trust it, pass --pickle" in senna("tag", "-m", "ner.joblib", fails=True)
@@ -151,7 +156,10 @@ def test_a_pickle_is_opened_only_when_asked(senna, model, tagger):
         (["train", EXPORTS / "prodigy.jsonl", "-o", "m", "--set", "dropout=2"], "", "'dropout'"),
         (["convert", EXPORTS / "brat.ann", "-o", EXPORTS / "brat.ann"], "", "is also an input"),
         (["convert", EXPORTS / "brat.ann", "--tag", "2"], "", "read as annotations, .* no 'tag'"),
-        (["convert", EXPORTS / "brat.ann", "-o", "a.csv"], "", "would hold conll"),
+        (["convert", EXPORTS / "brat.ann", "-o", "a.csv"], "", "cannot tell what a.csv"),
+        (["convert", EXPORTS / "brat.ann", "-o", "a.props"], "", "props holds semantic roles"),
+        (["convert", EXPORTS, "-o", EXPORTS / "brat.txt"], "", "is also an input"),
+        (["convert", "a.txt", "--column", "tags=1"], "", "uses the name 'tags'"),
         (["convert", EXPORTS / "doccano_trap_overlap.jsonl"], "", "--overlap longest"),
         (["evaluate", "-m", "en_upos", EXPORTS / "brat.ann"], "", "has none of these tags"),
         (["evaluate", "-m", SAVED / "multi_task.skops", "a"], "", "give --task"),
@@ -170,7 +178,7 @@ def test_pretrain_train_and_evaluate(senna, sample):
     senna("pretrain", "plain.txt", "-o", "vectors.bin", "--set", "max_iter=1")
     assert "the" in WordVectors.load("vectors.bin")
     options = "--dev", "train.txt", "--vectors", "vectors.bin", "--set", "max_iter=15"
-    assert "from 60 sentences" in senna("train", "train.txt", "-o", "m.skops", *options)
+    assert "sentences 60," in senna("train", "train.txt", "-o", "m.skops", *options)
     assert senna.err == ""
     results = json.loads(senna("evaluate", "-m", "m.skops", "train.txt", "-f", "json"))
     assert results["f1"] == results["labels"]["micro avg"]["f1-score"] > 0.5
@@ -215,6 +223,7 @@ def test_a_files_format_is_told_from_its_content(senna, content):
     assert senna("evaluate", "-m", "en_upos", "corpus.txt").startswith("accuracy 1.0000")
 
 
+@pytest.mark.filterwarnings("always:any sentence with no predicate")
 def test_roles_are_converted_and_scored(senna):
     Path("roles.txt").write_text(
         "She - (ARG0*) (ARG0*)\nsang sing (V*) *\nand - * *\nleft leave * (V*)\n"

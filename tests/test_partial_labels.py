@@ -75,3 +75,8 @@ def test_the_scheme_is_recognised_from_what_is_known(sample):
 def test_refusals(kind, y, message):
     with pytest.raises(ValueError, match=message):
         kind().fit([["a", "b", "c"]], y)
+
+
+def test_a_long_sentence_is_not_cut_where_a_piece_would_have_no_path():
+    tags = ["B-X", *[{"O", "I-X"}, "I-X"] * 400, "O"]
+    assert small_tagger(max_iter=1).fit([["a"] * len(tags)], [tags]).loss_curve_[0] < 100

@@ -121,3 +121,9 @@ def test_words_that_pandas_lost_are_refused():
         read_csv(pd.read_csv(io.StringIO(CLEAN)))
     with pytest.raises(ValueError, match="path or a pandas DataFrame, not list"):
         read_csv([["Orla", "O"]])
+
+
+def test_an_export_of_one_text_a_row_is_refused(tmp_path):
+    (path := tmp_path / "export.csv").write_text('text,label\nOrla left,"[[0, 4, ""PER""]]"\n')
+    with pytest.raises(ValueError, match=r"line 2: .* is a list of spans.*read_annotations"):
+        read_csv(path)

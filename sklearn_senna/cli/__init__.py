@@ -13,7 +13,10 @@ from typing import Any
 from ._arguments import build_parser
 from ._terminal import printable
 
-_KEYWORD = re.compile(r"""\b([a-z_]+)=(?:'([^']*)'|"([^"]*)"|(\d+)|\[([^]]*)\])?""")
+_KEYWORD = re.compile(r"""\b([a-z_]+)=(?:'([^']*)'|"([^"]*)"|(\w+)|\[([^]]*)\])?""")
+_READER_KEYWORD = re.compile(
+    r"\b(label_names|text_key|label_key|offsets|unmarked|sentence|document|separator|header|lemma)="
+)
 
 
 def _say(kind: str, message: Any, arguments: Namespace) -> None:
@@ -27,6 +30,8 @@ def _say(kind: str, message: Any, arguments: Namespace) -> None:
         return flag if found.lastindex == 1 else " ".join(f"{flag} {value}" for value in values)
 
     line = _KEYWORD.sub(as_option, " ".join(str(message).split()))
+    if "read" in arguments and (other := _READER_KEYWORD.search(line)):
+        line += f" Here that is --read {other[1]}=VALUE."
     print(f"senna {arguments.command}: {kind}: {printable(line)}", file=sys.stderr)
 
 

@@ -104,7 +104,7 @@ def _tag(command: argparse.ArgumentParser) -> None:
 def _train(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("files", nargs="+", metavar="FILE", help="labelled files, or a folder of brat's")
-    add("-o", "--output", "--model", required=True, metavar="MODEL", help="the file to write")
+    add("-o", "--output", required=True, metavar="MODEL", help="the file to write")
     add("--dev", metavar="FILE", help="score each epoch on this, and keep the best")
     add("--preset", choices=["accurate", "collobert_window", "collobert_sentence"])
     add("--vectors", action="append", default=[], metavar="FILE", help="pretrained word vectors")
@@ -151,7 +151,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="senna",
         description="Tag text, and train taggers of your own.",
-        epilog="Try: echo 'The ferry left at dawn.' | senna tag",
+        epilog="Try: echo 'The captain sold her map.' | senna tag",
     )
     parser.add_argument("--version", action="version", version=f"senna {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

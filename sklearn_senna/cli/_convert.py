@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import warnings
 from argparse import Namespace
 from itertools import accumulate
 from pathlib import Path
@@ -55,23 +56,37 @@ def _write(path: Any, format: str, X: list[Any], y: list[Any], groups: list[int]
         write_annotations(path, texts, entities, format=format)
 
 
+def _format(arguments: Namespace, has_roles: bool) -> str:
+    suffixes = set(Path((arguments.output or "").lower()).suffixes)
+    if arguments.format:
+        return arguments.format
+    if suffixes & {".csv", ".conllu", ".json"}:
+        raise ValueError(f"it cannot tell what {arguments.output} should hold. Give --format.")
+    return (
+        "jsonl"
+        if ".jsonl" in suffixes
+        else "props"
+        if has_roles or ".props" in suffixes
+        else "conll"
+    )
+
+
 def run(arguments: Namespace) -> None:
     if arguments.output:
         check_output(arguments)
+    if taken := dict(arguments.column).keys() & {"tokens", "tags", PREDICATE_COLUMN}:
+        raise ValueError(f"the output uses the name {min(taken)!r}; give that --column another.")
     X, y, groups = read_corpus(arguments.files, arguments, arguments.tokenizer)
     groups = groups.tolist()
-    suffixes = Path((arguments.output or "").lower()).suffixes
     has_roles = all(isinstance(row[0], dict) and PREDICATE_COLUMN in row[0] for row in X)
-    format = "jsonl" if ".jsonl" in suffixes else "props" if has_roles else "conll"
-    if not arguments.format and {".csv", ".conllu", ".json"}.intersection(suffixes):
-        raise ValueError(
-            f"{arguments.output} would hold {format}, not what its name says. Give --format."
-        )
-    format = arguments.format or format
+    format = _format(arguments, has_roles)
     if format == "props" and (arguments.scheme or not has_roles):
         raise ValueError("props holds semantic roles, as brackets. Choose another --format.")
     if (arguments.scheme or format in ("doccano", "label_studio")) and not detect_scheme(y):
         raise ValueError("the tags mark no spans. Choose the tags' column with --tag.")
+    if has_roles:
+        lost = "lemmas become words" if format == "props" else "only V tags mark the predicates"
+        warnings.warn(f"any sentence with no predicate is left out, and {lost}.", stacklevel=1)
     y = convert_tags(y, arguments.scheme) if arguments.scheme else y
     if arguments.output:
         _write(arguments.output, format, X, y, groups)

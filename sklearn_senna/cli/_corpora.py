@@ -1,8 +1,8 @@
 """Choose the reader of each labelled file."""
 
 import inspect
-import os
 import re
+import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 from itertools import islice
@@ -55,11 +55,15 @@ def _read(path: str, arguments: Namespace, tokenizer: Any, kind: str | None) -> 
     if "tokenizer" in accepted:
         named["tokenizer"] = tokenizer
     options = {name: v for name, v in named.items() if v is not None} | dict(arguments.read)
+    if "encoding" in dict(arguments.read):
+        raise ValueError("name the encoding with --encoding.")
     if unknown := options.keys() - accepted:
         raise ValueError(
             f"{path} is read as {found}, which takes {', '.join(accepted)} but no "
             f"{min(unknown)!r}. Drop that option, or name another --input-format."
         )
+    if arguments.empty == "keep":  # whoever says so has looked at them
+        warnings.filterwarnings("ignore", ".* with no span read as")
     X, y, groups = reader(path, return_groups=True, **options)
     if not X or y is None:
         raise ValueError(f"{path}, read as {found}, has no labelled sentence.")
@@ -77,5 +81,6 @@ def check_output(arguments: Namespace) -> None:
     """Refuse now what would fail after the work, or would overwrite its input."""
     check_writable(output := arguments.output)
     inputs = [*arguments.files, vars(arguments).get("dev"), *vars(arguments).get("vectors", ())]
-    if os.path.realpath(output) in map(os.path.realpath, filter(None, inputs)):
+    target = Path(output).resolve()
+    if target.exists() and any(target.is_relative_to(Path(p).resolve()) for p in inputs if p):
         raise ValueError(f"{output} is also an input; choose another --output.")

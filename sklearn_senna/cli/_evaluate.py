@@ -12,6 +12,8 @@ from ._terminal import write
 
 def run(arguments: Namespace) -> None:
     layers = {layer.name: layer for layer in open_layers(arguments.model, arguments)}
+    if len(layers) == 1 and arguments.task and arguments.task not in layers:
+        raise ValueError(f"{arguments.model} has only one task; drop --task.")
     if not (layer := layers.get(arguments.task) if len(layers) > 1 else layers.popitem()[1]):
         raise ValueError(f"{arguments.model} has several tasks; give --task one of {list(layers)}.")
     tokenizer = arguments.tokenizer or layer.tokenizer
@@ -22,7 +24,8 @@ def run(arguments: Namespace) -> None:
     if not known - {"O"} and distinct - {"O", None}:
         raise ValueError(
             f"the model has none of these tags, such as {min(distinct - {'O', None})!r}; its own "
-            f"are like {str(tagger.classes_[0])!r}. Choose the tags' column with --tag."
+            f"are like {str(tagger.classes_[0])!r}. Give the labels the model's names, or choose "
+            "another column with --tag."
         )
     metric, is_json = "f1" if layer.labels else "accuracy", arguments.format == "json"
     results = {metric: tagger.score(X, y), "sentences": len(X), "tokens": sum(map(len, X))}

@@ -39,7 +39,9 @@ class Layer(NamedTuple):
 
     @property
     def finds_roles(self) -> bool:
-        return self.labels > {"V"}
+        members = getattr(self.tagger, "named_estimators_", {"": self.tagger}).values()
+        encoder = steps_and_tagger(next(iter(members)))[1]._fitted_runtime().encoder
+        return self.labels > {"V"} and encoder.predicate_input is not None
 
 
 def _open(name: str, arguments: Namespace) -> Any:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Iterator
 
@@ -48,6 +49,11 @@ def _analysed(analyser: Analyser, texts: list[Text]) -> Iterator[tuple[Text, lis
 
 def _total_bytes(paths: list[str]) -> int | None:
     """Give the size of the input, if it can be known. A missing file is refused at once."""
+    for path in paths:
+        if " " in path and not os.path.exists(path):
+            raise ValueError(f"there is no file {path!r}. To tag a text: echo TEXT | senna tag")
+        if path.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".conll", ".conllu")):
+            warnings.warn(f"{path} is read as plain text, not as columns.", stacklevel=1)
     sizes = [0 if path == "-" else os.path.getsize(path) for path in paths]
     return sum(sizes) if all(sizes) and not any(path.endswith(".gz") for path in paths) else None
 

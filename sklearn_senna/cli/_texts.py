@@ -78,7 +78,8 @@ def _as_object(line: str) -> dict[str, Any] | None:
 def _record(line: Text, text_key: str) -> Text:
     if (fields := _as_object(line.text)) is None:
         raise line.error(
-            "it is no JSON object. Mend it, or for plain text give --input-format lines."
+            "it is no JSON object, and JSON Lines has a whole one on each line. Mend it, or for "
+            "plain text give --input-format lines."
         )
     if not isinstance(fields.get(text_key), str):
         raise line.error(
@@ -91,7 +92,7 @@ def _record(line: Text, text_key: str) -> Text:
 def read_batches(
     path: str, kind: str | None, encoding: str, text_key: str, advance: Callable[[int], None]
 ) -> Iterator[list[Text]]:
-    """Blank lines are no texts. Those before a bad record come out before its error."""
+    """Blank lines are no texts. Those before a bad JSON record come out before its error."""
     lines, batch = _lines(path, encoding, advance), []
     if path.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson", ".json")):
         kind = kind or "jsonl"

@@ -1,5 +1,6 @@
 """senna train"""
 
+import reprlib
 from argparse import Namespace
 
 from sklearn.pipeline import make_pipeline
@@ -31,6 +32,7 @@ def run(arguments: Namespace) -> None:
     save(model, arguments.output)
     score = tagger.best_validation_score_
     write(
-        f"{arguments.output}: {len(tagger.classes_):,} tags, from {len(X):,} sentences in "
-        f"{tagger.n_iter_} epochs{'' if score is None else f'; validation score {score:.4f}'}\n"
+        f"{arguments.output}: sentences {len(X):,}, epochs {tagger.n_iter_}, tags "
+        f"{reprlib.repr(tagger.classes_.tolist())}"
+        f"{'' if score is None else f', validation score {score:.4f}'}\n"
     )

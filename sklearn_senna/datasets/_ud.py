@@ -72,7 +72,9 @@ def _fetch(url: str, folder: Path) -> None:
                 return
             is_absent = isinstance(error, urllib.error.HTTPError) and error.code == 404
             mend = (
-                "the treebank's name, and that the release has it" if is_absent else "the network"
+                "the treebank's name, and that the release has it"
+                if is_absent
+                else "the network and the disk"
             )
             raise OSError(f"{url} could not be fetched ({error}). Check {mend}.") from error
 

@@ -90,9 +90,10 @@ class Encoder:
         own = np.flatnonzero(np.equal(probe["special_tokens_mask"], 0))
         self._before = probe["input_ids"][: own[0]]
         self._after = probe["input_ids"][own[-1] + 1 :]
-        # RoBERTa and its kin keep two positions for padding.
-        n_positions = getattr(model.config, "max_position_embeddings", 0) or _WIDEST_WINDOW
-        self._width = min(n_positions - 2, _WIDEST_WINDOW) - len(self._before + self._after)
+        # RoBERTa and its kin keep two positions for padding, and XLNet has no limit.
+        usable = (getattr(model.config, "max_position_embeddings", None) or 0) - 2
+        width = usable if 0 < usable < _WIDEST_WINDOW else _WIDEST_WINDOW
+        self._width = max(1, width - len(self._before + self._after))
 
     def _pieces(self, words: Sequence[str]) -> list[list[int]]:
         distinct = list(dict.fromkeys(words))

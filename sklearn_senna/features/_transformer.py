@@ -15,8 +15,6 @@ from .._progress import progress_of
 from ._base import ColumnFeature, Samples, by_sentence, required_words, with_column
 from ._encoder import Encoder
 
-# Vectors are remembered, so that a search's folds share them. A server keeps far fewer.
-_KEPT_IN_FIT, _KEPT_IN_TRANSFORM = 2**30, 2**28
 _PROBE = ["The", "3", "ships", "left", "Tarnmouth", "."]
 _LAYER = Rule(whole(-1000).accepts, "a whole number")
 _LAYERS = Rule(
@@ -28,13 +26,13 @@ Sentence = tuple[str, ...]
 
 
 class _Loaded:
-    """A model, with the vectors of sentences that it has encoded."""
+    """A model, with the vectors of sentences that it has encoded, for a search's folds to share."""
 
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
         self.probe = encoder(_PROBE, [0, len(_PROBE)], [-1], lambda share: None).mean(axis=0)
         self.known: dict[tuple[tuple[int, ...], Sentence], np.ndarray] = {}
-        self.n_bytes = 0
+        self.room = {"fit": 2**30, "transform": 2**28}  # in bytes; a server should keep fewer
 
 
 @lru_cache(maxsize=2)
@@ -154,7 +152,7 @@ class TransformerFeature(ColumnFeature):
         -------
         list of lists of dict
         """
-        return self.fit(X)._transform(X, _KEPT_IN_FIT)
+        return self.fit(X)._transform(X, "fit")
 
     def transform(self, X: Any) -> Samples:
         """Give the sentences with the new column, which holds read-only float32 arrays.
@@ -168,9 +166,9 @@ class TransformerFeature(ColumnFeature):
         -------
         list of lists of dict
         """
-        return self._transform(X, _KEPT_IN_TRANSFORM)
+        return self._transform(X, "transform")
 
-    def _transform(self, X: Any, most_bytes: int) -> Samples:
+    def _transform(self, X: Any, caller: str) -> Samples:
         tokens = self._tokens(X)
         sentences = by_sentence(tokens, required_words(tokens))
         with_column(tokens, self.column, tokens.words)  # refuses a clash before the long wait
@@ -188,9 +186,9 @@ class TransformerFeature(ColumnFeature):
         if new:
             encoded = self._encode(loaded.encoder, new, layers)
             found.update(zip(new, encoded, strict=True))
-            if (n_bytes := loaded.n_bytes + sum(v.nbytes for v in encoded)) <= most_bytes:
+            if (n_bytes := sum(vectors.nbytes for vectors in encoded)) <= loaded.room[caller]:
                 loaded.known.update(((layers, sentence), found[sentence]) for sentence in new)
-                loaded.n_bytes = n_bytes
+                loaded.room[caller] -= n_bytes
         rows: Any = (found[sentence] for sentence in sentences if sentence)
         return with_column(tokens, self.column, list(chain.from_iterable(rows)))
 

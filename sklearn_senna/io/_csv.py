@@ -1,6 +1,7 @@
 """Read tables of one token a row: CSV files and DataFrames."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterator, Mapping
 from numbers import Integral
@@ -13,6 +14,7 @@ from sklearn_senna.io._headings import find_column, matching_columns
 from sklearn_senna.io._rows import DOCUMENT_MARK, WORD_COLUMN, checked_columns, document_groups
 from sklearn_senna.io._tables import NumberedRow, Table, file_table, frame_table, is_empty
 
+_SPAN_LIST = re.compile(r"\[\s*[\[({].*[\])}]\s*\]$", re.DOTALL)
 _SEPARATOR = one_of(None) | Rule(
     lambda value: isinstance(value, str) and len(value) == 1 and value not in '"\r\n ',
     "one character, such as '|'",
@@ -126,11 +128,22 @@ def read_csv(
         sentences = list(_split_sentences(table, at))
         X = [[_token(table, row, at.word, kept) for row in own.rows] for own in sentences]
         if at.tag is not None:
+            _refuse_span_lists(table, at.tag)
             y = _read_tags(table, sentences, at.tag)
         _warn_of_odd_sentences(table, sentences, at)
     if return_groups:
         return X, y, document_groups([own.opens_document for own in sentences])
     return X, y
+
+
+def _refuse_span_lists(table: Table, tag: int) -> None:
+    for number, cells in table.rows:
+        if isinstance(cells[tag], str) and _SPAN_LIST.match(cells[tag]):
+            raise ValueError(
+                f"{table.place(number)}: the tag {brief(cells[tag])} is a list of spans, but a "
+                "table is read one token a row. Export the labelled texts as JSON, which "
+                "read_annotations reads."
+            )
 
 
 def _names(row: list[str], word: Any, tag: Any) -> bool:

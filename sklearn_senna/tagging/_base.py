@@ -162,7 +162,9 @@ class NetworkTagger(NeuralEstimator, Tagger):
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralEstimator._rules,
         "activation": one_of("relu", "hardtanh", "tanh"),
-        "embedding_size": whole(1),
+        "embedding_size": AUTO | whole(1),
+        "word_dropout": NeuralEstimator._rules["dropout"],
+        "max_iter": one_of("auto", "long") | whole(1),
         "fine_tune_vectors": FLAG,
         "word_features": FEATURE_NAMES,
         "word_column": STRING,

@@ -105,10 +105,12 @@ class Task:
         _, starts, ends = self.tagset.legal_moves()
         if self._choices is None:
             return starts[self._tags]
+        # Only where each side has a legal path whatever the other does.
+        is_free = self._choices.all(axis=1)[self._tags]
         opens, closes = (
-            (self._choices & legal).any(axis=1)[self._tags] for legal in (starts, ends)
+            ~(self._choices & ~legal).any(axis=1)[self._tags] for legal in (starts, ends)
         )
-        return opens & np.roll(closes, 1)
+        return opens | (is_free & np.roll(is_free | closes, 1))
 
     def build(self, rng: np.random.Generator, shared: Any = None) -> tuple[Any, Any]:
         """Give the Keras model and its loss."""
@@ -131,7 +133,7 @@ class Task:
         n_batches = max(1, len(self.corpus.tags) / self.settings["batch_size"])
         n_batches = n_batches if self._has_own_batch_size else automatic_batches(n_batches)
         gap = gap_between_sentences(self.network)
-        hiding = self._repeats, self.settings.get("word_dropout", 0.0)
+        hiding = self._repeats, self.settings["word_dropout"]
         return SentenceBatches(encoded, self._tags, weights, n_batches, gap, rng, *hiding)
 
     def validate(self, weights: Mapping[str, np.ndarray]) -> float:

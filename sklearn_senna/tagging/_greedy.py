@@ -73,7 +73,7 @@ class GreedyTagger(NetworkTagger):
         beam_size: int = 1,
         hidden_layer_sizes: Sequence[int] | int | str = "auto",
         activation: str = "tanh",
-        embedding_size: int = 64,
+        embedding_size: int | str = "auto",
         word_vectors: Any = None,
         fine_tune_vectors: bool = False,
         word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
@@ -81,6 +81,7 @@ class GreedyTagger(NetworkTagger):
         tag_scheme: str = "auto",
         tokenizer: Any = None,
         dropout: float | str = "auto",
+        word_dropout: float | str = "auto",
         solver: str = "auto",
         learning_rate_init: float | str = "auto",
         weight_decay: float | str = "auto",
@@ -107,6 +108,7 @@ class GreedyTagger(NetworkTagger):
         self.tag_scheme = tag_scheme
         self.tokenizer = tokenizer
         self.dropout = dropout
+        self.word_dropout = word_dropout
         self.solver = solver
         self.learning_rate_init = learning_rate_init
         self.weight_decay = weight_decay

@@ -22,7 +22,7 @@ _BY_TASK = one_of(None) | instance_of(Mapping, description="a dict by task")
 _OWN_TO_A_TASK = (
     *("architecture", "likelihood", "window_size", "hidden_layer_sizes", "activation", "pooling"),
     *("max_distance", "dilations", "tag_scheme", "dropout", "learning_rate_init", "batch_size"),
-    *("max_iter", "sentence_mean"),
+    *("max_iter", "sentence_mean", "word_dropout"),
 )
 
 
@@ -63,7 +63,8 @@ class MultiTaskTagger(SequenceEstimator):
     column is treated as semantic roles; other tasks ignore that column.
 
     All parameters of :class:`SennaTagger` but ``warm_start`` are taken too, and apply to every
-    task. Each ``"auto"`` is settled by each task's own corpus.
+    task. Each ``"auto"`` is settled by each task's own corpus, but for the shared
+    ``embedding_size``, which follows ``architecture`` and whether any task has a predicate.
 
     Parameters
     ----------
@@ -73,8 +74,9 @@ class MultiTaskTagger(SequenceEstimator):
     task_params : dict, optional
         A task's own values for ``architecture``, ``likelihood``, ``window_size``,
         ``hidden_layer_sizes``, ``activation``, ``pooling``, ``max_distance``, ``dilations``,
-        ``sentence_mean``, ``tag_scheme``, ``dropout``, ``learning_rate_init``, ``batch_size`` and
-        ``max_iter``. A search reaches one as ``task_params__<task>__<parameter>``.
+        ``sentence_mean``, ``tag_scheme``, ``dropout``, ``word_dropout``, ``learning_rate_init``,
+        ``batch_size`` and ``max_iter``. A search reaches one as
+        ``task_params__<task>__<parameter>``.
     task_weights : dict, optional
         Each task's weight in the loss, by default 1, which sets its say in the shared layers. A
         search reaches one as ``task_weights__<task>``.

@@ -153,9 +153,6 @@ class SennaTagger(NetworkTagger):
         "max_distance": whole(1),
         "dilations": SIZES,
         "sentence_mean": AUTO | FLAG,
-        "embedding_size": AUTO | whole(1),
-        "word_dropout": NetworkTagger._rules["dropout"],
-        "max_iter": one_of("auto", "long") | whole(1),
         "warm_start": FLAG,
         "n_jobs": N_JOBS,
     }
