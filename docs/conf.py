@@ -18,7 +18,7 @@ sphinx_gallery_conf = {
     "examples_dirs": "../examples",
     "gallery_dirs": "gallery",
     "filename_pattern": r"\.py",
-    "within_subsection_order": ["quickstart.py", "ready_models.py", "*"],
+    "within_subsection_order": "FileNameSortKey",
     "download_all_examples": False,
     "write_computation_times": False,
     "abort_on_example_error": True,

@@ -39,8 +39,8 @@ def best_path(*chain):
 
 def small_tagger(**params):
     defaults = {"hidden_layer_sizes": 16, "embedding_size": 8, "word_features": ("case",)}
-    training = {"max_iter": 30, "learning_rate_init": 0.03, "dropout": 0, "random_state": 0}
-    return SennaTagger(**{**defaults, **training, **params})
+    training = {"solver": "adam", "max_iter": 30, "learning_rate_init": 0.03, "dropout": 0}
+    return SennaTagger(**{**defaults, **training, "random_state": 0, **params})
 
 
 def run_python(code, *arguments, **options):

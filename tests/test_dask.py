@@ -18,6 +18,7 @@ def client():
         yield client
 
 
+@pytest.mark.slow
 def test_a_search_and_an_ensemble_fit_on_the_workers(client, sample):
     X, y = (part[:60] for part in sample)
     member = small_tagger(max_iter=5)

@@ -52,7 +52,8 @@ def test_example_on_the_start_of_its_corpus(example, corpora, expected, data_dir
     assert expected in printed_by(example, *(tmp_path / corpus for corpus in corpora))
 
 
-@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["wheel", "git"])
 def test_quickstart_from_an_installed_copy(source, tmp_path):
     offline = ["--no-deps", "--no-build-isolation", "--no-index", "-q"]
     if source == "wheel":

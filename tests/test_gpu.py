@@ -8,7 +8,7 @@ from scipy.sparse import eye_array
 from sklearn.base import clone
 
 import sklearn_senna as senna
-from sklearn_senna._training import classifiers, device, networks
+from sklearn_senna._training import classifiers, device, networks, tagging
 from sklearn_senna._training.stepper import Stepper
 from sklearn_senna.tags import predicate_samples
 
@@ -51,6 +51,7 @@ def first_step(name, monkeypatch):
         raise Caught(stepper, batch)
 
     estimator, *data = STEPS[name]
+    monkeypatch.setattr(tagging, "gpus", lambda: ["a card"])  # or the CRF's loss would be Numba's
     with monkeypatch.context() as patch, pytest.raises(Caught) as caught:  # noqa: PT012
         patch.setattr(Stepper, "__call__", catch)
         clone(estimator).set_params(random_state=0).fit(*data)

@@ -31,7 +31,8 @@ def test_the_training_loss_is_the_marginal_likelihood():
 
 def test_sets_of_plain_tags_and_their_score():
     X = [["a", "b"], ["a", "c"]] * 20
-    tagger = small_tagger().fit(X, [[{1, 2}, 3], [{2, 3}, {1}]] * 20)
+    blind = small_tagger(architecture="window", window_size=1)  # so "a" is the same in both
+    tagger = blind.fit(X, [[{1, 2}, 3], [{2, 3}, {1}]] * 20)
     assert tagger.predict(X[:2]).tolist() == [[2, 3], [2, 1]]
     assert tagger.score(X[:2], [[None, 1], [{1, 2}, 1]]) == pytest.approx(2 / 3)
     with pytest.raises(ValueError, match="plain and mark no spans"):

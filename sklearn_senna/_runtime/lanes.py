@@ -41,7 +41,8 @@ def aligned(*shape: int) -> np.ndarray:
     return block[-block.ctypes.data // 4 % LANES :][:size].reshape(shape)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, target: Any) -> Any:
+def _address(context: Any, builder: Any, kind: Any, arguments: Any, target: Any) -> Any:
+    array, at = arguments[:2]
     address = builder.gep(context.make_array(kind)(context, builder, array).data, [at])
     return builder.bitcast(address, target.as_pointer())
 
@@ -81,7 +82,7 @@ def load(typing: Any, array: Any, at: Any, count: Any) -> Any:
     """The other lanes are far below any score."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, array, *arguments[:2], _VECTOR)
+        address = _address(context, builder, array, arguments, _VECTOR)
         with _whole_or_part(builder, arguments[2]) as (whole, part):
             with whole:
                 first = builder.load(address, align=4), builder.block
@@ -99,7 +100,7 @@ def load(typing: Any, array: Any, at: Any, count: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, at: Any, count: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, array, *arguments[:2], _VECTOR)
+        address = _address(context, builder, array, arguments, _VECTOR)
         with _whole_or_part(builder, arguments[2]) as (whole, part):
             with whole:
                 builder.store(arguments[3], address, align=4)
@@ -116,7 +117,7 @@ def prefetch(typing: Any, array: Any, at: Any) -> Any:
     """Ask for a line of memory that will soon be read."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, array, *arguments, ir.IntType(8))
+        address = _address(context, builder, array, arguments, ir.IntType(8))
         _call(builder, "prefetch.p0", ir.VoidType(), address, *map(ir.IntType(32), (0, 2, 1)))
 
     return types.void(array, types.int64), emit
@@ -150,7 +151,7 @@ def spread(typing: Any, array: Any, at: Any) -> Any:
     """Put one float of an array in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, array, *arguments, ir.FloatType())
+        address = _address(context, builder, array, arguments, ir.FloatType())
         return _splat(builder, builder.load(address))
 
     return (_LANES(array, types.int64), emit) if _is_floats(array) else None

@@ -63,15 +63,11 @@ def _loss_and_gradients(
 def lattice_loss(crf: Any, scores: Any, tags: Any, mask: Any, weights: Any) -> tf.Tensor:
     """Give minus the sum of ``crf.packed_log_likelihood`` times each token's sentence's weight."""
     legal = crf.allowed_transitions, crf.allowed_starts, crf.allowed_ends
-
-    @tf.custom_gradient
-    def loss(*trained: tf.Tensor) -> tuple[tf.Tensor, Any]:
-        function, inputs = partial(_loss_and_gradients, legal), [*trained, tags, mask, weights]
-        total, *gradients = tf.numpy_function(function, inputs, [tf.float32] * 4, stateful=False)
-        pairs = list(zip(gradients, trained, strict=True))
-        return (
-            tf.ensure_shape(total, ()),
-            lambda above: [above * tf.ensure_shape(gradient, x.shape) for gradient, x in pairs],
-        )
-
-    return loss(*map(tf.convert_to_tensor, (scores, crf.transitions, crf.start)))
+    trained = list(map(tf.convert_to_tensor, (scores, crf.transitions, crf.start)))
+    inputs = [*map(tf.stop_gradient, trained), tags, mask, weights]
+    function = partial(_loss_and_gradients, legal)
+    total, *gradients = tf.numpy_function(function, inputs, [tf.float32] * 4, stateful=False)
+    # This sum has those gradients. tf.custom_gradient would keep every fit's graph alive.
+    pairs = zip(trained, gradients, strict=True)
+    linear = tf.add_n([tf.reduce_sum(x * tf.ensure_shape(slope, x.shape)) for x, slope in pairs])
+    return tf.ensure_shape(total, ()) + (linear - tf.stop_gradient(linear))

@@ -93,7 +93,8 @@ def read_batches(
     path: str, kind: str | None, encoding: str, text_key: str, advance: Callable[[int], None]
 ) -> Iterator[list[Text]]:
     """Blank lines are no texts. Those before a bad JSON record come out before its error."""
-    lines, batch = _lines(path, encoding, advance), []
+    lines = _lines(path, encoding, advance)
+    batch: list[Text] = []
     if path.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson", ".json")):
         kind = kind or "jsonl"
     for line in _paragraphs(lines) if kind == "paragraphs" else lines:

@@ -172,7 +172,7 @@ class TransformerFeature(ColumnFeature):
         tokens = self._tokens(X)
         sentences = by_sentence(tokens, required_words(tokens))
         with_column(tokens, self.column, tokens.words)  # refuses a clash before the long wait
-        sentences = list(map(tuple, map(_title_if_capitals if self.recase else list, sentences)))
+        sentences = [tuple(_title_if_capitals(s) if self.recase else s) for s in sentences]
         loaded = self._loaded()
         probe = getattr(self, "probe_", loaded.probe)
         if probe.shape != loaded.probe.shape or not np.allclose(probe, loaded.probe, atol=0.02):
@@ -181,7 +181,9 @@ class TransformerFeature(ColumnFeature):
                 "with. Point model_name and revision at that one, or fit again."
             )
         layers = tuple(getattr(self, "layers_", None) or self._layers(loaded.encoder.n_layers))
-        found = {sentence: loaded.known.get((layers, sentence)) for sentence in sentences}
+        found: dict[Sentence, Any] = {
+            sentence: loaded.known.get((layers, sentence)) for sentence in sentences
+        }
         new = [sentence for sentence, vectors in found.items() if sentence and vectors is None]
         if new:
             encoded = self._encode(loaded.encoder, new, layers)

@@ -138,7 +138,7 @@ def read_csv(
 
 def _refuse_span_lists(table: Table, tag: int) -> None:
     for number, cells in table.rows:
-        if isinstance(cells[tag], str) and _SPAN_LIST.match(cells[tag]):
+        if tag < len(cells) and isinstance(cells[tag], str) and _SPAN_LIST.match(cells[tag]):
             raise ValueError(
                 f"{table.place(number)}: the tag {brief(cells[tag])} is a list of spans, but a "
                 "table is read one token a row. Export the labelled texts as JSON, which "

@@ -77,15 +77,16 @@ def resolve_settings(
         automatic["learning_rate_init"] = _PAPER_RATE
     # A small corpus needs more passes, and smaller batches, to get enough updates.
     scale = n_tokens / 200_000
-    # A window network's step is mostly overhead below 400 tokens, but an epoch needs several.
-    fewest = np.clip(n_tokens / 7, 128, 400) if architecture == "window" else 192
+    automatic["max_iter"] = int(np.clip(round(automatic["max_iter"] * scale**-0.35), 3, 40))
+    n_epochs = {"auto": automatic["max_iter"], "long": 2 * automatic["max_iter"]}.get(
+        params["max_iter"], params["max_iter"]
+    )
+    # A window network's step is mostly overhead below 400 tokens, but a fit needs some 200.
+    fewest = np.clip(n_tokens * n_epochs / 200, 64, 400) if architecture == "window" else 192
     batch_tokens = np.clip(automatic["batch_size"] * scale**0.5, fewest, 4096)
     automatic["batch_size"] = batch_tokens * n_sentences / n_tokens  # need not be whole
-    automatic["max_iter"] = int(np.clip(round(automatic["max_iter"] * scale**-0.35), 3, 40))
     chosen = {name: value for name, value in automatic.items() if params.get(name) == "auto"}
-    if params["max_iter"] == "long":
-        chosen["max_iter"] = 2 * automatic["max_iter"]
-    return {**params, **chosen}
+    return {**params, **chosen, "max_iter": n_epochs}
 
 
 def describe_network(settings: Mapping[str, Any], has_predicate: bool) -> dict[str, Any]:

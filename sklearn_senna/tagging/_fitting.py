@@ -106,7 +106,7 @@ class Task:
         if self._choices is None:
             return starts[self._tags]
         # Only where each side has a legal path whatever the other does.
-        is_free = self._choices.all(axis=1)[self._tags]
+        is_free = np.take(self._choices.all(axis=1), self._tags)
         opens, closes = (
             ~(self._choices & ~legal).any(axis=1)[self._tags] for legal in (starts, ends)
         )
