@@ -27,7 +27,7 @@ for number, tags in zip(numbers, load_pretrained("en_roles").predict(samples), s
 # %%
 # Every tag has a probability, which shows where a sentence is hard.
 
-tagger, words = load_pretrained("en_upos"), ["The", "old", "man", "the", "boats", "."]
+tagger, words = load_pretrained("en_upos"), ["Police", "help", "dog", "bite", "victim"]
 figure, axes = plt.subplots(figsize=(7, 3), layout="constrained")
 image = axes.imshow(tagger.predict_proba([words])[0], cmap="Blues", vmin=0, vmax=1)
 axes.set_xticks(range(len(tagger.classes_)), tagger.classes_, rotation=90)

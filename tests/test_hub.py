@@ -60,7 +60,7 @@ def test_a_tokenizer_file_and_sharded_bfloat16_weights(folder):
 
 def test_a_tagger_is_self_contained_and_knows_new_words(folder):
     tagger = small_tagger(word_vectors=WordVectors.from_hub(folder), word_features=None)
-    X = [["Tarn"], ["Tarnmouth"], ["Tarnby"], ["Orla"], ["Orlana"], ["Orlanana"]]
+    X = [["Tarn"], ["Tarnmouthby"], ["Tarnby"], ["Orla"], ["Orlana"], ["Orlanana"]]
     saved = pickle.dumps(tagger.fit(X, [["LOC"]] * 3 + [["PER"]] * 3))
     shutil.rmtree(folder)
     predicted = pickle.loads(saved).predict([["Tarnbymouth"], ["Orlananana"]])

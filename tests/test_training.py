@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracles import path_log_probability, small_tagger
 
+from sklearn_senna import SennaTagger
 from sklearn_senna._training.batches import cut_long_sentences, pack_rows
 from sklearn_senna._training.optimizers import RowAdam
 from sklearn_senna._training.rarity import Hider
@@ -205,7 +206,7 @@ def test_keras_callbacks_and_progress(sample, tmp_path, capsys):
         keras.callbacks.CSVLogger(tmp_path / "log.csv"),
         keras.callbacks.ModelCheckpoint(tmp_path / "last.keras"),
     ]
-    tagger = small_tagger(verbose=True, early_stopping=False)
+    tagger = small_tagger(verbose=True, early_stopping=False, batch_size=8)
     tagger.fit(X, y, X_val=X, y_val=y, keras_callbacks=callbacks)
     assert tagger.n_iter_ == 4
     assert len(set(tagger.validation_scores_[1:])) == 1
@@ -239,3 +240,10 @@ def test_defaults_adapt_to_the_corpus():
     small, usual, huge = (resolve_settings(params, n, 15 * n, False) for n in (50, 14_000, 10**6))
     assert small["max_iter"] > usual["max_iter"] > huge["max_iter"] >= 2
     assert small["batch_size"] < usual["batch_size"] < huge["batch_size"]
+
+
+def test_a_very_short_fit_learns_something(sample):
+    X, y = sample
+    assert (
+        SennaTagger(max_iter=3, random_state=0).fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.2
+    )

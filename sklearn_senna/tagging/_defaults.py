@@ -81,8 +81,12 @@ def resolve_settings(
     n_epochs = {"auto": automatic["max_iter"], "long": 2 * automatic["max_iter"]}.get(
         params["max_iter"], params["max_iter"]
     )
-    # A window network's step is mostly overhead below 400 tokens, but a fit needs some 200.
-    fewest = np.clip(n_tokens * n_epochs / 200, 64, 400) if architecture == "window" else 192
+    fewest = 192
+    if architecture == "window":
+        # Its step is mostly overhead below 400 tokens, but a fit needs some 200 steps.
+        fewest = np.clip(n_tokens * n_epochs // 200, 64, 400)
+        if fewest < 400:  # Muon ends better, but Adam starts sooner
+            automatic["solver"] = "adam"
     batch_tokens = np.clip(automatic["batch_size"] * scale**0.5, fewest, 4096)
     automatic["batch_size"] = batch_tokens * n_sentences / n_tokens  # need not be whole
     chosen = {name: value for name, value in automatic.items() if params.get(name) == "auto"}

@@ -79,7 +79,7 @@ class SennaTagger(NetworkTagger):
     solver : {"auto", "adam", "muon", "fan_in_sgd"}, default="auto"
         Adam, or Muon for the hidden layers and Adam for the rest, with a rate that decays to zero
         over ``max_iter`` epochs; or the paper's gradient descent, with a constant rate divided by
-        each layer's fan-in. ``"auto"`` is Muon.
+        each layer's fan-in. ``"auto"`` is Muon, or Adam for a very short fit of a window network.
     learning_rate_init : float or "auto", default="auto"
         The highest learning rate.
     weight_decay : float or "auto", default="auto"
