@@ -16,7 +16,7 @@ from .measure import Fit, fit_once, in_new_process, peak_megabytes, print_row, s
 ROWS = ("fit", "tagging", "frontier")
 CORPUS = "conll2003"
 PLOT = Path(__file__).parents[1] / "docs" / "frontier.svg"
-_N_TURNS = 5
+_N_TURNS = 3
 
 
 def _small_fits() -> list[float]:
@@ -72,6 +72,8 @@ def _tagging(folder: Path, split: str) -> None:
         rates = {
             key: [median(t[side][key] for t in turns) for side in (0, 1)] for key in turns[0][0]
         }
+        if way != "one thread":  # by then a new process's peak is only its parent's
+            del rates["peak MB"]
         for key, pair in rates.items():
             _compare(f"{way}, {key}", *pair)
         if way == "one thread":
