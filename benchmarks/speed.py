@@ -91,7 +91,7 @@ def _draw(points: dict[str, tuple[float, float]]) -> None:
         axes.annotate(name, (rate, f1), (0, 8), textcoords="offset points", ha="center")
     axes.set(xscale="log", xlabel="tokens a second: first pass, one thread", ylabel="CoNLL-2003 F1")
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.margins(0.12)
+    axes.margins(0.2, 0.12)
     axes.grid(alpha=0.3)
     figure.savefig(PLOT, metadata={"Date": None})
 
