@@ -24,7 +24,7 @@ def far_apart(seed, n_sentences):
 
 @pytest.fixture(scope="module")
 def role_tagger():
-    return small_tagger(learning_rate_init=0.01, max_iter=15).fit(*far_apart(0, 100))
+    return small_tagger(solver="auto", learning_rate_init=0.01, max_iter=15).fit(*far_apart(0, 100))
 
 
 def test_auto_is_dilated_and_sees_the_predicate(role_tagger):
