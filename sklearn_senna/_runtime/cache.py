@@ -1,8 +1,9 @@
 """A bounded cache of what a network computes once for each word type."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import filterfalse
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,8 @@ _CACHE_CHARACTERS = 2**22
 class TypeCache:
     """Maps words to rows of a table, and starts a new table when that one is full.
 
-    ``fill(words, out)`` writes the rows of new words. A row is written before its word is
-    published and is never changed, so a thread that finds all its words needs no lock, and one
-    that holds an old table can finish with it.
+    ``fill(words, out)`` writes the rows of new words. A row is never changed, so threads read it
+    without the lock, and one that holds an old table can finish with it.
     """
 
     def __init__(
@@ -29,33 +29,32 @@ class TypeCache:
         self._fill = fill
         self._row_size = row_size
         self._lock = threading.Lock()
-        self._characters = 0
-        self._current: tuple[dict[Any, int], np.ndarray] = {}, np.empty((0, row_size), np.float32)
+        self._start_over(0)
 
     def __len__(self) -> int:
-        return len(self._current[0])
+        return self._n_filled
 
     def lookup(self, words: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
         """Give a table and each word's row in it, for at most ``least_rows`` different words."""
-        rows, table = self._current
-        try:
-            return table, np.fromiter(map(rows.__getitem__, words), np.int32, len(words))
-        except KeyError:
-            del rows, table  # so that a full table can be freed before the next is filled
-        rows, table = self._add(words)
-        return table, np.fromiter(map(rows.__getitem__, words), np.int32, len(words))
-
-    def _add(self, words: Sequence[Any]) -> tuple[dict[Any, int], np.ndarray]:
         with self._lock:
-            rows, table = self._current
-            new = list(dict.fromkeys(filterfalse(rows.__contains__, words)))
-            if len(rows) + len(new) > len(table) or self._characters > _CACHE_CHARACTERS:
-                # The system backs only the pages that are written, so an empty table is free.
-                rows, table = {}, aligned(self.capacity, self._row_size)
-                self._current, self._characters, new = (rows, table), 0, list(dict.fromkeys(words))
-            if new:
-                start, end = len(rows), len(rows) + len(new)
-                self._fill(new, table[start:end])
+            # After a failed or interrupted fill, some words have a row that was never written.
+            if len(self._rows) != self._n_filled or self._characters > _CACHE_CHARACTERS:
+                self._start_over(self.capacity)
+            found = np.fromiter(map(self._rows.__getitem__, words), np.int32, len(words))
+            if len(self._rows) > len(self._table):
+                self._start_over(self.capacity)
+                found = np.fromiter(map(self._rows.__getitem__, words), np.int32, len(words))
+            if (end := len(self._rows)) > self._n_filled:
+                new = list(islice(reversed(self._rows), end - self._n_filled))[::-1]
+                self._fill(new, self._table[self._n_filled : end])
                 self._characters += sum(map(len, filter(None, new)))
-                rows.update(zip(new, range(start, end), strict=True))
-            return rows, table
+                self._n_filled = end
+            return self._table, found
+
+    def _start_over(self, n_rows: int) -> None:
+        self._n_filled, self._characters = -1, 0  # matches no rows, should this be interrupted
+        # Looking a new word up gives it the next row, so the words are walked only once.
+        self._rows: dict[Any, int] = defaultdict(count().__next__)
+        # The system backs only the pages that are written, so an empty table is free.
+        self._table = aligned(n_rows, self._row_size)
+        self._n_filled = 0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .jit import kernel
-from .lanes import LANES, add, filled, larger, load, multiply_add, prefetch, smaller, store
+from .lanes import LANES, add, aligned, filled, larger, load, multiply_add, prefetch, smaller, store
 from .products import BLOCK_ROWS, multiply
 
 UNBOUNDED = (-1e30, 1e30)
@@ -108,4 +108,5 @@ def window_scores(
 
 def side_by_side(kernel: np.ndarray) -> np.ndarray:
     """Turn a (window_size, n_inputs, n_units) kernel into the matrix that gives shares."""
-    return np.hstack(list(kernel))
+    window_size, n_inputs, n_units = kernel.shape
+    return np.concatenate(list(kernel), axis=1, out=aligned(n_inputs, window_size * n_units))
