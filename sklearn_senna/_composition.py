@@ -1,6 +1,7 @@
 """Estimators that hold other estimators."""
 
 import os
+from collections.abc import Sequence
 from typing import Any, Self
 
 from sklearn.base import BaseEstimator, clone
@@ -36,6 +37,18 @@ def fitted_tagger(estimator: Any, name: str) -> Any:
             "tagger_for(task) of a MultiTaskTagger."
         )
     return tagger
+
+
+def transformed(steps: Sequence[Any], X: Any) -> Any:
+    for step in steps if X else ():
+        X = step.transform(X)
+    return X
+
+
+def encoder_of(tagger: Any) -> Any:
+    """Give a fitted tagger's token encoder; an ensemble's first member stands for it."""
+    members = getattr(tagger, "named_estimators_", {"": tagger}).values()
+    return steps_and_tagger(next(iter(members)))[1]._fitted_runtime().encoder
 
 
 class KeepsFitted(BaseEstimator):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import joblib
 
-from .._composition import fitted_tagger, steps_and_tagger
+from .._composition import encoder_of, fitted_tagger, steps_and_tagger, transformed
 from .._persistence import load
 from .._pretrained import NAMES, shared_models
 from ..tagging._extraction import tokenizer_and_steps
@@ -23,9 +23,7 @@ class Layer(NamedTuple):
     tagger: Any
 
     def features(self, X: Any) -> Any:
-        for step in self.steps if X else ():
-            X = step.transform(X)
-        return X
+        return transformed(self.steps, X)
 
     @property
     def labels(self) -> set[str]:
@@ -39,9 +37,7 @@ class Layer(NamedTuple):
 
     @property
     def finds_roles(self) -> bool:
-        members = getattr(self.tagger, "named_estimators_", {"": self.tagger}).values()
-        encoder = steps_and_tagger(next(iter(members)))[1]._fitted_runtime().encoder
-        return self.labels > {"V"} and encoder.predicate_input is not None
+        return self.labels > {"V"} and encoder_of(self.tagger).predicate_input is not None
 
 
 def _open(name: str, arguments: Namespace) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .._composition import fitted_tagger, steps_and_tagger
+from .._composition import encoder_of, fitted_tagger
 from .._encoding.inputs import UNKNOWN
 from .._encoding.sentences import Tokens, check_tags
 from .._encoding.word_features import Spellings
@@ -107,8 +107,7 @@ def error_report(estimator: Any, X: Any, y: Any) -> ErrorReport:
     tagger = fitted_tagger(estimator, "estimator")
     estimator, X = past_tokenizer(estimator, X)
     y, has_spans = check_tags(y, X), tagger.tag_scheme_ is not None
-    members = getattr(tagger, "named_estimators_", {"": tagger})
-    encoder = steps_and_tagger(next(iter(members.values())))[1]._fitted_runtime().encoder
+    encoder = encoder_of(tagger)
     tokens = Tokens(X, encoder.word_column)
     known = [False] * len(tokens)
     if encoder.spelling_inputs:

@@ -57,6 +57,10 @@ def _architecture(params: Mapping[str, Any], has_predicate: bool) -> str:
     return automatic if params["architecture"] == "auto" else params["architecture"]
 
 
+def has_vectors(params: Mapping[str, Any]) -> bool:
+    return params["word_vectors"] not in (None, [], ())
+
+
 def embedding_size(params: Mapping[str, Any], has_predicate: bool) -> int:
     automatic = 48 if _architecture(params, has_predicate) == "window" else 64
     return automatic if params["embedding_size"] == "auto" else int(params["embedding_size"])
@@ -71,7 +75,7 @@ def resolve_settings(
     # A network that is asked for by name is that network alone.
     automatic["sentence_mean"] = params["architecture"] == "auto" and not has_predicate
     automatic["word_dropout"] = 0.0
-    if architecture == "window" and params["word_vectors"] not in (None, [], ()):
+    if architecture == "window" and has_vectors(params):
         automatic |= _WITH_VECTORS
     if params["solver"] == "fan_in_sgd":
         automatic["learning_rate_init"] = _PAPER_RATE

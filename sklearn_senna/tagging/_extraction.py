@@ -5,7 +5,7 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
-from .._composition import fitted_tagger, steps_and_tagger, unfrozen
+from .._composition import fitted_tagger, steps_and_tagger, transformed, unfrozen
 from .._encoding.documents import check_documents, check_text
 from .._encoding.sentences import is_sequence
 from .._streams import answer_stream
@@ -42,9 +42,7 @@ def _extractor(estimator: Any) -> Callable[[list[Any], int], list[list[Entity]]]
         X = [split.tokens for _, split in splits]
         entities: list[list[Entity]] = [[] for _ in texts]
         try:
-            for step in steps if X else ():
-                X = step.transform(X)
-            found = tagger.predict_spans(X)
+            found = tagger.predict_spans(transformed(steps, X))
         except ValueError as error:  # it comes out once the stream is down to a single text
             raise ValueError(f"document {first} of texts: {error}") from None
         for (at, split), spans in zip(splits, found, strict=True):

@@ -9,6 +9,7 @@ from .._encoding.inputs import UNKNOWN
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
 from .._encoding.word_features import check_word_features
+from ._defaults import has_vectors
 from ._predictor import Predictor
 
 # The axes of a weight that run over tags.
@@ -30,7 +31,7 @@ def refuse_other_shape(
         params["word_column"],
     )
     fitted["word_vectors"] = bool(earlier.encoder.pretrained_inputs)
-    wanted["word_vectors"] = params["word_vectors"] not in (None, [], ())
+    wanted["word_vectors"] = has_vectors(params)
     if spelling := earlier.encoder.spelling_inputs:
         fitted["embedding_size"], wanted["embedding_size"] = (
             spelling[0].width,
