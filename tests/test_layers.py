@@ -75,3 +75,31 @@ def test_byte_dropout_keeps_the_mean_and_draws_anew():
     assert first.mean() == pytest.approx(1, abs=0.01)
     assert (first != second).any()
     np.testing.assert_array_equal(layer(ones), ones)
+
+
+@pytest.mark.parametrize("training", [False, True])
+def test_the_recurrence_and_its_gradient_equal_a_plain_loop(training):
+    values = np.where(
+        MASK[..., None], np.random.default_rng(0).normal(size=(*MASK.shape, 15)), 1000
+    )
+    gates = tf.Variable(values.astype(np.float32))
+
+    def plainly():
+        outputs = []
+        for row, start, end in SENTENCES:
+            forget, candidates, output = tf.split(gates[row, start:end], 3, axis=1)
+            kept, times, sides = tf.sigmoid(forget + 1), range(end - start), []
+            for order in (times, reversed(times)):
+                state, states = 0.0, {}
+                for time in order:
+                    states[time] = state = kept[time] * state + (1 - kept[time]) * candidates[time]
+                sides.append(tf.stack([states[time] for time in times]))
+            outputs.append(tf.concat([sides[0][:, :2], sides[1][:, 2:]], 1) * tf.nn.silu(output))
+        return tf.concat(outputs, 0)
+
+    def in_layer():
+        return layers.GatedRecurrence()([gates[:], MASK], training=training)[MASK]
+
+    results = (value_and_gradients(function, [gates]) for function in (plainly, in_layer))
+    for expected, got in zip(*results, strict=True):
+        np.testing.assert_allclose(got, expected, atol=1e-5)

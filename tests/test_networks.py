@@ -34,7 +34,12 @@ NETWORKS = {
         {"architecture": "sentence", "pooling": "mean", "max_distance": 3, "likelihood": "word"},
         ["word"],
     ),
-    "dilated": ({"word_vectors": VECTORS[1]}, ["word", "predicate", "columns"]),
+    "recurrent": ({"word_vectors": VECTORS[1], "n_layers": 3}, ["word", "predicate", "columns"]),
+    "recurrent-plain": (
+        {"architecture": "recurrent", "n_layers": 1, "hidden_layer_sizes": (7, 5)},
+        ["word"],
+    ),
+    "dilated": ({"architecture": "dilated", "dilations": (1, 2, 4, 1)}, ["word", "predicate"]),
     "dilated-plain": (
         {
             "architecture": "dilated",

@@ -12,7 +12,7 @@ from .._encoding.tokens import TokenEncoder
 from .dense import BOUNDS, activate, dense
 from .first_layer import BLOCK, FirstLayer
 from .products import panels
-from .sentence import max_pool, mean_pool, predicate_context
+from .sentence import gated_recurrence, max_pool, mean_pool, predicate_context
 from .windows import UNBOUNDED, add_to_means, side_by_side, sum_windows, window_scores
 
 
@@ -97,33 +97,52 @@ class SentenceNetwork(_Network):
         return [self._pool(np.concatenate(list(blocks)), offsets, self._by_distance)]
 
 
-class DilatedNetwork(_Network):
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        depths = range(len(self._network["dilations"]))
-        self._kernels = [side_by_side(self._weights[f"dilated{d}/kernel"]) for d in depths]
+class _ResidualNetwork(_Network):
+    _n_layers: int
 
     def _hidden(
         self, blocks: Iterable[np.ndarray], columns: Encoded, offsets: np.ndarray
     ) -> Iterable[np.ndarray]:
         state = np.concatenate(list(blocks))
-        rows = np.arange(len(state), dtype=np.int32)
-        shares = np.empty((len(state), 3 * state.shape[1]), np.float32)
-        nothing = np.zeros(shares.shape[1], np.float32)
-        for depth, dilation in enumerate(self._network["dilations"]):
+        for depth in range(self._n_layers):
             hidden = self._normalised_activation(state)
             if depth in self._network["predicate_depths"]:
                 context = predicate_context(hidden, offsets, columns[STEPS])
                 state += dense(self._weights, f"predicate{depth}", context)
-            state += self._weights[f"dilated{depth}/bias"]
-            np.matmul(hidden, self._kernels[depth], out=shares)
-            where = offsets, 0, (0, len(state)), dilation
-            state = sum_windows(shares, rows, nothing, *where, UNBOUNDED, state)
+            state += self._change(depth, hidden, offsets)
         return [self._normalised_activation(state)]
+
+    def _change(self, depth: int, hidden: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """Give what a layer adds to the state."""
+        raise NotImplementedError
 
     def _normalised_activation(self, state: np.ndarray) -> np.ndarray:
         mean_square = np.einsum("tu,tu->t", state, state)[:, None] / state.shape[1]
         return activate(self._activation, state * (mean_square + 1e-5) ** -0.5)
+
+
+class DilatedNetwork(_ResidualNetwork):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._n_layers = len(self._network["dilations"])
+        depths = range(self._n_layers)
+        self._kernels = [side_by_side(self._weights[f"dilated{d}/kernel"]) for d in depths]
+
+    def _change(self, depth: int, hidden: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        shares, rows = hidden @ self._kernels[depth], np.arange(len(hidden), dtype=np.int32)
+        where = offsets, 0, (0, len(hidden)), self._network["dilations"][depth]
+        bias = np.array(self._weights[f"dilated{depth}/bias"], ndmin=2)
+        return sum_windows(shares, rows, np.zeros_like(shares[0]), *where, UNBOUNDED, bias)
+
+
+class RecurrentNetwork(_ResidualNetwork):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._n_layers = self._network["n_layers"]
+
+    def _change(self, depth: int, hidden: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        carried = gated_recurrence(dense(self._weights, f"gates{depth}", hidden), offsets)
+        return dense(self._weights, f"recurrent{depth}", carried)
 
 
 class GreedyNetwork:
@@ -149,4 +168,5 @@ NETWORKS: dict[str, Any] = {
     "greedy": GreedyNetwork,
     "sentence": SentenceNetwork,
     "dilated": DilatedNetwork,
+    "recurrent": RecurrentNetwork,
 }

@@ -45,6 +45,36 @@ def mean_pool(values: np.ndarray, offsets: np.ndarray, by_distance: np.ndarray) 
     return ((sums + counts @ by_distance) / lengths).astype(np.float32)
 
 
+def _sigmoid(values: np.ndarray) -> np.ndarray:
+    """Several times as fast as SciPy's, since NumPy's tanh is vectorised."""
+    return np.tanh(values / 2) / 2 + 0.5
+
+
+@kernel
+def _carry(kept: np.ndarray, states: np.ndarray, offsets: np.ndarray) -> None:
+    half = states.shape[1] // 2
+    for sentence in range(len(offsets) - 1):
+        first, last = offsets[sentence], offsets[sentence + 1] - 1
+        for step in range(1, last - first + 1):
+            for token, source, start, stop in (
+                (first + step, first + step - 1, 0, half),
+                (last - step, last - step + 1, half, states.shape[1]),
+            ):
+                state, share = states[token, start:stop], kept[token, start:stop]
+                earlier = states[source, start:stop]
+                for unit in range(len(state)):
+                    state[unit] += share[unit] * earlier[unit]
+
+
+def gated_recurrence(gates: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Repeat ``layers.GatedRecurrence``."""
+    forget, candidates, output = np.split(gates, 3, axis=1)
+    kept = _sigmoid(forget + 1)
+    states = (1 - kept) * candidates
+    _carry(kept, states, offsets)
+    return states * output * _sigmoid(output)
+
+
 @kernel
 def predicate_context(values: np.ndarray, offsets: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """Give each token its predicate's values, then the mean of those from there to itself."""

@@ -34,6 +34,7 @@ def tagger_shapes(network: Mapping[str, Any], encoder: TokenEncoder, n_tags: int
         *network.get("dilations", ()),
         network.get("max_distance", 1),
         network.get("n_tags", 1),
+        network.get("n_layers", 1),
     ]
     is_centred = window_size % 2 or network["architecture"] == "greedy"
     if not (is_centred and all(0 < size < 2**31 for size in [window_size, *sizes, *reaches])):
@@ -44,6 +45,9 @@ def tagger_shapes(network: Mapping[str, Any], encoder: TokenEncoder, n_tags: int
     yield from layer_shapes("window", window_size, sum(s.width for s in encoder.inputs), sizes[0])
     for depth in range(len(network.get("dilations", ()))):
         yield from layer_shapes(f"dilated{depth}", 3, sizes[0], sizes[0])
+    for depth in range(network.get("n_layers", 0)):
+        yield from layer_shapes(f"gates{depth}", sizes[0], 3 * sizes[0])
+        yield from layer_shapes(f"recurrent{depth}", sizes[0], sizes[0])
     for depth in network.get("predicate_depths", ()):
         yield from layer_shapes(f"predicate{depth}", 2 * sizes[0], sizes[0])
     if network["architecture"] == "sentence":

@@ -3,7 +3,7 @@
 ``_runtime`` repeats each of them in NumPy, and finds the weights by their layers' names.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -139,14 +139,29 @@ class _Builder(TokenLayers):
         return pool([self._first_layer(), self.mask])
 
     def dilated(self) -> Any:
+        def convolution(depth: int, hidden: Any) -> Any:
+            options = {"dilation_rate": self._network["dilations"][depth], "padding": "same"}
+            layer = self.conv(self._n_units, 3, name=f"dilated{depth}", **options)
+            return layer(zero_unless(self.mask, hidden))
+
+        return self._residual_layers(len(self._network["dilations"]), convolution)
+
+    def recurrent(self) -> Any:
+        def recurrence(depth: int, hidden: Any) -> Any:
+            gates = self._dense(3 * self._n_units, name=f"gates{depth}")(hidden)
+            carried = layers.GatedRecurrence()([gates, self.mask])
+            return self._dense(self._n_units, name=f"recurrent{depth}")(carried)
+
+        return self._residual_layers(self._network["n_layers"], recurrence)
+
+    def _residual_layers(self, n_layers: int, change: Callable[[int, Any], Any]) -> Any:
         state = self._first_layer()
-        for depth, dilation in enumerate(self._network["dilations"]):
-            hidden = zero_unless(self.mask, self.drop(self._normalised_activation(state)))
+        for depth in range(n_layers):
+            hidden = self.drop(self._normalised_activation(state))
             if depth in self._network["predicate_depths"]:
                 context = layers.PredicateContext()([hidden, self._steps])
                 state += self._dense(self._n_units, name=f"predicate{depth}")(context)
-            options = {"dilation_rate": dilation, "padding": "same"}
-            state += self.conv(self._n_units, 3, name=f"dilated{depth}", **options)(hidden)
+            state += change(depth, hidden)
         return self._normalised_activation(state)
 
     def upper_layers(self, hidden: Any) -> Any:
@@ -159,7 +174,7 @@ class _Builder(TokenLayers):
         if not self._dropout:
             return values
         seed = int(self._seeds.integers(2**30))
-        if self._network["architecture"] in ("window", "greedy"):
+        if self._network["architecture"] in ("window", "greedy", "recurrent"):
             return layers.ByteDropout(self._dropout / (1 if is_input else 4), seed)(values)
         # These networks could recover a dropped unit from other positions, so whole rows lose it.
         return keras.layers.SpatialDropout1D(self._dropout, seed=seed)(values)

@@ -5,12 +5,14 @@ from ._crf import CRF
 from ._fast import ByteDropout, ProductConv1D, RowEmbedding
 from ._inputs import BagEmbedding, LearnedPadding, SparseDense
 from ._language import PairScores, TiedEmbedding
+from ._recurrence import GatedRecurrence
 from ._sentence import PredicateContext, SentenceMean, SentencePooling
 
 __all__ = [
     "CRF",
     "BagEmbedding",
     "ByteDropout",
+    "GatedRecurrence",
     "LearnedPadding",
     "PairScores",
     "PredicateContext",

@@ -37,6 +37,16 @@ _BY_ARCHITECTURE: dict[str, dict[str, Any]] = {
         "batch_size": 768,
         "max_iter": 14,
     },
+    "recurrent": {
+        "window_size": 3,
+        "hidden_layer_sizes": (192,),
+        "dropout": 0.35,
+        "solver": "muon",
+        "learning_rate_init": 5e-3,
+        "weight_decay": 0.1,
+        "batch_size": 768,
+        "max_iter": 14,
+    },
     "greedy": {
         "hidden_layer_sizes": (128,),
         "dropout": 0.25,
@@ -49,11 +59,11 @@ _BY_ARCHITECTURE: dict[str, dict[str, Any]] = {
 }
 _WITH_VECTORS = {"dropout": 0.45, "word_dropout": 0.2}
 _PAPER_RATE = 0.01
-_PREDICATE_EVERY = 3
+_PREDICATE_EVERY = {"dilated": 3, "recurrent": 2}
 
 
 def _architecture(params: Mapping[str, Any], has_predicate: bool) -> str:
-    automatic = "dilated" if has_predicate else "window"
+    automatic = "recurrent" if has_predicate else "window"
     return automatic if params["architecture"] == "auto" else params["architecture"]
 
 
@@ -112,9 +122,12 @@ def describe_network(settings: Mapping[str, Any], has_predicate: bool) -> dict[s
             "max_distance": int(settings["max_distance"]),
         }
     if network["architecture"] == "dilated":
-        dilations = list(map(int, settings["dilations"]))
-        depths = list(range(0, len(dilations), _PREDICATE_EVERY)) if has_predicate else []
-        network |= {"dilations": dilations, "predicate_depths": depths}
+        network["dilations"] = list(map(int, settings["dilations"]))
+    if network["architecture"] == "recurrent":
+        network["n_layers"] = int(settings["n_layers"])
+    if every := _PREDICATE_EVERY.get(network["architecture"]):
+        n_layers = network.get("n_layers") or len(network["dilations"])
+        network["predicate_depths"] = list(range(0, n_layers, every)) if has_predicate else []
     if is_greedy:
         network["n_tags"] = int(settings["n_tags"])
     else:

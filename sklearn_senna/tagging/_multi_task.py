@@ -22,7 +22,7 @@ _BY_TASK = one_of(None) | instance_of(Mapping, description="a dict by task")
 _OWN_TO_A_TASK = (
     *("architecture", "likelihood", "window_size", "hidden_layer_sizes", "activation", "pooling"),
     *("max_distance", "dilations", "tag_scheme", "dropout", "learning_rate_init", "batch_size"),
-    *("max_iter", "sentence_mean", "word_dropout"),
+    *("max_iter", "sentence_mean", "word_dropout", "n_layers"),
 )
 
 
@@ -74,8 +74,8 @@ class MultiTaskTagger(SequenceEstimator):
     task_params : dict, optional
         A task's own values for ``architecture``, ``likelihood``, ``window_size``,
         ``hidden_layer_sizes``, ``activation``, ``pooling``, ``max_distance``, ``dilations``,
-        ``sentence_mean``, ``tag_scheme``, ``dropout``, ``word_dropout``, ``learning_rate_init``,
-        ``batch_size`` and ``max_iter``. A search reaches one as
+        ``n_layers``, ``sentence_mean``, ``tag_scheme``, ``dropout``, ``word_dropout``,
+        ``learning_rate_init``, ``batch_size`` and ``max_iter``. A search reaches one as
         ``task_params__<task>__<parameter>``.
     task_weights : dict, optional
         Each task's weight in the loss, by default 1, which sets its say in the shared layers. A
@@ -122,6 +122,7 @@ class MultiTaskTagger(SequenceEstimator):
         pooling: str = "max",
         max_distance: int = 8,
         dilations: Sequence[int] = (1, 2, 4, 1, 2, 4),
+        n_layers: int = 4,
         sentence_mean: bool | str = "auto",
         embedding_size: int | str = "auto",
         word_vectors: Any = None,
@@ -157,6 +158,7 @@ class MultiTaskTagger(SequenceEstimator):
         self.pooling = pooling
         self.max_distance = max_distance
         self.dilations = dilations
+        self.n_layers = n_layers
         self.sentence_mean = sentence_mean
         self.embedding_size = embedding_size
         self.word_vectors = word_vectors

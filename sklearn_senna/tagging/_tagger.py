@@ -25,10 +25,11 @@ class SennaTagger(NetworkTagger):
 
     Parameters
     ----------
-    architecture : {"auto", "window", "sentence", "dilated"}, default="auto"
+    architecture : {"auto", "window", "sentence", "dilated", "recurrent"}, default="auto"
         ``"window"`` sees ``window_size`` words and is by far the fastest. ``"sentence"`` pools a
         convolution over the whole sentence for each word. ``"dilated"`` stacks residual dilated
-        convolutions. ``"auto"`` is ``"dilated"`` where tokens have a ``"predicate"`` column, and
+        convolutions, and ``"recurrent"`` gated layers that carry values both ways along the
+        sentence. ``"auto"`` is ``"recurrent"`` where tokens have a ``"predicate"`` column, and
         otherwise ``"window"`` with ``sentence_mean``.
     likelihood : {"sentence", "word"}, default="sentence"
         Train on whole paths of tags, with learned transition scores (a CRF), or on each word alone.
@@ -37,7 +38,7 @@ class SennaTagger(NetworkTagger):
     hidden_layer_sizes : int, tuple of int or "auto", default="auto"
         The width of the convolutions, then of any dense layers above them; 100 to 500 is usual.
         By default ``(128,)`` for the window network, ``(300, 500)`` for the sentence network and
-        ``(192,)`` for the dilated one.
+        ``(192,)`` for the dilated and recurrent ones.
     activation : {"relu", "hardtanh", "tanh"}, default="relu"
         The hidden layers' non-linearity.
     pooling : {"max", "mean"}, default="max"
@@ -46,6 +47,8 @@ class SennaTagger(NetworkTagger):
         Where the sentence network clips the distance to the tagged word.
     dilations : tuple of int, default=(1, 2, 4, 1, 2, 4)
         One residual layer of the dilated network for each; it sees that far on either side.
+    n_layers : int, default=4
+        The number of residual layers of the recurrent network.
     sentence_mean : bool or "auto", default="auto"
         Whether the mean of the last hidden layer over the sentence adds to every word's scores,
         which tells a window what the sentence is about. By default it does where
@@ -144,7 +147,7 @@ class SennaTagger(NetworkTagger):
 
     _rules: ClassVar[dict[str, Rule]] = {
         **NetworkTagger._rules,
-        "architecture": one_of("auto", "window", "sentence", "dilated"),
+        "architecture": one_of("auto", "window", "sentence", "dilated", "recurrent"),
         "likelihood": one_of("sentence", "word"),
         "window_size": AUTO
         | Rule(lambda n: whole(1).accepts(n) and n % 2, "an odd number above 0"),
@@ -152,6 +155,7 @@ class SennaTagger(NetworkTagger):
         "pooling": one_of("max", "mean"),
         "max_distance": whole(1),
         "dilations": SIZES,
+        "n_layers": whole(1),
         "sentence_mean": AUTO | FLAG,
         "warm_start": FLAG,
         "n_jobs": N_JOBS,
@@ -168,6 +172,7 @@ class SennaTagger(NetworkTagger):
         pooling: str = "max",
         max_distance: int = 8,
         dilations: Sequence[int] = (1, 2, 4, 1, 2, 4),
+        n_layers: int = 4,
         sentence_mean: bool | str = "auto",
         embedding_size: int | str = "auto",
         word_vectors: Any = None,
@@ -201,6 +206,7 @@ class SennaTagger(NetworkTagger):
         self.pooling = pooling
         self.max_distance = max_distance
         self.dilations = dilations
+        self.n_layers = n_layers
         self.sentence_mean = sentence_mean
         self.embedding_size = embedding_size
         self.word_vectors = word_vectors
