@@ -15,9 +15,10 @@ from .measure import fit_once, in_new_process, peak_megabytes, print_row, second
 
 ROWS = {
     "auto": {},
+    "dilated": {"architecture": "dilated"},
     "sentence": {"architecture": "sentence"},
     "sentence-word-level": {"architecture": "sentence", "likelihood": "word"},
-    "auto-gold-parse": {"max_iter": 2},
+    "dilated-gold-parse": {"architecture": "dilated", "max_iter": 2},
 }
 _LONG_SENTENCES = (500, 2000, 8000)
 
@@ -57,6 +58,6 @@ def run(names: list[str], split: str, n_seeds: int, folder: Path) -> None:
             speed, f1 = in_new_process(_score, name, split, fit.path)
             cells = f"{fit.seconds / 60:.1f}", f"{fit.megabytes:,.0f}", f"{speed:,.0f}"
             print_row(f"{name}, seed {seed}", f"{100 * f1:.2f}", *cells)
-        for length in _LONG_SENTENCES if name in ("auto", "sentence") else ():
+        for length in _LONG_SENTENCES if name in ("auto", "dilated", "sentence") else ():
             duration, megabytes = in_new_process(_tag_long_sentence, name, split, fit.path, length)
             print(f"  {length} tokens: {duration * 1000:.0f} ms, peak {megabytes:.0f} MB")

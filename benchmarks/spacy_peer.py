@@ -11,7 +11,8 @@ from spacy.tokens import Doc, DocBin
 from sklearn_senna.tags import convert_tags, spans_to_tags
 
 # spaCy scores the dev split every 200 steps by default, which would take as long as the training.
-_SCHEDULE = {"training.max_epochs": 12, "training.eval_frequency": 1000, "training.patience": 4000}
+# It still stops by its own rule: after 1,600 steps with no gain.
+_SCHEDULE = {"training.eval_frequency": 400}
 
 
 class SpacyTagger:

@@ -61,7 +61,7 @@ def frames_of(words, predicate_tagger, role_tagger):
 
 for_predicates, for_roles = toy_corpus()
 predicate_tagger = SennaTagger(max_iter=6, random_state=0).fit(*for_predicates)
-role_tagger = SennaTagger(max_iter=6, dilations=(1, 2, 4), random_state=0).fit(*for_roles)
+role_tagger = SennaTagger(max_iter=6, n_layers=2, random_state=0).fit(*for_roles)
 
 text = "the captain sold her map at dawn because my neighbour found the boat ."
 for frame in frames_of(text.split(), predicate_tagger, role_tagger):

@@ -25,7 +25,8 @@ STEPS = {
     "window": (senna.SennaTagger(**SMALL, **TUNED), X, y),
     "partial-labels": (senna.SennaTagger(**SMALL), X, [[*tags[:-1], None] for tags in y]),
     "sentence": (senna.SennaTagger(**senna.presets.COLLOBERT_SENTENCE | SMALL), FRAMES, y),
-    "dilated": (senna.SennaTagger(**SMALL, dilations=(2,), likelihood="word"), FRAMES, y),
+    "dilated": (senna.SennaTagger(**SMALL, architecture="dilated", dilations=(2,)), FRAMES, y),
+    "recurrent": (senna.SennaTagger(**SMALL, n_layers=1, likelihood="word"), FRAMES, y),
     "greedy": (senna.GreedyTagger(**SMALL), X, y),
     "multi-task": (senna.MultiTaskTagger(**SMALL), X, [{"a": tags, "b": tags} for tags in y]),
     "feed-forward": (senna.FeedForwardClassifier(hidden_layer_sizes=(4, 4)), eye_array(8), CLASSES),
@@ -124,7 +125,7 @@ def test_the_walk_finds_an_operation_with_no_gpu_kernel():
     assert "AsString" in {node.op for node in operations(graph) if not has_gpu_kernel(node)}
 
 
-@pytest.mark.parametrize("name", ["window", "sentence", "dilated", "convolutional"])
+@pytest.mark.parametrize("name", ["window", "sentence", "dilated", "recurrent", "convolutional"])
 def test_mixed_precision_learns_and_keeps_float32_weights(name, as_on_a_recent_gpu):
     estimator, *data = STEPS[name]
     settings = {"max_iter": 20, "dropout": 0, "learning_rate_init": 0.05, "random_state": 0}

@@ -27,7 +27,9 @@ def restored(model, **changes):
     return fresh
 
 
-@pytest.mark.parametrize("name", ["window", "sentence", "dilated", "greedy", "convolutional"])
+@pytest.mark.parametrize(
+    "name", ["window", "sentence", "dilated", "recurrent", "greedy", "convolutional"]
+)
 def test_each_damaged_weight_is_refused(name):
     model = load(SAVED / "format1" / f"{name}.skops")
     for key, array in model.weights_.items():

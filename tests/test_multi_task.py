@@ -25,7 +25,7 @@ Y = [
 
 
 def small_multi_task(**params):
-    small = small_tagger(dilations=(1, 2), batch_size=8).get_params()
+    small = small_tagger(n_layers=2, batch_size=8).get_params()
     del small["warm_start"]
     return MultiTaskTagger(**small).set_params(**params)
 

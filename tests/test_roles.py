@@ -27,14 +27,21 @@ def role_tagger():
     return small_tagger(solver="auto", learning_rate_init=0.01, max_iter=15).fit(*far_apart(0, 100))
 
 
-def test_auto_is_dilated_and_sees_the_predicate(role_tagger):
-    assert role_tagger.network_["architecture"] == "dilated"
+def test_auto_is_recurrent_and_sees_the_predicate(role_tagger):
+    assert role_tagger.network_["architecture"] == "recurrent"
     assert role_tagger.score(*far_apart(1, 20)) == 1
 
 
-@pytest.mark.parametrize(("architecture", "sees"), [("sentence", True), ("window", False)])
-def test_only_the_window_cannot_see_the_predicate(architecture, sees):
-    tagger = small_tagger(architecture=architecture, hidden_layer_sizes=(32, 32), max_iter=15)
+@pytest.mark.parametrize(
+    ("params", "sees"),
+    [
+        ({"architecture": "dilated", "solver": "auto", "learning_rate_init": 0.01}, True),
+        ({"architecture": "sentence", "hidden_layer_sizes": (32, 32)}, True),
+        ({"architecture": "window", "hidden_layer_sizes": (32, 32)}, False),
+    ],
+)
+def test_only_the_window_cannot_see_the_predicate(params, sees):
+    tagger = small_tagger(**params, max_iter=15)
     assert (tagger.fit(*far_apart(0, 100)).score(*far_apart(1, 20)) > 0.95) == sees
 
 

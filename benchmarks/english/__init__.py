@@ -18,7 +18,7 @@ from .cards import card
 from .chunks import chunk_tags
 
 ROWS = NAMES
-_SETTINGS = {"en_roles": {"max_iter": 6}}
+_SETTINGS = {"en_roles": {"architecture": "dilated", "max_iter": 6}}
 _N_WORDS, _N_DIMENSIONS = 50_000, 96
 
 

@@ -74,7 +74,8 @@ class SennaTagger(NetworkTagger):
         By default ``"words"``, or ``"characters"`` if every training token was one character.
     dropout : float or "auto", default="auto"
         The share of each layer's inputs that is dropped in training; 0.1 to 0.5 is usual. In the
-        window network it applies to the token vectors, and a quarter of it to hidden units.
+        window and recurrent networks it applies to the token vectors, and a quarter of it to
+        hidden units.
     word_dropout : float or "auto", default="auto"
         The least share of any word's uses that the word table is shown as unknown, so that the
         network learns to lean on its other inputs. By default 0.2 for a window network with

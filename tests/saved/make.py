@@ -63,7 +63,8 @@ def estimators(X, y):
     return {
         "window": (window, list, None, "predict_proba"),
         "sentence": (SennaTagger(architecture="sentence", **plain), list, y, "predict_proba"),
-        "dilated": (SennaTagger(**rich), with_columns, y, "predict_proba"),
+        "dilated": (SennaTagger(architecture="dilated", **rich), with_columns, y, "predict_proba"),
+        "recurrent": (SennaTagger(**plain), with_columns, y, "predict_proba"),
         "greedy": (greedy, list, y, "predict_proba"),
         "ensemble": (ensemble, list, y, "predict_proba"),
         "multi_task": (senna.MultiTaskTagger(**plain), list, tasks, "predict"),
