@@ -13,6 +13,7 @@ from sklearn_senna._runtime import cache
 from sklearn_senna._runtime.decoding import FORBIDDEN, Chain, viterbi
 from sklearn_senna._runtime.first_layer import _embed
 from sklearn_senna._runtime.lattice import Lattice
+from sklearn_senna._runtime.products import multiply, panels
 from sklearn_senna._runtime.spelling import Speller
 
 
@@ -104,3 +105,14 @@ def test_the_compiled_speller_repeats_the_word_features(words):
     np.testing.assert_allclose(
         Speller(encoder.inputs, weights)([*words, None]), expected, atol=1e-4
     )
+
+
+@pytest.mark.parametrize("n_columns", [1, 16, 17, 40, 64])
+def test_the_compiled_product_equals_numpys_and_stays_in_its_rows(n_columns):
+    rng = np.random.default_rng(0)
+    matrix, bias = rng.random((5, n_columns), np.float32), rng.random(n_columns, np.float32)
+    for n_rows in range(14):
+        values, out = rng.random((n_rows, 5), np.float32), np.zeros((n_rows + 6, n_columns), "f")
+        multiply(values, panels(matrix, bias), out[:n_rows])
+        np.testing.assert_allclose(out[:n_rows], values @ matrix + bias, rtol=1e-5)
+        assert not out[n_rows:].any()

@@ -15,11 +15,14 @@ from .._encoding.pretrained import Pretrained
 from .._encoding.tokens import TokenEncoder
 from .cache import TypeCache
 from .jit import kernel
+from .products import multiply, panels
 from .spelling import Speller
 from .windows import UNBOUNDED, side_by_side, sum_windows
 
 # Tokens are taken this many at a time, which bounds memory for a sentence of any length.
 BLOCK = 4096
+# For this few new words, reading the kernel costs more than multiplying, and panels read faster.
+_FEW_WORDS = 12
 
 
 @kernel
@@ -80,13 +83,17 @@ class FirstLayer:
 
         # Made on first use, so that fitting and loading do not wait for the compiler.
         speller = cache(partial(Speller, encoder.spelling_inputs, weights))
+        packed = panels(words.kernel, np.zeros_like(words.padding))
 
         def fill(new_words: list[Any], out: np.ndarray) -> None:
             vectors = speller()(new_words)
             for source in encoder.pretrained_inputs:
                 encoded = source.encode_words([word or "" for word in new_words])
                 vectors = np.hstack([vectors, _embed(source, encoded, weights)])
-            np.matmul(vectors, words.kernel, out=out)
+            if len(new_words) <= _FEW_WORDS:
+                multiply(vectors, packed, out)
+            else:
+                np.matmul(vectors, words.kernel, out=out)
 
         self.cache = TypeCache(fill, len(words.padding), BLOCK + window_size)
 

@@ -4,6 +4,7 @@ It repeats ``_encoding.word_features``, whose strings cost ten times as much to 
 A feature's value is found by a 64-bit hash of its characters.
 """
 
+from codecs import utf_32_le_encode
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -31,7 +32,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _codes(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
 
 
 @kernel(inline="always")
