@@ -45,6 +45,11 @@ def test_only_the_window_cannot_see_the_predicate(params, sees):
     assert (tagger.fit(*far_apart(0, 100)).score(*far_apart(1, 20)) > 0.95) == sees
 
 
+def test_muon_trains_a_layer_of_one_unit():
+    tagger = small_tagger(solver="muon", hidden_layer_sizes=1, n_layers=1, max_iter=3)
+    assert tagger.fit(*far_apart(0, 20)).loss_curve_[-1] < tagger.loss_curve_[0]
+
+
 def test_the_papers_preset_learns():
     params = {**presets.COLLOBERT_SENTENCE, "max_iter": 15}
     tagger = SennaTagger(**params, random_state=0).fit(*far_apart(0, 100))

@@ -18,8 +18,8 @@ _CACHE_CHARACTERS = 2**22
 class TypeCache:
     """Maps words to rows of a table, and starts a new table when that one is full.
 
-    ``fill(words, out)`` writes the rows of new words. A row is never changed, so threads read it
-    without the lock, and one that holds an old table can finish with it.
+    ``fill(words, out)`` writes the rows of new words. Lookups take turns. A row is never changed,
+    so threads read rows at the same time, and one that holds an old table can finish with it.
     """
 
     def __init__(

@@ -1,5 +1,6 @@
 """Optimisers that touch only the rows of a table that a batch used."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -111,7 +112,7 @@ class Muon(RowAdam):
             return
         means = self._moments[id(variable)][0].value
         ahead = gradient + self.BETA_1 * means.assign(self.BETA_1 * means + gradient)
-        step = tf.reshape(ahead, (-1, variable.shape[-1]))
+        step = tf.reshape(ahead, (math.prod(variable.shape[:-1]), variable.shape[-1]))
         is_wide = step.shape[0] < step.shape[1]
         step = (tf.transpose(step) if is_wide else step) / (tf.norm(step) + self.EPSILON)
         linear, cubic, quintic = self._COEFFICIENTS

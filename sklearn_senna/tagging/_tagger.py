@@ -46,7 +46,8 @@ class SennaTagger(NetworkTagger):
     max_distance : int, default=8
         Where the sentence network clips the distance to the tagged word.
     dilations : tuple of int, default=(1, 2, 4, 1, 2, 4)
-        One residual layer of the dilated network for each; it sees that far on either side.
+        With ``architecture="dilated"``, one residual layer for each; it sees that far on either
+        side.
     n_layers : int, default=4
         The number of residual layers of the recurrent network.
     sentence_mean : bool or "auto", default="auto"
