@@ -7,14 +7,13 @@ definitions: add a new name rather than change one.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
 BAG_FEATURES = ("suffixes", "prefixes", "characters")
 
 _FEATURE = re.compile(r"case|shape|suffixes|prefixes|characters|(suffix|prefix)[1-9]")
-_DIGIT = re.compile(r"\d")
 _LONG_RUN = re.compile(r"([Xxa0])\1{2,}")
 _CATEGORY_SYMBOLS = {"Lu": "X", "Lt": "X", "Ll": "x", "Lm": "a", "Lo": "a", "Nd": "0"}
 
@@ -39,14 +38,19 @@ def symbol_of(code: int) -> str:
     return MARK if category[0] == "M" else _CATEGORY_SYMBOLS.get(category, chr(code))
 
 
-class _Symbols(dict[int, str]):
-    """A ``str.translate`` table from characters to their classes, filled on demand."""
+class _Table(dict[int, str]):
+    """A ``str.translate`` table, filled on demand."""
+
+    def __init__(self, replace: Callable[[int], str]) -> None:
+        self._replace = replace
 
     def __missing__(self, code: int) -> str:
-        return self.setdefault(code, symbol_of(code)) if code <= 0xFFFF else symbol_of(code)
+        replacement = self._replace(code)
+        return self.setdefault(code, replacement) if code <= 0xFFFF else replacement
 
 
-_SYMBOLS = _Symbols()
+_SYMBOLS = _Table(symbol_of)
+_ZEROS = _Table(lambda code: "0" if chr(code).isdecimal() else chr(code))
 
 
 @lru_cache(maxsize=4096)
@@ -66,8 +70,8 @@ def _case(symbols: str) -> str:
 def folded_and_symbols(words: Sequence[str]) -> tuple[str, list[int]]:
     """Give all words folded and then all words' symbols as one string, with each part's length."""
     lowered = list(map(str.lower, words))
-    text = _DIGIT.sub("0", "".join(lowered)) + "".join(words).translate(_SYMBOLS)
-    return text, list(map(len, lowered + list(words)))
+    text = "".join(lowered).translate(_ZEROS) + "".join(words).translate(_SYMBOLS)
+    return text, [*map(len, lowered), *map(len, words)]
 
 
 class Spellings:
@@ -75,7 +79,7 @@ class Spellings:
 
     def __init__(self, words: Sequence[str]) -> None:
         lowered = map(str.lower, words)
-        self._folded = [word if word.isalpha() else _DIGIT.sub("0", word) for word in lowered]
+        self._folded = [word if word.isalpha() else word.translate(_ZEROS) for word in lowered]
         self._symbols = [word[:LONGEST_SPELLING].translate(_SYMBOLS) for word in words]
 
     def feature(self, name: str) -> list[Any]:

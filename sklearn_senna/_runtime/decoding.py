@@ -134,7 +134,7 @@ def viterbi(
         _forward_over_many(scores, offsets, transitions)
     # Row k has the moves into tag k, and is filled when first needed; the last has those out.
     links, is_filled = np.empty((n_tags + 1, n_tags), np.float32), np.zeros(n_tags + 1, np.bool_)
-    classes = np.empty(len(scores), np.int32)
+    classes = np.empty(len(scores), np.intp)  # NumPy would convert any other to index with it
     for sentence in range(len(offsets) - 1):
         first, stop, following = offsets[sentence], offsets[sentence + 1], n_tags
         for token in range(stop - 1, first - 1, -1):

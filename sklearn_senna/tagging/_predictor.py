@@ -92,7 +92,7 @@ class Predictor(Decoder):
         offsets = np.array((0, len(words)))
         scores = self.numpy_network.fused_scores(words, offsets)
         classes = viterbi(scores, offsets, *self.chain, self.class_after)
-        return self.tagset.classes.take(classes).tolist()
+        return self.tagset.classes[classes].tolist()
 
     def _plan(
         self, request: Request, chunk_tokens: int | None = None
