@@ -47,19 +47,23 @@ def _analysed(analyser: Analyser, texts: list[Text]) -> Iterator[tuple[Text, lis
             yield from _analysed(analyser, [text])
 
 
-def _total_bytes(paths: list[str]) -> int | None:
-    """Give the size of the input, if it can be known. A missing file is refused at once."""
+def _check_names(paths: list[str]) -> None:
     for path in paths:
         if " " in path and not os.path.exists(path):
             raise ValueError(f"there is no file {path!r}. To tag a text: echo TEXT | senna tag")
         if path.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".conll", ".conllu")):
             warnings.warn(f"{path} is read as plain text, not as columns.", stacklevel=1)
+
+
+def _total_bytes(paths: list[str]) -> int | None:
+    """Give the size of the input, if it can be known. A missing file is refused at once."""
     sizes = [0 if path == "-" else os.path.getsize(path) for path in paths]
     return sum(sizes) if all(sizes) and not any(path.endswith(".gz") for path in paths) else None
 
 
 def run(arguments: Namespace) -> None:
     paths, kind, format = arguments.files or ["-"], arguments.input_format, arguments.format
+    _check_names(paths)
     total, (layers, finder) = _total_bytes(paths), _layers(arguments)
     tokenizer = Tokenizer(arguments.tokenizer) if arguments.tokenizer else layers[0].tokenizer
     analyser = Analyser(layers, finder, None if kind == "tokens" else tokenizer)
