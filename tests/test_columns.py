@@ -5,6 +5,8 @@ import pytest
 from oracles import small_tagger
 
 from sklearn_senna import WordVectors
+from sklearn_senna._encoding.columns import learn_column
+from sklearn_senna._encoding.sentences import Tokens
 
 KINDS = {
     "str": lambda on: "yes" if on else "no",
@@ -35,6 +37,13 @@ def test_every_kind_of_value_is_read():
     X, y = (sum(part, []) for part in zip(*data(0).values(), strict=True))  # noqa: RUF017
     tagger = small_tagger(window_size=1, hidden_layer_sizes=64, max_iter=15).fit(X, y)
     assert {kind: tagger.score(*part) for kind, part in data(1).items()} == dict.fromkeys(KINDS, 1)
+
+
+@pytest.mark.parametrize(("size", "length"), [(4, 1), (100, 3), (768, 3)])
+def test_a_dense_column_is_no_longer_for_being_very_wide(size, length):
+    values = list(np.random.default_rng(0).normal(40, 7, (50, size)))
+    column = learn_column(Tokens([["x"] * 50], "word"), "v", values, "v", 8)
+    assert (column.encode(values) ** 2).sum(axis=1).mean() == pytest.approx(length**2)
 
 
 @pytest.mark.parametrize(

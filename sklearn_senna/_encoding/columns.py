@@ -15,6 +15,7 @@ _WHOLE = (int, np.integer, np.bool_)
 _CONTAINERS = (list, tuple, Set, np.ndarray)
 
 _DENSE_DEVIATION = 0.5
+_DENSE_LENGTH = 3.0  # a wide column is scaled down to this, or it would drown the other inputs
 
 
 class _BadValue(Exception):
@@ -119,7 +120,8 @@ def _learn_dense(name: str, values: list[Any]) -> Dense:
         block = present[start : start + DENSE_BLOCK]
         scaler.partial_fit(np.array(block, float).reshape(len(block), -1))
     width = min(len(scaler.mean_) + 1, WIDEST_DENSE)
-    return Dense(name, width, scaler.mean_, _DENSE_DEVIATION / scaler.scale_)
+    deviation = min(_DENSE_DEVIATION, _DENSE_LENGTH / max(len(scaler.mean_), 1) ** 0.5)
+    return Dense(name, width, scaler.mean_, deviation / scaler.scale_)
 
 
 def learn_column(
