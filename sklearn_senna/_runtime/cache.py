@@ -22,6 +22,10 @@ class TypeCache:
     so threads read rows at the same time, and one that holds an old table can finish with it.
     """
 
+    _table: np.ndarray
+    _n_filled: int
+    _characters: int
+
     def __init__(
         self, fill: Callable[[list[Any], np.ndarray], None], row_size: int, least_rows: int
     ) -> None:
