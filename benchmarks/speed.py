@@ -3,7 +3,7 @@
 import gc
 import tempfile
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import joblib
 
@@ -16,7 +16,8 @@ from .measure import Fit, fit_once, in_new_process, peak_megabytes, print_row, s
 ROWS = ("fit", "tagging", "frontier")
 CORPUS = "conll2003"
 PLOT = Path(__file__).parents[1] / "docs" / "frontier.svg"
-_N_TURNS = 3
+_N_TURNS = 9  # on a virtual machine, fresh memory can double a first pass's time
+_N_FRONTIER_TURNS = 3
 
 
 def _small_fits() -> list[float]:
@@ -39,8 +40,8 @@ def _fit(folder: Path, split: str) -> None:
     print_row("three fits of 200 sentences", *(f"{s:.1f}" for s in in_new_process(_small_fits)))
 
 
-def _compare(label: str, peer: float, ours: float) -> None:
-    print_row(label, f"{peer:,.0f}", f"{ours:,.0f}", f"{ours / peer:.2f}x")
+def _compare(label: str, peer: float, ours: float, *more: str) -> None:
+    print_row(label, f"{peer:,.0f}", f"{ours:,.0f}", f"{ours / peer:.2f}x", *more)
 
 
 def _serve(path: Path, split: str, way: str, n_sentences: int | None = None) -> dict:
@@ -75,7 +76,8 @@ def _tagging(folder: Path, split: str) -> None:
         if way != "one thread":  # by then a new process's peak is only its parent's
             del rates["peak MB"]
         for key, pair in rates.items():
-            _compare(f"{way}, {key}", *pair)
+            ratios = [mine[key] / theirs[key] for theirs, mine in turns]
+            _compare(f"{way}, {key}", *pair, f"{min(ratios):.1f}-{max(ratios):.1f}")
         if way == "one thread":
             reached = {key: rates[key][1] for key in ("first pass", "repeated")}
             in_new_process(machine.report, ours.path, load(CORPUS, split)[2], reached)
@@ -107,23 +109,29 @@ def _frontier(folder: Path, split: str, n_seeds: int) -> None:
         "ACCURATE": seeds("accurate"),
         "TransformerFeature": seeds("transformer"),
     }
+    # The transformer is timed on a part, and remembers sentences that it has seen.
+    parts = {"TransformerFeature": 300}
+    turns = [
+        {
+            name: in_new_process(_serve, fits[0].path, split, "one thread", parts.get(name))
+            for name, fits in settings.items()
+        }
+        for _ in range(_N_FRONTIER_TURNS)
+    ]
     points = {}
     print_row("", "F1", "first pass", "repeated", "fit seconds")
     for name, fits in settings.items():
-        scores = accuracy.scores_of(fits, CORPUS, split)
-        # The transformer is timed on a part, and remembers sentences that it has seen.
-        is_slow = name == "TransformerFeature"
-        rates = in_new_process(_serve, fits[0].path, split, "one thread", 300 if is_slow else None)
-        points[name] = rates["first pass"], sum(scores) / len(scores)
-        repeated = "" if is_slow else f"{rates['repeated']:,.0f}"
-        cells = f"{points[name][1]:.2f}", f"{points[name][0]:,.0f}", repeated
-        print_row(name, *cells, f"{fits[0].seconds:.0f}")
+        f1 = mean(accuracy.scores_of(fits, CORPUS, split))
+        first, again = (median(t[name][key] for t in turns) for key in ("first pass", "repeated"))
+        points[name] = first, f1
+        repeated = "" if name in parts else f"{again:,.0f}"
+        print_row(name, f"{f1:.2f}", f"{first:,.0f}", repeated, f"{fits[0].seconds:.0f}")
     if split == "test":
         _draw(points)
 
 
 def run(names: list[str], split: str, n_seeds: int, folder: Path) -> None:
-    print_row(f"{CORPUS}, {split} split", "CRFsuite", "SennaTagger", "ratio")
+    print_row(f"{CORPUS}, {split} split", "CRFsuite", "SennaTagger", "ratio", "range")
     if "fit" in names:
         _fit(folder, split)
     if "tagging" in names:
