@@ -120,7 +120,7 @@ def _learn_dense(name: str, values: list[Any]) -> Dense:
         block = present[start : start + DENSE_BLOCK]
         scaler.partial_fit(np.array(block, float).reshape(len(block), -1))
     width = min(len(scaler.mean_) + 1, WIDEST_DENSE)
-    deviation = min(_DENSE_DEVIATION, _DENSE_LENGTH / max(len(scaler.mean_), 1) ** 0.5)
+    deviation = min(_DENSE_DEVIATION, _DENSE_LENGTH / len(scaler.mean_) ** 0.5)
     return Dense(name, width, scaler.mean_, deviation / scaler.scale_)
 
 
