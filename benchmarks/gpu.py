@@ -14,9 +14,9 @@ ROWS = ("window", "dilated")
 def _measure(architecture: str, split: str, device: str) -> list[str]:
     if device == "CPU":
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
-    from sklearn_senna._training.device import gpus
+    from sklearn_senna._training.device import has_gpu
 
-    if device == "GPU" and not gpus():
+    if device == "GPU" and not has_gpu():
         return ["none seen"]
     X, y, *test = load("conll2003", split)
     tagger = SennaTagger(architecture=architecture, random_state=0)

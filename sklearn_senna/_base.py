@@ -1,38 +1,42 @@
 """What estimators share: saved state, and the settings of the training loop."""
 
 import inspect
-from typing import Any, ClassVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
 
+from ._formats import Versioned
 from ._params import AUTO, FLAG, NOT_NEGATIVE, Rule, instance_of, number, one_of, whole
-
-# Raise it, and add a migration to __setstate__, whenever the fitted state changes its meaning.
-FORMAT_VERSION = 1
+from ._training.schedule import EarlyStopping
+from ._types import Auto, Seed, State
 
 FRACTION = number(lambda share: 0 < share < 1, "between 0 and 1")
 RANDOM_STATE = (
     one_of(None) | whole(0) | instance_of(np.random.RandomState, description="a RandomState")
 )
 
+Runtime = TypeVar("Runtime")
 
-def new_rng(random_state: Any) -> np.random.Generator:
+
+def new_rng(random_state: Seed) -> np.random.Generator:
     return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
 
 
-class PlainStateEstimator(BaseEstimator):
+class PlainStateEstimator(Versioned, BaseEstimator, Generic[Runtime]):
     """An estimator whose saved state is plain data with a format number.
 
     Whatever is not plain data lives in ``_runtime``, which is rebuilt from the fitted attributes.
     """
 
-    def _build_runtime(self) -> Any:
+    _runtime: Runtime
+
+    def _build_runtime(self) -> Runtime:
         raise NotImplementedError
 
-    def _fitted_runtime(self) -> Any:
+    def _fitted_runtime(self) -> Runtime:
         try:
             return self._runtime
         except AttributeError:
@@ -40,25 +44,18 @@ class PlainStateEstimator(BaseEstimator):
                 f"This {type(self).__name__} instance is not fitted yet. Call 'fit' first."
             ) from None
 
-    def _adopt(self, fitted: dict[str, Any]) -> None:
+    def _adopt(self, fitted: State) -> None:
         """Replace the fitted attributes, all at once so that a failed fit changes nothing."""
         trial = object.__new__(type(self))
         trial.__dict__.update(vars(self) | fitted)
         self.__dict__.update(fitted, _runtime=trial._build_runtime())
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> State:
         # Not scikit-learn's version stamp: the format number alone says what can be loaded.
-        state = {name: value for name, value in vars(self).items() if name != "_runtime"}
-        return {**state, "format_version": FORMAT_VERSION}
+        return self._stamped({name: v for name, v in vars(self).items() if name != "_runtime"})
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        state = dict(state)
-        version = state.pop("format_version", None)
-        if version != FORMAT_VERSION:
-            raise ValueError(
-                f"this {type(self).__name__} was saved in format {version!r}, but this release of "
-                f"sklearn_senna reads formats up to {FORMAT_VERSION}. Upgrade sklearn_senna."
-            )
+    def __setstate__(self, state: State) -> None:
+        state = self._migrated(state)
         parameters = inspect.signature(type(self)).parameters.values()
         defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
         self.__dict__.update(defaults | state)
@@ -71,7 +68,7 @@ class PlainStateEstimator(BaseEstimator):
                 ) from error
 
 
-class NeuralEstimator(PlainStateEstimator):
+class NeuralEstimator(PlainStateEstimator[Runtime]):
     """The parameters and bookkeeping of fitting a Keras network."""
 
     _rules: ClassVar[dict[str, Rule]] = {
@@ -87,3 +84,21 @@ class NeuralEstimator(PlainStateEstimator):
         "random_state": RANDOM_STATE,
         "verbose": FLAG | whole(0),
     }
+
+    early_stopping: bool | Auto
+    validation_fraction: float
+    n_iter_no_change: int
+    tol: float
+
+    def _stopping(self, has_validation: bool) -> EarlyStopping | None:
+        stops = has_validation if self.early_stopping == "auto" else self.early_stopping
+        if not stops:
+            return None
+        return EarlyStopping(self.n_iter_no_change, self.tol, self.validation_fraction)
+
+    def _continued(self, fitted: State) -> State:
+        """Count the epochs of an earlier fit in with those of the one that went on from it."""
+        return fitted | {
+            "loss_curve_": self.loss_curve_ + fitted["loss_curve_"],
+            "n_iter_": self.n_iter_ + fitted["n_iter_"],
+        }

@@ -2,20 +2,26 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from ._base import PlainStateEstimator
+from ._base import PlainStateEstimator, Runtime
+from ._types import State
+
+if TYPE_CHECKING:
+    from ._encoding.tokens import TokenEncoder
+
+Members = Sequence[tuple[str, BaseEstimator]]
 
 
-def unfrozen(estimator: Any) -> Any:
+def unfrozen(estimator: BaseEstimator) -> BaseEstimator:
     return estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
 
 
-def steps_and_tagger(estimator: Any) -> tuple[list[Any], Any]:
+def steps_and_tagger(estimator: BaseEstimator) -> tuple[list[Pipeline], BaseEstimator]:
     """Unwrap frozen estimators, fitted searches and pipelines: the transformers, then the last."""
     estimator = unfrozen(estimator)
     if hasattr(estimator, "best_estimator_"):
@@ -26,7 +32,7 @@ def steps_and_tagger(estimator: Any) -> tuple[list[Any], Any]:
     return ([estimator[:-1], *inner] if len(estimator) > 1 else inner), tagger
 
 
-def fitted_tagger(estimator: Any, name: str) -> Any:
+def fitted_tagger(estimator: BaseEstimator, name: str) -> BaseEstimator:
     """Give the tagger in which the argument ``name`` ends, which must be fitted."""
     if isinstance(estimator, str | os.PathLike):
         raise ValueError(f"{name} must be a tagger; open one with load or load_pretrained.")
@@ -39,16 +45,11 @@ def fitted_tagger(estimator: Any, name: str) -> Any:
     return tagger
 
 
-def transformed(steps: Sequence[Any], X: Any) -> Any:
-    for step in steps if X else ():
-        X = step.transform(X)
-    return X
-
-
-def encoder_of(tagger: Any) -> Any:
+def encoder_of(tagger: BaseEstimator) -> "TokenEncoder":
     """Give a fitted tagger's token encoder; an ensemble's first member stands for it."""
-    members = getattr(tagger, "named_estimators_", {"": tagger}).values()
-    return steps_and_tagger(next(iter(members)))[1]._fitted_runtime().encoder
+    if hasattr(tagger, "named_estimators_"):
+        _, tagger = steps_and_tagger(next(iter(tagger.named_estimators_.values())))
+    return tagger._fitted_runtime().encoder
 
 
 class KeepsFitted(BaseEstimator):
@@ -62,7 +63,7 @@ class KeepsFitted(BaseEstimator):
         return type(self)(**kept, **{name: clone(v, safe=False) for name, v in params.items()})
 
 
-def _is_pair(entry: Any) -> bool:
+def _is_pair(entry: object) -> bool:
     return (
         isinstance(entry, tuple | list)
         and len(entry) == 2
@@ -71,15 +72,17 @@ def _is_pair(entry: Any) -> bool:
     )
 
 
-class Composition(PlainStateEstimator):
+class Composition(PlainStateEstimator[Runtime]):
     """Made of named members, whose parameters are reached as ``name__parameter``."""
 
-    estimators: Any
+    estimators: Members
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
+    def get_params(self, deep: bool = True) -> State:
         """Give the parameters, and with ``deep`` each member and its parameters too."""
         params = super().get_params(deep)
-        for name, member in self._pairs() if deep else ():
+        if not deep:
+            return params
+        for name, member in self._pairs():
             params[name] = member
             params |= {f"{name}__{key}": value for key, value in member.get_params().items()}
         return params
@@ -91,18 +94,18 @@ class Composition(PlainStateEstimator):
             self.estimators = [(name, params.pop(name, member)) for name, member in self._pairs()]
         return super().set_params(**params)
 
-    def _pairs(self) -> list[Any]:
+    def _pairs(self) -> Members:
         """Give no members where ``estimators`` is malformed, which only ``fit`` may refuse."""
         is_valid = isinstance(self.estimators, list | tuple) and all(map(_is_pair, self.estimators))
         return list(self.estimators) if is_valid else []
 
-    def _checked_members(self) -> dict[str, Any]:
+    def _checked_members(self) -> dict[str, BaseEstimator]:
         if not self._pairs():
             raise ValueError(
                 f"The 'estimators' parameter of {type(self).__name__} must be a list of "
                 "(name, estimator) pairs, with at least one."
             )
-        members: dict[str, Any] = {}
+        members: dict[str, BaseEstimator] = {}
         for name, member in self._pairs():
             if name in members or "__" in name or name in self.get_params(deep=False):
                 raise ValueError(

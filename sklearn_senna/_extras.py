@@ -1,10 +1,10 @@
 """Optional dependencies."""
 
 import importlib
-from typing import Any
+from types import ModuleType
 
 
-def import_extra(module: str, extra: str) -> Any:
+def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:

@@ -3,10 +3,22 @@
 import math
 import reprlib
 from collections.abc import Callable, Mapping
+from dataclasses import fields
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from ._types import Auto, State
+from .exceptions import ParameterError
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+    from sklearn.base import BaseEstimator
+
+Setting = TypeVar("Setting")
+Fields = TypeVar("Fields", bound="DataclassInstance")
 
 
 class Rule(NamedTuple):
@@ -70,22 +82,37 @@ SIZES = Rule(
 ONE_SIZE = whole(1) | Rule(lambda sizes: SIZES.accepts(sizes) and len(sizes) == 1, "a tuple of one")
 
 
-def check_params(estimator: Any, rules: Mapping[str, Rule]) -> None:
+def check_params(estimator: "BaseEstimator", rules: Mapping[str, Rule]) -> None:
     for name, rule in rules.items():
         value = getattr(estimator, name)
         if not rule.accepts(value):
-            raise ValueError(
+            raise ParameterError(
                 f"The {name!r} parameter of {type(estimator).__name__} must be "
-                f"{rule.description}. Got {value!r} instead."
+                f"{rule.description}. Got {value!r} instead.",
+                name,
             )
 
 
-def check_argument(name: str, value: Any, rule: Rule) -> None:
+def check_argument(name: str, value: object, rule: Rule) -> None:
     if not rule.accepts(value):
-        raise ValueError(f"{name} must be {rule.description}. Got {reprlib.repr(value)} instead.")
+        problem = f"{name} must be {rule.description}. Got {reprlib.repr(value)} instead."
+        raise ParameterError(problem, name)
 
 
-def check_member_weights(weights: Any, n_members: int) -> np.ndarray:
+def or_automatic(value: Setting | Auto, automatic: Setting) -> Setting:
+    if isinstance(value, str) and value == "auto":
+        return automatic
+    return value
+
+
+def from_fields(kind: type[Fields], values: State) -> Fields:
+    """Make a dataclass from those of ``values`` that are its fields."""
+    return kind(
+        **{field.name: values[field.name] for field in fields(kind) if field.name in values}
+    )
+
+
+def check_member_weights(weights: ArrayLike | None, n_members: int) -> np.ndarray:
     """Give the weights of a composition's members, equal by default, scaled to sum to one."""
     rule = Rule(
         lambda given: (
@@ -96,6 +123,8 @@ def check_member_weights(weights: Any, n_members: int) -> np.ndarray:
         ),
         f"a number of at least 0 for each of the {n_members} members, not all 0",
     )
-    weights = np.ones(n_members) if weights is None else weights
+    if weights is None:
+        return np.ones(n_members) / n_members
     check_argument("weights", weights, rule)
-    return np.array(weights, float) / sum(weights)
+    given = np.array(weights, float)
+    return given / given.sum()

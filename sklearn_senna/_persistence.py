@@ -6,11 +6,16 @@ import io
 import os
 import sys
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from .io._text import FilePath, check_expansion, replace_file
+from sklearn.base import BaseEstimator
+
+from ._types import FilePath
+from .exceptions import Argument, InputError, PickleFileError, UntrustedTypesError
+from .io._text import check_expansion, replace_file
 
 # Plain values that parameters may be, which skops does not trust by itself.
 _HARMLESS = {
@@ -21,8 +26,11 @@ _NO_LIBRARY_CODE = {"externals", "tests", "conftest", "_testing", "__main__"}
 # What joblib's files start with: a pickle, or zlib, gzip, bz2, xz or lzma around one.
 _PICKLE_STARTS = (b"\x80", b"\x78", b"\x1f\x8b", b"BZ", b"\xfd7z", b"\x5d\x00")
 
+# A type or a function, or its full name.
+Trusted = str | Callable[..., object]
 
-def _import_skops() -> Any:
+
+def _import_skops() -> ModuleType:
     """It imports all of scikit-learn, whose adapters would take seconds to load PyTorch."""
     adapters = {f"sklearn.externals.array_api_compat.{name}" for name in ("torch", "dask", "cupy")}
     hidden = set() if "skops.io" in sys.modules else adapters - sys.modules.keys()
@@ -55,7 +63,7 @@ def _is_trusted(name: str) -> bool:
     return parts[1] in ("metrics", "feature_selection") or (is_offered and inspect.isclass(found))
 
 
-def _with_changed_keys(estimator: Any, again: Any) -> list[str]:
+def _with_changed_keys(estimator: BaseEstimator, again: BaseEstimator) -> list[str]:
     """Name the parameters that skops spoils in silence: it reads the key False back as True."""
     if not hasattr(estimator, "get_params"):
         return []
@@ -64,7 +72,7 @@ def _with_changed_keys(estimator: Any, again: Any) -> list[str]:
     return [name for name in dicts if before[name].keys() != after[name].keys()]
 
 
-def save(estimator: Any, path: FilePath) -> None:
+def save(estimator: BaseEstimator, path: FilePath) -> None:
     """Write an estimator, or a pipeline or search of them, to one file that holds no pickle.
 
     It is read back once, so that what could not be loaded is refused now. The file is replaced in
@@ -97,12 +105,11 @@ def save(estimator: Any, path: FilePath) -> None:
         if not (lost := [name for name in names if _resolved(name) is None]):
             again = skops.loads(data, trusted=names)
     except Exception as error:  # whatever a user's own object raises
-        raise ValueError(
-            f"{type(estimator).__name__} holds something that a file with no pickle cannot "
-            f"({error!r}). Replace it by plain data or an importable function, or use joblib."
-            + " Of a search, save best_estimator_."
-            * hasattr(estimator, "best_estimator_")
-        ) from error
+        advice = "Replace it by plain data or an importable function, or use joblib."
+        if hasattr(estimator, "best_estimator_"):
+            advice += " Of a search, save best_estimator_."
+        problem = f"{type(estimator).__name__} holds something that a file with no pickle cannot"
+        raise InputError(f"{problem} ({error!r}).", advice) from error
     if lost:
         raise ValueError(f"{lost[0]} could not be found again on loading, as no lambda can. {mend}")
     if changed := _with_changed_keys(estimator, again):
@@ -112,7 +119,7 @@ def save(estimator: Any, path: FilePath) -> None:
     replace_file(path, data, may_gzip=False)
 
 
-def load(path: FilePath, trusted: Iterable[Any] = ()) -> Any:
+def load(path: FilePath, trusted: Trusted | Iterable[Trusted] = ()) -> Any:
     """Read what :func:`save` wrote. Only trusted types are made, and no pickle is opened.
 
     Parameters
@@ -134,11 +141,11 @@ def load(path: FilePath, trusted: Iterable[Any] = ()) -> Any:
     skops = _import_skops()
     data, where = Path(path).read_bytes(), os.fspath(path)
     if data.startswith(_PICKLE_STARTS):
-        raise ValueError(
-            f"{where} is a pickle or a joblib file, which can run code. If you trust it, open it "
-            "with joblib.load and write it again with save."
+        raise PickleFileError(
+            f"{where} is a pickle or a joblib file, which can run code.",
+            "If you trust it, open it with joblib.load and write it again with save.",
         )
-    given: Any = [trusted] if isinstance(trusted, str) or callable(trusted) else trusted
+    given = [trusted] if isinstance(trusted, str) or callable(trusted) else trusted
     allowed = {t if isinstance(t, str) else f"{t.__module__}.{t.__name__}" for t in given}
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -151,11 +158,11 @@ def load(path: FilePath, trusted: Iterable[Any] = ()) -> Any:
             f"{where} is cut short, damaged or no model file ({error!r}). Copy it again."
         ) from error
     if strangers := [name for name in names if name not in allowed and not _is_trusted(name)]:
-        is_ours = any(n.startswith("sklearn_senna.") and _resolved(n) is None for n in strangers)
-        mend = f"If you trust them, pass trusted={strangers}."
-        raise ValueError(
-            f"{where} holds types that are not trusted: {strangers}. "
-            + ("It may be from a newer release: upgrade sklearn_senna." if is_ours else mend)
+        problem = f"{where} holds types that are not trusted: {strangers}."
+        if any(name.startswith("sklearn_senna.") and _resolved(name) is None for name in strangers):
+            raise InputError(problem, "It may be from a newer release: upgrade sklearn_senna.")
+        raise UntrustedTypesError(
+            problem, "If you trust them, pass ", Argument("trusted", strangers), "."
         )
     try:
         return skops.loads(data, trusted=names)

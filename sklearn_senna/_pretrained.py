@@ -3,9 +3,12 @@
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ._params import check_argument, one_of
+
+if TYPE_CHECKING:
+    from .tagging import SennaTagger
 
 # Programs and saved models rely on these names: a retrained model gets a new one.
 NAMES = ("en_upos", "en_xpos", "en_chunks", "en_predicates", "en_roles")
@@ -14,14 +17,14 @@ FILE = Path(__file__).with_name("pretrained") / "english.skops"
 
 
 @cache
-def shared_models() -> dict[str, Any]:
+def shared_models() -> dict[str, "SennaTagger"]:
     """Give the models by name. They are not copies, so they must not be changed."""
     from ._persistence import load  # here, since io needs the Tokenizer, beside which this is used
 
     return load(FILE)
 
 
-def load_pretrained(name: str) -> Any:
+def load_pretrained(name: str) -> "SennaTagger":
     """Load a ready English tagger. It needs no network and no TensorFlow.
 
     The models are licensed under CC BY-SA 4.0; :doc:`/guide/ready` has their cards.

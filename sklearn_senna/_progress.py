@@ -3,10 +3,16 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+# Moves a bar on by some amount.
+Advance = Callable[[float], None]
 
 
-def progress_bar() -> Any:
+def progress_bar() -> "Progress":
     from rich import console, progress
 
     screen = console.Console(stderr=True, highlight=False, markup=False)
@@ -23,7 +29,7 @@ def progress_bar() -> Any:
 
 
 @contextmanager
-def progress_of(description: str, total: float | None, is_wanted: bool) -> Iterator[Callable]:
+def progress_of(description: str, total: float | None, is_wanted: bool) -> Iterator[Advance]:
     """Give a function that moves the bar on."""
     if not is_wanted or (bar := progress_bar()).disable:
         yield lambda amount: None

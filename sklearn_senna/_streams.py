@@ -1,14 +1,21 @@
 """Answer an iterator of any length, a batch at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sized
-from typing import Any
+from copy import copy
+from typing import TypeVar
+
+Record = TypeVar("Record")
+Answer = TypeVar("Answer")
+# Answers a batch, given its first record's position.
+Answerer = Callable[[list[Record], int], Iterable[Answer]]
 
 
-def _batches(records: Iterable[Any], batch_size: int) -> Iterator[list[Any]]:
-    batch, size = [], 0
+def _batches(records: Iterable[Record], batch_size: int) -> Iterator[list[Record]]:
+    batch: list[Record] = []
+    size = 0
     try:
         for record in records:
-            batch.append(record.copy() if type(record) is list else record)  # it may be reused
+            batch.append(copy(record) if type(record) is list else record)  # it may be reused
             size += 1 + (len(record) if isinstance(record, Sized) else 0)
             if size >= batch_size:
                 yield batch
@@ -19,15 +26,27 @@ def _batches(records: Iterable[Any], batch_size: int) -> Iterator[list[Any]]:
     yield batch
 
 
+def answer_batch(
+    batch: list[Record], first: int, answer: Answerer[Record, Answer]
+) -> Iterator[Answer]:
+    """Where a record is bad, go one at a time, so that all before it come out."""
+    try:
+        answers = answer(batch, first)
+    except ValueError:
+        if len(batch) == 1:
+            raise
+    else:
+        yield from answers
+        return
+    for position, record in enumerate(batch, first):
+        yield from answer([record], position)
+
+
 def answer_stream(
-    records: Iterable[Any], batch_size: int, answer: Callable[[list[Any], int], Iterable[Any]]
-) -> Iterator[Any]:
-    """``answer`` takes a batch and its first position. ``batch_size`` sums records' lengths."""
+    records: Iterable[Record], batch_size: int, answer: Answerer[Record, Answer]
+) -> Iterator[Answer]:
+    """``batch_size`` is the sum of the records' lengths."""
     first = 0
     for batch in _batches(records, batch_size):
-        try:
-            answers = answer(batch, first)
-        except ValueError:  # go one at a time, so that all before the bad record come out
-            answers = (a for at, one in enumerate(batch, first) for a in answer([one], at))
-        yield from answers
+        yield from answer_batch(batch, first, answer)
         first += len(batch)

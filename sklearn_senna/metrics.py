@@ -2,17 +2,20 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Set
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.metrics import make_scorer
+from sklearn.utils.metadata_routing import MetadataRequest
 
-from sklearn_senna._encoding.sentences import check_weights
-from sklearn_senna.tags import Span, _checked_scheme, _strict_scheme, detect_scheme, tags_to_spans
+from ._encoding.sentences import check_weights
+from ._types import Document, Labels, Sentences, Tags
+from .tags import Span, _checked_scheme, _strict_scheme, detect_scheme, tags_to_spans
 
 __all__ = [
     "span_classification_report",
@@ -25,14 +28,13 @@ __all__ = [
     "unscored_labels",
 ]
 
-_Tags = Iterable[Sequence[Any]]
 _AVERAGES = ("micro", "macro", "weighted")
 # Each measure, with the kind of span whose absence leaves it undefined.
 _MEASURES = {"precision": "predicted", "recall": "true", "f1-score": "true or predicted"}
 
 
 def token_accuracy_score(
-    y_true: _Tags, y_pred: _Tags, *, sample_weight: ArrayLike | None = None
+    y_true: Labels, y_pred: Labels, *, sample_weight: ArrayLike | None = None
 ) -> float:
     """Give the share of tokens whose tag is right.
 
@@ -73,8 +75,8 @@ def token_accuracy_score(
 
 
 def span_precision_score(
-    y_true: _Tags,
-    y_pred: _Tags,
+    y_true: Labels,
+    y_pred: Labels,
     *,
     average: str | None = "micro",
     strict: bool = False,
@@ -106,8 +108,8 @@ def span_precision_score(
 
 
 def span_recall_score(
-    y_true: _Tags,
-    y_pred: _Tags,
+    y_true: Labels,
+    y_pred: Labels,
     *,
     average: str | None = "micro",
     strict: bool = False,
@@ -139,8 +141,8 @@ def span_recall_score(
 
 
 def span_f1_score(
-    y_true: _Tags,
-    y_pred: _Tags,
+    y_true: Labels,
+    y_pred: Labels,
     *,
     average: str | None = "micro",
     strict: bool = False,
@@ -190,8 +192,8 @@ def span_f1_score(
 
 
 def span_classification_report(
-    y_true: _Tags,
-    y_pred: _Tags,
+    y_true: Labels,
+    y_pred: Labels,
     *,
     digits: int = 2,
     output_dict: bool = False,
@@ -251,7 +253,7 @@ def span_classification_report(
     return rows if output_dict else _format_report([by_label, averages], digits)
 
 
-def unscored_labels(X: Iterable[Any]) -> tuple[str, ...]:
+def unscored_labels(X: Iterable[Document]) -> tuple[str, ...]:
     """Name the span labels that a score on these samples leaves out.
 
     In semantic role labelling the predicate is given, so its own spans, ``V`` and the
@@ -298,7 +300,11 @@ class _SpanF1Scorer:
         self._requests = make_scorer(span_f1_score)
 
     def __call__(
-        self, estimator: Any, X: Any, y_true: _Tags, sample_weight: ArrayLike | None = None
+        self,
+        estimator: BaseEstimator,
+        X: Sentences,
+        y_true: Labels,
+        sample_weight: ArrayLike | None = None,
     ) -> float:
         return span_f1_score(
             y_true,
@@ -315,7 +321,7 @@ class _SpanF1Scorer:
         self._requests.set_score_request(sample_weight=sample_weight)
         return self
 
-    def get_metadata_routing(self) -> Any:
+    def get_metadata_routing(self) -> MetadataRequest:
         """Give the scorer's metadata requests."""
         return self._requests.get_metadata_routing()
 
@@ -330,10 +336,10 @@ span_f1_scorer = _SpanF1Scorer()
 token_accuracy_scorer = make_scorer(token_accuracy_score)
 
 
-def _as_sentences(name: str, y: _Tags) -> list[list[Any]]:
+def _as_sentences(name: str, y: Labels) -> list[Tags]:
     if not isinstance(y, Iterable):
         raise ValueError(f"{name} needs one sequence of tags a sentence; got {y!r}.")
-    sentences = []
+    sentences: list[Tags] = []
     for index, tags in enumerate(y):
         if isinstance(tags, str | Mapping) or not isinstance(tags, Iterable):
             raise ValueError(
@@ -344,7 +350,7 @@ def _as_sentences(name: str, y: _Tags) -> list[list[Any]]:
     return sentences
 
 
-def _paired_sentences(y_true: _Tags, y_pred: _Tags) -> tuple[list[list[Any]], list[list[Any]]]:
+def _paired_sentences(y_true: Labels, y_pred: Labels) -> tuple[list[Tags], list[Tags]]:
     true, predicted = _as_sentences("y_true", y_true), _as_sentences("y_pred", y_pred)
     if len(true) != len(predicted):
         raise ValueError(
@@ -369,8 +375,8 @@ class _SpanCounts(NamedTuple):
 
 
 def _count_spans(
-    y_true: _Tags,
-    y_pred: _Tags,
+    y_true: Labels,
+    y_pred: Labels,
     strict: bool,
     scheme: str | None,
     ignore_labels: Collection[str],
@@ -398,7 +404,7 @@ def _count_spans(
 
 
 def _scheme_to_hold_to(
-    true: list[list[Any]], predicted: list[list[Any]], strict: bool, scheme: str | None
+    true: list[Tags], predicted: list[Tags], strict: bool, scheme: str | None
 ) -> str | None:
     """Give the scheme of a strict reading, or None for conlleval's reading."""
     if scheme is not None:
@@ -418,7 +424,7 @@ def _scheme_to_hold_to(
     return _strict_scheme(chain(*true, *predicted))
 
 
-def _read_spans(name: str, y: list[list[Any]], scheme: str | None) -> list[set[Span]]:
+def _read_spans(name: str, y: list[Tags], scheme: str | None) -> list[set[Span]]:
     spans = []
     for index, tags in enumerate(y):
         try:

@@ -8,18 +8,18 @@ Examples
 ('hardtanh', (300,))
 """
 
-from typing import Any
+from ._types import State
 
 __all__ = ["ACCURATE", "COLLOBERT_LANGUAGE_MODEL", "COLLOBERT_SENTENCE", "COLLOBERT_WINDOW"]
 
 #: The most accurate single network with no transformer: wider, and trained twice as long. It is
 #: meant for use with ``word_vectors``, best with a table of words and one from ``from_hub``.
-ACCURATE: dict[str, Any] = {"hidden_layer_sizes": (192,), "max_iter": "long", "word_dropout": 0.2}
+ACCURATE: State = {"hidden_layer_sizes": (192,), "max_iter": "long", "word_dropout": 0.2}
 
 #: The window network of Collobert et al. (2011), trained by the paper's rule. Its rate of 0.01
 #: suits hours of training: after 20 epochs it is some 10 points of F1 behind this one. At 0.25,
 #: training on chunks diverges.
-COLLOBERT_WINDOW: dict[str, Any] = {
+COLLOBERT_WINDOW: State = {
     "architecture": "window",
     "likelihood": "sentence",
     "window_size": 5,
@@ -36,7 +36,7 @@ COLLOBERT_WINDOW: dict[str, Any] = {
 }
 
 #: The paper's sentence network, for semantic roles.
-COLLOBERT_SENTENCE: dict[str, Any] = {
+COLLOBERT_SENTENCE: State = {
     **COLLOBERT_WINDOW,
     "architecture": "sentence",
     "window_size": 3,
@@ -47,7 +47,7 @@ COLLOBERT_SENTENCE: dict[str, Any] = {
 
 #: The paper's language model, for :class:`~sklearn_senna.RankingLanguageModel`: every window,
 #: against one word drawn uniformly. It needs far more time and text than the defaults.
-COLLOBERT_LANGUAGE_MODEL: dict[str, Any] = {
+COLLOBERT_LANGUAGE_MODEL: State = {
     "window_size": 11,
     "embedding_size": 50,
     "hidden_layer_sizes": (100,),

@@ -5,10 +5,12 @@ or a prefix with a hyphen and a label (``B-WORK-OF-ART``), or a bare prefix (``B
 is ``""``.
 """
 
-from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import chain
+from collections.abc import Iterable, Mapping, Set
+from itertools import chain, pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
+
+from ._types import Labels, PartialTag, Row, Sentence, Sentences, Tags
 
 __all__ = [
     "SCHEMES",
@@ -60,7 +62,7 @@ class Entity(NamedTuple):
     probability: float
 
 
-def _split_tag(tag: Any) -> tuple[str, str] | None:
+def _split_tag(tag: PartialTag) -> tuple[str, str] | None:
     """Give a span tag's prefix and label, or None for any other tag."""
     if not isinstance(tag, str):
         return None
@@ -81,20 +83,19 @@ def _checked_scheme(scheme: str) -> str:
     return scheme.upper()
 
 
-def _opens_spans_with_inside(y: Iterable[Sequence[Any]]) -> bool:
+def _opens_spans_with_inside(y: Labels) -> bool:
     """Tell IOB1 from IOB2 by majority, so that a few stray tags do not change the scheme."""
     lead = 0
     for tags in y:
-        previous = "O"
-        for tag in tags:
-            is_known = isinstance(tag, str) and isinstance(previous, str)
-            if is_known and tag != "O" and (previous == "O" or previous[1:] != tag[1:]):
+        for previous, tag in pairwise(["O", *tags]):
+            if tag == "O" or not (isinstance(tag, str) and isinstance(previous, str)):
+                continue
+            if previous == "O" or previous[1:] != tag[1:]:
                 lead += 1 if tag[0] == "I" else -1
-            previous = tag
     return lead > 0
 
 
-def detect_scheme(y: Iterable[Sequence[Any]]) -> str | None:
+def detect_scheme(y: Labels) -> str | None:
     """Recognise the span scheme of a corpus.
 
     Parameters
@@ -135,9 +136,7 @@ def detect_scheme(y: Iterable[Sequence[Any]]) -> str | None:
     return next((name for name in candidates if prefixes <= set(_PREFIXES[name])), None)
 
 
-def tags_to_spans(
-    tags: Sequence[str], *, strict: bool = False, scheme: str | None = None
-) -> list[Span]:
+def tags_to_spans(tags: Tags, *, strict: bool = False, scheme: str | None = None) -> list[Span]:
     """Read the spans of one sentence.
 
     Parameters
@@ -185,7 +184,7 @@ def tags_to_spans(
         return spans
     scheme = _checked_scheme(scheme) if scheme else _strict_scheme(tags)
     for position, tag in enumerate(tags):
-        if tag[0] not in _PREFIXES[scheme] + ("OB" if scheme == "IOB1" else "O"):
+        if str(tag)[0] not in _PREFIXES[scheme] + ("OB" if scheme == "IOB1" else "O"):
             raise ValueError(
                 f"tag {position} is {tag!r}, which {scheme} does not have. "
                 "Name the right scheme, or rewrite the tags with convert_tags."
@@ -194,7 +193,7 @@ def tags_to_spans(
     return [s for s in spans if list(tags[s.start : s.end]) == written[s.start : s.end]]
 
 
-def _no_span_tag(position: int, tag: Any) -> ValueError:
+def _no_span_tag(position: int, tag: PartialTag) -> ValueError:
     if tag is None or isinstance(tag, Set):
         return ValueError(
             f"tag {position} is {tag!r}, but spans can be read only from fully labelled "
@@ -206,7 +205,7 @@ def _no_span_tag(position: int, tag: Any) -> ValueError:
     )
 
 
-def _strict_scheme(tags: Iterable[Any]) -> str:
+def _strict_scheme(tags: Iterable[PartialTag]) -> str:
     """Name the scheme that a strict reading holds span tags to, from their prefixes alone."""
     prefixes = {parts[0] for parts in map(_split_tag, tags) if parts}
     for telling, scheme in (("LU", "BILOU"), ("M", "BMES"), ("ES", "IOBES")):
@@ -282,8 +281,7 @@ def convert_tags(tags: Iterable[Any], scheme: str) -> list[Any]:
     [['S-PER'], ['O']]
     """
     scheme = _checked_scheme(scheme)
-    if not isinstance(tags, str):
-        tags = list(tags)
+    tags = tags if isinstance(tags, str) else list(tags)
     first = next(iter(tags), "")
     if isinstance(first, str | Set) or not isinstance(first, Iterable):
         return spans_to_tags(tags_to_spans(tags), len(tags), scheme)
@@ -297,7 +295,7 @@ def convert_tags(tags: Iterable[Any], scheme: str) -> list[Any]:
 
 
 def predicate_samples(
-    sentences: Iterable[Sequence[Any]],
+    sentences: Sentences,
     predicates: Iterable[Iterable[Any]],
     *,
     word_column: str = "word",
@@ -351,13 +349,15 @@ def predicate_samples(
     return (X, groups) if return_groups else X
 
 
-def _as_dict_tokens(sentence: Sequence[Any], word_column: str) -> list[Mapping[str, Any]]:
+def _as_dict_tokens(sentence: Sentence, word_column: str) -> list[Row]:
     if isinstance(sentence, str | Mapping) or not isinstance(sentence, Iterable):
         raise ValueError(f"expected a list of tokens, got {sentence!r}; split it into words first.")
+    rows: list[Row] = []
     for position, token in enumerate(sentence):
         if not isinstance(token, str | Mapping):
             raise ValueError(f"token {position} is {token!r}; a token is a str or a dict.")
-    return [{word_column: token} if isinstance(token, str) else token for token in sentence]
+        rows.append({word_column: token} if isinstance(token, str) else token)
+    return rows
 
 
 def _predicate_extents(predicates: Iterable[Any], length: int) -> list[range]:

@@ -3,24 +3,24 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._base import FORMAT_VERSION
 from ._encoding.pieces import Pieces
-from ._encoding.sentences import brief
 from ._encoding.vocabulary import pack_strings, unpack_strings
+from ._formats import Versioned
+from ._messages import brief
 from ._params import FLAG, check_argument, one_of, whole
+from ._types import FilePath, State
 from .io._hub import read_pieces
-from .io._text import FilePath
 from .io._vectors import read_vectors, write_vectors
 
 __all__ = ["WordVectors"]
 
 
-class WordVectors:
+class WordVectors(Versioned):
     """Words and their vectors.
 
     The table is immutable, so ``clone`` and ``deepcopy`` return it uncopied. ``word in table``
@@ -304,31 +304,27 @@ class WordVectors:
     def __copy__(self) -> Self:
         return self
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return self
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {
-            "format_version": FORMAT_VERSION,
-            "words": pack_strings(self._words),
-            "vectors": self._vectors,
-            "tokenizer": self._pieces and pack_strings([self._pieces.json]),
-        }
+    def __getstate__(self) -> State:
+        tokenizer = self._pieces and pack_strings([self._pieces.json])
+        words = pack_strings(self._words)
+        return self._stamped({"words": words, "vectors": self._vectors, "tokenizer": tokenizer})
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        version = state.get("format_version")
-        if version != FORMAT_VERSION:
-            raise ValueError(
-                f"this {type(self).__name__} was saved in format {version!r}, but this release of "
-                f"sklearn_senna reads formats up to {FORMAT_VERSION}. Upgrade sklearn_senna."
-            )
+    def __setstate__(self, state: State) -> None:
+        state = self._migrated(state)
         matrix = np.ascontiguousarray(state["vectors"], np.float32)
         self._adopt(unpack_strings(state["words"]), matrix)
         if state["tokenizer"]:
             self._pieces = Pieces(unpack_strings(state["tokenizer"])[0])
 
 
-def loaded_vectors(word_vectors: Any) -> list[WordVectors]:
+# What an estimator's ``word_vectors`` parameter takes.
+GivenVectors = WordVectors | FilePath | Sequence[WordVectors | FilePath] | None
+
+
+def loaded_vectors(word_vectors: GivenVectors) -> list[WordVectors]:
     """Give the tables that an estimator's ``word_vectors`` parameter names."""
     given = word_vectors if isinstance(word_vectors, list | tuple) else [word_vectors]
     for vectors in given:
@@ -337,9 +333,8 @@ def loaded_vectors(word_vectors: Any) -> list[WordVectors]:
                 "word_vectors takes a WordVectors, a path or a list of these, not "
                 f"{type(vectors).__name__}. Wrap your own as WordVectors(words, matrix)."
             )
-    return [
-        v if isinstance(v, WordVectors) else WordVectors.load(v) for v in given if v is not None
-    ]
+    paths_or_tables = (v for v in given if isinstance(v, WordVectors | str | os.PathLike))
+    return [v if isinstance(v, WordVectors) else WordVectors.load(v) for v in paths_or_tables]
 
 
 def _checked_words(words: Iterable[str]) -> list[str]:

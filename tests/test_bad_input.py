@@ -37,7 +37,7 @@ def column(*values):
         (X, Y, {"sample_weight": [0, 0]}, "sample_weight is zero for every"),
         (X, Y, {"groups": [1]}, "one id for each of the 2 sentences"),
         (X, Y, {"X_val": X}, "pass both or neither"),
-        (X, Y, {"X_val": [[3]], "y_val": [["A"]]}, "in the validation data, sentence 0, token 0"),
+        (X, Y, {"X_val": [[3]], "y_val": [["A"]]}, "in the validation data: sentence 0, token 0"),
         (X, Y, {"keras_callbacks": [print]}, "keras_callbacks must be a list of"),
         (*column("NN", np.nan), {}, "token 1: column 'c' is nan, where it takes a str"),
         (*column(1.5, np.inf), {}, "token 1: column 'c' is inf, where it takes a finite number"),

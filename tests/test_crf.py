@@ -5,7 +5,7 @@ import pytest
 from oracles import best_path, path_log_probability, path_marginals, run_python
 
 from sklearn_senna._encoding.tagset import TagSet
-from sklearn_senna._training.likelihood import lattice_loss
+from sklearn_senna._training.in_keras.likelihood import lattice_loss
 from sklearn_senna.layers import CRF
 
 # isort: split
@@ -205,7 +205,7 @@ def test_another_backend_gets_a_clear_error():
 @pytest.mark.parametrize("is_partial", [False, True])
 def test_the_loss_of_training_on_a_cpu_is_the_layers(is_partial):
     rng = np.random.default_rng(0)
-    moves, starts, ends = TagSet.learn([["B-A", "B-B", "O"]], "auto").legal_moves()
+    moves, starts, ends = TagSet.learn([["B-A", "B-B", "O"]], "auto").legal_transitions()
     crf = CRF(9, moves, allowed_starts=starts, allowed_ends=ends)
     scores = tf.Variable(rng.normal(0, 2, (2, 6, 9)).astype("f"))
     crf(scores)

@@ -7,7 +7,18 @@ import pytest
 from oracles import run_python
 
 DOCS = Path(__file__).parents[1] / "docs"
-MODULES = ["", "datasets", "export", "inspection", "io", "layers", "metrics", "presets", "tags"]
+MODULES = [
+    "",
+    "datasets",
+    "exceptions",
+    "export",
+    "inspection",
+    "io",
+    "layers",
+    "metrics",
+    "presets",
+    "tags",
+]
 
 
 def test_the_manual_builds_and_runs_its_gallery():

@@ -1,6 +1,7 @@
 """The examples on real corpora run, and the package works when installed away from its checkout."""
 
 import os
+import re
 import runpy
 import shutil
 import subprocess
@@ -32,24 +33,36 @@ def printed_by(example, *arguments):
     return out.getvalue()
 
 
+def start_of(corpus, n_records, data_dir, tmp_path):
+    (folder := tmp_path / corpus).mkdir()
+    for path in (data_dir / corpus).iterdir():
+        end = b"\n\n" if path.suffix == ".conllu" else b"\n"
+        records = path.read_bytes().rstrip().split(end)
+        (folder / path.name).write_bytes(end.join(records[:n_records]) + end)
+    return folder
+
+
+# Each floor is well above what the commonest class would score.
 @pytest.mark.parametrize(
-    ("example", "corpora", "expected"),
+    ("example", "corpora", "floor"),
     [
-        ("topics.py", ["r8"], "weighted avg"),
-        ("sentiment.py", ["mr"], "accuracy: 0."),
-        ("chinese.py", ["ud_zh_gsd", "thucnews"], " / "),
-        ("federalist.py", ["federalist"], "No. 51: Madison"),
+        ("topics.py", {"r8": 1000}, 0.85),
+        ("sentiment.py", {"mr": 2000}, 0.62),
+        ("chinese.py", {"ud_zh_gsd": 300, "thucnews": 3000}, 0.5),
     ],
 )
 @pytest.mark.slow
-def test_example_on_the_start_of_its_corpus(example, corpora, expected, data_dir, tmp_path):
-    for corpus in corpora:
-        (tmp_path / corpus).mkdir()
-        for path in (data_dir / corpus).iterdir():
-            end = b"\n\n" if path.suffix == ".conllu" else b"\n"
-            start = path.read_bytes().split(end)[: 100 if corpus != "ud_zh_gsd" else 30]
-            (tmp_path / corpus / path.name).write_bytes(end.join(start).rstrip() + end)
-    assert expected in printed_by(example, *(tmp_path / corpus for corpus in corpora))
+def test_example_learns_from_the_start_of_its_corpus(example, corpora, floor, data_dir, tmp_path):
+    folders = [start_of(*corpus, data_dir, tmp_path) for corpus in corpora.items()]
+    printed = printed_by(example, *folders)
+    assert float(re.findall(r"accuracy:? +([0-9.]+)", printed)[-1]) > floor
+
+
+@pytest.mark.slow
+def test_the_disputed_papers_are_madisons_and_the_habits_are_the_known_ones(data_dir):
+    printed = printed_by("federalist.py", data_dir / "federalist")
+    assert len(re.findall(r"No\. \d+: Madison", printed)) >= 10
+    assert "upon" in printed.partition("Hamilton's habits:")[2].partition("\n")[0]
 
 
 @pytest.mark.slow

@@ -8,8 +8,8 @@ from scipy.sparse import eye_array
 from sklearn.base import clone
 
 import sklearn_senna as senna
-from sklearn_senna._training import classifiers, device, networks, tagging
-from sklearn_senna._training.stepper import Stepper
+from sklearn_senna._training import device
+from sklearn_senna._training.in_keras.stepper import Stepper
 from sklearn_senna.tags import predicate_samples
 
 # isort: split
@@ -38,7 +38,7 @@ STEPS = {
 STRUCTURE = {"Placeholder", "NoOp", "PartitionedCall", "StatefulPartitionedCall", "Assert"}
 
 has_kernel_list = pytest.mark.skipif(not tf.test.is_built_with_cuda(), reason="a CPU-only build")
-has_gpu = pytest.mark.skipif(not device.gpus(), reason="TensorFlow sees no GPU")
+has_gpu = pytest.mark.skipif(not device.has_gpu(), reason="TensorFlow sees no GPU")
 
 
 class Caught(Exception):
@@ -52,13 +52,14 @@ def first_step(name, monkeypatch):
         raise Caught(stepper, batch)
 
     estimator, *data = STEPS[name]
-    monkeypatch.setattr(tagging, "gpus", lambda: ["a card"])  # or the CRF's loss would be Numba's
+    if not device.has_gpu():
+        monkeypatch.setattr(device, "has_gpu", lambda: True)  # or the CRF's loss would be Numba's
     with monkeypatch.context() as patch, pytest.raises(Caught) as caught:  # noqa: PT012
         patch.setattr(Stepper, "__call__", catch)
         clone(estimator).set_params(random_state=0).fit(*data)
     stepper, batch = caught.value.args
     arguments = {name: tf.constant(a) for name, a in batch.arrays.items()}, tf.constant(1.0)
-    return partial(stepper._step, batch.task), arguments, stepper._variables
+    return partial(stepper.step, batch.task), arguments, stepper.variables
 
 
 def operations(graph):
@@ -92,8 +93,7 @@ def has_gpu_kernel(node):
 
 @pytest.fixture
 def as_on_a_recent_gpu(monkeypatch):
-    for module in (networks, classifiers):
-        monkeypatch.setattr(module, "product_policy", lambda: "mixed_bfloat16")
+    monkeypatch.setattr(device, "product_policy", lambda: "mixed_bfloat16")
 
 
 @pytest.mark.parametrize(
@@ -134,8 +134,18 @@ def test_mixed_precision_learns_and_keeps_float32_weights(name, as_on_a_recent_g
     assert {weight.dtype.name for weight in fitted.weights_.values()} == {"float32"}
 
 
+@pytest.mark.parametrize("name", ["window", "recurrent", "convolutional"])
+def test_a_recent_gpu_multiplies_in_bfloat16_and_an_older_one_does_not(name, monkeypatch):
+    for generation, expected in {(8, 0): True, (7, 5): False}.items():
+        monkeypatch.setattr(device, "gpu_generation", lambda generation=generation: generation)
+        step, arguments, _ = first_step(name, monkeypatch)
+        graph = tf.function(step, autograph=False).get_concrete_function(*arguments).graph
+        types = {node.attr["T"].type for node in operations(graph) if "MatMul" in node.op}
+        assert (tf.bfloat16.as_datatype_enum in types) == expected
+
+
 def test_batches_grow_on_a_gpu_while_enough_updates_remain(monkeypatch):
-    monkeypatch.setattr(device, "gpus", lambda: ["one"])
+    monkeypatch.setattr(device, "has_gpu", lambda: True)
     assert list(map(device.automatic_batches, [50, 200, 4000])) == [50, 100, 1000]
 
 

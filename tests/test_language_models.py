@@ -21,8 +21,8 @@ from sklearn_senna import (
     RankingLanguageModel,
     WordVectors,
 )
-from sklearn_senna._training.language import sampled_softmax_loss
-from sklearn_senna._training.text_batches import inclusion_rates, with_candidates
+from sklearn_senna._training.batches.text import inclusion_rates, with_candidates
+from sklearn_senna._training.in_keras.losses import KerasLosses
 
 TEXT = [["the", "tide", "turns"]] * 60 + [["the", "boat", "waits", "here"]] * 20 + [[], ["ebb"]]
 
@@ -188,7 +188,8 @@ def test_the_sampled_softmax_is_unbiased_in_its_sum(network):
     counts, rng = np.array([0, 50, 900, 3, 40, 7, 1, 20, 5]), np.random.default_rng(0)
     rates = inclusion_rates((counts + 1.0) ** 0.75, 4)
     assert (rates.sum(), rates.max()) == pytest.approx((4, 1))
-    loss, window = sampled_softmax_loss(network.to_keras()), np.array([[2, 0, 5]], np.int32)
+    loss = network._runtime.numpy_network.network.loss(KerasLosses(network.to_keras()))
+    window = np.array([[2, 0, 5]], np.int32)
     exact = 1 / network.predict_proba([["the", "new"]])[0, 5]
 
     def inverse_chances(n_sampled, n_draws):

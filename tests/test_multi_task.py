@@ -7,8 +7,7 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
 from sklearn_senna import MultiTaskTagger, SennaTagger
-from sklearn_senna._training.joint import interleaved
-from sklearn_senna._training.stepper import Batch
+from sklearn_senna._training.batches import Batch, Epochs
 from sklearn_senna.tags import predicate_samples
 
 WORDS = ["Orla", "tried", "to", "row"]
@@ -87,10 +86,10 @@ def test_a_tasks_weight_is_its_share_of_the_tables_gradient():
 
 def test_each_task_makes_its_own_number_of_passes_evenly():
     def source(n_batches):
-        return lambda: (Batch({}, 1, (step + 1) / n_batches) for step in range(n_batches))
+        return lambda number: (Batch({}, 1, (step + 1) / n_batches) for step in range(n_batches))
 
-    epochs = interleaved([source(3), source(2)], [4, 2], [1, 0.5])
-    tasks = [[batch.task for batch in epochs(epoch)] for epoch in range(4)]
+    epochs = Epochs([source(3), source(2)], passes=[4, 2], n_epochs=4, first_epoch=0)
+    tasks = [[batch.task for batch in epochs.batches(epoch)] for epoch in range(4)]
     assert tasks == [[0, 0, 0, 1]] * 4
 
 

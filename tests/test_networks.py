@@ -8,11 +8,11 @@ from oracles import small_tagger
 
 from sklearn_senna import WordVectors
 from sklearn_senna._encoding.sentences import Tokens
-from sklearn_senna._runtime import first_layer
-from sklearn_senna._training.batches import SentenceBatches
-from sklearn_senna._training.networks import build_tagger, gap_between_sentences
-from sklearn_senna._training.rarity import Hider
-from sklearn_senna._training.weights import set_weights
+from sklearn_senna._networks.heads import TagTargets
+from sklearn_senna._runtime import blocks, networks
+from sklearn_senna._training.batches.sentences import SentenceBatches
+from sklearn_senna._training.in_keras.models import build_model, variables_by_path
+from sklearn_senna._training.in_keras.operations import Training
 
 # isort: split
 import keras
@@ -95,29 +95,32 @@ def test_alone_as_in_a_batch_and_across_blocks(case, monkeypatch):
     tagger, X = case
     alone = [tagger.predict_proba([sentence])[0] for sentence in X]
     assert [tagger.predict([sentence])[0] for sentence in X] == tagger.predict(X).tolist()
-    monkeypatch.setattr(first_layer, "BLOCK", 7)
-    monkeypatch.setattr(tagger._runtime.numpy_network, "most_fused_words", 0)
+    monkeypatch.setattr(blocks, "BLOCK", 7)
+    monkeypatch.setattr(networks, "BLOCK", 0)  # which turns the fused path off
     np.testing.assert_allclose(np.vstack(tagger.predict_proba(X)), np.vstack(alone), atol=1e-4)
 
 
-def test_packed_training_rows_score_as_single_sentences(case, monkeypatch):
+def test_packed_training_rows_score_as_single_sentences(case):
     tagger, X = case
     runtime, tokens = tagger._runtime, Tokens(X, "word")
-    model = build_tagger(runtime.network, runtime.encoder, runtime.tagset, seed=0)
-    set_weights(model, tagger.weights_)
-    monkeypatch.setattr(Hider, "__call__", lambda self, encoded: encoded)
+    network = runtime.network
+    model = build_model("trained", network.forward, Training(dropout=0.0, seed=0))
+    for path, variable in variables_by_path(model, network.weights).items():
+        variable.assign(tagger.weights_[path])
     # Each token's index stands in for its tag, to show where it was put.
     (batch,) = SentenceBatches(
         runtime.encoder.encode(tokens),
-        np.arange(len(tokens)),
+        TagTargets(np.arange(len(tokens))),
         np.ones(len(X)),
         n_batches=0.5,
-        gap=gap_between_sentences(runtime.network),
+        gap=network.reach,
+        word_dropout=lambda encoded, rng: encoded,
         rng=np.random.default_rng(0),
-    )()
+    )
     mask = batch.arrays["mask"]
     scores = model({name: batch.arrays[name] for name in model.input}).numpy()[mask]
-    expected = runtime.numpy_network(tokens, np.array(tokens.offsets))[batch.arrays["tags"][mask]]
+    places = batch.arrays["targets"][mask]
+    expected = runtime.numpy_network(tokens, np.array(tokens.offsets))[places]
     np.testing.assert_allclose(scores, expected, atol=1e-3)
 
 

@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 import sklearn_senna
 from sklearn_senna import SennaTagger
-from sklearn_senna._base import FORMAT_VERSION
+from sklearn_senna._formats import Versioned
 
 SAVED = Path(__file__).with_name("saved")
 
@@ -46,10 +46,19 @@ def test_saved_models_open_whole(path, monkeypatch):
         assert_alike(model.predict_proba(X), answers)
 
 
-def test_every_estimator_has_a_saved_model_in_the_current_format():
-    saved = {type(joblib.load(p)) for p in (SAVED / f"format{FORMAT_VERSION}").glob("*.joblib")}
+def test_every_estimator_has_a_saved_model_in_its_current_format(monkeypatch):
+    saved = set()
+
+    def recording(kind, state):
+        saved.add((kind, state["format_version"]))
+        return original(kind, state)
+
+    original = Versioned._migrated.__func__
+    monkeypatch.setattr(Versioned, "_migrated", classmethod(recording))
+    for path in SAVED.glob("format*/*.joblib"):
+        joblib.load(path)
     public = (getattr(sklearn_senna, name) for name in sklearn_senna.__all__)
-    assert {kind for kind in public if hasattr(kind, "fit")} <= saved
+    assert {(kind, kind._format_version()) for kind in public if hasattr(kind, "fit")} <= saved
 
 
 @pytest.mark.parametrize(
@@ -118,3 +127,19 @@ def test_an_unfitted_tagger_pickles():
 def test_a_loaded_multi_task_tagger_tags_a_stream(sample):
     model, X = joblib.load(SAVED / "format1" / "multi_task.joblib"), sample[0][:9]
     assert list(model.predict_iter(iter(X))) == model.predict(X).tolist()
+
+
+def test_migrations_run_in_order_from_the_saved_format_and_for_one_class(tagger, monkeypatch):
+    def adding(step):
+        return lambda state: state | {"steps": [*state.get("steps", []), step]}
+
+    state = tagger.__getstate__()
+    current = state["format_version"]
+    migrations = (*SennaTagger._migrations, adding("a"), adding("b"))
+    monkeypatch.setattr(SennaTagger, "_migrations", migrations)
+    for version, steps in {current: ["a", "b"], current + 1: ["b"]}.items():
+        loaded = SennaTagger.__new__(SennaTagger)
+        loaded.__setstate__(state | {"format_version": version})
+        assert loaded.steps == steps
+        assert loaded.__getstate__()["format_version"] == current + 2
+    assert sklearn_senna.NGramLanguageModel().__getstate__()["format_version"] == 1

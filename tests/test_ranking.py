@@ -8,7 +8,9 @@ import pytest
 
 from sklearn_senna import RankingLanguageModel, SennaTagger, presets
 from sklearn_senna._encoding import text
-from sklearn_senna._training.language import build_language_model, ranking_loss
+from sklearn_senna._networks.language import RankingNetwork
+from sklearn_senna._training.in_keras.losses import KerasLosses
+from sklearn_senna._training.in_keras.models import build_model
 from sklearn_senna.io import TextCorpus
 
 # isort: split
@@ -53,14 +55,15 @@ def test_scores_and_engines(model):
 @pytest.mark.parametrize(
     ("activation", "criterion"), [("relu", "ranking"), ("hardtanh", "ranking"), ("tanh", "entropy")]
 )
-def test_loss_and_gradient_equal_the_plain_definition(model, activation, criterion):
+def test_loss_and_gradient_equal_the_plain_definition(activation, criterion):
     rng = np.random.default_rng(0)
-    network = build_language_model({**model.network_, "activation": activation})
+    described = RankingNetwork(6, 4, [7], activation, 5, criterion, n_corrupt=3)
+    network = build_model("ranking", described.forward)
     network.set_weights([rng.normal(0, 0.4, weight.shape) for weight in network.get_weights()])
     inputs = {"windows": rng.integers(6, size=(2, 3, 5)), "corrupt": rng.integers(6, size=(2, 3))}
     inputs = {name: tf.constant(ids, tf.int32) for name, ids in inputs.items()}
     with tf.GradientTape(persistent=True) as tape:
-        fast = ranking_loss(network, criterion, 3)({**inputs, "weights": tf.ones((2, 3))})
+        fast = described.loss(KerasLosses(network))({**inputs, "weights": tf.ones((2, 3))})
         scores, plain = network(inputs), 0
         for group, row in np.ndindex(2, 3):
             true, false = scores[group, row, 0], scores[group, row, 1:]

@@ -181,7 +181,7 @@ def test_overlap():
 
 def test_texts_with_no_span():
     records = [("Orla left", [(0, 4, "PER")]), ("Hi", []), {"text": "Ho"}, ("", [])]
-    with pytest.warns(UserWarning, match="2 texts with no span.*empty='drop'.*record 1"):
+    with pytest.warns(UserWarning, match="2 texts with no span.*record 1.*empty='drop'"):
         assert read_annotations(records)[1] == [["B-PER", "O"], ["O"], ["O"]]
     assert read_annotations(records, empty="drop") == ORLA
     assert read_annotations(records, empty="unlabelled")[1] == [["B-PER", "O"], [None], [None]]

@@ -1,17 +1,19 @@
 import itertools
+import os
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracles import best_path, path_marginals
+from oracles import best_path, path_marginals, run_python
 
 from sklearn_senna._encoding.sentences import Tokens
 from sklearn_senna._encoding.tokens import TokenEncoder
 from sklearn_senna._runtime import cache
 from sklearn_senna._runtime.decoding import FORBIDDEN, Chain, viterbi
-from sklearn_senna._runtime.first_layer import _embed
+from sklearn_senna._runtime.first_layer import embed
 from sklearn_senna._runtime.lattice import Lattice
 from sklearn_senna._runtime.products import multiply, panels
 from sklearn_senna._runtime.spelling import Speller
@@ -101,7 +103,7 @@ def test_the_compiled_speller_repeats_the_word_features(words):
         for source in encoder.inputs
     }
     encoded = encoder.encode_words([*words, None])
-    expected = np.hstack([_embed(source, encoded, weights) for source in encoder.inputs])
+    expected = np.hstack([embed(source, encoded, weights) for source in encoder.inputs])
     np.testing.assert_allclose(
         Speller(encoder.inputs, weights)([*words, None]), expected, atol=1e-4
     )
@@ -116,3 +118,20 @@ def test_the_compiled_product_equals_numpys_and_stays_in_its_rows(n_columns):
         multiply(values, panels(matrix, bias), out[:n_rows])
         np.testing.assert_allclose(out[:n_rows], values @ matrix + bias, rtol=1e-5)
         assert not out[n_rows:].any()
+
+
+def test_the_plain_kernels_answer_as_the_vector_ones(tagger, sample, tmp_path):
+    X = sample[0][300:]
+    joblib.dump((tagger, X), tmp_path / "given")
+    code = (
+        "import joblib\n"
+        "from sklearn_senna._runtime import lanes\n"
+        "assert lanes.load.__module__.endswith('plain')\n"
+        "tagger, X = joblib.load('given')\n"
+        "joblib.dump((tagger.predict(X).tolist(), tagger.predict_proba(X)), 'found')"
+    )
+    run_python(code, cwd=tmp_path, env=os.environ | {"SENNA_KERNELS": "plain"})
+    tags, probabilities = joblib.load(tmp_path / "found")
+    assert tags == tagger.predict(X).tolist()
+    expected = np.vstack(tagger.predict_proba(X))
+    np.testing.assert_allclose(np.vstack(probabilities), expected, atol=1e-4)

@@ -8,7 +8,19 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import estimator_checks, estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
+import sklearn_senna as senna
 from sklearn_senna import SennaTagger
+
+REQUIRED = {
+    "EnsembleTagger": [[("a", SennaTagger())]],
+    "FunctionFeature": [len],
+    "GazetteerFeature": [["Tarn"]],
+    "InterpolatedLanguageModel": [[("a", senna.NGramLanguageModel())]],
+    "TaggerFeature": [SennaTagger()],
+    "TransformerFeature": ["encoder"],
+    "VectorizerFeature": [FunctionTransformer()],
+}
+ESTIMATORS = [name for name in senna.__all__ if hasattr(getattr(senna, name), "fit")]
 
 
 @pytest.mark.parametrize(
@@ -24,8 +36,9 @@ from sklearn_senna import SennaTagger
         "check_valid_tag_types",
     ],
 )
-def test_checks_that_need_no_numeric_data(check):
-    getattr(estimator_checks, check)("SennaTagger", SennaTagger())
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_checks_that_need_no_numeric_data(name, check):
+    getattr(estimator_checks, check)(name, getattr(senna, name)(*REQUIRED.get(name, ())))
 
 
 def test_arguments_are_stored_unchanged(tagger):

@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 from oracles import path_log_probability, small_tagger
 
 from sklearn_senna import SennaTagger
-from sklearn_senna._training.batches import cut_long_sentences, pack_rows
-from sklearn_senna._training.optimizers import RowAdam
-from sklearn_senna._training.rarity import Hider
+from sklearn_senna._networks.backbones import WindowBackbone
+from sklearn_senna._networks.weights import Initialiser, Role, Weight
+from sklearn_senna._training.batches.sentences import cut_long_sentences, pack_rows
+from sklearn_senna._training.batches.word_dropout import WordDropout
+from sklearn_senna._training.in_keras.optimizers import RowAdam
+from sklearn_senna.tagging import _stored
 from sklearn_senna.tagging._corpus import Corpus
-from sklearn_senna.tagging._defaults import resolve_settings
 
 # isort: split
 import keras
@@ -42,7 +44,7 @@ def test_sample_weight_settles_a_disagreement():
 
 
 def test_the_loss_is_the_enumerated_likelihood_and_sgd_follows_fan_in(monkeypatch):
-    monkeypatch.setattr(Hider, "__call__", lambda self, encoded: encoded)
+    monkeypatch.setattr(WordDropout, "__call__", lambda self, encoded, rng: encoded)
     X, y = [["a", "b", "c"], ["c", "a"]], [[0, 1, 2], [1, 1]]
     still, moved = (
         small_tagger(solver="fan_in_sgd", learning_rate_init=rate, max_iter=1).fit(X, y)
@@ -75,7 +77,7 @@ def test_row_adam_equals_keras_on_used_rows_and_leaves_the_rest():
     start = rng.normal(size=(5, 3)).astype(np.float32)
     table, dense, reference = (keras.Variable(start) for _ in range(3))
     ours, theirs = RowAdam(0.1), keras.optimizers.Adam(0.1)
-    ours.build([table, dense])
+    ours.build_for([table, dense], [Weight("a/b", (5, 3), Role.TABLE, Initialiser.TABLE)] * 2)
     for rows in ([1, 3, 1, 4], [3, 3, 1], [1, 3]):
         before = table.numpy()
         values = tf.constant(rng.normal(size=(len(rows), 3)), tf.float32)
@@ -236,10 +238,30 @@ def test_fits_leave_no_graph_behind_and_nothing_retraces(sample, caplog):
 
 
 def test_defaults_adapt_to_the_corpus():
-    params = small_tagger(max_iter="auto").get_params()
-    small, usual, huge = (resolve_settings(params, n, 15 * n, False) for n in (50, 14_000, 10**6))
-    assert small["max_iter"] > usual["max_iter"] > huge["max_iter"] >= 2
-    assert small["batch_size"] < usual["batch_size"] < huge["batch_size"]
+    settings, backbone = small_tagger(max_iter="auto")._settings(), WindowBackbone("relu", 5, [8])
+    small, usual, huge = (settings.recipe(backbone, n, 15 * n) for n in (50, 14_000, 10**6))
+    assert small.n_epochs > usual.n_epochs > huge.n_epochs >= 2
+    assert small.batch_size < usual.batch_size < huge.batch_size
+
+
+def test_a_long_stream_trains_from_disk_a_part_at_a_time(sample, monkeypatch):
+    X, y = sample
+    monkeypatch.setattr(_stored, "BLOCK_TOKENS", 200)
+    monkeypatch.setattr(_stored, "PART_BLOCKS", 5)
+    sizes, read = [], _stored.StoredCorpus.read
+
+    def counting(self, blocks):
+        sizes.append(len(part := read(self, blocks)))
+        return part
+
+    monkeypatch.setattr(_stored.StoredCorpus, "read", counting)
+    streamed = small_tagger(max_iter=12).fit(iter(X[:300]), iter(y[:300]))
+    assert 0 < max(sizes) < 150
+    whole = small_tagger(max_iter=12).fit(X[:300], y[:300])
+    assert streamed.classes_.tolist() == whole.classes_.tolist()
+    assert streamed.score(X[:300], y[:300]) > whole.score(X[:300], y[:300]) - 0.05 > 0.8
+    with pytest.raises(ValueError, match="X has 300 sentences but y has 299"):
+        small_tagger().fit(iter(X[:300]), iter(y[:299]))
 
 
 def test_a_very_short_fit_learns_something(sample):

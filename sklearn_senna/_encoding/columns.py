@@ -1,18 +1,23 @@
 """The caller's columns: which kind of input each one is, and its values in that kind's form."""
 
 import math
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
+from functools import partial
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 
+from .._messages import brief
 from .inputs import DENSE_BLOCK, WIDEST_DENSE, Bag, Dense, Input, Lookup, WeightedBag
-from .sentences import Tokens, brief
+from .sentences import Tokens
 
 _WHOLE = (int, np.integer, np.bool_)
 _CONTAINERS = (list, tuple, Set, np.ndarray)
+
+# One column's value for each token: whatever the caller gave, until it has been checked.
+Column = list[Any]
 
 _DENSE_DEVIATION = 0.5
 _DENSE_LENGTH = 3.0  # a wide column is scaled down to this, or it would drown the other inputs
@@ -22,7 +27,7 @@ class _BadValue(Exception):
     """Says what a column expects in place of a value."""
 
 
-def _kind_of(value: Any) -> str | None:
+def _kind_of(value: object) -> str | None:
     if value is None or isinstance(value, (str, *_WHOLE)):
         return None
     if isinstance(value, Real):
@@ -33,7 +38,7 @@ def _kind_of(value: Any) -> str | None:
     return "bag" if isinstance(value, Mapping | Set) else None
 
 
-def _column_kind(values: list[Any]) -> str:
+def _column_kind(values: Column) -> str:
     types = set(map(type, values))
     if all(issubclass(kind, (str, type(None), *_WHOLE)) for kind in types):
         return "lookup"
@@ -45,7 +50,7 @@ def _column_kind(values: list[Any]) -> str:
     return "dense" if "dense" in kinds and not has_text else "lookup"
 
 
-def _as_key(value: Any) -> str:
+def _as_key(value: object) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, _WHOLE):
@@ -53,7 +58,7 @@ def _as_key(value: Any) -> str:
     raise _BadValue("a str, bool or int")
 
 
-def _weighted_members(value: Any, prefix: str = "") -> Iterator[tuple[str, float]]:
+def _weighted_members(value: object, prefix: str = "") -> Iterator[tuple[str, float]]:
     """Flatten a bag, nested as CRFsuite allows, to its members and their weights."""
     if isinstance(value, str):
         yield prefix + value, 1.0
@@ -71,7 +76,7 @@ def _weighted_members(value: Any, prefix: str = "") -> Iterator[tuple[str, float
         raise _BadValue("a list or set of str, or a mapping from str to finite numbers")
 
 
-def _as_bag(value: Any) -> Bag:
+def _as_bag(value: object) -> Bag:
     if type(value) is list and {str}.issuperset(map(type, value)):
         return value
     bag: dict[str, float] = {}
@@ -80,7 +85,7 @@ def _as_bag(value: Any) -> Bag:
     return bag
 
 
-def _as_numbers(value: Any, size: int) -> Any:
+def _as_numbers(value: object, size: int) -> float | np.ndarray:
     if size == 1 and type(value) is float and math.isfinite(value):
         return value
     expected = "a finite number" if size == 1 else f"a 1-D array of {size} finite numbers"
@@ -94,26 +99,29 @@ def _as_numbers(value: Any, size: int) -> Any:
     return float(numbers.item()) if size == 1 else numbers
 
 
-def _checked(tokens: Tokens, column: Any, values: list[Any], kind: str, size: int) -> list[Any]:
+def _checked(tokens: Tokens, column: str, values: Column, kind: str, size: int) -> Column:
     if kind == "lookup" and {str, type(None)}.issuperset(map(type, values)):
         return values
-    convert: Any = {"lookup": _as_key, "bag": _as_bag, "dense": lambda v: _as_numbers(v, size)}[
-        kind
-    ]
-    checked: list[Any] = []
+    converters: dict[str, Callable[[object], str | Bag | float | np.ndarray]] = {
+        "lookup": _as_key,
+        "bag": _as_bag,
+        "dense": partial(_as_numbers, size=size),
+    }
+    convert = converters[kind]
+    checked: Column = []
     try:
         for value in values:
             checked.append(None if value is None else convert(value))
     except _BadValue as expected:
-        raise ValueError(
-            f"{tokens.place(len(checked))}: column {column!r} is {brief(values[len(checked)])}, "
-            f"where it takes {expected}. Keep one kind of value in a column, and write a "
-            "missing one as None."
+        raise tokens.error(
+            len(checked),
+            f"column {column!r} is {brief(values[len(checked)])}, where it takes {expected}. Keep "
+            "one kind of value in a column, and write a missing one as None.",
         ) from None
     return checked
 
 
-def _learn_dense(name: str, values: list[Any]) -> Dense:
+def _learn_dense(name: str, values: Column) -> Dense:
     present = [value for value in values if value is not None]
     scaler = StandardScaler()
     for start in range(0, len(present), DENSE_BLOCK):
@@ -124,8 +132,14 @@ def _learn_dense(name: str, values: list[Any]) -> Dense:
     return Dense(name, width, scaler.mean_, deviation / scaler.scale_)
 
 
+def _table_width(n_values: int) -> int:
+    if n_values <= 8:
+        return 8
+    return 16 if n_values < 2000 else 32
+
+
 def learn_column(
-    tokens: Tokens, column: Any, values: list[Any], name: str, embedding_size: int
+    tokens: Tokens, column: str, values: Column, name: str, embedding_size: int
 ) -> Input:
     """Choose and fit the input for a column that at least one token has."""
     kind = _column_kind(values)
@@ -137,10 +151,9 @@ def learn_column(
     if kind == "bag":
         return WeightedBag.learn(name, embedding_size, values)
     vocabulary = dict.fromkeys(values)
-    width = min(embedding_size, 8 if len(vocabulary) <= 8 else 16 if len(vocabulary) < 2000 else 32)
-    return Lookup(name, width, vocabulary)
+    return Lookup(name, min(embedding_size, _table_width(len(vocabulary))), vocabulary)
 
 
-def checked_column(tokens: Tokens, column: Any, values: list[Any], source: Input) -> list[Any]:
+def checked_column(tokens: Tokens, column: str, values: Column, source: Input) -> Column:
     """Give a column's values in the form that its input takes."""
     return _checked(tokens, column, values, source.kind, source.size - 1)

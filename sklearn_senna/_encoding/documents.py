@@ -1,13 +1,15 @@
 """Check the caller's raw texts."""
 
-from typing import Any
+from collections.abc import Iterable
 
 from scipy.sparse import issparse
 
-from .sentences import brief, is_sequence
+from .._messages import brief
+from .._types import Document
+from .sentences import is_sequence
 
 
-def check_documents(X: Any, name: str = "X") -> list[Any]:
+def check_documents(X: Iterable[Document], name: str = "X") -> list[Document]:
     if isinstance(X, str):
         raise ValueError(
             f"{name} must be a list of texts, not one string. For a single text, pass [text]."
@@ -22,7 +24,7 @@ def check_documents(X: Any, name: str = "X") -> list[Any]:
     return list(X)
 
 
-def check_text(text: Any, index: int, name: str = "X") -> str:
+def check_text(text: object, index: int, name: str = "X") -> str:
     if isinstance(text, str):
         return text
     mend = "Give each text as a str."
@@ -33,5 +35,5 @@ def check_text(text: Any, index: int, name: str = "X") -> str:
     raise ValueError(f"document {index} of {name} is {brief(text)}, not text. {mend}")
 
 
-def check_texts(X: Any, name: str = "X") -> list[str]:
+def check_texts(X: Iterable[str], name: str = "X") -> list[str]:
     return [check_text(text, index, name) for index, text in enumerate(check_documents(X, name))]

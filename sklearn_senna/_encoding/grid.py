@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .._types import Arrays
 from .inputs import Bags, Encoded
 from .tokens import EncodedTokens
 
@@ -22,7 +23,7 @@ def spread(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return grid
 
 
-def grid_inputs(encoded: Encoded, mask: np.ndarray) -> dict[str, np.ndarray]:
+def grid_inputs(encoded: Encoded, mask: np.ndarray) -> Arrays:
     """Arrange the inputs of the tokens at the true positions of ``mask``.
 
     A bag becomes three arrays that list each row's members: their ids, weights and positions. So
@@ -42,7 +43,7 @@ def grid_inputs(encoded: Encoded, mask: np.ndarray) -> dict[str, np.ndarray]:
     return inputs
 
 
-def padded(encoded: EncodedTokens) -> dict[str, np.ndarray]:
+def padded(encoded: EncodedTokens) -> Arrays:
     grid = one_sentence_a_row(encoded.offsets, np.arange(len(encoded.offsets) - 1))
     mask = grid != PADDING
     return grid_inputs(encoded.take(grid[mask]), mask)

@@ -11,13 +11,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._types import State
 from .vocabulary import pack_strings, unpack_strings
 
 # The first rows of every table.
 UNKNOWN, MISSING = 0, 1
 N_RESERVED = 2
 
-Encoded = dict[str, Any]  # an input's name to its array
 Bag = Sequence[str] | Mapping[str, float]
 
 # A wider dense input is projected to this width before the first layer.
@@ -50,6 +50,10 @@ class Bags:
         return Bags(offsets, self.ids[members], self.weights[members])
 
 
+# Each input's array, by its name.
+Encoded = dict[str, np.ndarray | Bags]
+
+
 class Input:
     """``name`` is the input's name in the network and ``width`` what it adds to a token's vector.
 
@@ -63,14 +67,19 @@ class Input:
         self.name = name
         self.width = width
 
-    def encode(self, values: Sequence[Any]) -> Any:
+    @property
+    def layer_name(self) -> str:
+        """The name of its table, or of the projection of a wide dense input."""
+        return f"{self.name}_table"
+
+    def encode(self, values: Sequence[Any]) -> np.ndarray | Bags:
         raise NotImplementedError
 
     def grown(self, values: Iterable[Any]) -> Self:
         """Give this input with rows for any new values, after the old ones."""
         return self
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         """The plain data from which :func:`restore_input` rebuilds this input."""
         return {"kind": self.kind, "name": self.name, "width": self.width}
 
@@ -90,10 +99,10 @@ class Lookup(Input):
     def encode(self, values: Sequence[str | None]) -> np.ndarray:
         return np.fromiter(map(self._rows.get, values, repeat(UNKNOWN)), np.int32, len(values))
 
-    def grown(self, values: Iterable[Any]) -> Self:
+    def grown(self, values: Iterable[str | None]) -> Self:
         return type(self)(self.name, self.width, chain(self.vocabulary, values))
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         return {**super().state(), "vocabulary": pack_strings(self.vocabulary)}
 
 
@@ -133,18 +142,18 @@ class WeightedBag(Lookup):
             weights[ids == MISSING] = 1
         return Bags(np.array([0, *accumulate(map(len, bags))]), ids, weights)
 
-    def grown(self, values: Iterable[Any]) -> Self:
-        vocabulary = chain(self.vocabulary, *filter(None, values))
+    def grown(self, values: Iterable[Bag | None]) -> Self:
+        vocabulary = chain(self.vocabulary, chain.from_iterable(filter(None, values)))
         return type(self)(self.name, self.width, vocabulary, self.scale)
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         return {**super().state(), "scale": self.scale}
 
 
 class Dense(Input):
-    """Standardised numbers and, last, a flag that is 1 where the token has none.
+    """Standardised numbers and, last, an indicator that is 1 where the token has none.
 
-    The flag's weights in the next layer play the part of a table's "missing" row.
+    The indicator's weights in the next layer play the part of a table's "missing" row.
     """
 
     kind = "dense"
@@ -167,13 +176,19 @@ class Dense(Input):
             encoded[block, -1] = 0
         return encoded
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         return {**super().state(), "mean": self.mean, "scale": self.scale}
 
 
-def restore_input(state: Mapping[str, Any]) -> Input:
-    arguments = dict(state)
-    if "vocabulary" in arguments:
-        arguments["vocabulary"] = unpack_strings(arguments["vocabulary"])
-    kinds: dict[str, Any] = {kind.kind: kind for kind in (Lookup, WeightedBag, Dense)}
-    return kinds[arguments.pop("kind")](**arguments)
+def restore_input(state: State) -> Input:
+    name, width = state["name"], state["width"]
+    if state["kind"] == Dense.kind:
+        return Dense(name, width, state["mean"], state["scale"])
+    return restore_table(state)
+
+
+def restore_table(state: State) -> Lookup:
+    name, width, vocabulary = state["name"], state["width"], unpack_strings(state["vocabulary"])
+    if state["kind"] == WeightedBag.kind:
+        return WeightedBag(name, width, vocabulary, state["scale"])
+    return Lookup(name, width, vocabulary)

@@ -6,10 +6,10 @@ A corpus of these has tens of thousands of keys. They are read as one bag, not a
 from collections import Counter
 from collections.abc import Collection
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
+from .._types import Row
 from .sentences import Tokens
 
 # With more columns than this, the sparse numeric ones go into the bag.
@@ -17,7 +17,7 @@ _MANY_COLUMNS = 100
 _NUMBERS = (int, float, np.number, np.bool_)
 
 
-def keyed_features(tokens: Tokens) -> set[Any]:
+def keyed_features(tokens: Tokens) -> set[str]:
     """Give the keys that belong in the bag."""
     rows = tokens.rows or []
     counts = Counter(chain.from_iterable(rows))
@@ -28,7 +28,7 @@ def keyed_features(tokens: Tokens) -> set[Any]:
     return {key for key, count in counts.items() if count < len(rows) / 2} - others
 
 
-def keyed_bags(tokens: Tokens, columns: Collection[Any]) -> list[dict[Any, Any]]:
+def keyed_bags(tokens: Tokens, columns: Collection[str]) -> list[Row]:
     """Give each token's numbers under all keys that are not among ``columns``."""
     return [
         {

@@ -1,11 +1,12 @@
 """Tags that leave a choice: None for any tag, or a set for one of several."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence, Set
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from .._types import PartialTag, Tag, Tags
 from ..tags import tags_to_spans
 
 
@@ -16,26 +17,29 @@ class Choices(NamedTuple):
     table: np.ndarray
 
 
-def is_open(tag: Any) -> bool:
+def is_open(tag: PartialTag) -> bool:
     return tag is None or type(tag) is frozenset
 
 
-def is_partial(y: Sequence[Sequence[Any]]) -> bool:
+def is_partial(y: Sequence[Tags]) -> bool:
     return any(map(is_open, set(chain.from_iterable(y))))
 
 
-def members(tag: Any) -> Any:
-    return () if tag is None else tag if type(tag) is frozenset else (tag,)
+def members(tag: PartialTag) -> Collection[Tag]:
+    """Give the tags that a label names, which for None is none."""
+    if tag is None:
+        return ()
+    return tag if isinstance(tag, Set) else (tag,)
 
 
-def named_tags(y: Sequence[Sequence[Any]]) -> set[Any]:
+def named_tags(y: Sequence[Tags]) -> set[Tag]:
     return set(chain.from_iterable(map(members, set(chain.from_iterable(y)))))
 
 
-def first_named(y: Sequence[Sequence[Any]], wanted: set[Any]) -> tuple[str, Any]:
-    """Give the place of the first of some tags, and that tag."""
+def first_named(y: Sequence[Tags], wanted: Set[Tag]) -> tuple[int, int, Tag]:
+    """Give the sentence and the position of the first of some tags, and that tag."""
     return next(
-        (f"sentence {index}, token {position}", member)
+        (index, position, member)
         for index, tags in enumerate(y)
         for position, tag in enumerate(tags)
         for member in members(tag)
@@ -43,39 +47,46 @@ def first_named(y: Sequence[Sequence[Any]], wanted: set[Any]) -> tuple[str, Any]
     )
 
 
-def choices_among(y: Sequence[Sequence[Any]], names: Sequence[Any]) -> Choices:
-    kinds = {tag: index for index, tag in enumerate(dict.fromkeys(chain.from_iterable(y)))}
+def choices_among(y: Sequence[Tags], names: Sequence[Tag]) -> Choices:
+    rows = {tag: row for row, tag in enumerate(dict.fromkeys(chain.from_iterable(y)))}
     places = {name: place for place, name in enumerate(names)}
-    table = np.zeros((len(kinds), len(names)), bool)
-    for row, tag in zip(table, kinds, strict=True):
-        row[[places[m] for m in members(tag) if m in places] if tag is not None else ...] = True
-    return Choices(np.fromiter(map(kinds.__getitem__, chain.from_iterable(y)), np.int32), table)
+    table = np.zeros((len(rows), len(names)), bool)
+    for tag, row in rows.items():
+        if tag is None:
+            table[row] = True
+        else:
+            table[row, [places[member] for member in members(tag) if member in places]] = True
+    return Choices(np.fromiter(map(rows.__getitem__, chain.from_iterable(y)), np.int32), table)
 
 
-def mended_iob2(tags: Sequence[Any]) -> Iterator[Any]:
+def mended_iob2(tags: Tags) -> Iterator[PartialTag]:
     """Let an inside tag that cannot continue a span open one, as conlleval does."""
-    previous = "O"
+    previous: PartialTag = "O"
     for tag in tags:
         if isinstance(tag, str) and tag[0] == "I" and previous is not None:
-            continues = any(p != "O" and p[1:] == tag[1:] for p in members(previous))
-            tag = tag if continues else "B" + tag[1:]
-        yield (previous := tag)
+            opening = "B" + tag[1:]
+            if tag not in members(previous) and opening not in members(previous):
+                tag = opening
+        yield tag
+        previous = tag
 
 
-def comparable(true: Sequence[Any], predicted: list[Any], has_spans: bool) -> tuple[list, list]:
+def comparable(true: Tags, predicted: Tags, has_spans: bool) -> tuple[Tags, Tags]:
     """Give one sentence's true and predicted tags with no choices left, for scoring.
 
     What no label bears on is left out. Elsewhere an open tag is taken to be the predicted one, if
     it may be.
     """
+    guesses = list(predicted)
     if has_spans:
-        predicted = list(predicted)
         for start, end, _ in tags_to_spans(predicted):
             if all(tag is None for tag in true[start:end]):
-                predicted[start:end] = ["O"] * (end - start)
-    pairs = [
-        (guess if tag is None or guess in members(tag) else min(members(tag), key=str), guess)
-        for tag, guess in zip(true, predicted, strict=True)
-        if has_spans or tag is not None
-    ]
-    return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+                guesses[start:end] = ["O"] * (end - start)
+    kept_true, kept_guesses = [], []
+    for tag, guess in zip(true, guesses, strict=True):
+        if tag is None and not has_spans:
+            continue
+        is_allowed = tag is None or guess in members(tag)
+        kept_true.append(guess if is_allowed else min(members(tag), key=str))
+        kept_guesses.append(guess)
+    return kept_true, kept_guesses

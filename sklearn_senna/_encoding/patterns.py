@@ -102,8 +102,9 @@ _SENTENCE_END = re.compile(
 
 def token_extents(text: str, method: str) -> list[Extent]:
     symbols = text.translate(_STAND_INS)
-    for pattern, marks in _CLITICS if method == "words" and "'" in symbols else ():
-        symbols = pattern.sub(marks, symbols)
+    if method == "words" and "'" in symbols:
+        for pattern, marks in _CLITICS:
+            symbols = pattern.sub(marks, symbols)
     return list(map(re.Match.span, _FINDERS[method](symbols)))
 
 
@@ -112,9 +113,12 @@ def sentence_ends(text: str) -> Iterator[int]:
     symbols = text.translate(_STAND_INS)
     for match in _SENTENCE_END.finditer(symbols):
         start, end = match.span()
-        # A dot that the word before it keeps is an abbreviation's.
-        opening = max(start - 40, 0)
-        *_, last = _FINDERS["words"](symbols, opening, start + 1) if match[0] == "." else [match]
-        is_lower_case = symbols[end : end + 2] == " q"
-        if last.start() == start and not is_lower_case:
+        is_abbreviation = match[0] == "." and _word_keeps_dot(symbols, start)
+        is_before_lower_case = symbols[end : end + 2] == " q"
+        if not is_abbreviation and not is_before_lower_case:
             yield end
+
+
+def _word_keeps_dot(symbols: str, dot: int) -> bool:
+    *_, last_token = _FINDERS["words"](symbols, max(dot - 40, 0), dot + 1)
+    return last_token.start() != dot

@@ -1,14 +1,14 @@
 """Split words into the pieces that a Hugging Face tokenizer knows."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import chain
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from .._extras import import_extra
+from .._types import Json
 
 _LONGEST_ACRONYM = 3
 
@@ -18,7 +18,7 @@ def as_word(word: str) -> str:
     return word and " " + word.encode(errors="ignore").decode()
 
 
-def piece_ids(tokenizer: Mapping[str, Any]) -> dict[str, int]:
+def piece_ids(tokenizer: Json) -> dict[str, int]:
     """Give the pieces of a parsed tokenizer.json, in the order of their ids."""
     vocabulary = tokenizer["model"]["vocab"]
     if isinstance(vocabulary, list):  # a unigram model lists pieces with their scores
@@ -52,8 +52,8 @@ class Pieces:
     def shares(self, words: Sequence[str], recase: bool = False) -> csr_array:
         """Give a (words, rows) matrix that averages each word's known pieces."""
         ids = list(map(self._ids, words))
-        for index, word in enumerate(words if recase else ()):
-            if len(word) > _LONGEST_ACRONYM and word.isupper():
+        for index, word in enumerate(words):
+            if recase and len(word) > _LONGEST_ACRONYM and word.isupper():
                 titled = self._ids(word.title())
                 if (self._row_of_id[titled] >= 0).all():
                     ids[index] = min(ids[index], titled, key=len)

@@ -1,14 +1,15 @@
 """The ``"predicate"`` column, which marks the words that a sample is tagged relative to."""
 
-import warnings
 from collections.abc import Sequence
 from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
 
+from .._messages import brief, warn
+from .._types import Arrays, Tags
+from ..exceptions import InputWarning
 from .inputs import N_RESERVED, Lookup
-from .sentences import Tokens, brief
+from .sentences import Tokens, Word
 from .tagset import TagSet
 
 PREDICATE_COLUMN = "predicate"
@@ -24,43 +25,45 @@ def distance_input() -> Lookup:
     return Lookup(DISTANCE, _DISTANCE_WIDTH, map(str, range(-_FARTHEST, _FARTHEST + 1)))
 
 
-def predicate_flags(tokens: Tokens) -> np.ndarray:
+def predicate_mask(tokens: Tokens) -> np.ndarray:
     """Tell for each token whether it is its sentence's predicate; each sentence needs one."""
     values = tokens.column(PREDICATE_COLUMN)
     if not {bool, type(None)}.issuperset(map(type, values)):
         for index, value in enumerate(values):
             is_flag = isinstance(value, int | np.integer | np.bool_) and value in (0, 1)
             if not (is_flag or value is None):
-                raise ValueError(
-                    f"{tokens.place(index)}: column 'predicate' is {brief(value)}, but it takes "
-                    "True on the predicate's tokens and False elsewhere. Give other data, such "
-                    "as a lemma, another column name."
+                raise tokens.error(
+                    index,
+                    f"column 'predicate' is {brief(value)}, but it takes True on the predicate's "
+                    "tokens and False elsewhere. Give other data, such as a lemma, another column "
+                    "name.",
                 )
-    flags = np.array(values, bool)
-    counts = np.diff(np.concatenate([[0], flags.cumsum()])[tokens.offsets])
-    for sentence in np.flatnonzero((counts == 0) & (np.diff(tokens.offsets) > 0))[:1]:
+    mask = np.array(values, bool)
+    counts = np.diff(np.concatenate([[0], mask.cumsum()])[tokens.offsets])
+    lacking = np.flatnonzero((counts == 0) & (np.diff(tokens.offsets) > 0))
+    if len(lacking):
         raise ValueError(
-            f"sentence {tokens.numbers[sentence]} has no token whose 'predicate' column is true. "
+            f"sentence {tokens.numbers[lacking[0]]} has no token whose 'predicate' column is true. "
             "Make one sample for each predicate, as tags.predicate_samples does, and leave out "
             "sentences that have none."
         )
-    return flags
+    return mask
 
 
-def depends_on_predicate(tokens: Tokens, y: Sequence[Sequence[Any]]) -> bool:
+def depends_on_predicate(tokens: Tokens, y: Sequence[Tags]) -> bool:
     """Whether tags are relative to the predicate: they mark it as V, or change when it moves."""
     if not tokens.has(PREDICATE_COLUMN):
         return False
     if any(tag in ("B-V", "I-V", "S-V", "U-V") for tag in set(chain.from_iterable(y))):
         return True
-    flags = list(map(bool, tokens.column(PREDICATE_COLUMN)))
-    seen: dict[Any, Any] = {}
+    mask = list(map(bool, tokens.column(PREDICATE_COLUMN)))
+    seen: dict[tuple[Word, ...], tuple[list[bool], Tags]] = {}
     for text, tags, (start, end) in zip(tokens.texts(), y, pairwise(tokens.offsets), strict=True):
-        first_flags, first_tags = seen.setdefault(text, (flags[start:end], list(tags)))
-        if first_flags != flags[start:end] and first_tags != list(tags):
+        first_mask, first_tags = seen.setdefault(text, (mask[start:end], list(tags)))
+        if first_mask != mask[start:end] and first_tags != list(tags):
             return True
     # With one sample a sentence there is no telling, so the column stays where all have it.
-    return len(seen) == len(y) and all(any(flags[a:b]) for a, b in pairwise(tokens.offsets))
+    return len(seen) == len(y) and all(any(mask[a:b]) for a, b in pairwise(tokens.offsets))
 
 
 def first_v_tag(tagset: TagSet) -> int:
@@ -69,29 +72,31 @@ def first_v_tag(tagset: TagSet) -> int:
 
 
 def predicate_span_tags(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
-    """Give the flags and, for each flagged token, the place among B, I, E, S of its V tag."""
-    flags = predicate_flags(tokens)
+    """Give the predicate's mask and, for its tokens, the V tag's place among B, I, E, S."""
+    mask = predicate_mask(tokens)
     # Whether each token continues a run; the place past the end continues none.
-    continues = np.concatenate([[False], flags[1:] & flags[:-1], [False]])
+    continues = np.concatenate([[False], mask[1:] & mask[:-1], [False]])
     continues[tokens.offsets] = False
-    follows, goes_on = continues[:-1][flags], continues[1:][flags]
-    return flags, np.where(goes_on, 0 + follows, 3 - follows)
+    has_previous, has_next = continues[:-1][mask], continues[1:][mask]
+    begin, inside, end, single = range(4)
+    if_more_follow = np.where(has_previous, inside, begin)
+    return mask, np.where(has_next, if_more_follow, np.where(has_previous, end, single))
 
 
 def warn_of_misplaced_v(tokens: Tokens, tags: np.ndarray, tagset: TagSet) -> None:
     first = first_v_tag(tagset)
-    differing = np.flatnonzero(((first <= tags) & (tags < first + 4)) != predicate_flags(tokens))
+    differing = np.flatnonzero(((first <= tags) & (tags < first + 4)) != predicate_mask(tokens))
     if first >= 0 and len(differing):
-        warnings.warn(
+        problem = (
             f"The V tags and the 'predicate' column differ at {len(differing)} tokens, first at "
             f"{tokens.place(differing[0])}. predict puts V where the column is true, so make it "
-            "true on every token of the V span; positions count from 0.",
-            stacklevel=5,
+            "true on every token of the V span; positions count from 0."
         )
+        warn(InputWarning(problem))
 
 
-def encode_predicates(tokens: Tokens) -> dict[str, np.ndarray]:
-    marked = np.flatnonzero(predicate_flags(tokens))
+def encode_predicates(tokens: Tokens) -> Arrays:
+    marked = np.flatnonzero(predicate_mask(tokens))
     positions = np.arange(len(tokens))
     # Each token's sentence has the predicate tokens marked[first : last + 1].
     bounds, lengths = np.searchsorted(marked, tokens.offsets), np.diff(tokens.offsets)

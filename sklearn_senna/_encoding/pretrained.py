@@ -1,18 +1,19 @@
 """Pretrained word vectors as a network input."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Iterable, Sequence
+from typing import Self
 
 import numpy as np
 
+from .._types import State
 from ..vectors import WordVectors
-from .inputs import WIDEST_DENSE, Encoded, Input, Lookup, restore_input
+from .inputs import WIDEST_DENSE, Encoded, Input, Lookup, restore_table
 
 _DEVIATION = 0.3
 
 
 class Pretrained(Input):
-    """A word's vector, centred and scaled, and a flag that is 1 where it has none.
+    """A word's vector, centred and scaled, and an indicator that is 1 where it has none.
 
     Fine-tuning leaves the vectors alone and learns a table of corrections, ``tuned``, for the
     training words. Every other word keeps its vector.
@@ -54,11 +55,11 @@ class Pretrained(Input):
             return {self.name: values}
         return {self.name: values, self.tuned.name: self.tuned.encode(_keys(self.vectors, words))}
 
-    def grown(self, values: Any) -> Self:
+    def grown(self, values: Iterable[str]) -> Self:
         tuned = self.tuned and self.tuned.grown(_keys(self.vectors, values))
         return type(self)(self.name, self.vectors, self.mean, self.scale, tuned)
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         return {
             "name": self.name,
             "vectors": self.vectors,
@@ -68,11 +69,12 @@ class Pretrained(Input):
         }
 
     @classmethod
-    def restore(cls, state: Mapping[str, Any]) -> Self:
-        return cls(**{**state, "tuned": state["tuned"] and restore_input(state["tuned"])})
+    def restore(cls, state: State) -> Self:
+        tuned = None if state["tuned"] is None else restore_table(state["tuned"])
+        return cls(state["name"], state["vectors"], state["mean"], state["scale"], tuned)
 
 
-def _keys(vectors: WordVectors, words: Sequence[str]) -> list[str | None]:
+def _keys(vectors: WordVectors, words: Iterable[str]) -> list[str | None]:
     """Name the vector that each word gets, so that words which share one share its correction."""
     keys = (word if word in vectors else word.lower() for word in words)
     return [key if key in vectors else None for key in keys]

@@ -1,11 +1,29 @@
 """Check the caller's ``X``, ``y`` and weights, and lay all tokens end to end."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Set, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
 from itertools import accumulate, chain, pairwise
-from typing import Any
+from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from .._messages import brief
+from .._types import Labels, PartialTag, Row, Sentence, Sentences, Tags, Token
+from ..exceptions import InputError, Place
+
+# A token's text, or None where it has only columns.
+Word = str | None
+# The positions of some sentences in the caller's input, for messages.
+Numbers = Sequence[int] | np.ndarray
+Item = TypeVar("Item")
+
+
+class _Sliceable(Protocol):
+    def __getitem__(self, where: slice, /) -> Self: ...
+
+
+Sliced = TypeVar("Sliced", bound=_Sliceable)
 
 # The column that holds a token given as a list of features, as CRFsuite takes them.
 FEATURE_LIST_COLUMN = "features"
@@ -19,21 +37,17 @@ _SEQUENCE_TYPES = {list, tuple}
 _NOT_SEQUENCES = (str, bytes, Mapping, Set)
 
 
-def is_sequence(value: Any) -> bool:
+def is_sequence(value: object) -> bool:
     if isinstance(value, np.ndarray):
         return value.ndim > 0
     is_table = hasattr(value, "columns")
     return isinstance(value, Iterable) and not isinstance(value, _NOT_SEQUENCES) and not is_table
 
 
-def brief(value: Any) -> str:
-    """Quote a caller's value in a message, cut to a readable length."""
-    text = repr(value)
-    return text if len(text) <= 60 else f"{text[:57]}..."
-
-
-def _as_sentences(data: Any, name: str, holds: str, if_string: str, first: int = 0) -> list[Any]:
-    if type(data) in _SEQUENCE_TYPES and _SEQUENCE_TYPES.issuperset(map(type, data)):
+def _as_sentences(
+    data: Iterable[Sequence[Item]], name: str, holds: str, if_string: str, first: int = 0
+) -> list[Sequence[Item]]:
+    if type(data) is list and _SEQUENCE_TYPES.issuperset(map(type, data)):
         return data
     if not is_sequence(data):
         mend = if_string if isinstance(data, str) else ""
@@ -48,10 +62,15 @@ def _as_sentences(data: Any, name: str, holds: str, if_string: str, first: int =
             raise ValueError(
                 f"sentence {index} of {name} is {brief(sentence)}, not a list of {holds}.{mend}"
             )
-    return [s.tolist() if hasattr(s, "tolist") else list(s) for s in sentences]
+    return [s if type(s) in _SEQUENCE_TYPES else _as_list(s) for s in sentences]
 
 
-def check_sentences(X: Any, name: str = "X", first: int = 0) -> list[Any]:
+def _as_list(items: Iterable[Item]) -> list[Item]:
+    """An array's own method gives Python's strings and numbers."""
+    return items.tolist() if hasattr(items, "tolist") else list(items)
+
+
+def check_sentences(X: Sentences, name: str = "X", first: int = 0) -> list[Sentence]:
     """Give ``X`` as a list of sentences that are lists or tuples; messages count from ``first``."""
     mend = (
         " Split raw text into tokens first, with a Tokenizer or text.split(); "
@@ -60,9 +79,11 @@ def check_sentences(X: Any, name: str = "X", first: int = 0) -> list[Any]:
     return _as_sentences(X, name, "tokens", mend, first)
 
 
-def sentence_chunks(X: Any, n_tokens: int, name: str = "X") -> Iterator[tuple[range, list[Any]]]:
+def sentence_chunks(
+    X: Sentences, n_tokens: int, name: str = "X"
+) -> Iterator[tuple[range, list[Sentence]]]:
     """Read ``X`` once, giving about ``n_tokens`` of sentences at a time, with their numbers."""
-    chunk: list[Any] = []
+    chunk: list[Sentence] = []
     first = size = 0
     for sentence in X if is_sequence(X) else check_sentences(X, name):
         if type(sentence) not in _SEQUENCE_TYPES:
@@ -76,49 +97,57 @@ def sentence_chunks(X: Any, n_tokens: int, name: str = "X") -> Iterator[tuple[ra
         yield range(first, first + len(chunk)), chunk
 
 
-def _checked_tag(tag: Any, place: str) -> Any:
+def _checked_tag(tag: PartialTag, place: str) -> PartialTag:
     if isinstance(tag, Set) and tag and all(isinstance(member, _TAG_TYPES) for member in tag):
         return frozenset(tag) if len(tag) > 1 else next(iter(tag))
     if tag is None or isinstance(tag, _TAG_TYPES):
         return tag
-    raise ValueError(
-        f"{place}: the tag is {brief(tag)}; give every token a tag that is a str or an int, None "
-        "if it is unlabelled, or a set of the tags that it may have."
+    raise InputError(
+        f"the tag is {brief(tag)}; give every token a tag that is a str or an int, None if it is "
+        "unlabelled, or a set of the tags that it may have.",
+        where=Place(item=place),
     )
 
 
-def check_tags(y: Any, sentences: list[Any], suffix: str = "", y_name: str = "y") -> list[Any]:
+def check_tags(
+    y: Labels, sentences: Sequence[Sized], suffix: str = "", y_name: str = "y", first: int = 0
+) -> list[Tags]:
     """Give ``y`` as lists of tags that match ``sentences`` token by token; sets become frozen."""
     x_name, y_name = f"X{suffix}", y_name + suffix
-    tags = _as_sentences(y, y_name, "tags", " A tagger needs one tag for each token.")
-    if len(tags) != len(sentences):
-        raise ValueError(
-            f"{x_name} has {len(sentences)} sentences but {y_name} has {len(tags)}; "
-            "give one list of tags for each sentence."
-        )
-    for index, (sentence, sentence_tags) in enumerate(zip(sentences, tags, strict=True)):
-        if len(sentence) != len(sentence_tags):
+    labels = _as_sentences(y, y_name, "tags", " A tagger needs one tag for each token.", first)
+    if len(labels) != len(sentences):
+        raise unequal_lengths(first + len(sentences), first + len(labels), x_name, y_name)
+    for index, (sentence, tags) in enumerate(zip(sentences, labels, strict=True), first):
+        if len(sentence) != len(tags):
             raise ValueError(
-                f"sentence {index} has {len(sentence)} tokens but {len(sentence_tags)} tags; "
+                f"sentence {index} has {len(sentence)} tokens but {len(tags)} tags; "
                 f"{x_name} and {y_name} must match sentence by sentence."
             )
-    kinds = set(map(type, chain.from_iterable(tags))) - {type(None)}
+    kinds = set(map(type, chain.from_iterable(labels))) - {type(None)}
     if all(issubclass(kind, _TAG_TYPES) for kind in kinds):
-        return tags
-    return [
-        [
-            _checked_tag(tag, f"sentence {index}, token {at} of {y_name}")
-            for at, tag in enumerate(own)
-        ]
-        for index, own in enumerate(tags)
-    ]
+        return labels
+    checked: list[Tags] = []
+    for index, tags in enumerate(labels, first):
+        places = (f"sentence {index}, token {at} of {y_name}" for at in range(len(tags)))
+        checked.append(list(map(_checked_tag, tags, places)))
+    return checked
 
 
-def check_weights(sample_weight: Any, n_sentences: int, unit: str = "sentence") -> np.ndarray:
+def unequal_lengths(n_sentences: int, n_labels: int, x_name: str, y_name: str) -> ValueError:
+    return ValueError(
+        f"{x_name} has {n_sentences} sentences but {y_name} has {n_labels}; "
+        "give one list of tags for each sentence."
+    )
+
+
+def check_weights(
+    sample_weight: ArrayLike | None, n_sentences: int, unit: str = "sentence"
+) -> np.ndarray:
     if sample_weight is None:
         return np.ones(n_sentences)
     rule = f"sample_weight takes one number a {unit} ({n_sentences} here)"
-    rule += ", not one a token" * (unit == "sentence")
+    if unit == "sentence":
+        rule += ", not one a token"
     try:
         weights = np.asarray(sample_weight, dtype=float)
     except (TypeError, ValueError):
@@ -144,20 +173,23 @@ class Tokens:
 
     __slots__ = ("numbers", "offsets", "rows", "word_column", "words")
 
-    def __init__(self, sentences: list[Any], word_column: str, numbers: Any = None) -> None:
+    def __init__(
+        self, sentences: Sequence[Sentence], word_column: str, numbers: Numbers | None = None
+    ) -> None:
         self.numbers = range(len(sentences)) if numbers is None else numbers
         self.word_column = word_column
         self.offsets = [0, *accumulate(map(len, sentences))]
-        self.words: list[Any] = list(chain.from_iterable(sentences))
-        self.rows: list[Mapping[Any, Any]] | None = None
-        if len(self.words) > LONGEST_SENTENCE:
+        self.rows: list[Row] | None = None
+        tokens: list[Any] = list(chain.from_iterable(sentences))  # not checked yet
+        if len(tokens) > LONGEST_SENTENCE:
             self._refuse_long_sentences()
         try:
-            n_characters = len("".join(self.words))  # also the quickest check that all are text
+            n_characters = len("".join(tokens))  # also the quickest check that all are text
+            self.words: list[Word] = tokens
         except TypeError:
             self.rows = [
-                token if type(token) is dict else self._as_row(index, token, word_column)
-                for index, token in enumerate(self.words)
+                token if type(token) is dict else self._as_row(index, token)
+                for index, token in enumerate(tokens)
             ]
             self.words = [row.get(word_column) for row in self.rows]
             for index, word in enumerate(self.words):
@@ -170,17 +202,31 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.words)
 
-    def column(self, name: Any) -> list[Any]:
+    def column(self, name: str) -> list[Any]:
         """Each token's value in a column, None where it has none."""
         if self.rows is None:
             return [None] * len(self)
         return [row.get(name) for row in self.rows]
 
-    def texts(self) -> Iterator[tuple[Any, ...]]:
+    def required_words(self, of_whom: str = "") -> list[str]:
+        """Each token's text, where every token must have one."""
+        words = [word for word in self.words if word is not None]
+        if len(words) < len(self.words):
+            raise ValueError(
+                f"{self.place(self.words.index(None))}{of_whom} has no column "
+                f"{self.word_column!r}. Name the column that holds the text with word_column."
+            )
+        return words
+
+    def by_sentence(self, values: Sliced) -> list[Sliced]:
+        """Cut a list or an array with one entry for each token into sentences."""
+        return [values[start:end] for start, end in pairwise(self.offsets)]
+
+    def texts(self) -> Iterator[tuple[Word, ...]]:
         """Each sentence's words."""
         return (tuple(self.words[start:end]) for start, end in pairwise(self.offsets))
 
-    def has(self, name: Any) -> bool:
+    def has(self, name: str) -> bool:
         """Whether any token has a value in a column."""
         if self.rows is None:
             return name == self.word_column and bool(self.words)
@@ -191,11 +237,15 @@ class Tokens:
         sentence = bisect_right(self.offsets, index) - 1
         return f"sentence {self.numbers[sentence]}, token {index - self.offsets[sentence]}"
 
+    def error(self, index: int, problem: str) -> InputError:
+        return InputError(problem, where=Place(item=self.place(index)))
+
     def _refuse_long_sentences(self) -> None:
         lengths = np.diff(self.offsets)
         if lengths.max() > LONGEST_SENTENCE:
+            number = self.numbers[int(lengths.argmax())]
             raise ValueError(
-                f"sentence {self.numbers[lengths.argmax()]} has {lengths.max():,} tokens, and the "
+                f"sentence {number} has {lengths.max():,} tokens, and the "
                 f"limit is {LONGEST_SENTENCE:,}. Split it, as Tokenizer.sentences does."
             )
 
@@ -206,23 +256,24 @@ class Tokens:
                 f"limit is {LONGEST_TOKEN:,}. Split the text into tokens first, with a Tokenizer."
             )
 
-    def _as_row(self, index: int, token: Any, word_column: str) -> Mapping[Any, Any]:
+    def _as_row(self, index: int, token: Token) -> Row:
         if isinstance(token, str):
-            return {word_column: token}
+            return {self.word_column: token}
         if isinstance(token, Mapping):
             return token
         if isinstance(token, list | tuple | Set):
             return {FEATURE_LIST_COLUMN: token}
         raise self._not_text(index, token)
 
-    def _not_text(self, index: int, token: Any) -> ValueError:
+    def _not_text(self, index: int, token: object) -> InputError:
         mend = (
             "Decode bytes first."
             if isinstance(token, bytes)
             else "pandas reads words such as NA and null as missing, and 7 as a number: "
             "pass it dtype=str and keep_default_na=False."
         )
-        return ValueError(
-            f"{self.place(index)}: {brief(token)} is not text; a token is a str, or a dict of "
-            f"columns whose word is a str. {mend}"
+        return self.error(
+            index,
+            f"{brief(token)} is not text; a token is a str, or a dict of columns whose word is a "
+            f"str. {mend}",
         )

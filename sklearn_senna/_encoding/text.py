@@ -4,23 +4,27 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, repeat
-from numbers import Integral
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from .sentences import Tokens, brief, sentence_chunks
+from .._messages import brief
+from .._types import Sentence, Sentences
+from .sentences import Tokens, sentence_chunks
 
 # As context, END also stands for every position outside the sentence.
 UNKNOWN, END = 0, 1
 MARKS = ("<unk>", "</s>")
+
+# None for all words, a number of the most frequent, or the words.
+Vocabulary = int | Iterable[str] | None
 
 _BLOCK_TOKENS = 16_384
 # With a limit on the vocabulary, counting holds at most this many types, or ten times the limit.
 _MOST_TYPES = 1_000_000
 
 
-def check_rereadable(X: Any, name: str = "X") -> None:
+def check_rereadable(X: Sentences | None, name: str = "X") -> None:
     if isinstance(X, Iterator):
         raise ValueError(
             f"{name} is a one-shot {type(X).__name__}, but fitting reads it several times. Pass a "
@@ -32,24 +36,20 @@ def check_rereadable(X: Any, name: str = "X") -> None:
 class Part:
     """The sentences of ``X`` at which ``keep`` is true, read from ``X`` on each pass."""
 
-    X: Iterable[Any]
+    X: Sentences
     keep: np.ndarray
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Sentence]:
         return compress(self.X, self.keep)
 
 
 def _word_blocks(
-    X: Any, word_column: str, lowercase: bool, name: str
+    X: Sentences, word_column: str, lowercase: bool, name: str
 ) -> Iterator[tuple[list[str], list[int]]]:
     for numbers, sentences in sentence_chunks(X, _BLOCK_TOKENS, name):
         tokens = Tokens(sentences, word_column, numbers)
-        if tokens.rows is not None and None in tokens.words:
-            raise ValueError(
-                f"{tokens.place(tokens.words.index(None))} of {name} has no column "
-                f"{word_column!r}. Name the column that holds the text with word_column."
-            )
-        yield list(map(str.lower, tokens.words)) if lowercase else tokens.words, tokens.offsets
+        words = tokens.required_words(f" of {name}")
+        yield list(map(str.lower, words)) if lowercase else words, tokens.offsets
 
 
 def _most_frequent(counts: Counter[str], limit: int | None) -> list[str]:
@@ -58,7 +58,7 @@ def _most_frequent(counts: Counter[str], limit: int | None) -> list[str]:
     return sorted(words, key=counts.__getitem__, reverse=True)[:limit]
 
 
-def _given_words(vocabulary: Iterable[Any]) -> list[str]:
+def _given_words(vocabulary: Iterable[str]) -> list[str]:
     words = list(vocabulary)
     for word in words:
         if not isinstance(word, str):
@@ -78,25 +78,26 @@ class Lexicon:
 
     @classmethod
     def learn(
-        cls, X: Any, vocabulary: Any, word_column: str, lowercase: bool = False
+        cls, X: Sentences, vocabulary: Vocabulary, word_column: str, lowercase: bool = False
     ) -> tuple[Self, int]:
-        """Give the lexicon and the number of sentences.
-
-        ``vocabulary`` is None for all words, a number of the most frequent, or the words.
-        """
+        """Give the lexicon and the number of sentences."""
         check_rereadable(X)
-        limit = int(vocabulary) if isinstance(vocabulary, Integral) else None
-        is_given = vocabulary is not None and limit is None
+        given = limit = None
+        if isinstance(vocabulary, Iterable):
+            given = _given_words(vocabulary)
+        elif vocabulary is not None:
+            limit = int(vocabulary)
         counts: Counter[str] = Counter()
         n_sentences = n_tokens = 0
         for words, offsets in _word_blocks(X, word_column, lowercase, "X"):
             n_sentences, n_tokens = n_sentences + len(offsets) - 1, n_tokens + len(words)
-            counts.update(() if is_given else words)
+            if given is None:
+                counts.update(words)
             if limit and len(counts) > max(_MOST_TYPES, 10 * limit):
                 counts = Counter(dict(counts.most_common(len(counts) // 2)))
         if not n_tokens:
             raise ValueError("X has no tokens; give at least one sentence that has some.")
-        known = _given_words(vocabulary) if is_given else _most_frequent(counts, limit)
+        known = _most_frequent(counts, limit) if given is None else given
         if not known:
             raise ValueError(f"the vocabulary is empty, apart from {' and '.join(MARKS)}.")
         return cls([*MARKS, *known], word_column, lowercase), n_sentences
@@ -108,7 +109,7 @@ class Lexicon:
         return np.fromiter(map(self._ids.get, words, repeat(UNKNOWN)), np.int32, len(words))
 
     def blocks(
-        self, X: Any, name: str = "X", n_sentences: int | None = None
+        self, X: Sentences, name: str = "X", n_sentences: int | None = None
     ) -> Iterator[np.ndarray]:
         """Give the ids of whole sentences; ``n_sentences`` is how many an earlier pass found."""
         n_read = 0
@@ -121,7 +122,7 @@ class Lexicon:
                 "Each pass must start again from the beginning, as with a list or io.TextCorpus."
             )
 
-    def all_ids(self, X: Any, n_sentences: int | None = None) -> np.ndarray:
+    def all_ids(self, X: Sentences, n_sentences: int | None = None) -> np.ndarray:
         return np.concatenate([np.empty(0, np.int32), *self.blocks(X, "X", n_sentences)])
 
 
@@ -130,7 +131,9 @@ def sentence_numbers(ids: np.ndarray) -> np.ndarray:
     return np.cumsum(is_end, dtype=np.int32) - is_end
 
 
-def windows(ids: np.ndarray, numbers: np.ndarray, places: np.ndarray, steps: Any) -> np.ndarray:
+def windows(
+    ids: np.ndarray, numbers: np.ndarray, places: np.ndarray, steps: np.ndarray
+) -> np.ndarray:
     """Give (places, steps) ids: the word that many steps from each place, within its sentence."""
     neighbours = places[:, None] + steps
     inside = (neighbours >= 0) & (numbers.take(neighbours, mode="clip") == numbers[places, None])

@@ -1,19 +1,20 @@
 """The token encoder: every input of a network, from words and columns."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
+from .._types import Sentence, State
 from ..vectors import WordVectors
-from .columns import checked_column, learn_column
-from .inputs import MISSING, Encoded, Input, Lookup, WeightedBag, restore_input
+from .columns import Column, checked_column, learn_column
+from .inputs import MISSING, Encoded, Input, Lookup, WeightedBag, restore_input, restore_table
 from .keyed import keyed_bags, keyed_features
 from .predicates import PREDICATE_COLUMN, distance_input, encode_predicates
 from .pretrained import Pretrained
-from .sentences import Tokens
+from .sentences import Tokens, Word
 from .word_features import BAG_FEATURES, Spellings
 
 _MOST_COLUMNS = 1000
@@ -36,18 +37,26 @@ class EncodedTokens:
         return taken | {name: values[indices] for name, values in self.by_token.items()}
 
 
-def _learn_spelling(words: list[str], features: Sequence[str], embedding_size: int) -> list[Input]:
+def _learn_spelling(words: list[str], features: Sequence[str], embedding_size: int) -> list[Lookup]:
     spellings = Spellings(words)
     widths = {"word": embedding_size, "case": 5, "suffixes": max(embedding_size // 2, 8)}
-    inputs = []
+    inputs: list[Lookup] = []
     for name in ["word", *features]:
         width = widths.get(name, max(embedding_size // 32 * 8, 8))
-        learn: Any = WeightedBag.learn if name in BAG_FEATURES else Lookup
-        inputs.append(learn(name, width, spellings.feature(name)))
+        if name in BAG_FEATURES:
+            inputs.append(WeightedBag.learn(name, width, spellings.bags(name)))
+        else:
+            inputs.append(Lookup(name, width, spellings.strings(name)))
     return inputs
 
 
-def _training_columns(tokens: Tokens) -> Iterator[tuple[Any, list[Any]]]:
+def _grown_spelling(source: Lookup, spellings: Spellings) -> Lookup:
+    if isinstance(source, WeightedBag):
+        return source.grown(spellings.bags(source.name))
+    return source.grown(spellings.strings(source.name))
+
+
+def _training_columns(tokens: Tokens) -> Iterator[tuple[str, Column]]:
     special = {tokens.word_column, PREDICATE_COLUMN}
     keyed = keyed_features(tokens) - special
     columns = set(chain.from_iterable(tokens.rows or ())) - special - keyed
@@ -66,11 +75,11 @@ def _training_columns(tokens: Tokens) -> Iterator[tuple[Any, list[Any]]]:
 @dataclass
 class TokenEncoder:
     word_column: str
-    spelling_inputs: list[Input]
+    spelling_inputs: list[Lookup]
     pretrained_inputs: list[Pretrained]
-    column_inputs: dict[Any, Input]
+    column_inputs: dict[str, Input]
     predicate_input: Input | None
-    required: list[Any]  # the columns that every training token had
+    required: list[str]  # the columns that every training token had
     is_by_character: bool  # whether every training word was one character
 
     @property
@@ -89,7 +98,7 @@ class TokenEncoder:
         return [*self.word_inputs, *self.token_inputs]
 
     @property
-    def tables(self) -> list[Input]:
+    def tables(self) -> list[Lookup]:
         """The inputs that have a lookup table."""
         tuned = [source.tuned for source in self.pretrained_inputs if source.tuned]
         return [*(source for source in self.inputs if isinstance(source, Lookup)), *tuned]
@@ -107,7 +116,7 @@ class TokenEncoder:
         types = dict.fromkeys(tokens.words)
         required = [] if None in types else [tokens.word_column]
         words = [word for word in types if word is not None]
-        column_inputs: dict[Any, Input] = {}
+        column_inputs: dict[str, Input] = {}
         for column, values in _training_columns(tokens):
             n_present = sum(value is not None for value in values)
             if n_present:
@@ -146,14 +155,18 @@ class TokenEncoder:
         required += [name for name in kept if all(v is not None for v in own.column(name))]
         return replace(self, column_inputs=kept, required=required)
 
-    def encode_words(self, words: list[str | None]) -> Encoded:
+    def encode_words(self, words: list[Word]) -> Encoded:
         """Give the word inputs of different words, of which None stands for no word."""
         texts = [word or "" for word in words]
         spellings = Spellings(texts)
-        encoded = {s.name: s.encode(spellings.feature(s.name)) for s in self.spelling_inputs}
-        for source in self.spelling_inputs if None in words else ():
-            if source.kind == "lookup":
-                encoded[source.name][words.index(None)] = MISSING
+        encoded: Encoded = {}
+        for source in self.spelling_inputs:
+            if isinstance(source, WeightedBag):
+                encoded[source.name] = source.encode(spellings.bags(source.name))
+                continue
+            encoded[source.name] = ids = source.encode(spellings.strings(source.name))
+            if None in words:
+                ids[words.index(None)] = MISSING
         for pretrained in self.pretrained_inputs:
             encoded |= pretrained.encode_words(texts)
         return encoded
@@ -162,17 +175,19 @@ class TokenEncoder:
         """Give an encoder that also knows these tokens' words and values."""
         if _KEYED not in self.column_inputs:
             known = {*self.column_inputs, self.word_column}
-            known |= {PREDICATE_COLUMN} if self.predicate_input else set()
-            for column in filter(tokens.has, set(chain.from_iterable(tokens.rows or ())) - known):
+            if self.predicate_input:
+                known.add(PREDICATE_COLUMN)
+            others = set(chain.from_iterable(tokens.rows or ())) - known
+            if unread := list(filter(tokens.has, others)):
                 raise ValueError(
-                    f"tokens have the column {column!r}, which the fitted network has no input "
+                    f"tokens have the column {unread[0]!r}, which the fitted network has no input "
                     "for. Leave it out, or fit a new tagger."
                 )
         words = [word for word in dict.fromkeys(tokens.words) if word is not None]
         spellings = Spellings(words)
         return replace(
             self,
-            spelling_inputs=[s.grown(spellings.feature(s.name)) for s in self.spelling_inputs],
+            spelling_inputs=[_grown_spelling(source, spellings) for source in self.spelling_inputs],
             pretrained_inputs=[source.grown(words) for source in self.pretrained_inputs],
             column_inputs={
                 column: source.grown(self._column(tokens, column))
@@ -181,7 +196,7 @@ class TokenEncoder:
             is_by_character=self.is_by_character and max(map(len, words), default=1) == 1,
         )
 
-    def refuse_lacking(self, sentences: Sequence[Any], first: int = 0) -> None:
+    def refuse_lacking(self, sentences: Sequence[Sentence], first: int = 0) -> None:
         """Refuse tokens of which none has a column that every training token had."""
         lacking, is_empty = self.required, True
         for number, sentence in enumerate(sentences, first):
@@ -198,12 +213,14 @@ class TokenEncoder:
             )
 
     def encode_columns(self, tokens: Tokens) -> Encoded:
-        encoded = encode_predicates(tokens) if self.predicate_input else {}
+        encoded: Encoded = {}
+        if self.predicate_input:
+            encoded.update(encode_predicates(tokens))
         for column, source in self.column_inputs.items():
             encoded[source.name] = source.encode(self._column(tokens, column))
         return encoded
 
-    def _column(self, tokens: Tokens, column: Any) -> list[Any]:
+    def _column(self, tokens: Tokens, column: str) -> Column:
         if column == _KEYED:
             values = keyed_bags(tokens, {*self.column_inputs, self.word_column, PREDICATE_COLUMN})
         else:
@@ -219,7 +236,7 @@ class TokenEncoder:
             by_token=self.encode_columns(tokens),
         )
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         return {
             "word_column": self.word_column,
             "spelling_inputs": [source.state() for source in self.spelling_inputs],
@@ -231,10 +248,10 @@ class TokenEncoder:
         }
 
     @classmethod
-    def restore(cls, state: Mapping[str, Any]) -> Self:
+    def restore(cls, state: State) -> Self:
         return cls(
             state["word_column"],
-            [restore_input(saved) for saved in state["spelling_inputs"]],
+            [restore_table(saved) for saved in state["spelling_inputs"]],
             [Pretrained.restore(saved) for saved in state["pretrained_inputs"]],
             {column: restore_input(saved) for column, saved in state["column_inputs"]},
             state["predicate_input"] and restore_input(state["predicate_input"]),

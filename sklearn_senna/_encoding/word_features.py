@@ -9,7 +9,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from typing import Any
 
 BAG_FEATURES = ("suffixes", "prefixes", "characters")
 
@@ -82,21 +81,23 @@ class Spellings:
         self._folded = [word if word.isalpha() else word.translate(_ZEROS) for word in lowered]
         self._symbols = [word[:LONGEST_SPELLING].translate(_SYMBOLS) for word in words]
 
-    def feature(self, name: str) -> list[Any]:
-        """Give each word's value: a string, or for ``BAG_FEATURES`` a sequence of them."""
+    def strings(self, name: str) -> list[str]:
+        """Give each word's value of a feature that has one."""
         if name == "word":
             return self._folded
         if name == "case":
             return list(map(_case, self._symbols))
         if name == "shape":
             return list(map(_shape, self._symbols))
-        if name == "characters":
-            return [word[:LONGEST_SPELLING] for word in self._folded]
-        if name == "suffixes":
-            return [(word[-1:], word[-2:], word[-3:], word[-4:]) for word in self._folded]
-        if name == "prefixes":
-            return [(word[:1], word[:2], word[:3]) for word in self._folded]
         size = int(name[-1])
         if name.startswith("suffix"):
             return [word[-size:] for word in self._folded]
         return [word[:size] for word in self._folded]
+
+    def bags(self, name: str) -> list[Sequence[str]]:
+        """Give each word's members of one of ``BAG_FEATURES``."""
+        if name == "characters":
+            return [word[:LONGEST_SPELLING] for word in self._folded]
+        if name == "suffixes":
+            return [(word[-1:], word[-2:], word[-3:], word[-4:]) for word in self._folded]
+        return [(word[:1], word[:2], word[:3]) for word in self._folded]

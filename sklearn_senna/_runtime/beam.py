@@ -1,37 +1,40 @@
 """Left-to-right search for the greedy tagger, whose scores depend on the tags before."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from .._types import Weights
+from .activations import CLIPS
 from .decoding import FORBIDDEN
-from .dense import BOUNDS
 from .jit import kernel
+from .windows import UNBOUNDED
 
 
-class History(NamedTuple):
-    """The network from the hidden layer's sum on."""
+class GreedyWeights(NamedTuple):
+    """The weights of ``GreedyHead``, in the form that the search reads."""
 
-    shares: np.ndarray  # (steps back, n_tags + 1, n_units); the last row is "before the sentence"
+    # What each tag adds to the hidden layer, as (steps back, n_tags + 1, n_units). The last row
+    # is for "before the sentence".
+    from_tags: np.ndarray
     bounds: tuple[float, float]
     is_tanh: bool
     top: np.ndarray  # (n_tags, n_units)
     bias: np.ndarray
 
     @classmethod
-    def from_weights(cls, network: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> Self:
+    def of(cls, activation: str, weights: Weights) -> Self:
         table, top = weights["tag_table/embeddings"], weights["scores/kernel"]
-        shares = table @ weights["history/kernel"].reshape(-1, table.shape[1], len(top))
-        activation, bias = network["activation"], np.array(weights["scores/bias"])
-        return cls(shares, BOUNDS[activation], activation == "tanh", top.T.copy(), bias)
+        from_tags = table @ weights["history/kernel"].reshape(-1, table.shape[1], len(top))
+        bounds, bias = CLIPS.get(activation, UNBOUNDED), np.array(weights["scores/bias"])
+        return cls(from_tags, bounds, activation == "tanh", top.T.copy(), bias)
 
 
 @kernel
 def beam_search(
     from_words: np.ndarray,
     offsets: np.ndarray,
-    shares: np.ndarray,
+    from_tags: np.ndarray,
     bounds: tuple[float, float],
     is_tanh: bool,
     top: np.ndarray,
@@ -58,19 +61,19 @@ def beam_search(
             for hypothesis in range(n_alive):
                 hidden[:] = from_words[first + step]
                 row, place = step, hypothesis
-                for back in range(len(shares)):
-                    hidden += shares[back, tags[row, place]]
+                for back in range(len(from_tags)):
+                    hidden += from_tags[back, tags[row, place]]
                     row, place = max(row - 1, 0), parents[row, place]
                 for unit in range(n_units):
                     value = min(max(hidden[unit], low), high)
                     hidden[unit] = np.tanh(value) if is_tanh else value
                 scores = local[step, hypothesis]
-                moves = transitions[tags[step, hypothesis]] if step else start
+                incoming = transitions[tags[step, hypothesis]] if step else start
                 for tag in range(n_tags):
                     total = bias[tag]
                     for unit in range(n_units):
                         total += top[tag, unit] * hidden[unit]
-                    is_legal = moves[tag] == 0 and (step < length - 1 or end[tag] == 0)
+                    is_legal = incoming[tag] == 0 and (step < length - 1 or end[tag] == 0)
                     scores[tag] = total if is_legal else FORBIDDEN
                 scores -= scores.max()
                 scores -= np.log(np.exp(scores).sum())

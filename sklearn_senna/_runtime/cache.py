@@ -4,10 +4,10 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import count, islice
-from typing import Any
 
 import numpy as np
 
+from .._encoding.sentences import Word
 from .lanes import aligned
 
 CACHE_BYTES = 64 * 2**20
@@ -27,7 +27,7 @@ class TypeCache:
     _characters: int
 
     def __init__(
-        self, fill: Callable[[list[Any], np.ndarray], None], row_size: int, least_rows: int
+        self, fill: Callable[[list[Word], np.ndarray], None], row_size: int, least_rows: int
     ) -> None:
         self.capacity = max(CACHE_BYTES // (4 * row_size), least_rows)
         self._fill = fill
@@ -38,7 +38,7 @@ class TypeCache:
     def __len__(self) -> int:
         return self._n_filled
 
-    def lookup(self, words: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
+    def lookup(self, words: Sequence[Word]) -> tuple[np.ndarray, np.ndarray]:
         """Give a table and each word's row in it, for at most ``least_rows`` different words."""
         with self._lock:
             # After a failed or interrupted fill, some words have a row that was never written.
@@ -58,7 +58,7 @@ class TypeCache:
     def _start_over(self, n_rows: int) -> None:
         self._n_filled, self._characters = -1, 0  # matches no rows, should this be interrupted
         # Looking a new word up gives it the next row, so the words are walked only once.
-        self._rows: dict[Any, int] = defaultdict(count().__next__)
+        self._rows: dict[Word, int] = defaultdict(count().__next__)
         # The system backs only the pages that are written, so an empty table is free.
         self._table = aligned(n_rows, self._row_size)
         self._n_filled = 0

@@ -3,61 +3,71 @@
 ``scores`` is (n_tokens, n_tags) and sentence ``i`` is ``offsets[i]:offsets[i + 1]``.
 """
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from .jit import kernel
+from .._encoding.tagset import LegalTransitions
+from .jit import inlined_kernel, kernel
 from .lanes import LANES, add, filled, larger, largest, load, place_of, spread, store
 
-# What a forbidden tag or move scores. It is finite, as kernels assume, and so are sums of several.
+# The score of a forbidden tag or transition. Finite, as kernels assume, and so are sums of it.
 FORBIDDEN = np.float32(-1e30)
 
 
 class Chain(NamedTuple):
-    """The scores of moves: from tag to tag, into a sentence and out of it."""
+    """The scores of transitions: from tag to tag, into a sentence and out of it."""
 
     transitions: np.ndarray
     start: np.ndarray
     end: np.ndarray
 
     @classmethod
-    def among(cls, legal: Sequence[np.ndarray], transitions: Any = 0, start: Any = 0) -> Self:
-        """Forbid what ``legal``, which has flags for each of the three, does not allow."""
-        moves = zip(legal, (transitions, start, 0), strict=True)
-        return cls(*(np.where(flags, np.float32(score), FORBIDDEN) for flags, score in moves))
+    def among(
+        cls,
+        legal: LegalTransitions,
+        transitions: np.ndarray | float = 0.0,
+        start: np.ndarray | float = 0.0,
+    ) -> Self:
+        """Give these scores where ``legal`` allows them, and ``FORBIDDEN`` elsewhere."""
+        return cls(
+            np.where(legal.between, np.float32(transitions), FORBIDDEN),
+            np.where(legal.starts, np.float32(start), FORBIDDEN),
+            np.where(legal.ends, np.float32(0), FORBIDDEN),
+        )
 
 
-# With no more tags than this, trying every move is quicker than choosing which to try.
+# With no more tags than this, trying every transition is quicker than choosing which to try.
 _FEW_TAGS = 3 * LANES
 
 
 @kernel
-def _survey(transitions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Give each tag the range that holds its legal successors, and its worst and best move.
+def _pruning_bounds(transitions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give each tag the range that holds its legal successors, and its worst and best transition.
 
-    Most tags have the same successors as the last tag. Among those, one whose best move trails
-    another's worst is on no best path. The rest get bounds that prove nothing.
+    Take two tags with the same successors. If one with its best transition still trails the other
+    with its worst, it is on no best path, and Viterbi can skip it. Most tags have the successors
+    of the last tag. The others get bounds so wide that they neither skip nor are skipped.
     """
     n_tags = len(transitions)
-    legal = np.zeros((n_tags, 2), np.int64)
+    successors = np.zeros((n_tags, 2), np.int64)
     worst, best = np.full(n_tags, -FORBIDDEN), np.full(n_tags, FORBIDDEN)
     for tag in range(n_tags):
-        is_usual = True
+        is_like_last = True
         for following in range(n_tags):
-            move = transitions[tag, following]
-            is_usual &= (move > FORBIDDEN) == (transitions[-1, following] > FORBIDDEN)
-            if move > FORBIDDEN:
-                legal[tag, 0] = legal[tag, 0] if legal[tag, 1] else following
-                legal[tag, 1] = following + 1
-                worst[tag], best[tag] = min(worst[tag], move), max(best[tag], move)
-        if not (is_usual and legal[tag, 1]):
+            score = transitions[tag, following]
+            is_like_last &= (score > FORBIDDEN) == (transitions[-1, following] > FORBIDDEN)
+            if score > FORBIDDEN:
+                if successors[tag, 1] == 0:
+                    successors[tag, 0] = following
+                successors[tag, 1] = following + 1
+                worst[tag], best[tag] = min(worst[tag], score), max(best[tag], score)
+        if not is_like_last or successors[tag, 1] == 0:
             worst[tag], best[tag] = 2 * FORBIDDEN, -2 * FORBIDDEN
-    return legal, worst, best
+    return successors, worst, best
 
 
-@kernel(inline="always")
+@inlined_kernel
 def _best_sum(a: np.ndarray, a_row: int, b: np.ndarray, b_row: int) -> int:
     """Give the first place of the largest sum of two rows."""
     n_tags, top, best = a.shape[1], np.float32(4) * FORBIDDEN, 0
@@ -65,7 +75,8 @@ def _best_sum(a: np.ndarray, a_row: int, b: np.ndarray, b_row: int) -> int:
         left = n_tags - tag
         sums = add(load(a, a_row * n_tags + tag, left), load(b, b_row * n_tags + tag, left))
         most = largest(sums)
-        best, top = (tag + place_of(filled(most), sums), most) if most > top else (best, top)
+        if most > top:
+            best, top = tag + place_of(filled(most), sums), most
     return min(best, n_tags - 1)
 
 
@@ -83,8 +94,8 @@ def _forward_over_few(scores: np.ndarray, offsets: np.ndarray, transitions: np.n
                 left, at = n_tags - tag, token * n_tags + tag
                 incoming = filled(FORBIDDEN)
                 for previous in range(n_tags):
-                    moves = load(transitions, previous * n_tags + tag, left)
-                    incoming = larger(incoming, add(spread(scores, before + previous), moves))
+                    onward = load(transitions, previous * n_tags + tag, left)
+                    incoming = larger(incoming, add(spread(scores, before + previous), onward))
                 store(scores, at, left, add(add(incoming, behind), load(scores, at, left)))
 
 
@@ -92,7 +103,7 @@ def _forward_over_few(scores: np.ndarray, offsets: np.ndarray, transitions: np.n
 def _forward_over_many(scores: np.ndarray, offsets: np.ndarray, transitions: np.ndarray) -> None:
     n_tags = len(transitions)
     incoming = np.empty(n_tags, np.float32)
-    legal, worst, best_case = _survey(transitions)
+    successors, worst, best_case = _pruning_bounds(transitions)
     for sentence in range(len(offsets) - 1):
         for token in range(offsets[sentence] + 1, offsets[sentence + 1]):
             before, top, assured = scores[token - 1], FORBIDDEN, FORBIDDEN
@@ -103,10 +114,11 @@ def _forward_over_many(scores: np.ndarray, offsets: np.ndarray, transitions: np.
             for previous in range(n_tags):
                 if before[previous] + best_case[previous] < assured:
                     continue
-                behind, (low, high) = before[previous] - top, legal[previous]
-                moves, into = transitions[previous, low:high], incoming[low:high]
-                for tag in range(len(moves)):
-                    into[tag] = max(into[tag], behind + moves[tag])
+                behind = before[previous] - top
+                low, high = successors[previous]
+                onward, into = transitions[previous, low:high], incoming[low:high]
+                for tag in range(len(onward)):
+                    into[tag] = max(into[tag], behind + onward[tag])
             for tag in range(n_tags):
                 scores[token, tag] += incoming[tag]
 
@@ -126,23 +138,25 @@ def viterbi(
     """
     n_tags = len(start)
     for sentence in range(len(offsets) - 1):
-        for tag in range(n_tags if offsets[sentence] < offsets[sentence + 1] else 0):
-            scores[offsets[sentence], tag] += start[tag]
+        if offsets[sentence] < offsets[sentence + 1]:
+            for tag in range(n_tags):
+                scores[offsets[sentence], tag] += start[tag]
     if n_tags <= _FEW_TAGS:
         _forward_over_few(scores, offsets, transitions)
     else:
         _forward_over_many(scores, offsets, transitions)
-    # Row k has the moves into tag k, and is filled when first needed; the last has those out.
+    # Row k has the transitions into tag k, and the last row those out of the sentence. A row is
+    # filled when it is first needed.
     links, is_filled = np.empty((n_tags + 1, n_tags), np.float32), np.zeros(n_tags + 1, np.bool_)
     classes = np.empty(len(scores), np.intp)  # NumPy would convert any other to index with it
     for sentence in range(len(offsets) - 1):
         first, stop, following = offsets[sentence], offsets[sentence + 1], n_tags
         for token in range(stop - 1, first - 1, -1):
-            for tag in range(0 if is_filled[following] else n_tags):
-                links[following, tag] = (
-                    transitions[tag, following] if following < n_tags else end[tag]
-                )
-            is_filled[following] = True
+            if not is_filled[following]:
+                for tag in range(n_tags):
+                    is_end = following == n_tags
+                    links[following, tag] = end[tag] if is_end else transitions[tag, following]
+                is_filled[following] = True
             best = _best_sum(scores, token, links, following)
             if following < n_tags:
                 classes[token + 1] = class_after[best, following]

@@ -1,26 +1,27 @@
-"""The lookup tables and the convolution over them, with which every tagger network starts.
+"""The lookup tables and the convolution over them, with which every network over tokens starts.
 
-The convolution is linear in each word, so a word's share of each window position is computed once
-for its type. A token then costs one row addition for each position of its window.
+The convolution is linear in each word, so what a word adds from each place of a window, its
+projection, is computed once for its type. A token then costs one row addition for each place.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
 
-from .._encoding.inputs import N_RESERVED, Encoded, Input
+from .._encoding.inputs import N_RESERVED, Bags, Encoded, Input
 from .._encoding.pretrained import Pretrained
+from .._encoding.sentences import Word
 from .._encoding.tokens import TokenEncoder
+from .._networks.operations import Window, widest_margin
+from .._types import Weights
+from .blocks import BLOCK
 from .cache import TypeCache
 from .jit import kernel
 from .products import multiply, panels
 from .spelling import Speller
 from .windows import UNBOUNDED, side_by_side, sum_windows
 
-# Tokens are taken this many at a time, which bounds memory for a sentence of any length.
-BLOCK = 4096
 # For this few new words, reading the kernel costs more than multiplying, and panels read faster.
 _FEW_WORDS = 12
 
@@ -38,81 +39,93 @@ def _sum_bags(
     return sums
 
 
-def _embed(source: Input, encoded: Encoded, weights: Mapping[str, np.ndarray]) -> np.ndarray:
+def embed(source: Input, encoded: Encoded, weights: Weights) -> np.ndarray:
+    """Give one input's part of each token's vector."""
     values = encoded[source.name]
-    if source.kind == "lookup":
-        return weights[f"{source.name}_table/embeddings"].take(values, axis=0)
-    if source.kind == "bag":
-        table = weights[f"{source.name}_table/embeddings"]
+    if isinstance(values, Bags):
+        table = weights[f"{source.layer_name}/embeddings"]
         return _sum_bags(values.offsets, values.ids, values.weights, table)
+    if source.kind == "lookup":
+        return weights[f"{source.layer_name}/embeddings"].take(values, axis=0)
     if isinstance(source, Pretrained) and source.tuned:
-        is_tuned = encoded[source.tuned.name][:, None] >= N_RESERVED
-        values = values + _embed(source.tuned, encoded, weights) * is_tuned
+        is_tuned = np.asarray(encoded[source.tuned.name])[:, None] >= N_RESERVED
+        values = values + embed(source.tuned, encoded, weights) * is_tuned
     if source.width == source.size:
         return values
-    return values @ weights[f"{source.name}_table/kernel"]
+    return values @ weights[f"{source.layer_name}/kernel"]
 
 
-class _Shares:
-    """Turns the inputs that fill a token's vector from ``start`` on into their shares."""
+def _one_centred_kernel(windows: Sequence[Window], weights: Weights) -> np.ndarray:
+    """Join the windows' kernels. A narrower one gets zeros at the places that it does not see."""
+    margin = widest_margin(windows)
+    kernels = [
+        np.pad(weights[f"{name}/kernel"], [(margin - before, margin - after), (0, 0), (0, 0)])
+        for name, before, after, _ in windows
+    ]
+    return np.concatenate(kernels, axis=2)
 
-    def __init__(self, inputs: Sequence[Input], weights: Mapping[str, Any], start: int) -> None:
-        self.end = start + sum(source.width for source in inputs)
-        self.kernel = side_by_side(weights["window/kernel"][:, start : self.end])
-        self._inputs = inputs
-        self._weights = weights
-        self.padding = weights["padding/vector"][start : self.end] @ self.kernel
 
-    def __call__(self, encoded: Encoded) -> np.ndarray:
-        parts = [_embed(source, encoded, self._weights) for source in self._inputs]
-        return np.concatenate(parts, axis=1) @ self.kernel
+def _word_cache(
+    encoder: TokenEncoder, weights: Weights, matrix: np.ndarray, least_rows: int
+) -> TypeCache:
+    # Made on first use, so that fitting and loading do not wait for the compiler.
+    speller = cache(partial(Speller, encoder.spelling_inputs, weights))
+    packed = panels(matrix, np.zeros(matrix.shape[1], np.float32))
+
+    def project(new_words: list[Word], out: np.ndarray) -> None:
+        vectors = speller()(new_words)
+        for source in encoder.pretrained_inputs:
+            encoded = source.encode_words([word or "" for word in new_words])
+            vectors = np.hstack([vectors, embed(source, encoded, weights)])
+        if len(new_words) <= _FEW_WORDS:
+            multiply(vectors, packed, out)
+        else:
+            np.matmul(vectors, matrix, out=out)
+
+    return TypeCache(project, matrix.shape[1], least_rows)
 
 
 class FirstLayer:
-    """Computes the layer's output, clipped to ``bounds``."""
+    """A token's vector holds its word's inputs and then its columns; each has its own matrix."""
 
-    def __init__(
-        self, encoder: TokenEncoder, weights: Mapping[str, Any], bounds: tuple[float, float]
-    ) -> None:
-        window_size = len(weights["window/kernel"])
-        self._margin = window_size // 2
-        self.bounds = bounds
-        self.bias = np.array(weights["window/bias"], ndmin=2)
-        self.words = words = _Shares(encoder.word_inputs, weights, 0)
-        self._columns = _Shares(encoder.token_inputs, weights, words.end)
+    def __init__(self, encoder: TokenEncoder, windows: Sequence[Window], weights: Weights) -> None:
+        joined, padding = _one_centred_kernel(windows, weights), weights["padding/vector"]
+        split = sum(source.width for source in encoder.word_inputs)
+        word_matrix = side_by_side(joined[:, :split])
+        self._column_matrix = side_by_side(joined[:, split:])
+        self._column_padding = padding[split:] @ self._column_matrix
+        self._column_inputs = encoder.token_inputs
+        self._has_words = split > 0
+        self._margin = len(joined) // 2
+        self._weights = weights
+        self.word_padding = padding[:split] @ word_matrix
+        self.bias = np.concatenate([weights[f"{window.name}/bias"] for window in windows])[None]
+        self.cache = _word_cache(encoder, weights, word_matrix, BLOCK + len(joined))
 
-        # Made on first use, so that fitting and loading do not wait for the compiler.
-        speller = cache(partial(Speller, encoder.spelling_inputs, weights))
-        packed = panels(words.kernel, np.zeros_like(words.padding))
-
-        def fill(new_words: list[Any], out: np.ndarray) -> None:
-            vectors = speller()(new_words)
-            for source in encoder.pretrained_inputs:
-                encoded = source.encode_words([word or "" for word in new_words])
-                vectors = np.hstack([vectors, _embed(source, encoded, weights)])
-            if len(new_words) <= _FEW_WORDS:
-                multiply(vectors, packed, out)
-            else:
-                np.matmul(vectors, words.kernel, out=out)
-
-        self.cache = TypeCache(fill, len(words.padding), BLOCK + window_size)
-
-    def blocks(
-        self, words: list[Any], columns: Encoded, offsets: np.ndarray
-    ) -> Iterator[np.ndarray]:
-        """Give (n_tokens, n_units) values, ``BLOCK`` tokens at a time."""
-        for start in range(0, len(words), BLOCK):
-            first = max(start - self._margin, 0)
-            seen = slice(first, start + BLOCK + self._margin)
-            where = offsets, first, (start, min(start + BLOCK, len(words))), 1
-            total = self.bias
-            if columns:
-                shares = self._columns({name: values[seen] for name, values in columns.items()})
-                rows = np.arange(len(shares), dtype=np.int32)
-                bounds = UNBOUNDED if self.words.end else self.bounds
-                total = sum_windows(shares, rows, self._columns.padding, *where, bounds, total)
-            if self.words.end:
-                found = self.cache.lookup(words[seen])
-                total = sum_windows(*found, self.words.padding, *where, self.bounds, total)
-                del found  # or it would keep a full table alive beside the next
-            yield total
+    def __call__(
+        self, words: Sequence[Word], columns: Encoded, offsets: np.ndarray, tokens: range
+    ) -> np.ndarray:
+        """Give (n_tokens, n_units) values for up to ``BLOCK`` tokens."""
+        if not tokens:
+            return self.bias[:0]
+        first = max(tokens.start - self._margin, 0)
+        seen = slice(first, tokens.stop + self._margin)
+        add_windows = partial(
+            sum_windows,
+            offsets=offsets,
+            first=first,
+            tokens=(tokens.start, tokens.stop),
+            dilation=1,
+            bounds=UNBOUNDED,
+        )
+        total = self.bias
+        if self._column_inputs:
+            encoded = {name: values[seen] for name, values in columns.items()}
+            parts = [embed(source, encoded, self._weights) for source in self._column_inputs]
+            projections = np.concatenate(parts, axis=1) @ self._column_matrix
+            rows = np.arange(len(projections), dtype=np.int32)
+            total = add_windows(projections, rows, self._column_padding, base=total)
+        if self._has_words:
+            projections, rows = self.cache.lookup(words[seen])
+            total = add_windows(projections, rows, self.word_padding, base=total)
+        return total

@@ -7,29 +7,30 @@ import numpy as np
 from .decoding import FORBIDDEN, Chain
 from .jit import kernel
 
-# A legal tag or move counts as at most this far below the best, so no product underflows.
+# A legal tag or transition counts as at most this far below the best, so no product underflows.
 _RANGE = 150.0
 _NEGLIGIBLE = 1e-9
 
 
 @kernel
-def _legal_ranges(moves: np.ndarray) -> np.ndarray:
+def _legal_ranges(transitions: np.ndarray) -> np.ndarray:
     """Give each row the range outside which it is zero."""
-    ranges = np.zeros((len(moves), 2), np.uint64)
-    for tag in range(len(moves)):
-        for other in range(len(moves)):
-            if moves[tag, other] > 0:
-                ranges[tag, 0] = ranges[tag, 0] if ranges[tag, 1] else np.uint64(other)
+    ranges = np.zeros((len(transitions), 2), np.uint64)
+    for tag in range(len(transitions)):
+        for other in range(len(transitions)):
+            if transitions[tag, other] > 0:
+                if ranges[tag, 1] == 0:
+                    ranges[tag, 0] = other
                 ranges[tag, 1] = other + 1
     return ranges
 
 
 @kernel
 def _sweep(
-    odds: np.ndarray, offsets: np.ndarray, moves: np.ndarray, step: int
+    odds: np.ndarray, offsets: np.ndarray, transitions: np.ndarray, step: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Give the odds of all paths into each tag from one side, and each token's divisor."""
-    n_tags, ranges = len(moves), _legal_ranges(moves)
+    n_tags, ranges = len(transitions), _legal_ranges(transitions)
     incoming, totals = np.zeros(odds.shape), np.zeros(len(odds))
     for sentence in range(len(offsets) - 1):
         first, last = offsets[sentence], offsets[sentence + 1] - 1
@@ -44,7 +45,7 @@ def _sweep(
             for tag in range(n_tags):
                 share = incoming[token, tag] * odds[token, tag] * scale
                 for other in range(ranges[tag, 0], ranges[tag, 1]):
-                    incoming[following, other] += share * moves[tag, other]
+                    incoming[following, other] += share * transitions[tag, other]
     return incoming, totals
 
 
@@ -52,13 +53,13 @@ def _sweep(
 def _count(
     odds: np.ndarray,
     offsets: np.ndarray,
-    moves: np.ndarray,
+    transitions: np.ndarray,
     forward: np.ndarray,
     backward: np.ndarray,
     weights: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    n_tags, ranges = len(moves), _legal_ranges(moves)
-    by_tag, by_move = np.empty(odds.shape, np.float32), np.zeros(moves.shape)
+    n_tags, ranges = len(transitions), _legal_ranges(transitions)
+    by_tag, by_transition = np.empty(odds.shape, np.float32), np.zeros(transitions.shape)
     onward = np.empty(n_tags)
     for sentence in range(len(offsets) - 1):
         for token in range(offsets[sentence + 1] - 1, offsets[sentence] - 1, -1):
@@ -70,14 +71,14 @@ def _count(
             for tag in range(n_tags):
                 before = forward[token, tag] * odds[token, tag]
                 by_tag[token, tag] = chance = before * backward[token, tag] * scale
-                # The moves out of a tag are together as likely as the tag.
+                # The transitions out of a tag are together as likely as the tag.
                 if token + 1 < offsets[sentence + 1] and chance > _NEGLIGIBLE * weights[token]:
                     share = before / so_far
                     for other in range(ranges[tag, 0], ranges[tag, 1]):
-                        by_move[tag, other] += share * onward[other]
+                        by_transition[tag, other] += share * onward[other]
             for tag in range(n_tags):
                 onward[tag] = odds[token, tag] * backward[token, tag] * scale
-    return by_tag, by_move * moves
+    return by_tag, by_transition * transitions
 
 
 def _odds(scores: np.ndarray, top: np.ndarray, temperature: float) -> np.ndarray:
@@ -99,17 +100,18 @@ class Lattice:
         scores = scores.copy()
         scores[bounds[:-1]] += chain.start
         scores[bounds[1:] - 1] += chain.end
-        tops, best_move = scores.max(axis=1), chain.transitions.max()
+        tops, best_transition = scores.max(axis=1), chain.transitions.max()
         self._odds = _odds(scores, tops[:, None], temperature)
-        self._moves = _odds(chain.transitions, best_move, temperature)
-        self._forward, self._totals = _sweep(self._odds, bounds, self._moves, 1)
-        moved = np.full(len(tops), best_move, float)
-        moved[bounds[:-1]] = 0
-        self._taken_out = (tops + moved) / temperature
+        self._transitions = _odds(chain.transitions, best_transition, temperature)
+        self._forward, self._totals = _sweep(self._odds, bounds, self._transitions, 1)
+        entering = np.full(len(tops), best_transition, float)
+        entering[bounds[:-1]] = 0
+        # The odds are relative to the best tag and transition; the partition adds those back.
+        self._taken_out = (tops + entering) / temperature
 
     @cached_property
     def _backward(self) -> tuple[np.ndarray, np.ndarray]:
-        return _sweep(self._odds, self._bounds, self._moves.T.copy(), -1)
+        return _sweep(self._odds, self._bounds, self._transitions.T.copy(), -1)
 
     def by_sentence(self, terms: np.ndarray) -> np.ndarray:
         sums = np.zeros(len(self._has_tokens))
@@ -126,9 +128,9 @@ class Lattice:
         return joint / joint.sum(axis=1, keepdims=True)
 
     def expected_counts(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Give the marginals of tags and the sum of those of moves, times each token's weight."""
+        """Give each token's tag marginals, and the sum of its transition marginals, weighted."""
         sweeps = self._forward, self._backward[0]
-        return _count(self._odds, self._bounds, self._moves, *sweeps, weights)
+        return _count(self._odds, self._bounds, self._transitions, *sweeps, weights)
 
     def log_run_probabilities(
         self, path: np.ndarray, starts: np.ndarray, ends: np.ndarray
@@ -137,10 +139,11 @@ class Lattice:
 
         Paths are a Markov chain: it is the first tag's marginal times each next tag's chance.
         """
-        (backward, totals), chosen = self._backward, (np.arange(len(path)), path)
+        backward, totals = self._backward
+        chosen = np.arange(len(path)), path
         onward = self._odds[chosen] * backward[chosen]
         steps = np.ones(len(path))
-        steps[1:] = self._moves[path[:-1], path[1:]] * onward[1:] / totals[1:]
+        steps[1:] = self._transitions[path[:-1], path[1:]] * onward[1:] / totals[1:]
         steps[1:] /= backward[chosen][:-1]
         steps[self._bounds[:-1]] = 1
         so_far = np.log(steps).cumsum()

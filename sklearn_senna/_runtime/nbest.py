@@ -24,7 +24,10 @@ def best_paths(best: np.ndarray, chain: Chain, n: int) -> list[tuple[np.ndarray,
     """
     into, order = np.vstack([chain.transitions.T, chain.end]).astype(float), count()
     length, n_tags = best.shape
-    waiting: list[tuple] = [(0.0, next(order), np.full(length + 1, n_tags), length, n_tags)]
+    # Each detour: how far behind it scores, a tie-breaker, the path it leaves, where, and by what.
+    waiting: list[tuple[float, int, np.ndarray, int, int]] = [
+        (0.0, next(order), np.full(length + 1, n_tags), length, n_tags)
+    ]
     found: list[tuple[np.ndarray, float]] = []
     while waiting and len(found) < n:
         behind, _, parent, position, tag = heapq.heappop(waiting)
@@ -38,5 +41,6 @@ def best_paths(best: np.ndarray, chain: Chain, n: int) -> list[tuple[np.ndarray,
         cheapest = np.argpartition(costs, n, None)[:n] if costs.size > n else range(costs.size)
         for place in cheapest:
             if (cost := costs.item(place)) < -FORBIDDEN / 2:
-                heapq.heappush(waiting, (behind + cost, next(order), path, *divmod(place, n_tags)))
+                token, tag = divmod(int(place), n_tags)
+                heapq.heappush(waiting, (behind + cost, next(order), path, token, tag))
     return found

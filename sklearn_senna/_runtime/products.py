@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import kernel
+from .jit import inlined_kernel, kernel
 from .lanes import LANES, aligned, load, multiply_add, spread, store
 
 BLOCK_ROWS = 48  # as many as stay in the nearest cache
@@ -16,7 +16,7 @@ def panels(matrix: np.ndarray, bias: np.ndarray) -> np.ndarray:
     return packed
 
 
-@kernel(inline="always")
+@inlined_kernel
 def _tile(
     values: np.ndarray, packed: np.ndarray, out: np.ndarray, r0: int, p: int, r3: int, q: int
 ) -> None:

@@ -9,6 +9,14 @@ import numpy as np
 from .jit import kernel
 
 
+def convolved_distances(table: np.ndarray, kernel: np.ndarray) -> np.ndarray:
+    """Give ``by_distance``: the convolution over the clipped distances of a window's words."""
+    margin, farthest = len(kernel) // 2, len(table) // 2
+    centres = np.arange(-farthest - margin, farthest + margin + 1)
+    distances = (centres[:, None] + np.arange(-margin, margin + 1)).clip(-farthest, farthest)
+    return np.tensordot(table[distances + farthest], kernel, 2)
+
+
 @kernel
 def max_pool(values: np.ndarray, offsets: np.ndarray, by_distance: np.ndarray) -> np.ndarray:
     reach, n_units = len(by_distance) // 2, values.shape[1]

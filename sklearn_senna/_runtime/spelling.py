@@ -5,14 +5,15 @@ A feature's value is found by a 64-bit hash of its characters.
 """
 
 from codecs import utf_32_le_encode
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from .._encoding.inputs import MISSING, N_RESERVED, UNKNOWN
+from .._encoding.inputs import MISSING, N_RESERVED, UNKNOWN, Lookup, WeightedBag
+from .._encoding.sentences import Word
 from .._encoding.word_features import CASES, LONGEST_SPELLING, MARK, folded_and_symbols
-from .jit import kernel
+from .._types import Weights
+from .jit import inlined_kernel, kernel
 from .lanes import LANES, add, filled, load, prefetch, store
 
 _WORD, _SHAPE, _CASE, _SUFFIX, _PREFIX, _CHARACTERS = range(6)
@@ -35,8 +36,8 @@ def _codes(text: str) -> np.ndarray:
     return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
 
 
-@kernel(inline="always")
-def _hash(feature: int, codes: np.ndarray, start: int, end: int) -> Any:
+@inlined_kernel
+def _hash(feature: int, codes: np.ndarray, start: int, end: int) -> np.int64:
     key = np.uint64(feature + 1) * _MIXER
     for at in range(start, end):
         key = (key ^ np.uint64(codes[at] + 1)) * _MIXER
@@ -44,7 +45,7 @@ def _hash(feature: int, codes: np.ndarray, start: int, end: int) -> Any:
     return np.int64(key >> np.uint64(1)) | 1
 
 
-@kernel(inline="always")
+@inlined_kernel
 def _slot(index: np.ndarray, key: int) -> int:
     """Give the row of ``index``, which pairs hashes with table rows, that has a key or is free."""
     slot = (key >> 1) & (len(index) - 1)
@@ -61,7 +62,7 @@ def _enter(index: np.ndarray, feature: int, codes: np.ndarray, ends: np.ndarray)
         index[slot, 0], index[slot, 1] = key, N_RESERVED + value
 
 
-@kernel(inline="always")
+@inlined_kernel
 def _write_shape(symbols: np.ndarray, start: int, end: int, shape: np.ndarray) -> int:
     size = 0
     for at in range(start, min(end, start + LONGEST_SPELLING)):
@@ -74,7 +75,7 @@ def _write_shape(symbols: np.ndarray, start: int, end: int, shape: np.ndarray) -
     return size
 
 
-@kernel(inline="always")
+@inlined_kernel
 def _case(shape: np.ndarray, size: int) -> int:
     """Give the place in ``CASES``."""
     has_upper = has_lower = False
@@ -133,7 +134,11 @@ def _spell(
     tables: np.ndarray,
     missing: int,
 ) -> np.ndarray:
-    """Each pass asks early for the memory that the next will read."""
+    """Sum the table rows of each word's values. Each pass prefetches what the next will read.
+
+    A row of ``layout`` has a feature's kind, its least and most characters, its width, and where
+    its table starts in ``tables``.
+    """
     found, ends = _members(codes, lengths, layout, index)
     first = 0
     for word in range(len(ends)):
@@ -163,7 +168,7 @@ def _spell(
 
 
 class Speller:
-    def __init__(self, inputs: Sequence[Any], weights: Mapping[str, np.ndarray]) -> None:
+    def __init__(self, inputs: Sequence[Lookup], weights: Weights) -> None:
         n_slots = 2 ** (2 * sum(source.size for source in inputs)).bit_length()
         index = np.tile(np.array([0, UNKNOWN], np.int64), (n_slots, 1))
         layout, tables, start = [], [], 0
@@ -173,15 +178,17 @@ class Speller:
                 values = [chr(CASES.index(value)) for value in values]
             ends = np.cumsum(list(map(len, values)), dtype=np.int64)
             _enter(index, feature, _codes("".join(values)), ends)
-            table = weights[f"{source.name}_table/embeddings"].ravel()
-            tables.append(table * np.float32(source.scale) if source.kind == "bag" else table)
+            table = weights[f"{source.layer_name}/embeddings"].ravel()
+            if isinstance(source, WeightedBag):
+                table = table * np.float32(source.scale)
+            tables.append(table)
             layout.append((*_KINDS[source.name], source.width, start))
             start += len(table)
         tables.append(np.zeros(LANES, np.float32))  # the last row is read a whole value at a time
         self._index = np.array(layout), index, np.concatenate(tables)
 
-    def __call__(self, words: list[Any]) -> np.ndarray:
+    def __call__(self, words: list[Word]) -> np.ndarray:
         """Give the vectors of different words, of which None stands for no word."""
         missing = words.index(None) if None in words else -1
-        text, lengths = folded_and_symbols(words if missing < 0 else [w or "" for w in words])
+        text, lengths = folded_and_symbols([word or "" for word in words])
         return _spell(_codes(text), np.array(lengths), *self._index, missing)

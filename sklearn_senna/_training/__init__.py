@@ -1,3 +1,1 @@
-"""Keras networks, batches, optimisers and the training loop. Importing it loads TensorFlow."""
-
-from .. import layers  # noqa: F401  (first, as it prepares TensorFlow's import)
+"""The one way to fit a network. Only ``in_keras`` loads TensorFlow, and it is imported last."""

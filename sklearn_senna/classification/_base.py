@@ -1,91 +1,55 @@
 """What the classifiers share: labels, weights, early stopping and their engines."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import Any, ClassVar, Self
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import sparray, spmatrix
 from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags as EstimatorTags
+from sklearn.utils.class_weight import compute_class_weight, compute_sample_weight
 
 from .._base import NeuralEstimator, new_rng
 from .._encoding.sentences import check_weights
-from .._encoding.targets import Targets, check_labels
-from .._params import FLAG, Rule, check_params, instance_of, one_of
-from .._runtime.engine import uses_keras
-from .._split import held_out, numbered_groups
+from .._encoding.targets import check_labels, learn_classes
+from .._networks.heads import ClassesHead
+from .._params import FLAG, Rule, check_params, instance_of, one_of, or_automatic
+from .._split import held_out, held_out_by_class, numbered_groups
+from .._training.batches import BatchSource
+from .._training.batches.samples import BatchSize, SampleTargets
+from .._training.fit import Callbacks, fit
+from .._training.objective import Objective
+from .._training.schedule import Schedule
+from .._types import Arrays, Groups, State, Weights
+from ._design import Design, Samples, Scorer
+
+if TYPE_CHECKING:
+    from .._training.in_keras.models import Model
+
+# Texts, or a matrix, as each classifier describes them.
+GivenSamples: TypeAlias = Iterable[Any] | sparray | spmatrix
+# Each class's weight; with several labels, one such dict for each.
+ClassWeight = Mapping[Any, float] | list[dict[int, float]] | str | None
+
+SomeScorer = TypeVar("SomeScorer", bound=Scorer[Design])
 
 
-class Network:
-    """A classifier's network. Its samples are a matrix, or an object array of token lists."""
-
-    weights: Mapping[str, np.ndarray]
-
-    def load(self, weights: Mapping[str, np.ndarray]) -> Self:
-        """Give this network with checked weights, ready to score."""
-        raise NotImplementedError
-
-    def state(self) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def build(self, dropout: float = 0.0, seed: int | None = None) -> Any:
-        """Give a Keras model that maps inputs to scores; one to be trained needs a ``seed``."""
-        raise NotImplementedError
-
-    def automatic(self, samples: Any) -> dict[str, Any]:
-        """Give what "auto" means for each setting of the training."""
-        raise NotImplementedError
-
-    def batches(
-        self, samples: Any, labels: dict[str, np.ndarray], settings: Any, rng: np.random.Generator
-    ) -> Callable[[], Iterator[Any]]:
-        raise NotImplementedError
-
-    def inputs(self, samples: Any) -> dict[str, np.ndarray]:
-        raise NotImplementedError
-
-    def n_inputs(self, samples: Any) -> np.ndarray:
-        """Give each sample's number of tokens or of features."""
-        raise NotImplementedError
-
-    def numpy_scores(self, samples: Any) -> np.ndarray:
-        raise NotImplementedError
-
-    def to_keras(self) -> Any:
-        from .._training.weights import set_weights
-
-        set_weights(model := self.build(), self.weights)
-        return model
-
-    def scores(self, samples: Any, engine: str) -> np.ndarray:
-        if not (samples.shape[0] and uses_keras(engine, lambda: self.n_inputs(samples).sum())):
-            return self.numpy_scores(samples)
-        from .._training.inference import similar_lengths
-
-        groups = list(similar_lengths(np.maximum(self.n_inputs(samples), 1)))
-        scores = np.vstack([self._keras_scorer(self.inputs(samples[own])) for own in groups])
-        return scores[np.concatenate(groups).argsort()]
-
-    @cached_property
-    def _keras_scorer(self) -> Callable[[Mapping[str, np.ndarray]], np.ndarray]:
-        from .._training.inference import traced
-
-        return traced(self.to_keras())
+class Plan(NamedTuple):
+    objective: Objective
+    batches: BatchSource
+    schedule: Schedule
 
 
-def _held_out(y: np.ndarray, groups: Any, fraction: float, rng: np.random.Generator) -> np.ndarray:
-    if groups is not None or y.ndim > 1:
-        return held_out(np.arange(len(y)) if groups is None else groups, fraction, rng)
-    # Evenly along the samples sorted by class, so that each class gives its share.
-    order = rng.permutation(len(y))
-    order = order[y[order].argsort(kind="stable")]
-    n_held = min(max(1, round(fraction * len(y))), len(y) - 1)
-    return np.isin(
-        np.arange(len(y)), order[((np.arange(n_held) + 0.5) * len(y) // n_held).astype(int)]
-    )
+def _accuracy(design: Design, samples: Samples, y: np.ndarray, weights: Weights) -> float:
+    scores = design.with_weights(weights).numpy_scores(samples)
+    return float(accuracy_score(y, design.head.decode(scores)))
 
 
-class NeuralClassifier(ClassifierMixin, NeuralEstimator):
+class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralEstimator._rules,
         "label_smoothing": NeuralEstimator._rules["dropout"],
@@ -93,26 +57,26 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator):
         "class_weight": one_of(None, "balanced") | instance_of(dict, list, description="a dict"),
     }
 
-    def _learn_reading(self, X: Any) -> Any:
+    def _learn_reading(self, X: GivenSamples) -> Samples:
         """Set the fitted attributes that ``_read`` needs, and give the samples."""
         raise NotImplementedError
 
-    def _read(self, X: Any, name: str = "X") -> Any:
+    def _read(self, X: GivenSamples, name: str = "X") -> Samples:
         raise NotImplementedError
 
-    def _design(self, samples: Any, n_outputs: int) -> Network:
+    def _design(self, samples: Samples, head: ClassesHead) -> Design:
         raise NotImplementedError
 
     def fit(
         self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
+        X: GivenSamples,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
         *,
-        groups: Any = None,
-        X_val: Any = None,
-        y_val: Any = None,
-        keras_callbacks: Sequence[Any] | None = None,
+        groups: Groups | None = None,
+        X_val: GivenSamples | None = None,
+        y_val: ArrayLike | None = None,
+        keras_callbacks: Callbacks = None,
     ) -> Self:
         """Train a new network.
 
@@ -124,7 +88,7 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator):
         X : samples
             As the class describes them.
         y : array-like of shape (n_samples,) or (n_samples, n_labels)
-            Each sample's class, or flags of 0 and 1 for its labels.
+            Each sample's class, or an indicator matrix of its labels.
         sample_weight : array-like of shape (n_samples,), optional
             Each sample's weight in the loss.
         groups : array-like of shape (n_samples,), optional
@@ -144,40 +108,35 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator):
         draft, rng = self._draft(), new_rng(self.random_state)
         samples = draft._learn_reading(X)
         y = check_labels(y, samples.shape[0])
-        targets, validation = Targets.learn(y), None
-        weights = self._weights(targets, y, sample_weight)
-        groups = None if groups is None else numbered_groups(groups, len(y))
-        stops = X_val is not None if self.early_stopping == "auto" else self.early_stopping
-        kept = weights > 0
+        head = ClassesHead(learn_classes(y), is_multilabel=y.ndim > 1)
+        weights = self._weights(head, y, sample_weight)
+        numbers = None if groups is None else numbered_groups(groups, len(y))
+        stopping = self._stopping(has_validation=X_val is not None)
+        kept, validation = weights > 0, None
         if X_val is not None:
-            X_val = draft._read(X_val, "X_val")
-            validation = X_val, check_labels(y_val, X_val.shape[0], "y_val")
-        elif stops:
-            held = _held_out(y, groups, self.validation_fraction, rng)
+            samples_val = draft._read(X_val, "X_val")
+            validation = samples_val, check_labels(y_val, samples_val.shape[0], "y_val")
+        elif stopping:
+            if numbers is None and not head.is_multilabel:
+                held = held_out_by_class(y, stopping.fraction, rng)
+            else:
+                numbers = np.arange(len(y)) if numbers is None else numbers
+                held = held_out(numbers, stopping.fraction, rng)
             validation, kept = (samples[held], y[held]), kept & ~held
         if not kept.all():
             samples, y, weights = samples[kept], y[kept], weights[kept]
-        network = draft._design(samples, targets.n_outputs)
-        labels = {"targets": targets.encode(y), "sample_weights": weights / weights.mean()}
-
-        def validate(weights: Mapping[str, np.ndarray]) -> float:
-            assert validation is not None
-            scores = network.load(weights).numpy_scores(validation[0])
-            return float(accuracy_score(validation[1], targets.decode(scores)))
-
-        from .._training.classifiers import Trainer
-
-        settings = self._settings(network, samples, targets)
-        fitted = Trainer(network, targets, settings, stops, rng).run(
-            network.batches(samples, labels, settings, rng),
-            validation and validate,
-            keras_callbacks or (),
-        )
-        self._take_over(draft, network, targets, fitted)
+        design = draft._design(samples, head)
+        labels = SampleTargets(head.targets(y), weights / weights.mean())
+        objective, batches, schedule = self._plan(design, samples, labels, rng)
+        if validation is not None:
+            objective = replace(objective, validate=partial(_accuracy, design, *validation))
+        schedule = replace(schedule, stopping=stopping)
+        fitted = fit([objective], [batches], schedule, rng, keras_callbacks)
+        self._take_over(draft, design, fitted.attributes())
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Give each sample's likeliest class, or flags for its labels.
+    def predict(self, X: GivenSamples) -> np.ndarray:
+        """Give each sample's likeliest class, or an indicator matrix of its labels.
 
         Parameters
         ----------
@@ -189,9 +148,9 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator):
         ndarray of shape (n_samples,) or (n_samples, n_labels)
         """
         scores = self._scores(X)
-        return self._targets.decode(scores)
+        return self._head.decode(scores)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: GivenSamples) -> np.ndarray:
         """Give the probability of each class, or of each label.
 
         Parameters
@@ -205,9 +164,9 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator):
             Columns follow ``classes_``.
         """
         scores = self._scores(X)
-        return self._targets.probabilities(scores)
+        return self._head.probabilities(scores)
 
-    def to_keras(self) -> Any:
+    def to_keras(self) -> "Model":
         """Build a Keras model with a copy of the fitted weights.
 
         Returns
@@ -215,9 +174,9 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator):
         keras.Model
             It maps :meth:`encode`'s arrays to the scores under the softmax or sigmoid.
         """
-        return self._fitted_runtime().to_keras()
+        return self._fitted_runtime().keras_engine.model()
 
-    def encode(self, X: Any) -> dict[str, np.ndarray]:
+    def encode(self, X: GivenSamples) -> Arrays:
         """Give the inputs of :meth:`to_keras`'s model, padded to the longest sample.
 
         Parameters
@@ -230,44 +189,65 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator):
         dict of str to ndarray
             One row a sample.
         """
-        return self._fitted_runtime().inputs(self._read(X))
+        return self._fitted_runtime().design.keras_inputs(self._read(X))
 
     @property
-    def _targets(self) -> Targets:
-        return Targets(self.classes_, self.is_multilabel_)
+    def _head(self) -> ClassesHead:
+        return ClassesHead(self.classes_, self.is_multilabel_)
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _scores(self, X: GivenSamples) -> np.ndarray:
         return self._fitted_runtime().scores(self._read(X), self.engine)
 
     def _draft(self) -> Self:
         """Give an unfitted twin to work on, so that a failed call changes nothing here."""
         return type(self)(**self.get_params(deep=False))
 
-    def _take_over(
-        self, draft: Self, network: Network, targets: Targets, trained: dict[str, Any]
-    ) -> None:
+    def _take_over(self, draft: Self, design: Design, trained: State) -> None:
         read = {name: value for name, value in vars(draft).items() if name.endswith("_")}
-        labels = {"classes_": targets.classes, "is_multilabel_": targets.is_multilabel}
-        self._adopt(read | labels | network.state() | trained)
+        labels = {"classes_": design.head.classes, "is_multilabel_": design.head.is_multilabel}
+        self._adopt(read | labels | design.state() | trained)
         if "feature_names_in_" not in read:
             self.__dict__.pop("feature_names_in_", None)
 
-    def _weights(self, targets: Targets, y: np.ndarray, sample_weight: Any) -> np.ndarray:
+    def _weights(
+        self, head: ClassesHead, y: np.ndarray, sample_weight: ArrayLike | None
+    ) -> np.ndarray:
         weights = check_weights(sample_weight, len(y), "sample")
-        if not ((by_class := targets.weights(y, self.class_weight)) >= 0).all():
-            raise ValueError(f"class_weight must be at least 0, but is {self.class_weight}.")
-        if not (weights := weights * by_class).any():
+        if self.class_weight is not None:
+            if head.is_multilabel:
+                factors = compute_sample_weight(self.class_weight, y)
+            else:
+                by_class = compute_class_weight(self.class_weight, classes=head.classes, y=y)
+                factors = by_class[np.searchsorted(head.classes, y)]
+            if not (factors >= 0).all():
+                raise ValueError(f"class_weight must be at least 0, but is {self.class_weight}.")
+            weights = weights * factors
+        if not weights.any():
             raise ValueError("sample_weight and class_weight give every sample a weight of zero.")
         return weights
 
-    def _settings(self, network: Network, samples: Any, targets: Targets) -> dict[str, Any]:
-        params, automatic = self.get_params(deep=False), network.automatic(samples)
-        if targets.is_multilabel:  # smoothing would drown the rare labels
-            automatic["label_smoothing"] = 0.0
-        chosen = {name: value for name, value in automatic.items() if params[name] == "auto"}
-        return params | chosen | {"has_own_batch_size": self.batch_size != "auto"}
+    def _plan(
+        self, design: Design, samples: Samples, labels: SampleTargets, rng: np.random.Generator
+    ) -> Plan:
+        """Settle every "auto" of the training."""
+        defaults = design.defaults(samples)
+        # With several labels, smoothing would drown the rare ones.
+        smoothing = 0.0 if design.head.is_multilabel else defaults.label_smoothing
+        network = design.network(float(or_automatic(self.label_smoothing, smoothing)))
+        dropout = or_automatic(self.dropout, defaults.dropout)
+        size = BatchSize(
+            or_automatic(self.batch_size, defaults.batch_size), self.batch_size == "auto"
+        )
+        schedule = Schedule(
+            self.solver,
+            float(or_automatic(self.learning_rate_init, defaults.learning_rate)),
+            n_epochs=int(or_automatic(self.max_iter, defaults.max_iter)),
+            verbose=bool(self.verbose),
+        )
+        objective = Objective(network, dropout, seed=int(rng.integers(2**31)))
+        return Plan(objective, design.batches(samples, labels, size, dropout, rng), schedule)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> State:
         state = super().__getstate__()
         if isinstance(weights := self.class_weight, dict):  # skops loses the key False, but not 0
             state["class_weight"] = {
@@ -275,7 +255,7 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator):
             }
         return state
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
         return tags

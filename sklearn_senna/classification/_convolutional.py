@@ -1,23 +1,30 @@
 """The ConvolutionalClassifier estimator."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Hashable, Iterable, Sequence
+from typing import ClassVar
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils import Tags as EstimatorTags
 
 from .._encoding.documents import check_documents, check_text
 from .._encoding.sentences import Tokens, is_sequence
 from .._encoding.tokens import TokenEncoder
 from .._encoding.word_features import check_word_features
+from .._networks.backbones import FilterBackbone
+from .._networks.heads import ClassesHead
+from .._networks.network import TokenNetwork
+from .._networks.operations import Window
 from .._params import FEATURE_NAMES, FLAG, SIZES, Rule, check_argument, one_of, whole
-from ..text._tokenizer import TOKENIZER, Tokenizer, as_tokenizer, token_lists
-from ..vectors import loaded_vectors
-from ._base import NeuralClassifier
-from ._text_network import TextNetwork
+from .._types import Auto, Document, Seed
+from ..text._tokenizer import TOKENIZER, GivenTokenizer, Tokenizer, as_tokenizer, token_lists
+from ..vectors import GivenVectors, loaded_vectors
+from ._base import ClassWeight, GivenSamples, NeuralClassifier
+from ._design import Samples
+from ._texts import TextDesign, TextScorer
 
 
-class ConvolutionalClassifier(NeuralClassifier):
+class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
     """A convolutional network over the words of a text, after Kim (2014).
 
     Filters of several widths slide over the word vectors, each keeps its largest value, and a
@@ -101,23 +108,23 @@ class ConvolutionalClassifier(NeuralClassifier):
         activation: str = "relu",
         pooling: str = "max",
         embedding_size: int = 64,
-        word_vectors: Any = None,
+        word_vectors: GivenVectors = None,
         fine_tune_vectors: bool = False,
         word_features: Sequence[str] | None = ("case", "prefix5"),
-        tokenizer: Any = None,
-        class_weight: Any = None,
-        dropout: float | str = "auto",
-        label_smoothing: float | str = "auto",
+        tokenizer: GivenTokenizer = None,
+        class_weight: ClassWeight = None,
+        dropout: float | Auto = "auto",
+        label_smoothing: float | Auto = "auto",
         solver: str = "adam",
-        learning_rate_init: float | str = "auto",
-        batch_size: int | str = "auto",
-        max_iter: int | str = "auto",
-        early_stopping: bool | str = "auto",
+        learning_rate_init: float | Auto = "auto",
+        batch_size: int | Auto = "auto",
+        max_iter: int | Auto = "auto",
+        early_stopping: bool | Auto = "auto",
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         tol: float = 1e-4,
         engine: str = "auto",
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
         verbose: bool | int = False,
     ) -> None:
         self.window_sizes = window_sizes
@@ -144,7 +151,9 @@ class ConvolutionalClassifier(NeuralClassifier):
         self.random_state = random_state
         self.verbose = verbose
 
-    def explain(self, X: Any, n: int = 5, *, label: Any = None) -> list[list[tuple[str, float]]]:
+    def explain(
+        self, X: Iterable[Document], n: int = 5, *, label: Hashable = None
+    ) -> list[list[tuple[str, float]]]:
         """Give the phrases that spoke most for each text's predicted class.
 
         The scores are a sum over filters, and each filter's part goes to the window where it was
@@ -165,18 +174,18 @@ class ConvolutionalClassifier(NeuralClassifier):
             For each text, phrases as they stand in it, strongest first. A weight is what the
             phrase adds to the class's score, less the mean over classes where there is a softmax.
         """
-        network, documents, targets = self._fitted_runtime(), check_documents(X), self._targets
+        scorer, documents, head = self._fitted_runtime(), check_documents(X), self._head
         check_argument("n", n, whole(1))
         classes, samples = self.classes_.tolist(), self._read(documents)
         if label is not None and label not in classes:
             raise ValueError(f"label is {label!r}, which is not among the classes {classes}.")
-        directions = np.eye(len(classes)) - targets.is_softmax / len(classes)
-        directions = directions if targets.n_outputs == len(classes) else np.array([[-1], [1]])
-        likeliest = targets.probabilities(network.numpy_scores(samples)).argmax(axis=1)
+        directions = _class_directions(head)
+        likeliest = head.probabilities(scorer.numpy_scores(samples)).argmax(axis=1)
         explanations = []
         for document, words, best in zip(documents, samples, likeliest, strict=True):
             direction = directions[best if label is None else classes.index(label)]
-            phrases = _phrases(network.shares(words, direction), self.network_["window_sizes"], n)
+            contributions = scorer.contributions(words, direction)
+            phrases = _phrases(contributions, scorer.design.base.backbone.windows, n)
             if isinstance(document, str):
                 at = self.tokenizer_.offsets(document)
                 quoted = [(document[at[a][0] : at[b - 1][1]], share) for a, b, share in phrases]
@@ -186,7 +195,7 @@ class ConvolutionalClassifier(NeuralClassifier):
             explanations.append(quoted)
         return explanations
 
-    def _learn_reading(self, X: Any) -> np.ndarray:
+    def _learn_reading(self, X: GivenSamples) -> np.ndarray:
         documents = check_documents(X)
         texts = [check_text(d, index) for index, d in enumerate(documents) if not is_sequence(d)]
         tokenizer = as_tokenizer(self.tokenizer)
@@ -194,14 +203,14 @@ class ConvolutionalClassifier(NeuralClassifier):
         self.tokenizer_ = tokenizer if is_frozen or not texts else clone(tokenizer).fit(texts)
         return self._read(documents)
 
-    def _read(self, X: Any, name: str = "X") -> np.ndarray:
+    def _read(self, X: GivenSamples, name: str = "X") -> np.ndarray:
         samples = token_lists(X, self.tokenizer_, name)
         return np.fromiter(samples, object, len(samples))
 
     def _tokenizer(self) -> Tokenizer:
         return self.tokenizer_
 
-    def _design(self, samples: np.ndarray, n_outputs: int) -> TextNetwork:
+    def _design(self, samples: Samples, head: ClassesHead) -> TextDesign:
         if not (tokens := Tokens(list(samples), "word")):
             raise ValueError(
                 "empty vocabulary: no training text has a token. Are all its words stop words?"
@@ -213,36 +222,51 @@ class ConvolutionalClassifier(NeuralClassifier):
             word_vectors=loaded_vectors(self.word_vectors),
             fine_tune_vectors=self.fine_tune_vectors,
         )
-        description = {
-            "window_sizes": np.unique(self.window_sizes).tolist(),
-            "n_filters": int(self.n_filters),
-            "activation": str(self.activation),
-            "pooling": str(self.pooling),
-            "n_outputs": n_outputs,
-        }
-        return TextNetwork(description, encoder)
+        backbone = FilterBackbone(
+            np.unique(self.window_sizes).tolist(),
+            int(self.n_filters),
+            str(self.activation),
+            str(self.pooling),
+        )
+        return TextDesign(TokenNetwork(encoder, backbone, head))
 
-    def _build_runtime(self) -> TextNetwork:
-        return TextNetwork(self.network_, TokenEncoder.restore(self.encoder_)).load(self.weights_)
+    def _build_runtime(self) -> TextScorer:
+        encoder, backbone = (
+            TokenEncoder.restore(self.encoder_),
+            FilterBackbone.restore(self.network_),
+        )
+        return TextDesign(TokenNetwork(encoder, backbone, self._head)).with_weights(self.weights_)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array, tags.input_tags.string = False, True
         return tags
 
 
-def _phrases(shares: np.ndarray, sizes: list[int], n: int) -> list[tuple[int, int, float]]:
+def _class_directions(head: ClassesHead) -> np.ndarray:
+    """Give for each class the combination of outputs that speaks for it."""
+    n_classes = len(head.classes)
+    if head.is_softmax:
+        return np.eye(n_classes) - 1 / n_classes
+    return np.eye(n_classes) if head.is_multilabel else np.array([[-1], [1]])
+
+
+def _phrases(
+    contributions: np.ndarray, windows: list[Window], n: int
+) -> list[tuple[int, int, float]]:
     """Give the extents and weights of the strongest windows that do not overlap."""
-    owners = np.full(len(shares), -1)
-    phrases: list[list[Any]] = []
-    places = np.flatnonzero(shares)
-    for place in places[np.argsort(-shares.flat[places], kind="stable")].tolist():
-        position, size = place // len(sizes), sizes[place % len(sizes)]
-        start, end = max(position - (size - 1) // 2, 0), min(position + size // 2 + 1, len(shares))
-        if taken := [owner for owner in owners[start:end].tolist() if owner >= 0]:
-            phrases[min(taken)][2] += shares.item(place)
+    owners = np.full(len(contributions), -1)  # each token's phrase
+    extents: list[tuple[int, int]] = []
+    weights: list[float] = []
+    places = np.flatnonzero(contributions)
+    for place in places[np.argsort(-contributions.flat[places], kind="stable")].tolist():
+        position, window = place // len(windows), windows[place % len(windows)]
+        start, end = max(position - window.before, 0), min(position + window.after + 1, len(owners))
+        if overlapped := [owner for owner in owners[start:end].tolist() if owner >= 0]:
+            weights[min(overlapped)] += contributions.item(place)
         else:
-            owners[start:end] = len(phrases)
-            phrases.append([start, end, shares.item(place)])
-    strongest = sorted(phrases, key=lambda phrase: -phrase[2])[:n]
-    return [(start, end, weight) for start, end, weight in strongest if weight > 0]
+            owners[start:end] = len(extents)
+            extents.append((start, end))
+            weights.append(contributions.item(place))
+    strongest = sorted(zip(extents, weights, strict=True), key=lambda pair: -pair[1])[:n]
+    return [(start, end, weight) for (start, end), weight in strongest if weight > 0]

@@ -1,20 +1,29 @@
 """The FeedForwardClassifier estimator."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from dataclasses import replace
+from typing import ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
+from sklearn.utils import Tags as EstimatorTags
 from sklearn.utils.validation import validate_data
 
 from .._base import new_rng
-from .._encoding.targets import Targets, check_labels
+from .._encoding.targets import check_labels, learn_classes
+from .._networks.heads import ClassesHead
+from .._networks.matrix import MatrixNetwork
 from .._params import SIZES, Rule, check_params, one_of, whole
-from ._base import NeuralClassifier
-from ._matrix_network import MatrixNetwork
+from .._training.batches.samples import SampleTargets
+from .._training.fit import new_trainer
+from .._types import Auto, Seed
+from ._base import ClassWeight, GivenSamples, NeuralClassifier
+from ._design import Samples
+from ._matrices import MatrixDesign, MatrixScorer, OngoingTraining
 
 
-class FeedForwardClassifier(NeuralClassifier):
+class FeedForwardClassifier(NeuralClassifier[MatrixScorer]):
     """A feed-forward network over a sparse or dense matrix, such as a vectoriser gives.
 
     A sparse ``X`` is never made dense: each step reads and updates only the first layer's rows
@@ -49,7 +58,7 @@ class FeedForwardClassifier(NeuralClassifier):
     classes_ : ndarray of shape (n_classes,)
         The classes, or the numbers of the labels.
     is_multilabel_ : bool
-        Whether ``y`` was a matrix of flags.
+        Whether ``y`` was an indicator matrix.
     n_features_in_, feature_names_in_
         As in scikit-learn.
     network_, weights_, loss_curve_, n_iter_, validation_scores_, best_validation_score_
@@ -76,19 +85,19 @@ class FeedForwardClassifier(NeuralClassifier):
         *,
         hidden_layer_sizes: Sequence[int] | int = (100,),
         activation: str = "relu",
-        class_weight: Any = None,
-        dropout: float | str = "auto",
-        label_smoothing: float | str = "auto",
+        class_weight: ClassWeight = None,
+        dropout: float | Auto = "auto",
+        label_smoothing: float | Auto = "auto",
         solver: str = "adam",
-        learning_rate_init: float | str = "auto",
-        batch_size: int | str = "auto",
-        max_iter: int | str = "auto",
-        early_stopping: bool | str = "auto",
+        learning_rate_init: float | Auto = "auto",
+        batch_size: int | Auto = "auto",
+        max_iter: int | Auto = "auto",
+        early_stopping: bool | Auto = "auto",
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         tol: float = 1e-4,
         engine: str = "auto",
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
         verbose: bool | int = False,
     ) -> None:
         self.hidden_layer_sizes = hidden_layer_sizes
@@ -108,7 +117,13 @@ class FeedForwardClassifier(NeuralClassifier):
         self.random_state = random_state
         self.verbose = verbose
 
-    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+    def partial_fit(
+        self,
+        X: GivenSamples,
+        y: ArrayLike,
+        classes: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
         """Train for one epoch at a steady rate, from the fitted weights if there are any.
 
         The optimiser's state is kept from call to call, but is not saved with the classifier.
@@ -129,41 +144,39 @@ class FeedForwardClassifier(NeuralClassifier):
             raise ValueError(
                 "class_weight='balanced' needs all of y; give partial_fit a dict of weights."
             )
-        earlier: Any = getattr(self, "_runtime", None)
+        earlier: MatrixScorer | None = getattr(self, "_runtime", None)
         draft = self if earlier else self._draft()
         samples = self._read(X) if earlier else draft._learn_reading(X)
         y = check_labels(y, samples.shape[0])
-        targets = self._targets if earlier else Targets.learn(y, classes)
-        if y.ndim == 1 and classes is not None and set(classes) != set(targets.classes):
-            raise ValueError(
-                f"classes are {classes}, but were {targets.classes} in the first call."
-            )
-        labels = {"targets": targets.encode(y)}
-        labels["sample_weights"] = self._weights(targets, y, sample_weight)
-        network = earlier or draft._design(samples, targets.n_outputs)
-        settings = self._settings(network, samples, targets) | {"max_iter": 1, "is_steady": True}
+        head = self._head if earlier else ClassesHead(learn_classes(y, classes), y.ndim > 1)
+        if y.ndim == 1 and classes is not None and set(np.ravel(classes)) != set(head.classes):
+            raise ValueError(f"classes are {classes!r}, but were {head.classes} in the first call.")
+        labels = SampleTargets(head.targets(y), self._weights(head, y, sample_weight))
+        design = earlier.design if earlier else draft._design(samples, head)
 
-        from .._training.classifiers import Trainer
-
-        # Taken out, so that after a failure the next call starts from the fitted weights.
-        params, trainer = vars(network).pop("kept", (None, None))
-        if params != repr(self.get_params()):
-            trainer = Trainer(network, targets, settings, False, new_rng(self.random_state))
-        fitted = trainer.run(network.batches(samples, labels, settings, trainer.rng), None, ())
-        if earlier:
-            fitted["loss_curve_"] = self.loss_curve_ + fitted["loss_curve_"]
-            fitted["n_iter_"] += self.n_iter_
-        self._take_over(draft, network, targets, fitted)
-        self._runtime.kept = repr(self.get_params()), trainer
+        params, ongoing = repr(self.get_params()), None
+        if earlier:  # taken out, so that after a failure the next call starts from the weights
+            ongoing, earlier.ongoing = earlier.ongoing, None
+        if ongoing is not None and ongoing.params != params:
+            ongoing = None
+        rng = ongoing.rng if ongoing else new_rng(self.random_state)
+        objective, batches, schedule = self._plan(design, samples, labels, rng)
+        if ongoing is None:
+            objective = replace(objective, weights=earlier.weights if earlier else None)
+            trainer = new_trainer([objective], replace(schedule, n_epochs=1, is_steady=True), rng)
+            ongoing = OngoingTraining(params, trainer, rng)
+        fitted = ongoing.trainer.run([batches]).attributes()
+        self._take_over(draft, design, self._continued(fitted) if earlier else fitted)
+        self._runtime.ongoing = ongoing
         return self
 
-    def _learn_reading(self, X: Any) -> Any:
+    def _learn_reading(self, X: GivenSamples) -> Samples:
         return self._matrix(X, reset=True)
 
-    def _read(self, X: Any, name: str = "X") -> Any:
+    def _read(self, X: GivenSamples, name: str = "X") -> Samples:
         return self._matrix(X, reset=False)
 
-    def _matrix(self, X: Any, *, reset: bool) -> Any:
+    def _matrix(self, X: GivenSamples, *, reset: bool) -> Samples:
         is_column = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
         if isinstance(X, str) or (is_column and isinstance(next(iter(X), None), str)):
             raise ValueError(
@@ -173,13 +186,14 @@ class FeedForwardClassifier(NeuralClassifier):
         X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float32)
         return csr_array(X) if issparse(X) else X
 
-    def _design(self, samples: Any, n_outputs: int) -> MatrixNetwork:
-        return MatrixNetwork.design(samples, self.hidden_layer_sizes, self.activation, n_outputs)
+    def _design(self, samples: Samples, head: ClassesHead) -> MatrixDesign:
+        return MatrixDesign.learn(samples, self.hidden_layer_sizes, self.activation, head)
 
-    def _build_runtime(self) -> MatrixNetwork:
-        return MatrixNetwork(self.network_).load(self.weights_)
+    def _build_runtime(self) -> MatrixScorer:
+        network = MatrixNetwork.restore(self.network_, self._head)
+        return MatrixDesign(network).with_weights(self.weights_)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from .._streams import answer_stream
-from ..tags import Entity, Span, predicate_samples, spans_to_tags, tags_to_spans
+from .._types import Tag
+from ..tags import Span, predicate_samples, spans_to_tags, tags_to_spans
 from ..text._tokenizer import Split, Tokenizer
 from ._models import Layer
 from ._texts import Text
@@ -19,17 +19,14 @@ Spans = list[tuple[Span, float]]
 
 @dataclass
 class Sentence:
-    words: list[str]
-    extents: list[tuple[int, int]]
-    tags: dict[str, list[Any]] = field(default_factory=dict)
+    split: Split
+    tags: dict[str, Sequence[Tag]] = field(default_factory=dict)
     spans: dict[str, Spans] = field(default_factory=dict)
     frames: list[Spans] | None = None  # each predicate's roles, if some layer finds them
 
-    def entities(self, text: str, spans: Spans) -> list[Entity]:
-        found = [
-            (self.extents[s.start][0], self.extents[s.end - 1][1], s.label, p) for s, p in spans
-        ]
-        return [Entity(a, b, label, text[a:b], round(p, 4)) for a, b, label, p in found]
+    @property
+    def words(self) -> list[str]:
+        return self.split.tokens
 
 
 class Analyser:
@@ -44,7 +41,7 @@ class Analyser:
         self._tokenizer = tokenizer
 
     def __call__(self, texts: list[Text]) -> list[list[Sentence]]:
-        documents = [[Sentence(*split) for split in own] for own in self._split(texts)]
+        documents = [[Sentence(split) for split in own] for own in self._split(texts)]
         for document in documents:
             longest = max((len(sentence.words) for sentence in document), default=0)
             if self._roles and longest > MOST_TOKENS_FOR_ROLES:
@@ -55,7 +52,7 @@ class Analyser:
         sentences = [sentence for document in documents for sentence in document]
         words = [sentence.words for sentence in sentences]
         for layer in self._layers:
-            X, scheme = layer.features(words), layer.tagger.tag_scheme_
+            X, scheme = layer.stages.with_features(words), layer.tagger.tag_scheme_
             answers = layer.tagger.predict_spans(X) if scheme else layer.tagger.predict(X)
             for sentence, own in zip(sentences, answers, strict=True):
                 if scheme:
@@ -75,7 +72,9 @@ class Analyser:
 
     @staticmethod
     def _add_roles(sentences: list[Sentence], finder: Layer, roles: Layer) -> None:
-        found = finder.tagger.predict(finder.features([sentence.words for sentence in sentences]))
+        found = finder.tagger.predict(
+            finder.stages.with_features([sentence.words for sentence in sentences])
+        )
         predicates = list(map(tags_to_spans, found))
         samples = (
             sample
@@ -84,7 +83,9 @@ class Analyser:
             for sample in predicate_samples([sentence.words], [[predicate]])
         )
         frames = answer_stream(
-            samples, _BATCH_TOKENS, lambda X, _: roles.tagger.predict_spans(roles.features(X))
+            samples,
+            _BATCH_TOKENS,
+            lambda X, _: roles.tagger.predict_spans(roles.stages.with_features(X)),
         )
         for sentence, own in zip(sentences, predicates, strict=True):
             sentence.frames = [next(frames) for _ in own]

@@ -10,6 +10,8 @@ from .. import __version__
 from ._terminal import printable
 
 _READY = "en_upos, en_xpos, en_chunks, en_predicates or en_roles"
+# A parser's ``add_argument``.
+_Add = Callable[..., argparse.Action]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -44,16 +46,16 @@ def _encoding(name: str) -> str:
         raise argparse.ArgumentTypeError(f"{name!r} is no text encoding") from None
 
 
-def _pairs(add: Callable[..., Any], flag: str, help: str, metavar: str = "NAME=VALUE") -> None:
+def _pairs(add: _Add, flag: str, help: str, metavar: str = "NAME=VALUE") -> None:
     add(flag, type=_setting, action="append", default=[], metavar=metavar, help=help)
 
 
-def _text_options(add: Callable[..., Any]) -> None:
+def _text_options(add: _Add) -> None:
     add("--encoding", type=_encoding, default="utf-8", help="of the input (default: utf-8)")
     add("--tokenizer", choices=["words", "whitespace", "characters"], help="splits raw text")
 
 
-def _model_options(add: Callable[..., Any]) -> None:
+def _model_options(add: _Add) -> None:
     add("--trusted", action="append", default=[], metavar="NAME", help="a function in the model")
     add("--pickle", action="store_true", help="open joblib model files, which can run any code")
 
@@ -73,7 +75,7 @@ def _corpus_options(command: argparse.ArgumentParser) -> None:
     _pairs(add, "--read", "any other argument of the reader, such as text_key=body")
 
 
-def _training_options(add: Callable[..., Any], estimator: str) -> None:
+def _training_options(add: _Add, estimator: str) -> None:
     _pairs(add, "--set", f"a parameter of {estimator}, such as max_iter=20")
     add("--seed", type=int, default=0, help="the random_state (default: 0)")
 

@@ -4,35 +4,36 @@ import json
 import tempfile
 import warnings
 from argparse import Namespace
-from itertools import accumulate
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from .._encoding.predicates import PREDICATE_COLUMN
+from .._types import FilePath, Sentence, Tags
 from ..io import write_annotations, write_conll
 from ..io._text import replace_file
-from ..tags import Entity, convert_tags, detect_scheme, tags_to_spans
+from ..tags import Entity, Span, convert_tags, detect_scheme, tags_to_spans
+from ..text._tokenizer import Split
 from ._corpora import check_output, read_corpus
 from ._formats import props_columns, tab_separated
 from ._terminal import write
 
 
-def _columns(tokens: list[Any]) -> dict[str, list[Any]]:
+def _columns(tokens: Sequence[Any]) -> dict[str, list[str]]:
     """Give a sentence by columns, the words first. The V tags stand for the predicate's."""
     if not isinstance(tokens[0], dict):
-        return {"word": tokens}
+        return {"word": list(tokens)}
     return {name: [row[name] for row in tokens] for name in tokens[0] if name != PREDICATE_COLUMN}
 
 
-def _entities(words: list[str], tags: list[str]) -> list[Entity]:
-    starts = [0, *accumulate(len(word) + 1 for word in words)]
-    return [
-        Entity(starts[start], starts[end] - 1, label, " ".join(words[start:end]), 1.0)
-        for start, end, label in tags_to_spans(tags)
-    ]
+def _text_and_entities(words: list[str], tags: Tags) -> tuple[str, list[Entity]]:
+    text, split = Split.joined(words)
+    return text, split.entities(text, [(span, 1.0) for span in tags_to_spans(tags)])
 
 
-def _write(path: Any, format: str, X: list[Any], y: list[Any], groups: list[int]) -> None:
+def _write(
+    path: FilePath, format: str, X: list[Sentence], y: list[list[str]], groups: list[int]
+) -> None:
     pairs = list(zip(map(_columns, X), y, strict=True))
     if format == "conll":
         documents = groups if len(set(groups)) < len(groups) and groups == sorted(groups) else None
@@ -42,7 +43,7 @@ def _write(path: Any, format: str, X: list[Any], y: list[Any], groups: list[int]
         lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
         replace_file(path, "".join(lines).encode(errors="backslashreplace"))
     elif format == "props":
-        sentences: dict[int, tuple[dict[str, Any], list[Any]]] = {}
+        sentences: dict[int, tuple[dict[str, list[str]], list[list[Span]]]] = {}
         for group, (columns, tags) in zip(groups, pairs, strict=True):
             sentences.setdefault(group, (columns, []))[1].append(tags_to_spans(tags))
         blocks = (
@@ -51,8 +52,8 @@ def _write(path: Any, format: str, X: list[Any], y: list[Any], groups: list[int]
         )
         replace_file(path, "".join(blocks).encode())
     else:
-        texts = [" ".join(columns["word"]) for columns, _ in pairs]
-        entities = [_entities(columns["word"], tags) for columns, tags in pairs]
+        marked = [_text_and_entities(columns["word"], tags) for columns, tags in pairs]
+        texts, entities = zip(*marked, strict=True)
         write_annotations(path, texts, entities, format=format)
 
 
@@ -62,13 +63,9 @@ def _format(arguments: Namespace, has_roles: bool) -> str:
         return arguments.format
     if suffixes & {".csv", ".conllu", ".json"}:
         raise ValueError(f"it cannot tell what {arguments.output} should hold. Give --format.")
-    return (
-        "jsonl"
-        if ".jsonl" in suffixes
-        else "props"
-        if has_roles or ".props" in suffixes
-        else "conll"
-    )
+    if ".jsonl" in suffixes:
+        return "jsonl"
+    return "props" if has_roles or ".props" in suffixes else "conll"
 
 
 def run(arguments: Namespace) -> None:

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from .. import io
+from ..exceptions import UnmarkedTextWarning
 from ..io._annotations.brat import is_brat
 from ..io._headings import matching_columns
 from ..io._rows import joined
 from ..io._text import check_writable, stream_lines
+from ..text._tokenizer import GivenTokenizer
 
 _BY_SUFFIX = {
     **dict.fromkeys((".json", ".jsonl", ".ndjson", ".zip"), "annotations"),
@@ -44,7 +46,9 @@ def _format_of(path: Path, encoding: str) -> str:
     return next(found, "csv" if any(map(_has_header, lines[:5])) else "conll")
 
 
-def _read(path: str, arguments: Namespace, tokenizer: Any, kind: str | None) -> tuple[Any, ...]:
+def _read(
+    path: str, arguments: Namespace, tokenizer: GivenTokenizer, kind: str | None
+) -> tuple[Any, ...]:
     found = arguments.input_format or _format_of(Path(path), arguments.encoding)
     reader = getattr(io, f"read_{kind if kind and found == 'props' else found}")
     accepted = list(inspect.signature(reader).parameters)[1:-1]
@@ -63,7 +67,7 @@ def _read(path: str, arguments: Namespace, tokenizer: Any, kind: str | None) -> 
             f"{min(unknown)!r}. Drop that option, or name another --input-format."
         )
     if arguments.empty == "keep":  # whoever says so has looked at them
-        warnings.filterwarnings("ignore", ".* with no span read as")
+        warnings.simplefilter("ignore", UnmarkedTextWarning)
     X, y, groups = reader(path, return_groups=True, **options)
     if not X or y is None:
         raise ValueError(f"{path}, read as {found}, has no labelled sentence.")
@@ -71,7 +75,10 @@ def _read(path: str, arguments: Namespace, tokenizer: Any, kind: str | None) -> 
 
 
 def read_corpus(
-    paths: Sequence[str], arguments: Namespace, tokenizer: Any, props_as: str | None = None
+    paths: Sequence[str],
+    arguments: Namespace,
+    tokenizer: GivenTokenizer,
+    props_as: str | None = None,
 ) -> tuple[list[Any], list[Any], Any]:
     """Give all the files' sentences, tags and documents."""
     return joined(_read(path, arguments, tokenizer, props_as) for path in paths)

@@ -3,8 +3,10 @@
 import json
 from argparse import Namespace
 
-from ..inspection import error_report
+from .._types import State
+from ..inspection._errors import sorted_errors
 from ..metrics import span_classification_report, unscored_labels
+from ..tagging._corpus import Corpus
 from ._corpora import read_corpus
 from ._models import open_layers
 from ._terminal import write
@@ -16,10 +18,14 @@ def run(arguments: Namespace) -> None:
         raise ValueError(f"{arguments.model} has only one task; drop --task.")
     if not (layer := layers.get(arguments.task) if len(layers) > 1 else layers.popitem()[1]):
         raise ValueError(f"{arguments.model} has several tasks; give --task one of {list(layers)}.")
-    tokenizer = arguments.tokenizer or layer.tokenizer
+    tokenizer = arguments.tokenizer or layer.stages.tokenizer
     props_as = "predicates" if layer.finds_predicates else None
     X, y, _ = read_corpus(arguments.files, arguments, tokenizer, props_as)
-    tagger, X, distinct = layer.tagger, layer.features(X), {tag for tags in y for tag in tags}
+    tagger, X, distinct = (
+        layer.tagger,
+        list(layer.stages.with_features(X)),
+        {tag for tags in y for tag in tags},
+    )
     known = {tag[2:] for tag in distinct if tag} & layer.labels or distinct & set(tagger.classes_)
     if not known - {"O"} and distinct - {"O", None}:
         raise ValueError(
@@ -28,13 +34,21 @@ def run(arguments: Namespace) -> None:
             "another column with --tag."
         )
     metric, is_json = "f1" if layer.labels else "accuracy", arguments.format == "json"
-    results = {metric: tagger.score(X, y), "sentences": len(X), "tokens": sum(map(len, X))}
+    predicted = tagger.predict(X).tolist()
+    score = Corpus.checked(X, y, None, None, "").score_of(
+        predicted, tagger._fitted_runtime().tagset
+    )
+    results: State = {metric: score, "sentences": len(X), "tokens": sum(map(len, X))}
     lines = [f"{metric} {results[metric]:.4f} on {len(X):,} sentences"]
     if layer.labels and None not in distinct:
-        options = {"ignore_labels": unscored_labels(X), "zero_division": 0, "output_dict": is_json}
-        results["labels"] = span_classification_report(y, tagger.predict(X), digits=4, **options)
+        options: State = {
+            "ignore_labels": unscored_labels(X),
+            "zero_division": 0,
+            "output_dict": is_json,
+        }
+        results["labels"] = span_classification_report(y, predicted, digits=4, **options)
         lines.append(str(results["labels"]).rstrip())
     if arguments.errors:
-        results["errors"] = (errors := error_report(tagger, X, y)).counts
+        results["errors"] = (errors := sorted_errors(tagger, X, y, predicted)).counts
         lines.append(repr(errors))
     write((json.dumps(results) if is_json else "\n\n".join(lines)) + "\n")

@@ -1,20 +1,20 @@
 """The ways to write a text's analysis."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
-from ..inspection._html import paragraph
+from .._types import Json, State, Tag
+from ..inspection._html import Marked, paragraph
 from ..tags import Span, spans_to_tags
-from ._analysis import Sentence
+from ._analysis import Sentence, Spans
 from ._models import Layer
 from ._terminal import printable
 from ._texts import Text
 
 
-def _bare(frames: Any) -> list[list[Span]]:
+def _bare(frames: Iterable[Spans]) -> list[list[Span]]:
     return [[span for span, _ in frame] for frame in frames]
 
 
@@ -22,7 +22,7 @@ def _predicate(frame: Sequence[Span]) -> Span:
     return next(span for span in frame if span.label == "V")
 
 
-def tab_separated(columns: Sequence[Sequence[Any]]) -> str:
+def tab_separated(columns: Sequence[Sequence[Tag]]) -> str:
     return "".join("\t".join(map(str, row)) + "\n" for row in zip(*columns, strict=True)) + "\n"
 
 
@@ -53,7 +53,8 @@ def as_table(sentences: list[Sentence]) -> str:
     lines = []
     for sentence in sentences:
         words = sentence.words
-        columns = [["word", *words], *([name, *tags] for name, tags in sentence.tags.items())]
+        columns: list[list[Tag]] = [["word", *words]]
+        columns += ([name, *tags] for name, tags in sentence.tags.items())
         for frame in _bare(sentence.frames or ()):
             heading = " ".join(words[slice(*_predicate(frame)[:2])])
             columns.append([f"roles:{heading}", *spans_to_tags(frame, len(words))])
@@ -71,30 +72,34 @@ def as_html(text: Text, sentences: list[Sentence], hues: dict[str, int]) -> str:
     """Give each sentence once for each layer, and once for each predicate."""
     parts = []
     for sentence in sentences:
-        start, end = sentence.extents[0][0], sentence.extents[-1][1]
+        start, end = sentence.split.extents[0][0], sentence.split.extents[-1][1]
         layers = [
-            sentence.spans.get(name, [(Span(at, at + 1, tag), 1) for at, tag in enumerate(tags)])
+            sentence.spans.get(
+                name, [(Span(at, at + 1, str(tag)), 1) for at, tag in enumerate(tags)]
+            )
             for name, tags in sentence.tags.items()
         ]
         for spans in [*layers, *(sentence.frames or ())] or [[]]:
-            found = sentence.entities(text.text, spans)
-            marks: Any = [(e.start - start, e.end - start, e.label, None) for e in found]
+            found = sentence.split.entities(text.text, spans)
+            marks: list[Marked] = [(e.start - start, e.end - start, e.label, None) for e in found]
             parts.append(paragraph(text.text[start:end], marks, hues) + "\n")
-        parts += ["<hr>\n"] * (len(layers) + (sentence.frames is not None) > 1)
+        if len(layers) > 1 or (layers and sentence.frames is not None):
+            parts.append("<hr>\n")
     return "".join(parts)
 
 
 def as_json(text: Text, sentences: list[Sentence], layers: Sequence[Layer], prefix: str) -> str:
-    def entities(sentence: Sentence, spans: Any) -> list[dict[str, Any]]:
-        return [entity._asdict() for entity in sentence.entities(text.text, spans)]
+    def entities(sentence: Sentence, spans: Spans) -> list[Json]:
+        rounded = [(span, round(probability, 4)) for span, probability in spans]
+        return [entity._asdict() for entity in sentence.split.entities(text.text, rounded)]
 
     tokens = [
         {"text": text.text[start:end], "start": start, "end": end, "sentence": number}
         | {name: tags[at] for name, tags in sentence.tags.items()}
         for number, sentence in enumerate(sentences)
-        for at, (start, end) in enumerate(sentence.extents)
+        for at, (start, end) in enumerate(sentence.split.extents)
     ]
-    added: dict[str, Any] = {"tokens": tokens}
+    added: State = {"tokens": tokens}
     for layer in layers:
         if layer.finds_roles:
             added["roles"] = [entities(s, frame) for s in sentences for frame in s.frames or ()]

@@ -3,44 +3,49 @@
 import os
 import sys
 from argparse import Namespace
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import joblib
+from sklearn.base import BaseEstimator
 
-from .._composition import encoder_of, fitted_tagger, steps_and_tagger, transformed
+from .._composition import encoder_of, fitted_tagger, steps_and_tagger
 from .._persistence import load
 from .._pretrained import NAMES, shared_models
-from ..tagging._extraction import tokenizer_and_steps
+from .._types import State
+from ..exceptions import InputError, PickleFileError
+from ..tagging._extraction import Stages
 
 
-class Layer(NamedTuple):
+@dataclass(frozen=True)
+class Layer:
     """One tagger, and the name of its column."""
 
     name: str
-    tokenizer: Any
-    steps: list[Any]
-    tagger: Any
-
-    def features(self, X: Any) -> Any:
-        return transformed(self.steps, X)
+    stages: Stages
 
     @property
+    def tagger(self) -> BaseEstimator:
+        return self.stages.last
+
+    @cached_property
     def labels(self) -> set[str]:
         """The labels of its spans; plain tags have none."""
-        has_spans = self.tagger.tag_scheme_ is not None
-        return {tag[2:] for tag in self.tagger.classes_ if has_spans and tag != "O"}
+        if self.tagger.tag_scheme_ is None:
+            return set()
+        return {tag[2:] for tag in self.tagger.classes_ if tag != "O"}
 
     @property
     def finds_predicates(self) -> bool:
         return self.labels == {"V"}
 
-    @property
+    @cached_property
     def finds_roles(self) -> bool:
         return self.labels > {"V"} and encoder_of(self.tagger).predicate_input is not None
 
 
-def _open(name: str, arguments: Namespace) -> Any:
+def _open(name: str, arguments: Namespace) -> BaseEstimator:
     if name in NAMES and not os.path.isfile(name):
         return shared_models()[name]
     if not os.path.exists(name):
@@ -48,9 +53,8 @@ def _open(name: str, arguments: Namespace) -> Any:
     if not arguments.pickle:
         try:
             return load(name, arguments.trusted)
-        except ValueError as error:
-            mend = "open it with joblib.load and write it again with save"
-            raise ValueError(str(error).replace(mend, "pass --pickle")) from None
+        except PickleFileError as error:
+            raise InputError(error.problem, "If you trust it, pass --pickle.") from None
     try:
         return joblib.load(name)
     except Exception as error:  # a pickle can raise anything
@@ -63,11 +67,11 @@ def open_layers(name: str, arguments: Namespace) -> list[Layer]:
     tasks = getattr(steps_and_tagger(model)[1], "taggers_", None)
     if tasks is None:
         tasks = {Path(name).stem.removeprefix("en_"): fitted_tagger(model, name)}
-    tokenizer, steps, _ = tokenizer_and_steps(model)
-    return [Layer(str(task), tokenizer, steps, tagger) for task, tagger in tasks.items()]
+    stages = Stages.of(model)
+    return [Layer(str(task), stages._replace(last=tagger)) for task, tagger in tasks.items()]
 
 
-def configured(kind: Any, arguments: Namespace, params: dict[str, Any]) -> Any:
+def configured(kind: type[BaseEstimator], arguments: Namespace, params: State) -> BaseEstimator:
     """Give an estimator with ``params``, and over them those of ``--set``."""
     estimator = kind(random_state=arguments.seed, verbose=sys.stderr.isatty(), **params)
     if unknown := dict(arguments.set).keys() - (known := estimator.get_params(deep=False).keys()):

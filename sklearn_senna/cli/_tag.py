@@ -5,9 +5,13 @@ import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Iterator
+from dataclasses import replace
 
+from .._messages import located
 from .._pretrained import NAMES
 from .._progress import progress_of
+from .._streams import answer_batch
+from ..exceptions import Place
 from ..inspection._html import PAGE_END, PAGE_START
 from ..text import Tokenizer
 from ._analysis import Analyser, Sentence
@@ -25,7 +29,7 @@ def _layers(arguments: Namespace) -> tuple[list[Layer], Layer | None]:
     models = arguments.model or _DEFAULT_MODELS
     layers = [layer for model in models for layer in open_layers(model, arguments)]
     if len(layers) == 1 and models[0] not in NAMES:
-        layers = [layers[0]._replace(name="entities" if layers[0].tagger.tag_scheme_ else "tag")]
+        layers = [replace(layers[0], name="entities" if layers[0].tagger.tag_scheme_ else "tag")]
     names = [layer.name for layer in layers if not layer.finds_roles]
     if len(layers) - len(names) > 1:
         raise ValueError("two of the models find semantic roles; give one --model that does.")
@@ -38,13 +42,13 @@ def _layers(arguments: Namespace) -> tuple[list[Layer], Layer | None]:
 
 
 def _analysed(analyser: Analyser, texts: list[Text]) -> Iterator[tuple[Text, list[Sentence]]]:
-    try:
-        yield from zip(texts, analyser(texts), strict=True)
-    except ValueError as error:
-        if len(texts) == 1:
-            raise texts[0].error(str(error)) from None
-        for text in texts:  # so that all before the bad one come out
-            yield from _analysed(analyser, [text])
+    def answer(batch: list[Text], first: int) -> list[list[Sentence]]:
+        # An error comes out only once the batch is down to a single text.
+        with located(Place(batch[0].source, batch[0].line)):
+            return analyser(batch)
+
+    if texts:
+        yield from zip(texts, answer_batch(texts, 0, answer), strict=True)
 
 
 def _check_names(paths: list[str]) -> None:
@@ -65,7 +69,9 @@ def run(arguments: Namespace) -> None:
     paths, kind, format = arguments.files or ["-"], arguments.input_format, arguments.format
     _check_names(paths)
     total, (layers, finder) = _total_bytes(paths), _layers(arguments)
-    tokenizer = Tokenizer(arguments.tokenizer) if arguments.tokenizer else layers[0].tokenizer
+    tokenizer = (
+        Tokenizer(arguments.tokenizer) if arguments.tokenizer else layers[0].stages.tokenizer
+    )
     analyser = Analyser(layers, finder, None if kind == "tokens" else tokenizer)
     hues: dict[str, int] = {}
     writers = {
@@ -76,11 +82,13 @@ def run(arguments: Namespace) -> None:
     }
     if is_typed := "-" in paths and sys.stdin.isatty():
         print("Type a text a line; Ctrl-D ends.", file=sys.stderr)
-    write(PAGE_START * (format == "html"))
+    if format == "html":
+        write(PAGE_START)
     with progress_of("tagging", total, not (is_typed or sys.stdout.isatty())) as advance:
         for path in paths:
             for texts in read_batches(path, kind, arguments.encoding, arguments.text_key, advance):
                 for text, sentences in _analysed(analyser, texts):
                     format = format or ("table" if text.fields is None else "jsonl")
                     write(writers[format](text, sentences))
-    write(PAGE_END * (format == "html"))
+    if format == "html":
+        write(PAGE_END)

@@ -9,7 +9,9 @@ from contextlib import nullcontext
 from itertools import chain
 from typing import Any, NamedTuple
 
-from ..io._text import BYTE_ORDER_MARK, decoding_error, line_error, open_bytes
+from .._messages import line_error
+from .._types import Json
+from ..io._text import BYTE_ORDER_MARK, decoding_error, open_bytes
 
 _READ_BYTES = 2**15
 LONGEST_TEXT = 10_000_000
@@ -19,7 +21,7 @@ class Text(NamedTuple):
     source: str
     line: int
     text: str
-    fields: dict[str, Any] | None = None  # of a JSON record
+    fields: Json | None = None  # of a JSON record
 
     def error(self, problem: str) -> ValueError:
         return line_error(self.source, self.line, problem)
@@ -34,11 +36,10 @@ def _lines(path: str, encoding: str, advance: Callable[[int], None]) -> Iterator
         while data:
             advance(len(data := stream.read1(_READ_BYTES)))
             try:
-                *lines, rest = (rest + decoder.decode(data, not data) + "\n" * (not data)).split(
-                    "\n"
-                )
+                text = decoder.decode(data) if data else decoder.decode(b"", final=True) + "\n"
             except UnicodeError as error:
                 raise decoding_error(source, encoding, number - 1, error) from None
+            *lines, rest = (rest + text).split("\n")
             for line in lines:
                 yield Text(
                     source, number, line if number > 1 else line.removeprefix(BYTE_ORDER_MARK)
@@ -67,7 +68,7 @@ def _paragraphs(lines: Iterator[Text | None]) -> Iterator[Text | None]:
             waiting, n_characters = [], 0
 
 
-def _as_object(line: str) -> dict[str, Any] | None:
+def _as_object(line: str) -> Json | None:
     try:
         fields = json.loads(line)
     except (ValueError, RecursionError):

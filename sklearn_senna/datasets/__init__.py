@@ -1,6 +1,6 @@
 """Data to try the estimators on."""
 
-from sklearn_senna.datasets._sample import load_sample
-from sklearn_senna.datasets._ud import fetch_ud
+from ._sample import load_sample
+from ._ud import fetch_ud
 
 __all__ = ["fetch_ud", "load_sample"]

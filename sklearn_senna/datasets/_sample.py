@@ -2,7 +2,7 @@
 
 from importlib import resources
 
-from sklearn_senna.io import read_conll
+from ..io import read_conll
 
 
 def load_sample() -> tuple[list[list[str]], list[list[str]]]:

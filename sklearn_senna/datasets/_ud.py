@@ -1,24 +1,25 @@
 """Download treebanks of Universal Dependencies."""
 
-import http.client
 import os
 import re
 import shutil
 import tempfile
-import urllib.error
-import urllib.request
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sklearn.datasets import get_data_home
 
 from .._params import Rule, check_argument, one_of
-from .._progress import progress_of
+from .._progress import progress_bar
+from .._types import FilePath
 from ..io import read_conllu
 from ..io._rows import joined
-from ..io._text import FilePath, check_expansion
+from ..io._text import check_expansion
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _SUBSETS = ("train", "dev", "test")
 _KEPT = re.compile(r"\w+-ud-(train|dev|test)[\w-]*\.conllu|LICENSE\.txt|README\.(md|txt)", re.ASCII)
@@ -34,14 +35,34 @@ _TIMEOUT_SECONDS = 60
 _MOST_BYTES = 2**32
 
 
+class _Meter:
+    """Takes the place of pooch's progress bar, where it can also stop an endless download."""
+
+    def __init__(self, bar: "Progress") -> None:
+        self.total = 0  # set by pooch
+        self._n_bytes = 0
+        self._bar = bar
+        self._task = bar.add_task("downloading", total=None)
+
+    def update(self, n_bytes: int) -> None:
+        self._n_bytes += n_bytes
+        if self._n_bytes > _MOST_BYTES:
+            raise OSError(f"it has over {_MOST_BYTES:,} bytes, which is the limit")
+        self._bar.update(self._task, total=self.total or None, completed=self._n_bytes)
+
+    def reset(self) -> None:
+        self._n_bytes = 0
+
+    def close(self) -> None:
+        """The bar is closed by its owner."""
+
+
 def _download(url: str, path: Path) -> None:
-    with urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response, path.open("wb") as file:
-        total = int(response.headers.get("Content-Length", 0)) or None
-        with progress_of("downloading", total, True) as advance:
-            while data := response.read(2**16):
-                advance(file.write(data))
-                if file.tell() > _MOST_BYTES:
-                    raise OSError(f"it has over {_MOST_BYTES:,} bytes, which is the limit")
+    import pooch
+
+    with progress_bar() as bar:
+        download = pooch.HTTPDownloader(_Meter(bar), chunk_size=2**16, timeout=_TIMEOUT_SECONDS)
+        download(url, path, None)
 
 
 def _unpack(path: Path, folder: Path) -> None:
@@ -67,10 +88,10 @@ def _fetch(url: str, folder: Path) -> None:
             _download(url, archive := Path(scratch, "treebank.zip"))
             _unpack(archive, unpacked := Path(scratch, "unpacked"))
             unpacked.rename(folder)
-        except (OSError, http.client.HTTPException, zipfile.BadZipFile, zlib.error) as error:
+        except (OSError, zipfile.BadZipFile, zlib.error) as error:
             if folder.exists():  # another process was quicker
                 return
-            is_absent = isinstance(error, urllib.error.HTTPError) and error.code == 404
+            is_absent = getattr(getattr(error, "response", None), "status_code", None) == 404
             mend = (
                 "the treebank's name, and that the release has it"
                 if is_absent

@@ -1,11 +1,9 @@
 """A token encoder in a graph. It repeats ``_encoding.word_features``."""
 
-from typing import Any
-
 import numpy as np
 import tensorflow as tf
 
-from .._encoding.inputs import N_RESERVED, UNKNOWN
+from .._encoding.inputs import N_RESERVED, UNKNOWN, WeightedBag
 from .._encoding.pretrained import Pretrained
 from .._encoding.tokens import TokenEncoder
 from .._encoding.word_features import LONGEST_SPELLING, MARK, symbol_of
@@ -16,7 +14,7 @@ def _affix(folded: tf.RaggedTensor, name: str, size: int) -> tf.Tensor:
     return encoded(folded[:, -size:] if name.startswith("suffix") else folded[:, :size])
 
 
-def _features(words: tf.Tensor, names: list[str]) -> dict[str, Any]:
+def _features(words: tf.Tensor, names: list[str]) -> dict[str, tf.Tensor | tf.RaggedTensor]:
     folded = decoded(lowered(words))
     is_digit = translated(folded, symbol_of).values == ord("0")
     folded = folded.with_values(tf.where(is_digit, ord("0"), folded.values))
@@ -25,7 +23,7 @@ def _features(words: tf.Tensor, names: list[str]) -> dict[str, Any]:
     for symbol in "Xxa0":
         shape = tf.strings.regex_replace(shape, symbol + "{3,}", 2 * symbol)
 
-    def feature(name: str) -> Any:
+    def feature(name: str) -> tf.Tensor | tf.RaggedTensor:
         if name in ("word", "shape"):
             return shape if name == "shape" else encoded(folded)
         if name == "case":
@@ -71,9 +69,11 @@ class _GraphVectors(tf.Module):
 class GraphEncoder(tf.Module):
     def __init__(self, encoder: TokenEncoder) -> None:
         super().__init__()
-        inputs: list[Any] = encoder.spelling_inputs
+        inputs = encoder.spelling_inputs
         self._tables = {s.name: string_table(s.vocabulary, N_RESERVED, UNKNOWN) for s in inputs}
-        self._bag_scales = {source.name: source.scale for source in inputs if source.kind == "bag"}
+        self._bag_scales = {
+            source.name: source.scale for source in inputs if isinstance(source, WeightedBag)
+        }
         self._vectors = [_GraphVectors(source) for source in encoder.pretrained_inputs]
 
     def __call__(self, sentences: tf.RaggedTensor) -> dict[str, tf.Tensor]:

@@ -3,16 +3,16 @@
 import os
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from sklearn.base import BaseEstimator
 
 from .._composition import steps_and_tagger
+from .._types import FilePath
 from ..classification import ConvolutionalClassifier
-from ..io._text import FilePath
 from ..tagging import SennaTagger
-from ..tagging._extraction import tokenizer_and_steps
+from ..tagging._extraction import Stages
 from ..text import Tokenizer
 from ._inputs import GraphEncoder
 from ._tokens import GraphTokenizer, GraphTokens
@@ -23,11 +23,14 @@ def _constant(labels: np.ndarray) -> tf.Tensor:
 
 
 class _Exported(tf.Module):
-    def __init__(self, estimator: Any, tokenizer: Tokenizer) -> None:
+    def __init__(self, estimator: BaseEstimator, tokenizer: Tokenizer) -> None:
         super().__init__()
         runtime = estimator._fitted_runtime()
-        model = runtime.to_keras()
-        self._tokenizer, self._encoder = GraphTokenizer(tokenizer), GraphEncoder(runtime.encoder)
+        model = estimator.to_keras()
+        self._tokenizer, self._encoder = (
+            GraphTokenizer(tokenizer),
+            GraphEncoder(runtime.encoder),
+        )
         self._weights = [variable.value for variable in model.weights]
 
         def tags(tokens: GraphTokens, scores: tf.Tensor) -> dict[str, tf.Tensor]:
@@ -41,7 +44,7 @@ class _Exported(tf.Module):
             return {name: rows.to_tensor() for name, rows in named.items()} | {"lengths": lengths}
 
         def probabilities(tokens: GraphTokens, scores: tf.Tensor) -> dict[str, tf.Tensor]:
-            if estimator._targets.is_softmax:
+            if estimator._head.is_softmax:
                 chances = tf.nn.softmax(scores)
             else:
                 is_binary = not estimator.is_multilabel_
@@ -61,12 +64,12 @@ def _refusal(what: str, why: str) -> ValueError:
     return ValueError(f"{what} cannot be exported: {why}. Serve this model with save and load.")
 
 
-def _exportable(estimator: Any) -> tuple[Any, Tokenizer]:
+def _exportable(estimator: BaseEstimator) -> tuple[BaseEstimator, Tokenizer]:
     last = steps_and_tagger(estimator)[1]
     if not isinstance(last, SennaTagger | ConvolutionalClassifier):
         raise _refusal(type(last).__name__, "only SennaTagger and ConvolutionalClassifier can")
     encoder = last._fitted_runtime().encoder
-    tokenizer, steps, _ = tokenizer_and_steps(estimator)
+    tokenizer, steps, _ = Stages.of(estimator)
     if steps:
         raise _refusal(f"the step {type(steps[0]).__name__}", "it runs in Python")
     if encoder.token_inputs:
@@ -82,7 +85,7 @@ def _exportable(estimator: Any) -> tuple[Any, Tokenizer]:
     return last, tokenizer
 
 
-def export_saved_model(estimator: Any, path: FilePath) -> None:
+def export_saved_model(estimator: BaseEstimator, path: FilePath) -> None:
     """Write a SavedModel that takes raw strings, and needs only TensorFlow and tensorflow-text.
 
     Its ``serve`` function, which is also the default signature, takes a vector ``texts``. A tagger

@@ -1,6 +1,6 @@
 """A Tokenizer in a graph."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -47,7 +47,9 @@ def _by_pattern(texts: tf.Tensor, method: str) -> GraphTokens:
     return GraphTokens(starts.with_values(words), starts, starts.with_values(ends.values))
 
 
-def _split_further(tokens: GraphTokens, splitter: Any) -> GraphTokens:
+def _split_further(
+    tokens: GraphTokens, splitter: tensorflow_text.TokenizerWithOffsets
+) -> GraphTokens:
     words = tokens.words.values
     pieces, *offsets = splitter.tokenize_with_offsets(words)
     starts = tf.gather(tokens.starts.values, pieces.value_rowids())

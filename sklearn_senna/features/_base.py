@@ -1,30 +1,29 @@
 """What the transformers that add one column share."""
 
-from collections.abc import Collection, Sequence
-from itertools import pairwise
+from collections.abc import Collection
 from typing import Any, ClassVar
 
 from sklearn.base import TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags as EstimatorTags
 
-from .._base import PlainStateEstimator
+from .._base import PlainStateEstimator, Runtime
+from .._encoding.columns import Column
 from .._encoding.sentences import Tokens, check_sentences
 from .._params import STRING, Rule, check_params
+from .._types import Sentences
 
-Samples = list[list[dict[Any, Any]]]
+Samples = list[list[dict[str, Any]]]
+# Columns to leave out.
+Hidden = Collection[str | None]
 
 
-def copied_rows(tokens: Tokens, without: Collection[Any] = ()) -> list[dict[Any, Any]]:
+def copied_rows(tokens: Tokens, without: Hidden = ()) -> list[dict[str, Any]]:
     if tokens.rows is None:
         return [{tokens.word_column: word} for word in tokens.words]
     return [{key: value for key, value in row.items() if key not in without} for row in tokens.rows]
 
 
-def by_sentence(tokens: Tokens, values: Sequence[Any]) -> list[Any]:
-    return [values[start:end] for start, end in pairwise(tokens.offsets)]
-
-
-def required_column(tokens: Tokens, name: Any, mend: str) -> list[Any]:
+def required_column(tokens: Tokens, name: str, mend: str) -> Column:
     values = tokens.words if name == tokens.word_column else tokens.column(name)
     for index, value in enumerate(values):
         if value is None:
@@ -32,32 +31,33 @@ def required_column(tokens: Tokens, name: Any, mend: str) -> list[Any]:
     return values
 
 
-def required_words(tokens: Tokens) -> list[str]:
-    mend = "Name the column that holds the text with word_column."
-    return required_column(tokens, tokens.word_column, mend)
-
-
-def with_column(
-    tokens: Tokens, column: str, values: Sequence[Any], without: Collection[Any] = ()
-) -> Samples:
-    rows = copied_rows(tokens, without)
-    for index, (row, value) in enumerate(zip(rows, values, strict=True)):
+def refuse_clash(tokens: Tokens, column: str, without: Hidden = ()) -> None:
+    if column in without:
+        return
+    rows = tokens.rows or ({tokens.word_column: word} for word in tokens.words)
+    for index, row in enumerate(rows):
         if column in row:
             raise ValueError(
                 f"{tokens.place(index)} has a column {column!r} already; choose another column=."
             )
+
+
+def with_column(tokens: Tokens, column: str, values: Column, without: Hidden = ()) -> Samples:
+    refuse_clash(tokens, column, without)
+    rows = copied_rows(tokens, without)
+    for row, value in zip(rows, values, strict=True):
         row[column] = value
-    return by_sentence(tokens, rows)
+    return tokens.by_sentence(rows)
 
 
-class ColumnFeature(TransformerMixin, PlainStateEstimator):
+class ColumnFeature(TransformerMixin, PlainStateEstimator[Runtime]):
     _rules: ClassVar[dict[str, Rule]] = {"column": STRING, "word_column": STRING}
 
-    def _tokens(self, X: Any) -> Tokens:
+    def _tokens(self, X: Sentences) -> Tokens:
         check_params(self, self._rules)
         return Tokens(check_sentences(X), self.word_column)
 
-    def __sklearn_tags__(self) -> Tags:
+    def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         return tags

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, pairwise
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ def _batches(waiting: list[Window]) -> Iterator[list[Window]]:
 
 
 @contextmanager
-def _quietly(logging: Any) -> Iterator[None]:
+def _quietly(logging: ModuleType) -> Iterator[None]:
     """Loading draws a bar, and lists the weights of every head that an encoder does not need."""
     verbosity, had_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()

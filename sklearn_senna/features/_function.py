@@ -1,16 +1,19 @@
 """The caller's own fixed features as a column."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Sequence, Sized
 from typing import Any, ClassVar, Self
 
-from sklearn.utils import Tags
+from sklearn.utils import Tags as EstimatorTags
 
-from .._encoding.sentences import Tokens, brief, check_sentences, is_sequence
+from .._encoding.columns import Column
+from .._encoding.sentences import Tokens, check_sentences, is_sequence
+from .._messages import brief
 from .._params import Rule, check_params, one_of
-from ._base import ColumnFeature, Samples, by_sentence, required_words, with_column
+from .._types import Labels, Sentence, Sentences, State
+from ._base import ColumnFeature, Samples, with_column
 
 
-class FunctionFeature(ColumnFeature):
+class FunctionFeature(ColumnFeature[None]):
     """Add what a function gives for each token as a column.
 
     Nothing is learned, so :meth:`transform` needs no :meth:`fit`. To be saved, the function must
@@ -55,7 +58,7 @@ class FunctionFeature(ColumnFeature):
         self.takes = takes
         self.word_column = word_column
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Sentences, y: Labels | None = None) -> Self:
         """Check the parameters.
 
         Parameters
@@ -70,7 +73,7 @@ class FunctionFeature(ColumnFeature):
         check_params(self, self._rules)
         return self
 
-    def transform(self, X: Any) -> Samples:
+    def transform(self, X: Sentences) -> Samples:
         """Give the sentences with the new column.
 
         Parameters
@@ -82,10 +85,11 @@ class FunctionFeature(ColumnFeature):
         -------
         list of lists of dict
         """
-        given = sentences = check_sentences(X)
-        tokens = self._tokens(sentences)
+        given = check_sentences(X)
+        tokens = self._tokens(given)
+        sentences: Sequence[Sentence] = given
         if self.takes == "word":
-            sentences = by_sentence(tokens, required_words(tokens))
+            sentences = tokens.by_sentence(tokens.required_words())
         values = []
         for index, sentence in enumerate(sentences):
             try:
@@ -96,12 +100,12 @@ class FunctionFeature(ColumnFeature):
                 )
                 raise
         # Such a tuple is the function's to read; it often holds the gold tag.
-        kept: list[Any] = [
+        kept: list[Sentence] = [
             [{} if isinstance(token, tuple) else token for token in s] for s in given
         ]
         return with_column(Tokens(kept, self.word_column), self.column, values)
 
-    def _values(self, sentence: Any) -> list[Any]:
+    def _values(self, sentence: Sentence) -> Column:
         if self.takes == "position":
             return [self.function(sentence, position) for position in range(len(sentence))]
         if self.takes != "sentence":
@@ -114,19 +118,19 @@ class FunctionFeature(ColumnFeature):
             )
         return list(values)  # type: ignore[call-overload]
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> State:
         state = super().__getstate__()
         if getattr(self.function, "__objclass__", None) is str:  # which skops cannot hold
             state["function"], state["str_method"] = None, self.function.__name__
         return state
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: State) -> None:
         state = dict(state)
         if name := state.pop("str_method", None):
             state["function"] = vars(str)[name]
         super().__setstate__(state)
 
-    def __sklearn_tags__(self) -> Tags:
+    def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
         return tags

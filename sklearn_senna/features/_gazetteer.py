@@ -1,23 +1,32 @@
 """Matches from lists of names as a column."""
 
 import os
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from .._encoding.sentences import brief, is_sequence
+from .._encoding.sentences import is_sequence
 from .._encoding.vocabulary import pack_strings, unpack_strings
+from .._messages import brief, warn
 from .._params import FLAG, Rule, one_of
+from .._types import FilePath, Labels, Sentences, State
+from ..exceptions import InputWarning
 from ..io._text import stream_lines
-from ._base import ColumnFeature, Samples, by_sentence, required_words, with_column
+from ..tags import spans_to_tags
+from ._base import ColumnFeature, Samples, with_column
 
 # Matching from one token takes at most this many steps.
 _LONGEST_ENTRY = 100
 
+# A name, or its tokens.
+Entry = str | Sequence[str]
+Entries = FilePath | Iterable[Entry | FilePath] | Mapping[str, "Entries"]
 
-def _file_entries(path: Any, label: str | None, encoding: str) -> Iterator[tuple[str, Any, str]]:
+
+def _file_entries(
+    path: FilePath, label: str | None, encoding: str
+) -> Iterator[tuple[str, Entry, str]]:
     for number, line in enumerate(stream_lines(path, encoding), 1):
         place = f"{os.fspath(path)}, line {number}"
         name, *rest = (cell.strip() for cell in line.strip().split("\t"))
@@ -29,7 +38,7 @@ def _file_entries(path: Any, label: str | None, encoding: str) -> Iterator[tuple
 
 def _entries(
     entries: Any, encoding: str, label: str | None = None
-) -> Iterator[tuple[str, Any, str]]:
+) -> Iterator[tuple[str, Entry, str]]:
     """Give each entry's place for messages, the entry, and its label."""
     if isinstance(entries, str | os.PathLike):
         if not os.path.exists(entries):
@@ -58,7 +67,7 @@ def _entries(
 class _Trie:
     """A node for each beginning of an entry, reached from its parent by one dict lookup."""
 
-    def __init__(self, state: Mapping[str, Any]) -> None:
+    def __init__(self, state: State) -> None:
         words = unpack_strings(state["words"])
         self._ids = {word: index for index, word in enumerate(words)}
         steps = (state["parents"] * len(words) + state["last_words"]).tolist()
@@ -68,7 +77,7 @@ class _Trie:
         self._folds = state["folds"]
 
     @staticmethod
-    def build(entries: Iterable[tuple[Sequence[str], str]], folds: bool) -> dict[str, Any]:
+    def build(entries: Iterable[tuple[Sequence[str], str]], folds: bool) -> State:
         ids: dict[str, int] = {}
         nodes: dict[tuple[int, int], int] = {}
         labels: dict[int, tuple[str, ...]] = {}
@@ -105,12 +114,11 @@ class _Trie:
                     break
                 if self._label_of[node] >= 0:
                     length, label = position + 1 - start, self._labels[self._label_of[node]]
-            places = "OS"[length] if length < 2 else "B" + "I" * (length - 2) + "E"
-            tags += [f"{place}-{label}" if label else place for place in places]
+            tags += spans_to_tags([(0, length, label)], length, "IOBES") if length else ["O"]
         return tags
 
 
-class GazetteerFeature(ColumnFeature):
+class GazetteerFeature(ColumnFeature[_Trie]):
     """Mark the tokens that match a list of names.
 
     From left to right, the longest entry that starts at a token matches. The column has the
@@ -156,7 +164,7 @@ class GazetteerFeature(ColumnFeature):
 
     def __init__(
         self,
-        entries: Any,
+        entries: Entries,
         *,
         column: str = "gazetteer",
         case_sensitive: bool = True,
@@ -171,7 +179,7 @@ class GazetteerFeature(ColumnFeature):
         self.encoding = encoding
         self.word_column = word_column
 
-    def fit(self, X: Any = None, y: Any = None) -> Self:
+    def fit(self, X: Sentences | None = None, y: Labels | None = None) -> Self:
         """Read and index the entries.
 
         Parameters
@@ -185,18 +193,20 @@ class GazetteerFeature(ColumnFeature):
         -------
         self
         """
-        tokens = self._tokens(X if is_sequence(X) and not isinstance(X, Iterator) else [])
-        sentences = by_sentence(tokens, required_words(tokens))
+        tokens = self._tokens(
+            X if X is not None and is_sequence(X) and not isinstance(X, Iterator) else []
+        )
+        sentences = tokens.by_sentence(tokens.required_words())
         self._adopt({"trie_": _Trie.build(self._split_entries(), not self.case_sensitive)})
         if len(tokens) and all(set(self._runtime.tags(words)) <= {"O"} for words in sentences):
-            warnings.warn(
-                "No entry of the gazetteer occurs in X. Entries must be split and cased as the "
-                "text is. Labels go in a dict, {label: [names]}; a file in a list is a Path.",
-                stacklevel=2,
+            advice = (
+                "Entries must be split and cased as the text is. Labels go in a dict, "
+                "{label: [names]}; a file in a list is a Path."
             )
+            warn(InputWarning("No entry of the gazetteer occurs in X.", advice))
         return self
 
-    def transform(self, X: Any) -> Samples:
+    def transform(self, X: Sentences) -> Samples:
         """Give the sentences with the new column.
 
         Parameters
@@ -209,7 +219,7 @@ class GazetteerFeature(ColumnFeature):
         list of lists of dict
         """
         trie, tokens = self._fitted_runtime(), self._tokens(X)
-        sentences = by_sentence(tokens, required_words(tokens))
+        sentences = tokens.by_sentence(tokens.required_words())
         return with_column(tokens, self.column, [tag for s in sentences for tag in trie.tags(s)])
 
     def _build_runtime(self) -> _Trie:

@@ -6,12 +6,15 @@ from sys import intern
 from typing import Any, ClassVar, Self
 
 from sklearn.base import TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags as EstimatorTags
 
 from .._base import PlainStateEstimator
-from .._encoding.predicates import PREDICATE_COLUMN, predicate_flags
-from .._encoding.sentences import Tokens, brief, check_sentences
+from .._encoding.predicates import PREDICATE_COLUMN, predicate_mask
+from .._encoding.sentences import Tokens, check_sentences
+from .._messages import brief
 from .._params import FLAG, Rule, check_params, instance_of, whole
+from .._types import Document, Labels, Row
+from ._base import Samples
 from ._trees import BadSample, Tree, read_brackets, read_cells
 
 _RELATIVE_COLUMNS = ("constituent", "steps", "ancestor", "path")
@@ -19,7 +22,7 @@ _MAX_STEPS = 6
 _MAX_PATH = 3
 
 # A source column's cells, with their tree and its levels.
-_KnownTrees = dict[tuple[Any, ...], tuple[Tree, list[list[str]]]]
+_KnownTrees = dict[tuple[str | None, ...], tuple[Tree, list[list[str]]]]
 
 
 def _segment(label: str, length: int) -> list[str]:
@@ -82,7 +85,7 @@ def _relative_columns(tree: Tree, predicate: Sequence[int]) -> list[list[str]]:
     return columns
 
 
-class ParseFeature(TransformerMixin, PlainStateEstimator):
+class ParseFeature(TransformerMixin, PlainStateEstimator[None]):
     """Add a constituency tree to each token as string columns.
 
     Nothing is learned, so :meth:`transform` needs no :meth:`fit`. The caller's tokens are copied
@@ -180,7 +183,7 @@ class ParseFeature(TransformerMixin, PlainStateEstimator):
         self.relative_to_predicate = relative_to_predicate
         self.word_column = word_column
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Iterable[Document], y: Labels | None = None) -> Self:
         """Check the parameters.
 
         Parameters
@@ -201,7 +204,7 @@ class ParseFeature(TransformerMixin, PlainStateEstimator):
         check_params(self, self._rules)
         return self
 
-    def transform(self, X: Any) -> list[list[dict[str, Any]]]:
+    def transform(self, X: Iterable[Document]) -> Samples:
         """Give the samples with the tree's columns in place of the tree.
 
         Parameters
@@ -228,7 +231,7 @@ class ParseFeature(TransformerMixin, PlainStateEstimator):
         sentences = check_sentences([[] if isinstance(s, str) else s for s in samples])
         # The samples of one sentence share its tree, in whatever order a split has left them.
         known: _KnownTrees = {}
-        transformed: list[list[dict[str, Any]]] = []
+        transformed: Samples = []
         for index, (sample, sentence) in enumerate(zip(samples, sentences, strict=True)):
             try:
                 if isinstance(sample, str):
@@ -248,14 +251,14 @@ class ParseFeature(TransformerMixin, PlainStateEstimator):
 
     def _expand_tokens(self, tokens: Tokens, known: _KnownTrees) -> list[dict[str, Any]]:
         tree, levels = self._read_source(tuple(tokens.column(self.source)), known)
-        columns: dict[Any, list[str]] = dict(enumerate(levels))
+        columns: dict[int | str, list[str]] = dict(enumerate(levels))
         if self.relative_to_predicate and tokens.has(PREDICATE_COLUMN):
-            predicate = predicate_flags(tokens).nonzero()[0].tolist()
+            predicate = predicate_mask(tokens).nonzero()[0].tolist()
             columns.update(zip(_RELATIVE_COLUMNS, _relative_columns(tree, predicate), strict=True))
         return self._with_columns(tokens.rows or [], columns)
 
     def _read_source(
-        self, cells: tuple[Any, ...], known: _KnownTrees
+        self, cells: tuple[str | None, ...], known: _KnownTrees
     ) -> tuple[Tree, list[list[str]]]:
         """Give the tree in a sample's source column, and its levels."""
         if not {str}.issuperset(map(type, cells)):
@@ -273,7 +276,7 @@ class ParseFeature(TransformerMixin, PlainStateEstimator):
         return known[cells]
 
     def _with_columns(
-        self, rows: Sequence[Mapping[Any, Any]], columns: Mapping[Any, list[str]]
+        self, rows: Sequence[Row], columns: Mapping[int | str, list[str]]
     ) -> list[dict[str, Any]]:
         tokens = list(map(dict, rows))
         for token in tokens:
@@ -287,7 +290,7 @@ class ParseFeature(TransformerMixin, PlainStateEstimator):
                 token[name] = value
         return tokens
 
-    def __sklearn_tags__(self) -> Tags:
+    def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
         tags.input_tags.two_d_array = False

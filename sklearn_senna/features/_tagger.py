@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.parallel import Parallel, delayed
@@ -16,20 +16,23 @@ from .._encoding.predicates import PREDICATE_COLUMN, depends_on_predicate
 from .._encoding.sentences import Tokens, check_sentences
 from .._params import N_JOBS, STRING, Rule, instance_of, one_of, whole
 from .._split import balanced_folds, numbered_groups, with_repeats_together
-from ._base import ColumnFeature, Samples, by_sentence, copied_rows, required_column, with_column
+from .._types import Groups, Labels, Sentences, Tags
+from ._base import ColumnFeature, Samples, copied_rows, refuse_clash, required_column, with_column
 
 
-def _fitted(tagger: Any, X: list[Any], y: list[Any], chosen: np.ndarray) -> Any:
+def _fitted(
+    tagger: BaseEstimator, X: Samples, y: Sequence[Tags], chosen: np.ndarray
+) -> BaseEstimator:
     return clone(tagger).fit([X[i] for i in chosen], [y[i] for i in chosen])
 
 
 def _out_of_fold(
-    tagger: Any, X: list[Any], y: list[Any], train: np.ndarray, test: np.ndarray
-) -> Any:
+    tagger: BaseEstimator, X: Samples, y: Sequence[Tags], train: np.ndarray, test: np.ndarray
+) -> np.ndarray:
     return _fitted(tagger, X, y, train).predict([X[i] for i in test])
 
 
-class TaggerFeature(ColumnFeature):
+class TaggerFeature(ColumnFeature[BaseEstimator]):
     """Add a tagger's predicted tags as a column, as from parts of speech to chunks.
 
     A frozen tagger is used as it is. Any other learns the gold column ``target``. Then
@@ -84,7 +87,7 @@ class TaggerFeature(ColumnFeature):
 
     def __init__(
         self,
-        tagger: Any,
+        tagger: BaseEstimator,
         target: str | None = None,
         *,
         column: str | None = None,
@@ -101,7 +104,7 @@ class TaggerFeature(ColumnFeature):
         self.n_jobs = n_jobs
         self.word_column = word_column
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Sentences, y: Labels | None = None) -> Self:
         """Fit the tagger on all of ``X``, unless it is frozen.
 
         Parameters
@@ -116,11 +119,15 @@ class TaggerFeature(ColumnFeature):
         self
         """
         tokens = self._tokens(X)
-        tagger = _fitted(self.tagger, *self._lesson(tokens)) if self._learns else self._ready()
+        tagger = (
+            _fitted(self.tagger, *self._training_data(tokens)) if self._learns else self._ready()
+        )
         self._adopt({"tagger_": tagger})
         return self
 
-    def fit_transform(self, X: Any, y: Any = None, *, groups: Any = None) -> Samples:
+    def fit_transform(
+        self, X: Sentences, y: Labels | None = None, *, groups: Groups | None = None
+    ) -> Samples:
         """Fit, and give the training sentences with tags predicted out of fold.
 
         Parameters
@@ -139,8 +146,8 @@ class TaggerFeature(ColumnFeature):
         if not self._learns:
             return self.fit(X).transform(X)
         tokens = self._tokens(X)
-        self._with_tags(tokens, [[None] * len(tokens)])  # a clash of names should not wait for fits
-        inputs, gold, useful = self._lesson(tokens)
+        refuse_clash(tokens, self._column, [self.target])  # now, and not after the fits
+        inputs, gold, useful = self._training_data(tokens)
         groups = np.arange(len(X)) if groups is None else numbered_groups(groups, len(X))
         texts = tokens.texts() if any(tokens.words) else range(len(X))
         folds = balanced_folds(with_repeats_together(groups, texts), self.cv)
@@ -153,9 +160,9 @@ class TaggerFeature(ColumnFeature):
         *predictions, tagger = Parallel(self.n_jobs)(jobs)
         tags = dict(zip(chain(*tests), chain(*predictions), strict=True))
         self._adopt({"tagger_": tagger})
-        return self._with_tags(tokens, map(tags.get, range(len(X))))
+        return self._with_tags(tokens, map(tags.__getitem__, range(len(X))))
 
-    def transform(self, X: Any) -> Samples:
+    def transform(self, X: Sentences) -> Samples:
         """Give the sentences with the predicted column, and without the gold one.
 
         Parameters
@@ -170,17 +177,21 @@ class TaggerFeature(ColumnFeature):
         tagger, X = self._fitted_runtime(), check_sentences(X)
         tokens = self._tokens(X)
         if self.target is not None and tokens.has(self.target):
-            X = by_sentence(tokens, copied_rows(tokens, [self.target]))
+            X = tokens.by_sentence(copied_rows(tokens, [self.target]))
         predicted = tagger.predict(X)
         if len(predicted) and isinstance(predicted[0], Mapping):
             raise ValueError("the tagger has several tasks; pass its tagger_for(task) instead.")
         return self._with_tags(tokens, predicted)
 
     @property
+    def _column(self) -> str:
+        return self.column or self.target or "tag"
+
+    @property
     def _learns(self) -> bool:
         return self.target is not None and not isinstance(self.tagger, FrozenEstimator)
 
-    def _ready(self) -> Any:
+    def _ready(self) -> BaseEstimator:
         try:
             check_is_fitted(unfrozen(self.tagger))
         except NotFittedError:
@@ -190,13 +201,13 @@ class TaggerFeature(ColumnFeature):
             ) from None
         return unfrozen(self.tagger)
 
-    def _build_runtime(self) -> Any:
+    def _build_runtime(self) -> BaseEstimator:
         return self.tagger_
 
-    def _lesson(self, tokens: Tokens) -> tuple[list[Any], list[Any], np.ndarray]:
+    def _training_data(self, tokens: Tokens) -> tuple[Samples, Sequence[Tags], np.ndarray]:
         """Give the tagger's X and y, and the samples to train on."""
         mend = "Every training token needs the gold tag that target names."
-        gold = by_sentence(tokens, required_column(tokens, self.target, mend))
+        gold = tokens.by_sentence(required_column(tokens, str(self.target), mend))
         hidden, useful = {self.target}, np.arange(len(gold))
         for name in self.inputs:
             if name == self.target or not tokens.has(name):
@@ -207,10 +218,11 @@ class TaggerFeature(ColumnFeature):
         if tokens.has(PREDICATE_COLUMN) and not depends_on_predicate(tokens, gold):
             # A sentence is a sample once for each predicate, but has one set of these tags.
             hidden.add(PREDICATE_COLUMN)
-            lessons = numbered_groups(zip(tokens.texts(), map(tuple, gold), strict=True), len(gold))
-            useful = np.unique(lessons, return_index=True)[1] if any(tokens.words) else useful
-        return by_sentence(tokens, copied_rows(tokens, hidden)), gold, useful
+            distinct = numbered_groups(
+                zip(tokens.texts(), map(tuple, gold), strict=True), len(gold)
+            )
+            useful = np.unique(distinct, return_index=True)[1] if any(tokens.words) else useful
+        return tokens.by_sentence(copied_rows(tokens, hidden)), gold, useful
 
-    def _with_tags(self, tokens: Tokens, tags: Any) -> Samples:
-        column = self.column or self.target or "tag"
-        return with_column(tokens, column, list(chain.from_iterable(tags)), [self.target])
+    def _with_tags(self, tokens: Tokens, tags: Labels) -> Samples:
+        return with_column(tokens, self._column, list(chain.from_iterable(tags)), [self.target])

@@ -2,17 +2,19 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
-from sklearn.utils import Tags
+from sklearn.utils import Tags as EstimatorTags
 
 from .._params import AUTO, FLAG, STRING, Rule, instance_of, one_of, whole
 from .._progress import progress_of
-from ._base import ColumnFeature, Samples, by_sentence, required_words, with_column
+from .._types import Auto, FilePath, Labels, Sentences
+from ._base import ColumnFeature, Samples, refuse_clash, with_column
 from ._encoder import Encoder
 
 _PROBE = ["The", "3", "ships", "left", "Tarnmouth", "."]
@@ -22,7 +24,7 @@ _LAYERS = Rule(
     "a list of them",
 )
 
-Sentence = tuple[str, ...]
+Words = tuple[str, ...]
 
 
 class _Loaded:
@@ -31,7 +33,7 @@ class _Loaded:
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
         self.probe = encoder(_PROBE, [0, len(_PROBE)], [-1], lambda share: None).mean(axis=0)
-        self.known: dict[tuple[tuple[int, ...], Sentence], np.ndarray] = {}
+        self.known: dict[tuple[tuple[int, ...], Words], np.ndarray] = {}
         self.room = {"fit": 2**30, "transform": 2**28}  # in bytes; a server should keep fewer
 
 
@@ -44,7 +46,7 @@ def _title_if_capitals(words: list[str]) -> list[str]:
     return [word.title() for word in words] if "".join(words).isupper() else words
 
 
-class TransformerFeature(ColumnFeature):
+class TransformerFeature(ColumnFeature[None]):
     """Add each token's vector in its sentence, from a frozen Hugging Face model, as a column.
 
     It needs the ``transformers`` extra. A token's vector is the mean of its pieces'. A sentence
@@ -102,15 +104,15 @@ class TransformerFeature(ColumnFeature):
 
     def __init__(
         self,
-        model_name: Any,
+        model_name: FilePath,
         *,
-        layer: Any = "auto",
+        layer: int | Sequence[int] | Auto = "auto",
         column: str = "transformer",
         revision: str | None = None,
         recase: bool = True,
         word_column: str = "word",
         device: str = "auto",
-        verbose: bool | str = "auto",
+        verbose: bool | Auto = "auto",
     ) -> None:
         self.model_name = model_name
         self.layer = layer
@@ -121,7 +123,7 @@ class TransformerFeature(ColumnFeature):
         self.device = device
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Sentences, y: Labels | None = None) -> Self:
         """Load the model, and note which it is. Nothing is trained.
 
         Parameters
@@ -135,12 +137,12 @@ class TransformerFeature(ColumnFeature):
         -------
         self
         """
-        required_words(self._tokens(X))
+        self._tokens(X).required_words()
         loaded = self._loaded()
         self._adopt({"layers_": self._layers(loaded.encoder.n_layers), "probe_": loaded.probe})
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> Samples:
+    def fit_transform(self, X: Sentences, y: Labels | None = None) -> Samples:
         """Call :meth:`fit`, then :meth:`transform`.
 
         Parameters
@@ -154,7 +156,7 @@ class TransformerFeature(ColumnFeature):
         """
         return self.fit(X)._transform(X, "fit")
 
-    def transform(self, X: Any) -> Samples:
+    def transform(self, X: Sentences) -> Samples:
         """Give the sentences with the new column, which holds read-only float32 arrays.
 
         Parameters
@@ -168,11 +170,11 @@ class TransformerFeature(ColumnFeature):
         """
         return self._transform(X, "transform")
 
-    def _transform(self, X: Any, caller: str) -> Samples:
+    def _transform(self, X: Sentences, caller: str) -> Samples:
         tokens = self._tokens(X)
-        sentences = by_sentence(tokens, required_words(tokens))
-        with_column(tokens, self.column, tokens.words)  # refuses a clash before the long wait
-        sentences = [tuple(_title_if_capitals(s) if self.recase else s) for s in sentences]
+        given = tokens.by_sentence(tokens.required_words())
+        refuse_clash(tokens, self.column)  # now, and not after the long wait
+        sentences = [tuple(_title_if_capitals(s) if self.recase else s) for s in given]
         loaded = self._loaded()
         probe = getattr(self, "probe_", loaded.probe)
         if probe.shape != loaded.probe.shape or not np.allclose(probe, loaded.probe, atol=0.02):
@@ -181,21 +183,19 @@ class TransformerFeature(ColumnFeature):
                 "with. Point model_name and revision at that one, or fit again."
             )
         layers = tuple(getattr(self, "layers_", None) or self._layers(loaded.encoder.n_layers))
-        found: dict[Sentence, Any] = {
-            sentence: loaded.known.get((layers, sentence)) for sentence in sentences
-        }
-        new = [sentence for sentence, vectors in found.items() if sentence and vectors is None]
+        found = {s: loaded.known[layers, s] for s in sentences if (layers, s) in loaded.known}
+        new = [s for s in dict.fromkeys(sentences) if s and s not in found]
         if new:
             encoded = self._encode(loaded.encoder, new, layers)
             found.update(zip(new, encoded, strict=True))
             if (n_bytes := sum(vectors.nbytes for vectors in encoded)) <= loaded.room[caller]:
                 loaded.known.update(((layers, sentence), found[sentence]) for sentence in new)
                 loaded.room[caller] -= n_bytes
-        rows: Any = (found[sentence] for sentence in sentences if sentence)
+        rows = (found[sentence] for sentence in sentences if sentence)
         return with_column(tokens, self.column, list(chain.from_iterable(rows)))
 
     def _encode(
-        self, encoder: Encoder, sentences: list[Sentence], layers: tuple[int, ...]
+        self, encoder: Encoder, sentences: list[Words], layers: tuple[int, ...]
     ) -> list[np.ndarray]:
         offsets = [0, *accumulate(map(len, sentences))]
         description = f"encoding {offsets[-1]:,} tokens"
@@ -227,7 +227,7 @@ class TransformerFeature(ColumnFeature):
     def _build_runtime(self) -> None:
         """The model is loaded on first use, so that a saved feature opens anywhere."""
 
-    def __sklearn_tags__(self) -> Tags:
+    def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
         return tags

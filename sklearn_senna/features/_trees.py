@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from sys import intern
-from typing import Any
 
-from .._encoding.sentences import brief
+from .._messages import brief
 
 _FRAGMENT = re.compile(r"((?:\([^()*\s]*)*)\*(\)*)")
 # A tagged word, an opening bracket with its label, or anything else. ASCII: words may hold
@@ -93,7 +92,7 @@ def _phrase_label(label: str) -> str:
     return intern(_FUNCTION_TAGS.sub("", label))
 
 
-def _read_fragments(fragments: Sequence[Any]) -> Tree:
+def _read_fragments(fragments: Sequence[str | None]) -> Tree:
     tree = Tree()
     for position, fragment in enumerate(fragments):
         match = _FRAGMENT.fullmatch(fragment) if isinstance(fragment, str) else None

@@ -1,21 +1,23 @@
 """A scikit-learn vectoriser's row for each token as a column."""
 
 from itertools import pairwise
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import FeatureUnion, Pipeline
-from sklearn.utils import get_tags
+from sklearn.utils import InputTags, get_tags
 
 from .._composition import unfrozen
+from .._encoding.columns import Column
 from .._encoding.sentences import Tokens
 from .._params import STRING, Rule, one_of
+from .._types import Labels, Sentences
 from ._base import ColumnFeature, Samples, copied_rows, required_column, with_column
 
 
-def _input_tags(vectorizer: Any) -> Any:
+def _input_tags(vectorizer: BaseEstimator) -> InputTags:
     vectorizer = unfrozen(vectorizer)
     if isinstance(vectorizer, Pipeline):
         return _input_tags(vectorizer[0])
@@ -24,7 +26,7 @@ def _input_tags(vectorizer: Any) -> Any:
     return get_tags(vectorizer).input_tags
 
 
-def _column_values(matrix: Any) -> list[Any]:
+def _column_values(matrix: np.ndarray | sparse.sparray) -> Column:
     if not sparse.issparse(matrix):
         return list(np.asarray(matrix, np.float32))
     matrix = sparse.csr_array(matrix)
@@ -32,7 +34,7 @@ def _column_values(matrix: Any) -> list[Any]:
     return [dict(members[start:end]) for start, end in pairwise(matrix.indptr.tolist())]
 
 
-class VectorizerFeature(ColumnFeature):
+class VectorizerFeature(ColumnFeature[BaseEstimator]):
     """Add each token's row from a scikit-learn vectoriser or encoder as a column.
 
     A sparse row becomes a bag, ``{place: value}``, and is never made dense. A dense row becomes an
@@ -73,7 +75,7 @@ class VectorizerFeature(ColumnFeature):
 
     def __init__(
         self,
-        vectorizer: Any,
+        vectorizer: BaseEstimator,
         *,
         column: str = "vector",
         source: str | None = None,
@@ -84,7 +86,7 @@ class VectorizerFeature(ColumnFeature):
         self.source = source
         self.word_column = word_column
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Sentences, y: Labels | None = None) -> Self:
         """Fit the vectoriser, with each token as a sample.
 
         Parameters
@@ -105,7 +107,7 @@ class VectorizerFeature(ColumnFeature):
         self._adopt({"vectorizer_": unfrozen(clone(self.vectorizer).fit(samples, None))})
         return self
 
-    def transform(self, X: Any) -> Samples:
+    def transform(self, X: Sentences) -> Samples:
         """Give the sentences with the new column.
 
         Parameters
@@ -127,10 +129,10 @@ class VectorizerFeature(ColumnFeature):
             distinct = dict(zip(distinct, _column_values(matrix), strict=True))
         return with_column(tokens, self.column, [distinct[key] for key in keys])
 
-    def _build_runtime(self) -> Any:
+    def _build_runtime(self) -> BaseEstimator:
         return self.vectorizer_
 
-    def _values(self, tokens: Tokens, vectorizer: Any) -> list[Any]:
+    def _values(self, tokens: Tokens, vectorizer: BaseEstimator) -> Column:
         tags = _input_tags(vectorizer)
         if self.source is None and tags.dict:
             return copied_rows(tokens)
@@ -138,7 +140,7 @@ class VectorizerFeature(ColumnFeature):
         return required_column(tokens, self.source or self.word_column, mend)
 
     @staticmethod
-    def _shaped(values: list[Any], vectorizer: Any) -> Any:
+    def _shaped(values: Column, vectorizer: BaseEstimator) -> Column | np.ndarray:
         tags = _input_tags(vectorizer)
         if tags.dict or not tags.two_d_array:
             return values

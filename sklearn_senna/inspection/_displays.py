@@ -2,22 +2,30 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from .._composition import fitted_tagger
 from .._encoding.sentences import check_sentences, check_tags
 from .._extras import import_extra
+from .._types import Labels, Sentences, Tag
 from ..metrics import unscored_labels
 from ..tags import detect_scheme
 from ._spans import paired_spans, past_tokenizer
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.image import AxesImage
 
 _NO_SPAN = "(no span)"
 _MOST_WRITTEN = 25  # with more labels than this, numbers do not fit the cells
 
 
-def _heat_map(ax: Any, values: np.ndarray, labels: Sequence[Any], **options: Any) -> Any:
+def _heat_map(
+    ax: "Axes | None", values: np.ndarray, labels: Sequence[Tag], **options: Any
+) -> "AxesImage":
     if ax is None:
         side = min(3.5 + 0.25 * len(labels), 30)
         pyplot = import_extra("matplotlib.pyplot", "plot")
@@ -55,12 +63,14 @@ class SpanConfusionDisplay:
     (['LOC', 'PER', '(no span)'], [[0, 0, 1], [1, 0, 0], [0, 0, 0]])
     """
 
-    def __init__(self, confusion_matrix: np.ndarray, display_labels: Sequence[Any]) -> None:
+    def __init__(self, confusion_matrix: np.ndarray, display_labels: Sequence[Tag]) -> None:
         self.confusion_matrix = confusion_matrix
         self.display_labels = display_labels
 
     @classmethod
-    def from_estimator(cls, estimator: Any, X: Any, y: Any, *, ax: Any = None) -> Self:
+    def from_estimator(
+        cls, estimator: BaseEstimator, X: Sentences, y: Labels, *, ax: "Axes | None" = None
+    ) -> Self:
         """Plot the confusions of a fitted tagger on sentences ``X`` with true tags ``y``."""
         has_spans = fitted_tagger(estimator, "estimator").tag_scheme_
         estimator, X = past_tokenizer(estimator, X)
@@ -68,33 +78,36 @@ class SpanConfusionDisplay:
         return cls._counted(*tags, bool(has_spans), unscored_labels(X)).plot(ax=ax)
 
     @classmethod
-    def from_predictions(cls, y_true: Any, y_pred: Any, *, ax: Any = None) -> Self:
+    def from_predictions(cls, y_true: Labels, y_pred: Labels, *, ax: "Axes | None" = None) -> Self:
         """Plot the confusions between true and predicted tags."""
-        y_pred = check_sentences(y_pred, "y_pred")
-        y_true = check_tags(y_true, y_pred, y_name="y_true")
+        y_pred = check_sentences(y_pred, "y_pred")  # type: ignore[arg-type, assignment]
+        y_true = check_tags(y_true, list(y_pred), y_name="y_true")
         has_spans = bool(detect_scheme(y_true) or detect_scheme(y_pred))
         return cls._counted(y_true, y_pred, has_spans, ()).plot(ax=ax)
 
     @classmethod
-    def _counted(cls, y_true: Any, y_pred: Any, has_spans: bool, ignored: Sequence[str]) -> Self:
-        counts = Counter[tuple[Any, Any]]()
+    def _counted(
+        cls, y_true: Labels, y_pred: Labels, has_spans: bool, ignored: Sequence[str]
+    ) -> Self:
+        counts = Counter[tuple[str | None, str | None]]()
         for pair in paired_spans(y_true, y_pred, has_spans, ignored):
             gold, found = ({span[:2]: span.label for span in spans} for spans in pair)
             counts.update((gold.get(ends), found.get(ends)) for ends in gold | found)
-        labels = sorted({label for pair in counts for label in pair} - {None}, key=str)
-        keys = labels + [None] * has_spans
+        labels = sorted({label for pair in counts for label in pair if label is not None}, key=str)
+        keys = [*labels, None] if has_spans else [*labels]
         matrix = np.array([[counts[true, guess] for guess in keys] for true in keys], int, ndmin=2)
-        return cls(matrix, labels + [_NO_SPAN] * has_spans)
+        return cls(matrix, [_NO_SPAN if key is None else key for key in keys])
 
-    def plot(self, *, ax: Any = None) -> Self:
+    def plot(self, *, ax: "Axes | None" = None) -> Self:
         """Draw on ``ax``, or on a new figure."""
         counts = self.confusion_matrix
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         self.ax_ = _heat_map(ax, shares, self.display_labels, cmap="Blues", vmin=0, vmax=1).axes
-        for row, column in np.argwhere(counts) if len(counts) <= _MOST_WRITTEN else ():
-            colour = "white" if shares[row, column] > 0.6 else "black"
-            style = {"ha": "center", "va": "center", "color": colour, "size": "small"}
-            self.ax_.text(column, row, counts[row, column], **style)
+        if len(counts) <= _MOST_WRITTEN:
+            for row, column in np.argwhere(counts):
+                colour = "white" if shares[row, column] > 0.6 else "black"
+                count = str(counts[row, column])
+                self.ax_.text(column, row, count, ha="center", va="center", c=colour, size="small")
         self.ax_.set(xlabel="Predicted label", ylabel="True label")
         self.figure_ = self.ax_.figure
         return self
@@ -121,18 +134,18 @@ class TransitionDisplay:
     'From'
     """
 
-    def __init__(self, transitions: np.ndarray, display_labels: Sequence[Any]) -> None:
+    def __init__(self, transitions: np.ndarray, display_labels: Sequence[Tag]) -> None:
         self.transitions = transitions
         self.display_labels = display_labels
 
     @classmethod
-    def from_estimator(cls, estimator: Any, *, ax: Any = None) -> Self:
+    def from_estimator(cls, estimator: BaseEstimator, *, ax: "Axes | None" = None) -> Self:
         """Plot the transitions of a fitted :class:`~sklearn_senna.SennaTagger`."""
         if not hasattr(tagger := fitted_tagger(estimator, "estimator"), "transitions_"):
             raise ValueError(f"{type(tagger).__name__} has no transitions; pass a SennaTagger.")
         return cls(tagger.transitions_, tagger.transition_tags_).plot(ax=ax)
 
-    def plot(self, *, ax: Any = None) -> Self:
+    def plot(self, *, ax: "Axes | None" = None) -> Self:
         """Draw on ``ax``, or on a new figure."""
         scores = np.ma.masked_invalid(self.transitions)
         reach = float(abs(scores).max()) or 1.0

@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from sklearn.base import BaseEstimator
 
 from .._composition import encoder_of, fitted_tagger
 from .._encoding.inputs import UNKNOWN
 from .._encoding.sentences import Tokens, check_tags
 from .._encoding.word_features import Spellings
+from .._types import Labels, Sentence, Sentences
 from ..metrics import unscored_labels
 from ..tags import Span
 from ._spans import paired_spans, past_tokenizer, quoted
@@ -65,7 +68,9 @@ class ErrorReport:
         return "\n".join(lines)
 
 
-def _outcomes(gold: list[Span], found: list[Span]) -> Iterator[tuple[str, Any, Any]]:
+def _outcomes(
+    gold: list[Span], found: list[Span]
+) -> Iterator[tuple[str, Span | None, Span | None]]:
     owner = {at: span for span in found for at in range(span.start, span.end)}
     touched = set()
     for span in gold:
@@ -79,7 +84,7 @@ def _outcomes(gold: list[Span], found: list[Span]) -> Iterator[tuple[str, Any, A
     yield from (("spurious", None, span) for span in found if span not in touched)
 
 
-def error_report(estimator: Any, X: Any, y: Any) -> ErrorReport:
+def error_report(estimator: BaseEstimator, X: Sentences, y: Labels) -> ErrorReport:
     """Sort a tagger's errors by kind, and by whether its training had the words.
 
     A true span is correct, of the wrong type, overlapped by a span with the wrong boundary, or
@@ -106,18 +111,25 @@ def error_report(estimator: Any, X: Any, y: Any) -> ErrorReport:
     """
     tagger = fitted_tagger(estimator, "estimator")
     estimator, X = past_tokenizer(estimator, X)
-    y, has_spans = check_tags(y, X), tagger.tag_scheme_ is not None
-    encoder = encoder_of(tagger)
+    return sorted_errors(tagger, X, check_tags(y, X), estimator.predict(X))
+
+
+def sorted_errors(
+    tagger: BaseEstimator, X: list[Sentence], y: Labels, predicted: Labels
+) -> ErrorReport:
+    encoder, has_spans = encoder_of(tagger), tagger.tag_scheme_ is not None
     tokens = Tokens(X, encoder.word_column)
     known = [False] * len(tokens)
     if encoder.spelling_inputs:
-        words = Spellings([word or "" for word in tokens.words]).feature("word")
+        words = Spellings([word or "" for word in tokens.words]).strings("word")
         known = (encoder.spelling_inputs[0].encode(words) > UNKNOWN).tolist()
     report = ErrorReport({kind: {"seen": 0, "unseen": 0} for kind in KINDS}, [])
-    pairs = paired_spans(y, estimator.predict(X), has_spans, unscored_labels(X))
+    pairs = paired_spans(y, predicted, has_spans, unscored_labels(X))
     for index, (first, pair) in enumerate(zip(tokens.offsets, pairs, strict=False)):
         for kind, true, guess in _outcomes(*pair):
-            start, end = (first + at for at in (true or guess)[:2])
+            span = true or guess
+            assert span is not None
+            start, end = first + span.start, first + span.end
             is_seen = all(known[start:end])
             report.counts[kind]["seen" if is_seen else "unseen"] += 1
             if kind != "correct":

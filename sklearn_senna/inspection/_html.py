@@ -1,14 +1,16 @@
 """Spans marked in their text, as HTML."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
-from itertools import accumulate
 from numbers import Integral
 from typing import Any
 
-from .._encoding.sentences import Tokens, brief, check_sentences, is_sequence
-from ..io._text import FilePath, replace_file
+from .._encoding.sentences import Tokens, check_sentences, is_sequence
+from .._messages import brief
+from .._types import Document, FilePath, Sentence, Tag
+from ..io._text import replace_file
 from ..tags import Span, detect_scheme
+from ..text._tokenizer import Split
 from ._spans import spans_of
 
 # Styles are inline, since notebooks strip or share style sheets.
@@ -25,7 +27,7 @@ PAGE_START = (
 )
 PAGE_END = "</body></html>\n"
 
-Marked = tuple[int, int, Any, float | None]
+Marked = tuple[int, int, Tag, float | None]
 
 
 class Html(str):
@@ -62,18 +64,19 @@ def _of_raw_text(span: Any) -> Marked:
     return marked
 
 
-def _in_characters(tokens: Any, spans: list[Any], has_spans: bool) -> tuple[str, list[Marked]]:
+def _in_characters(tokens: Sentence, spans: list[Any], has_spans: bool) -> tuple[str, list[Marked]]:
     words = [word or "" for word in Tokens(check_sentences([tokens]), "word").words]
     if spans and not isinstance(spans[0], tuple | list):
         if len(spans) != len(words):
             raise ValueError(f"there are {len(words)} tokens but {len(spans)} tags")
         spans = spans_of(["O" if has_spans and tag is None else tag for tag in spans], has_spans)
-    starts, marks = [0, *accumulate(len(word) + 1 for word in words)], []
+    text, (_, extents) = Split.joined(words)
+    marks = []
     for start, end, label, probability in map(_marked, spans):
         if not 0 <= start < end <= len(words):
             raise ValueError(f"the span {start}:{end} does not fit {len(words)} tokens")
-        marks.append((starts[start], starts[end] - 1, label, probability))
-    return " ".join(words), marks
+        marks.append((extents[start][0], extents[end - 1][1], label, probability))
+    return text, marks
 
 
 def _pieces(text: str, marks: list[Marked], hues: dict[str, int]) -> Iterator[str]:
@@ -97,7 +100,7 @@ def paragraph(text: str, marks: list[Marked], hues: dict[str, int]) -> str:
     return f"{opening}{''.join(_pieces(text, marks, hues))}</p>"
 
 
-def render_spans(texts: Any, spans: Any) -> Html:
+def render_spans(texts: str | Iterable[Document], spans: Iterable[Any]) -> Html:
     """Mark spans in their texts. Texts and labels are escaped, so they stay text.
 
     Parameters

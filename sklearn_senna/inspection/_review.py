@@ -1,10 +1,10 @@
 """What is worth a person's time: unlabelled sentences to label, and labels to look at again."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._composition import fitted_tagger, steps_and_tagger
@@ -13,6 +13,7 @@ from .._encoding.sentences import Tokens, check_tags
 from .._encoding.tagset import TagSet
 from .._params import check_argument, whole
 from .._split import balanced_folds, numbered_groups, with_repeats_together
+from .._types import Groups, Labels, Sentence, Sentences, Tag, Tags
 from ._spans import past_tokenizer, quoted, spans_of
 
 
@@ -31,13 +32,13 @@ class Suspect(NamedTuple):
     start: int
     end: int
     text: str
-    label: Any
-    suggestion: Any
+    label: Tag
+    suggestion: Tag
     probability: float
 
 
 def _doubts(
-    estimator: Any, X: list[Any], y: list[Any], is_held: np.ndarray, has_spans: bool
+    estimator: BaseEstimator, X: list[Sentence], y: list[Tags], is_held: np.ndarray, has_spans: bool
 ) -> list[Suspect]:
     held, kept = np.flatnonzero(is_held).tolist(), np.flatnonzero(~is_held).tolist()
     model = clone(estimator).fit([X[i] for i in kept], [y[i] for i in kept])
@@ -46,12 +47,14 @@ def _doubts(
     places = {label: place for place, label in enumerate(dict.fromkeys(of_class))}
     labels, is_label = list(places), np.eye(len(places))[[places[label] for label in of_class]]
 
-    def candidates(true: Any, predicted: list[Any]) -> Iterator[tuple[int, int, Any]]:
+    def candidates(true: Tags, predicted: Tags) -> Iterator[tuple[int, int, Tag]]:
         filled = comparable(true, predicted, has_spans)[0] if has_spans else true
         for start, end, label in spans_of(filled, has_spans):
             if not all(map(is_open, true[start:end])):
                 yield start, end, label
-        for start, end, _ in spans_of(predicted, has_spans) if has_spans else ():
+        if not has_spans:
+            return
+        for start, end, _ in spans_of(predicted, has_spans):
             if all(tag == "O" for tag in true[start:end]):
                 yield start, end, "O"
 
@@ -69,7 +72,13 @@ def _doubts(
 
 
 def suspect_labels(
-    estimator: Any, X: Any, y: Any, *, cv: int = 5, groups: Any = None, n_jobs: int | None = None
+    estimator: BaseEstimator,
+    X: Sentences,
+    y: Labels,
+    *,
+    cv: int = 5,
+    groups: Groups | None = None,
+    n_jobs: int | None = None,
 ) -> list[Suspect]:
     """Find likely mistakes in labelled data.
 
@@ -119,7 +128,9 @@ def suspect_labels(
     return sorted((one for part in found for one in part), key=lambda s: (s.probability, s[:2]))
 
 
-def rank_by_uncertainty(estimator: Any, X: Any, *, per_token: bool = False) -> np.ndarray:
+def rank_by_uncertainty(
+    estimator: BaseEstimator, X: Sentences, *, per_token: bool = False
+) -> np.ndarray:
     """Order unlabelled sentences by how unsure a tagger is of its best path.
 
     Parameters

@@ -1,18 +1,21 @@
 """The sentences that an estimator tags, and their true and predicted spans side by side."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from .._composition import unfrozen
 from .._encoding.partial import comparable, is_open
 from .._encoding.sentences import check_sentences
+from .._types import Document, Labels, Sentence, Tags
 from ..tags import Span, tags_to_spans
 from ..text._tokenizer import Tokenizer, token_lists
 
 
-def past_tokenizer(estimator: Any, X: Any) -> tuple[Any, list[Any]]:
+def past_tokenizer(
+    estimator: BaseEstimator, X: Iterable[Document]
+) -> tuple[BaseEstimator, list[Sentence]]:
     """Give what tags sentences, and those: a pipeline may open with a Tokenizer, and take texts."""
     model = unfrozen(estimator)
     model = getattr(model, "best_estimator_", model)
@@ -21,15 +24,15 @@ def past_tokenizer(estimator: Any, X: Any) -> tuple[Any, list[Any]]:
     return estimator, check_sentences(X)
 
 
-def spans_of(tags: Sequence[Any], has_spans: bool) -> list[Span]:
+def spans_of(tags: Tags, has_spans: bool) -> list[Span]:
     """With plain tags, each labelled token is a span."""
     if has_spans:
         return tags_to_spans(tags)
-    return [Span(at, at + 1, tag) for at, tag in enumerate(tags) if not is_open(tag)]
+    return [Span(at, at + 1, tag) for at, tag in enumerate(tags) if not is_open(tag)]  # type: ignore[arg-type]
 
 
 def paired_spans(
-    y_true: Any, y_pred: Any, has_spans: bool, ignored: Sequence[str] = ()
+    y_true: Labels, y_pred: Labels, has_spans: bool, ignored: Sequence[str] = ()
 ) -> Iterator[tuple[list[Span], list[Span]]]:
     for true, predicted in zip(y_true, y_pred, strict=True):
         if has_spans and any(map(is_open, true)):

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna.io._rows import (
+from .._messages import brief, line_error
+from .._types import FilePath
+from ._rows import (
     Row,
     cells_at,
     check_width,
@@ -16,7 +17,7 @@ from sklearn_senna.io._rows import (
     make_tokens,
     split_sentences,
 )
-from sklearn_senna.io._text import FilePath, line_error, read_lines
+from ._text import read_lines
 
 _WORD_HEADINGS = {"form", "text", "token", "tokens", "word", "words"}
 _TAG_HEADINGS = {"chunk", "entity", "label", "labels", "ner", "ner_tags", "pos", "tag", "tags"}

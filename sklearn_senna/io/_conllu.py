@@ -6,8 +6,9 @@ from typing import Any
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value
 
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna.io._rows import (
+from .._messages import brief, line_error
+from .._types import FilePath
+from ._rows import (
     Row,
     Sentence,
     cells_at,
@@ -18,7 +19,7 @@ from sklearn_senna.io._rows import (
     make_tokens,
     split_on_tabs,
 )
-from sklearn_senna.io._text import FilePath, line_error, read_lines
+from ._text import read_lines
 
 _FORM = DEFAULT_FIELDS.index("form")
 # In these fields "_" means "not annotated"; in the others it is a value, such as "no features".

@@ -5,7 +5,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from ._text import FilePath, line_error, stream_lines
+from .._messages import line_error
+from .._types import FilePath
+from ._text import stream_lines
 
 # As in column files, a no-break space belongs to its token.
 _TOKEN = re.compile(r"[^ \t]+")

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna._params import AUTO, FLAG, Rule, check_argument, one_of
-from sklearn_senna.io._frames import is_frame
-from sklearn_senna.io._headings import find_column, matching_columns
-from sklearn_senna.io._rows import DOCUMENT_MARK, WORD_COLUMN, checked_columns, document_groups
-from sklearn_senna.io._tables import NumberedRow, Table, file_table, frame_table, is_empty
+from .._messages import brief
+from .._params import AUTO, FLAG, Rule, check_argument, one_of
+from ._frames import is_frame
+from ._headings import find_column, matching_columns
+from ._rows import DOCUMENT_MARK, WORD_COLUMN, checked_columns, document_groups
+from ._tables import NumberedRow, Table, file_table, frame_table, is_empty
 
 _SPAN_LIST = re.compile(r"\[\s*[\[({].*[\])}]\s*\]$", re.DOTALL)
 _SEPARATOR = one_of(None) | Rule(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna.io._rows import checked_position
+from .._messages import brief
+from ._rows import checked_position
 
 _ID = "(id|idx|index|no|nr|num|number)"
 # For each role, the usual headings. A later pattern counts only where the earlier finds nothing.

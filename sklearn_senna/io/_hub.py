@@ -2,14 +2,15 @@
 
 import json
 import os
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from .._encoding.pieces import piece_ids
 from .._extras import import_extra
-from ._text import FilePath, stream_lines
+from .._types import FilePath, Json, State
+from ._text import stream_lines
 
 # What the table is called in BERT and its kin, GPT-2, T5, Llama and ModernBERT.
 _TABLE_NAMES = ("word_embeddings", "wte", "shared", "embed_tokens", "tok_embeddings")
@@ -35,49 +36,39 @@ def _find(model: FilePath, file_name: str, revision: str | None) -> Path | None:
         ) from error
 
 
-def _bert_tokenizer(pieces: list[str], lowers: bool) -> dict[str, Any]:
-    """Describe BERT's tokenizer as a tokenizer.json does."""
-    return {
-        "version": "1.0",
-        "added_tokens": [],
-        "normalizer": {
-            "type": "BertNormalizer",
-            "clean_text": True,
-            "handle_chinese_chars": True,
-            "strip_accents": None,
-            "lowercase": lowers,
-        },
-        "pre_tokenizer": {"type": "BertPreTokenizer"},
-        "model": {
-            "type": "WordPiece",
-            "unk_token": "[UNK]",
-            "continuing_subword_prefix": "##",
-            "max_input_chars_per_word": 100,
-            "vocab": {piece: index for index, piece in enumerate(pieces)},
-        },
-    }
+def _bert_tokenizer(vocabulary: Path, config: Json) -> Json:
+    """Describe a model that has only a vocab.txt as a tokenizer.json would."""
+    pieces = [line.rstrip("\n") for line in stream_lines(vocabulary, "utf-8")]
+    tokenizer = import_extra("tokenizers", "hub").BertWordPieceTokenizer(
+        handle_chinese_chars=config.get("tokenize_chinese_chars", True),
+        strip_accents=config.get("strip_accents"),
+        lowercase=config.get("do_lower_case", True),
+    )
+    # Given the pieces itself, it would insist on [CLS] and [SEP], which a word's vector never uses.
+    described = json.loads(tokenizer.to_str())
+    described["model"]["vocab"] = {piece: index for index, piece in enumerate(pieces)}
+    return described
 
 
-def _read_json(path: Path) -> Any:
+def _read_json(path: Path) -> State:
     try:
         return json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is no whole JSON file ({error}). Copy it again.") from None
 
 
-def _read_tokenizer(model: FilePath, revision: str | None) -> dict[str, Any]:
+def _read_tokenizer(model: FilePath, revision: str | None) -> Json:
     if path := _find(model, "tokenizer.json", revision):
         return _read_json(path) | {"truncation": None, "padding": None}
     if path := _find(model, "vocab.txt", revision):
         config = _find(model, "tokenizer_config.json", revision)
-        lowers = _read_json(config).get("do_lower_case", True) if config else True
-        return _bert_tokenizer([line.rstrip("\n") for line in stream_lines(path, "utf-8")], lowers)
+        return _bert_tokenizer(path, _read_json(config) if config else {})
     raise ValueError(
         f"{os.fspath(model)} has no tokenizer.json or vocab.txt. Save its tokenizer beside it."
     )
 
 
-def _table_key(model: FilePath, keys: Any) -> str:
+def _table_key(model: FilePath, keys: Collection[str]) -> str:
     for name in _TABLE_NAMES:
         for key in keys:
             if key.split(".")[-2:] == [name, "weight"]:

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna.io._rows import (
+from .._messages import brief, line_error
+from .._types import FilePath
+from ..tags import Span, predicate_samples, spans_to_tags
+from ._rows import (
     WORD_COLUMN,
     Row,
     Sentence,
@@ -19,8 +21,7 @@ from sklearn_senna.io._rows import (
     make_tokens,
     split_sentences,
 )
-from sklearn_senna.io._text import FilePath, line_error, read_lines
-from sklearn_senna.tags import Span, predicate_samples, spans_to_tags
+from ._text import read_lines
 
 # CoNLL-2004 repeats the label before the closing bracket: (A0* ... *A0).
 _BRACKET = re.compile(r"(?:\((?P<opens>[^()*]+))?\*(?:(?P<closes>[^()*]*)\))?")

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sklearn_senna.io._text import FilePath, line_error
+from .._messages import line_error
+from .._types import FilePath
 
 WORD_COLUMN = "word"
 DOCUMENT_MARK = "-DOCSTART-"

@@ -8,9 +8,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna.io._frames import frame_cells
-from sklearn_senna.io._text import FilePath, line_error, read_lines
+from .._messages import brief, line_error
+from .._types import FilePath
+from ._frames import frame_cells
+from ._text import read_lines
 
 _SEPARATORS = ("\t", ";", ",")
 _MAX_TITLE_LINES = 50

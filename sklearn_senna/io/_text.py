@@ -10,14 +10,23 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-FilePath = str | os.PathLike[str]
+from .._messages import line_error
+from .._types import FilePath
+from ..exceptions import Argument
 
 BYTE_ORDER_MARK = "\ufeff"
 # Real text shrinks about 3 to 30 times. A small file may be as repetitive as it likes.
 MAX_EXPANSION = 200
 ALWAYS_UNPACKED_BYTES = 32 * 2**20
+
+NAME_ENCODING = (
+    *("Name the file's encoding, such as ", Argument("encoding", "latin-1")),
+    *(" or ", Argument("encoding", "utf-16"), "."),
+)
+
+# An open file.
+Bytes = io.BufferedReader | gzip.GzipFile
 
 # The look behind keeps a long run of carriage returns linear.
 _WINDOWS_LINE_END = re.compile(r"\r(?<!\r\r)\r*+\n")
@@ -25,10 +34,6 @@ _WINDOWS_LINE_END = re.compile(r"\r(?<!\r\r)\r*+\n")
 
 def _is_gzipped(path: FilePath) -> bool:
     return Path(path).suffix.lower() == ".gz"
-
-
-def line_error(path: FilePath, number: int, problem: str) -> ValueError:
-    return ValueError(f"{os.fspath(path)}, line {number}: {problem}")
 
 
 def check_expansion(path: FilePath, packed_bytes: int, unpacked_bytes: int) -> None:
@@ -61,7 +66,7 @@ class _BoundedGzipFile(gzip.GzipFile):
 
 
 @contextmanager
-def open_bytes(path: FilePath) -> Iterator[Any]:
+def open_bytes(path: FilePath) -> Iterator[Bytes]:
     """Open a file to read, through gzip if its name says so."""
     try:
         with _BoundedGzipFile(path) if _is_gzipped(path) else open(path, "rb") as stream:
@@ -83,7 +88,8 @@ def decoding_error(
     return line_error(
         path,
         n_lines_read + 1,
-        f"{problem}. Name the file's encoding, such as encoding='latin-1' or encoding='utf-16'.",
+        f"{problem}.",
+        *NAME_ENCODING,
     )
 
 

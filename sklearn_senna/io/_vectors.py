@@ -3,16 +3,17 @@
 import io
 import os
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice, takewhile
-from typing import Any, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna.io._text import BYTE_ORDER_MARK, FilePath, line_error, open_bytes, replace_file
+from .._messages import brief, line_error, warn
+from .._types import FilePath
+from ..exceptions import InputWarning, Place
+from ._text import BYTE_ORDER_MARK, NAME_ENCODING, Bytes, open_bytes, replace_file
 
 MAX_WORDS = 1_000_000_000
 MAX_DIMENSIONS = 65_536
@@ -107,11 +108,9 @@ def _collect(
         raise ValueError(f"{os.fspath(path)} holds no word vectors. Copy it again.")
     if repeats:
         number, word = repeats[0]
-        warnings.warn(
-            f"{os.fspath(path)}, {unit} {number}: {brief(word)} is repeated. Each word keeps its "
-            f"first vector; rows left out: {len(repeats)}.",
-            stacklevel=4,
-        )
+        problem = f"{brief(word)} is repeated. Each word keeps its first vector; rows left out:"
+        where = Place(os.fspath(path), item=f"{unit} {number}")
+        warn(InputWarning(f"{problem} {len(repeats)}.", where=where))
     return list(words), np.frombuffer(data, np.float32).reshape(len(words), -1)
 
 
@@ -131,7 +130,7 @@ def _parse_header(path: FilePath, number: int, line: str) -> _Header | None:
     return header
 
 
-def _binary_header(path: FilePath, stream: Any) -> _Header | None:
+def _binary_header(path: FilePath, stream: Bytes) -> _Header | None:
     """Give a binary file's header and leave the stream after it; give None for a text file."""
     start = stream.read(_PROBE_BYTES)
     for signature, problem in _OTHER_FORMATS.items():
@@ -164,7 +163,7 @@ def _ends_early(path: FilePath, header: _Header, n_found: int) -> ValueError:
 
 
 def _binary_blocks(
-    path: FilePath, stream: Any, header: _Header, max_words: int | None, encoding: str
+    path: FilePath, stream: Bytes, header: _Header, max_words: int | None, encoding: str
 ) -> Iterator[_Block]:
     records = _binary_records(path, stream, header, encoding)
     wanted = records if max_words is None else islice(records, max_words)
@@ -175,7 +174,7 @@ def _binary_blocks(
 
 
 def _binary_records(
-    path: FilePath, stream: Any, header: _Header, encoding: str
+    path: FilePath, stream: Bytes, header: _Header, encoding: str
 ) -> Iterator[tuple[int, str, bytes]]:
     """Give each word's number, text and vector. A line feed after a vector is optional."""
     vector_bytes = 4 * header.n_dimensions
@@ -212,9 +211,7 @@ def _binary_records(
         )
 
 
-def _numbered_lines(
-    path: FilePath, text: io.TextIOWrapper, encoding: str
-) -> Iterator[tuple[int, str]]:
+def _numbered_lines(path: FilePath, text: IO[str], encoding: str) -> Iterator[tuple[int, str]]:
     """Give the lines that are not blank, without white space at their ends."""
     for number in count(1):
         line = text.readline(_MAX_LINE_LENGTH + 1)
@@ -230,8 +227,8 @@ def _numbered_lines(
             raise line_error(
                 path,
                 number,
-                f"byte {ord(undecoded[0]) & 0xFF:#04x} is not valid {encoding}. Name the file's "
-                "encoding, such as encoding='latin-1' or encoding='utf-16'.",
+                f"byte {ord(undecoded[0]) & 0xFF:#04x} is not valid {encoding}.",
+                *NAME_ENCODING,
             )
         if number == 1:
             line = line.removeprefix(BYTE_ORDER_MARK)
@@ -289,12 +286,9 @@ def _text_blocks(
         yield _Block(numbers, words, _parse_vectors(path, numbers, vectors))
     if doubtful:
         number, word = doubtful[0]
-        warnings.warn(
-            f"{os.fspath(path)}, line {number}: the row has more than {width} numbers, so its "
-            f"word is read as {brief(word)}. Mend the row if that is wrong; such rows: "
-            f"{len(doubtful)}.",
-            stacklevel=5,
-        )
+        problem = f"the row has more than {width} numbers, so its word is read as {brief(word)}."
+        advice = f"Mend the row if that is wrong; such rows: {len(doubtful)}."
+        warn(InputWarning(problem, advice, where=Place(os.fspath(path), number)))
 
 
 def _counted_rows(

@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
-from sklearn_senna.io._rows import DOCUMENT_MARK, WORD_COLUMN, is_blank, is_document_mark
-from sklearn_senna.io._text import BYTE_ORDER_MARK, FilePath, replace_file
+from .._types import FilePath
+from ._rows import DOCUMENT_MARK, WORD_COLUMN, is_blank, is_document_mark
+from ._text import BYTE_ORDER_MARK, replace_file
 
 
 def write_conll(

@@ -1,9 +1,11 @@
 """What the models that give each next word a probability have in common."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags as EstimatorTags
 from sklearn.utils import check_random_state
 
 from .._base import PlainStateEstimator
@@ -11,6 +13,7 @@ from .._encoding.sentences import check_sentences, check_weights
 from .._encoding.text import END, Lexicon, sum_by_sentence
 from .._encoding.vocabulary import PackedStrings, unpack_strings
 from .._params import Rule, check_argument, instance_of, one_of, whole
+from .._types import Labels, Seed, Sentences
 
 # Working arrays over the whole vocabulary hold at most about this many numbers.
 MOST_SCORES = 2**22
@@ -26,7 +29,7 @@ def order_rule(least: int) -> Rule:
     return Rule(lambda n: whole(least).accepts(n) and n <= 100, f"a whole number, {least} to 100")
 
 
-def weighted_ratio(tops: np.ndarray, bottoms: np.ndarray, sample_weight: Any) -> float:
+def weighted_ratio(tops: np.ndarray, bottoms: np.ndarray, sample_weight: ArrayLike | None) -> float:
     """Divide one weighted sum over the sentences by another."""
     weights = check_weights(sample_weight, len(tops))
     if not weights @ bottoms:
@@ -34,8 +37,16 @@ def weighted_ratio(tops: np.ndarray, bottoms: np.ndarray, sample_weight: Any) ->
     return float(weights @ tops / (weights @ bottoms))
 
 
-class TextEstimator(PlainStateEstimator):
-    """An estimator of unlabelled sentences, whose runtime has a ``lexicon``."""
+class TextRuntime:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+
+
+SomeRuntime = TypeVar("SomeRuntime", bound=TextRuntime)
+
+
+class TextEstimator(PlainStateEstimator[SomeRuntime]):
+    """An estimator of unlabelled sentences."""
 
     packed_vocabulary_: PackedStrings
 
@@ -48,14 +59,14 @@ class TextEstimator(PlainStateEstimator):
         words = unpack_strings(self.packed_vocabulary_)
         return Lexicon(words, self.word_column, getattr(self, "lowercase", False))
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         tags.input_tags.string = True
         return tags
 
 
-class LanguageModel(TextEstimator):
+class LanguageModel(TextEstimator[SomeRuntime]):
     """A subclass gives probabilities for ids; ``_reach`` is how many earlier words it reads."""
 
     @property
@@ -70,7 +81,7 @@ class LanguageModel(TextEstimator):
         """Give every word's probability in place of each ``END``."""
         raise NotImplementedError
 
-    def score_samples(self, X: Any) -> np.ndarray:
+    def score_samples(self, X: Sentences) -> np.ndarray:
         """Give each sentence's natural-log probability, its end mark included.
 
         Parameters
@@ -84,7 +95,9 @@ class LanguageModel(TextEstimator):
         """
         return self._sentence_totals(X)[0]
 
-    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+    def score(
+        self, X: Sentences, y: Labels | None = None, sample_weight: ArrayLike | None = None
+    ) -> float:
         """Give the mean log probability of a word or end mark: minus the log of the perplexity.
 
         Parameters
@@ -104,7 +117,7 @@ class LanguageModel(TextEstimator):
         log_probabilities, lengths = self._sentence_totals(X)
         return weighted_ratio(log_probabilities, lengths, sample_weight)
 
-    def perplexity(self, X: Any) -> float:
+    def perplexity(self, X: Sentences) -> float:
         """Give the perplexity over all words and end marks.
 
         Parameters
@@ -119,7 +132,7 @@ class LanguageModel(TextEstimator):
         """
         return float(np.exp(-self.score(X)))
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Sentences) -> np.ndarray:
         """Give the probability of each word after each prefix.
 
         Parameters
@@ -134,7 +147,7 @@ class LanguageModel(TextEstimator):
         """
         return np.vstack(list(self._after(self._prefixes(X))))
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Sentences) -> np.ndarray:
         """Give the most probable word after each prefix.
 
         Parameters
@@ -154,9 +167,9 @@ class LanguageModel(TextEstimator):
         self,
         n_samples: int = 1,
         *,
-        prefix: Sequence[Any] = (),
+        prefix: Sequence[str] = (),
         max_length: int = 100,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
     ) -> list[list[str]]:
         """Draw sentences, a word at a time.
 
@@ -180,25 +193,28 @@ class LanguageModel(TextEstimator):
         check_argument("max_length", max_length, whole(1))
         rng = check_random_state(random_state)
         (start,) = self._prefixes(check_sentences([prefix], "prefix"))
-        going = sentences = [list(start) for _ in range(n_samples)]
+        sentences = [list(start) for _ in range(n_samples)]
+        unfinished = sentences
         for _ in range(max_length):
             drawn = []
-            for chances in self._after(going):
+            for chances in self._after(unfinished):
                 bounds = chances.cumsum(axis=1)
                 points = rng.random_sample((len(bounds), 1)) * bounds[:, -1:]
                 drawn += (bounds < points).sum(axis=1).tolist()
-            for sentence, word in zip(going, drawn, strict=True):
-                sentence += [word] * (word != END)
-            if not (going := [s for s, word in zip(going, drawn, strict=True) if word != END]):
-                break
+            growing = [pair for pair in zip(unfinished, drawn, strict=True) if pair[1] != END]
+            for sentence, word in growing:
+                sentence.append(word)
+            unfinished = [sentence for sentence, _ in growing]
         words = self._fitted_runtime().lexicon.words
         return [[*prefix, *words[sentence[len(start) :]]] for sentence in sentences]
 
-    def _scored_blocks(self, X: Any, name: str = "X") -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def _scored_blocks(
+        self, X: Sentences, name: str = "X"
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for ids in self._fitted_runtime().lexicon.blocks(X, name):
             yield ids, self._log_probabilities(ids)
 
-    def _sentence_totals(self, X: Any) -> np.ndarray:
+    def _sentence_totals(self, X: Sentences) -> np.ndarray:
         """Give each sentence's log probability, and below it its length with the end mark."""
         totals = [
             [sum_by_sentence(ids, values), sum_by_sentence(ids, np.ones(len(ids)))]
@@ -206,7 +222,7 @@ class LanguageModel(TextEstimator):
         ]
         return np.hstack([np.empty((2, 0)), *totals])
 
-    def _prefixes(self, X: Any) -> list[list[int]]:
+    def _prefixes(self, X: Sentences) -> list[list[int]]:
         return [
             sentence[:-1].tolist()
             for ids in self._fitted_runtime().lexicon.blocks(X)

@@ -1,23 +1,26 @@
 """The FeedForwardLanguageModel estimator."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import softmax
 
-from .._encoding.text import END, Lexicon, sentence_numbers, windows
+from .._encoding.text import END, Lexicon, Vocabulary, sentence_numbers, windows
+from .._networks.language import NextWordNetwork
 from .._params import NOT_NEGATIVE, SIZES, Rule, whole
-from ..vectors import loaded_vectors
+from .._training.batches.text import with_candidates
+from .._types import Arrays, Auto, Seed, Sentences
+from ..vectors import GivenVectors, loaded_vectors
 from ._base import MOST_SCORES, VOCABULARY, LanguageModel, order_rule
-from ._neural import NeuralLanguageModel, Plan
+from ._neural import Defaults, NeuralLanguageModel, NeuralRuntime, Plan
 
 
-def _start_from_vectors(table: np.ndarray, words: np.ndarray, word_vectors: Any) -> np.ndarray:
+def _start_from_vectors(table: np.ndarray, words: np.ndarray, word_vectors: GivenVectors) -> None:
     """Write the main directions of the pretrained vectors into the rows of words that have one."""
     looked_up = [vectors.lookup(words) for vectors in loaded_vectors(word_vectors)]
     if not looked_up:
-        return table
+        return
     known = np.any([found for _, found in looked_up], axis=0) & (np.arange(len(words)) > END)
     if not known.any():
         raise ValueError("word_vectors know no word of X. Are they for another language?")
@@ -25,10 +28,9 @@ def _start_from_vectors(table: np.ndarray, words: np.ndarray, word_vectors: Any)
     rows -= rows.mean(axis=0)
     rows = rows @ np.linalg.eigh(rows.T @ rows).eigenvectors[:, ::-1][:, : table.shape[1]]
     table[known, : rows.shape[1]] = rows * (table.std() / (rows.std() or 1))
-    return table
 
 
-class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel):
+class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel[NeuralRuntime]):
     """The neural language model of Bengio et al. (2003).
 
     The vectors of the last ``order - 1`` words are concatenated, and go through tanh units to a
@@ -95,30 +97,31 @@ class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel):
         "n_sampled": whole(1),
         "weight_decay": NOT_NEGATIVE,
     }
+    _network_type = NextWordNetwork
 
     def __init__(
         self,
         *,
         order: int = 5,
-        vocabulary: Any = None,
-        word_vectors: Any = None,
+        vocabulary: Vocabulary = None,
+        word_vectors: GivenVectors = None,
         embedding_size: int = 128,
         hidden_layer_sizes: Sequence[int] | int = (384,),
         activation: str = "tanh",
         n_sampled: int = 512,
-        dropout: float | str = "auto",
+        dropout: float | Auto = "auto",
         weight_decay: float = 0.1,
         solver: str = "muon",
-        learning_rate_init: float | str = "auto",
-        batch_size: int | str = "auto",
-        max_iter: int | str = "auto",
-        early_stopping: bool | str = "auto",
+        learning_rate_init: float | Auto = "auto",
+        batch_size: int | Auto = "auto",
+        max_iter: int | Auto = "auto",
+        early_stopping: bool | Auto = "auto",
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         tol: float = 1e-4,
         engine: str = "auto",
         word_column: str = "word",
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
         verbose: bool | int = False,
     ) -> None:
         self.order = order
@@ -143,7 +146,7 @@ class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel):
         self.random_state = random_state
         self.verbose = verbose
 
-    def encode(self, X: Any) -> dict[str, np.ndarray]:
+    def encode(self, X: Sentences) -> Arrays:
         """Give the inputs of :meth:`to_keras`'s model, which gives a score for each word.
 
         Parameters
@@ -160,36 +163,39 @@ class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel):
         ids = self._fitted_runtime().lexicon.all_ids(X)
         return {"context": windows(ids, sentence_numbers(ids), np.arange(len(ids)), self._steps)}
 
-    def _learn_lexicon(self, X: Any) -> tuple[Lexicon, int]:
+    def _learn_lexicon(self, X: Sentences) -> tuple[Lexicon, int]:
         return Lexicon.learn(X, self.vocabulary, self.word_column)
 
-    def _plan(self, counts: np.ndarray) -> Plan:
-        network = {
-            "kind": "feed_forward",
-            "order": int(self.order),
-            "n_words": len(counts),
-            "embedding_size": int(self.embedding_size),
-            "hidden_layer_sizes": np.atleast_1d(self.hidden_layer_sizes).tolist(),
-            "activation": str(self.activation),
-        }
+    def _plan(self, lexicon: Lexicon, counts: np.ndarray) -> Plan:
+        network = NextWordNetwork(
+            n_words=len(counts),
+            embedding_size=int(self.embedding_size),
+            hidden_layer_sizes=np.atleast_1d(self.hidden_layer_sizes).tolist(),
+            activation=str(self.activation),
+            order=int(self.order),
+        )
         scale = counts.sum() / 1e6
-        automatic = {
-            "dropout": np.clip(0.2 * scale**-0.3, 0.05, 0.5),
-            "learning_rate_init": 0.01 if self.solver == "fan_in_sgd" else 4e-3,
-            "batch_size": np.clip(2048 * scale**0.5, 64, 4096),
-            "max_iter": np.clip(round(8 * scale**-0.4), 2, 10),
-        }
-        return Plan(network, automatic, np.arange(1 - self.order, 1), np.ones(len(counts)), {})
+        defaults = Defaults(
+            dropout=np.clip(0.2 * scale**-0.3, 0.05, 0.5),
+            learning_rate=0.01 if self.solver == "fan_in_sgd" else 4e-3,
+            batch_size=np.clip(2048 * scale**0.5, 64, 4096),
+            max_iter=np.clip(round(8 * scale**-0.4), 2, 10),
+        )
 
-    def _prepare(self, model: Any, lexicon: Lexicon, counts: np.ndarray) -> tuple[Any, Any]:
-        from .._training.language import sampled_softmax_loss
-        from .._training.text_batches import with_candidates
+        def start_from_what_is_known(weights: Arrays) -> None:
+            weights["word_table/biases"][:] = np.log((counts + 1) / counts.sum())
+            _start_from_vectors(weights["word_table/embeddings"], lexicon.words, self.word_vectors)
 
-        table = model.get_layer("word_table")
-        table.biases.assign(np.log((counts + 1) / counts.sum()))
-        rows = _start_from_vectors(table.embeddings.numpy(), lexicon.words, self.word_vectors)
-        table.embeddings.assign(rows)
-        return sampled_softmax_loss(model), with_candidates(counts, int(self.n_sampled))
+        return Plan(
+            network,
+            defaults,
+            steps=np.arange(1 - self.order, 1),
+            keep_rates=np.ones(len(counts)),
+            finish=with_candidates(counts, int(self.n_sampled)),
+            fitted={},
+            adjust=start_from_what_is_known,
+            weight_decay=float(self.weight_decay),
+        )
 
     @property
     def _reach(self) -> int:
@@ -203,7 +209,9 @@ class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel):
         """Give some of the places at a time, and every word's score there."""
         n_words, numbers = self.network_["n_words"], sentence_numbers(ids)
         scorer = self._runtime.scorer(self.engine, len(places) * n_words)
-        for some in np.array_split(places, -(-len(places) // (1 + MOST_SCORES // n_words))):
+        at_once = 1 + MOST_SCORES // n_words
+        for start in range(0, len(places), at_once):
+            some = places[start : start + at_once]
             yield some, scorer({"context": windows(ids, numbers, some, self._steps)})
 
     def _log_probabilities(self, ids: np.ndarray) -> np.ndarray:

@@ -1,22 +1,37 @@
 """The InterpolatedLanguageModel estimator."""
 
-from types import SimpleNamespace
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import logsumexp
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
 
 from .._base import FRACTION, RANDOM_STATE, new_rng
-from .._composition import Composition, unfrozen
+from .._composition import Composition, Members, unfrozen
 from .._encoding.text import END, Part, check_rereadable
 from .._params import Rule, check_member_weights, check_params
 from .._split import held_out, neighbouring_runs
-from ._base import LanguageModel
+from .._types import Labels, Seed, Sentences
+from ._base import LanguageModel, TextRuntime
+
+Models = dict[str, LanguageModel[TextRuntime]]
 
 
-def _best_weights(members: dict[str, Any], X: Any, name: str) -> np.ndarray:
+class _Mixture(TextRuntime):
+    """Its lexicon is the first member's. Others may list the same words in another order."""
+
+    def __init__(self, models: Models) -> None:
+        super().__init__(next(iter(models.values()))._runtime.lexicon)
+        self.members = []
+        for model in models.values():
+            own_ids = model._runtime.lexicon.encode(self.lexicon.words.tolist())
+            own_ids[END] = END
+            self.members.append((model, own_ids))
+
+
+def _best_weights(members: Models, X: Sentences, name: str) -> np.ndarray:
     """Maximise the likelihood of held-out text by expectation maximisation."""
     by_member = [
         np.concatenate([[], *(values for _, values in member._scored_blocks(X, name))])
@@ -33,11 +48,11 @@ def _best_weights(members: dict[str, Any], X: Any, name: str) -> np.ndarray:
     return weights / weights.sum()
 
 
-def _fitted(members: dict[str, Any], X: Any) -> dict[str, Any]:
+def _fitted(members: dict[str, BaseEstimator], X: Sentences) -> Models:
     return {name: unfrozen(clone(member).fit(X, None)) for name, member in members.items()}
 
 
-def _check_vocabularies(members: dict[str, Any]) -> None:
+def _check_vocabularies(members: Models) -> None:
     (first, model), *others = members.items()
     for name, other in others:
         if odd := set(model.vocabulary_) ^ set(other.vocabulary_):
@@ -47,7 +62,7 @@ def _check_vocabularies(members: dict[str, Any]) -> None:
             )
 
 
-class InterpolatedLanguageModel(Composition, LanguageModel):
+class InterpolatedLanguageModel(Composition[_Mixture], LanguageModel[_Mixture]):
     """A weighted mean of several language models' probabilities.
 
     Parameters
@@ -90,18 +105,18 @@ class InterpolatedLanguageModel(Composition, LanguageModel):
 
     def __init__(
         self,
-        estimators: Any,
+        estimators: Members,
         *,
-        weights: Any = None,
+        weights: ArrayLike | None = None,
         validation_fraction: float = 0.1,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
     ) -> None:
         self.estimators = estimators
         self.weights = weights
         self.validation_fraction = validation_fraction
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None, *, X_val: Any = None) -> Self:
+    def fit(self, X: Sentences, y: Labels | None = None, *, X_val: Sentences | None = None) -> Self:
         """Fit the members and, unless they are given, the weights.
 
         Parameters
@@ -145,19 +160,13 @@ class InterpolatedLanguageModel(Composition, LanguageModel):
             else:
                 runs = neighbouring_runs(sum(1 for _ in X))
                 mend = "Pass X_val or weights."
-                held = held_out(runs, self.validation_fraction, new_rng(self.random_state), mend)
+                held = held_out(runs, self.validation_fraction, new_rng(self.random_state), [mend])
                 weights = _best_weights(_fitted(members, Part(X, ~held)), Part(X, held), "X")
         self._adopt({"named_estimators_": fitted, "weights_": weights})
         return self
 
-    def _build_runtime(self) -> Any:
-        lexicons = [member._runtime.lexicon for member in self.named_estimators_.values()]
-        # Members may list their words in different orders.
-        own_ids = [lexicon.encode(lexicons[0].words) for lexicon in lexicons]
-        for ids in own_ids:
-            ids[END] = END
-        members = list(zip(self.named_estimators_.values(), own_ids, strict=True))
-        return SimpleNamespace(lexicon=lexicons[0], members=members)
+    def _build_runtime(self) -> _Mixture:
+        return _Mixture(self.named_estimators_)
 
     @property
     def _reach(self) -> int:

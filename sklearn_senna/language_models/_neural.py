@@ -3,66 +3,74 @@
 import copy
 import tempfile
 import zlib
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._base import NeuralEstimator, new_rng
 from .._encoding.sentences import check_weights
 from .._encoding.spool import Spool
 from .._encoding.text import END, UNKNOWN, Lexicon, Part, check_rereadable
 from .._encoding.vocabulary import pack_strings
-from .._params import SOLVER, STRING, Rule, check_params, one_of, whole
-from .._runtime.engine import uses_keras
-from .._runtime.language import SCORERS
+from .._networks.language import LanguageNetwork
+from .._params import SOLVER, STRING, Rule, check_params, from_fields, one_of, or_automatic, whole
+from .._runtime.networks import NumpyNetwork
+from .._runtime.operations import Inputs
 from .._split import held_out, neighbouring_runs, numbered_groups
+from .._training.batches.text import Finish, WindowBatches
+from .._training.checkpoint import Checkpoint
+from .._training.engine import KerasEngine, uses_keras
+from .._training.fit import Callbacks, fit
+from .._training.objective import Objective
+from .._training.schedule import EarlyStopping, Schedule
+from .._types import Arrays, Groups, Labels, Sentences, State, Weights
 from ..vectors import WordVectors
-from ._base import TextEstimator
+from ._base import TextEstimator, TextRuntime
+
+if TYPE_CHECKING:
+    from .._training.in_keras.models import Model
 
 # These may change between a run and its resumption.
 _NOT_OF_THE_RUN = {"checkpoint_path", "checkpoint_interval", "verbose", "engine", "random_state"}
 
 
+class Defaults(NamedTuple):
+    """What "auto" means for each setting of the training."""
+
+    dropout: float
+    learning_rate: float
+    batch_size: float
+    max_iter: int
+
+
 class Plan(NamedTuple):
     """How one model is trained on one text."""
 
-    network: dict[str, Any]
-    automatic: dict[str, Any]  # what "auto" means for each setting of the training
+    network: LanguageNetwork
+    defaults: Defaults
     steps: np.ndarray  # from the predicted word to each word of its window, itself last
     keep_rates: np.ndarray  # how often each word is predicted where it occurs
-    fitted: dict[str, Any]  # attributes that do not depend on the weights
+    finish: Finish
+    fitted: State  # attributes that do not depend on the weights
+    adjust: Callable[[Arrays], None] | None = None  # changes the weights that were drawn
+    weight_decay: float = 0.0
 
 
-@dataclass
-class Network:
-    lexicon: Lexicon
-    network: Mapping[str, Any]
-    weights: Mapping[str, np.ndarray]
+class NeuralRuntime(TextRuntime):
+    def __init__(self, lexicon: Lexicon, network: LanguageNetwork, weights: Weights) -> None:
+        super().__init__(lexicon)
+        self.numpy_network = NumpyNetwork(network, weights)
+        self.keras_engine = KerasEngine(network, weights)
 
-    def to_keras(self) -> Any:
-        from .._training.language import build_language_model
-        from .._training.weights import set_weights
-
-        model = build_language_model(self.network)
-        set_weights(model, self.weights)
-        return model
-
-    @cached_property
-    def _keras_scorer(self) -> Callable[[Mapping[str, np.ndarray]], np.ndarray]:
-        from .._training.inference import traced
-
-        return traced(self.to_keras())
-
-    def scorer(self, engine: str, n_scores: int) -> Callable[..., np.ndarray]:
+    def scorer(self, engine: str, n_scores: int) -> Callable[[Arrays], np.ndarray]:
         if uses_keras(engine, lambda: n_scores):
-            return self._keras_scorer
-        return lambda inputs: SCORERS[self.network["kind"]](self.network, self.weights, inputs)
+            return self.keras_engine.outputs
+        return lambda ids: self.numpy_network.outputs(Inputs(dict(ids)))
 
 
-class NeuralLanguageModel(NeuralEstimator, TextEstimator):
+class NeuralLanguageModel(NeuralEstimator[NeuralRuntime], TextEstimator[NeuralRuntime]):
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralEstimator._rules,
         "embedding_size": whole(1),
@@ -71,26 +79,24 @@ class NeuralLanguageModel(NeuralEstimator, TextEstimator):
         "word_column": STRING,
     }
 
-    def _learn_lexicon(self, X: Any) -> tuple[Lexicon, int]:
+    _network_type: ClassVar[type[LanguageNetwork]]
+
+    def _learn_lexicon(self, X: Sentences) -> tuple[Lexicon, int]:
         raise NotImplementedError
 
-    def _plan(self, counts: np.ndarray) -> Plan:
-        raise NotImplementedError
-
-    def _prepare(self, model: Any, lexicon: Lexicon, counts: np.ndarray) -> tuple[Any, Any]:
-        """Give the loss and what finishes its batches, and set any special starting weights."""
+    def _plan(self, lexicon: Lexicon, counts: np.ndarray) -> Plan:
         raise NotImplementedError
 
     def fit(
         self,
-        X: Any,
-        y: Any = None,
-        sample_weight: Any = None,
+        X: Sentences,
+        y: Labels | None = None,
+        sample_weight: ArrayLike | None = None,
         *,
-        groups: Any = None,
-        X_val: Any = None,
-        y_val: Any = None,
-        keras_callbacks: Sequence[Any] | None = None,
+        groups: Groups | None = None,
+        X_val: Sentences | None = None,
+        y_val: Labels | None = None,
+        keras_callbacks: Callbacks = None,
     ) -> Self:
         """Train a new network.
 
@@ -122,27 +128,27 @@ class NeuralLanguageModel(NeuralEstimator, TextEstimator):
         check_rereadable(X_val, "X_val")
         lexicon, n_sentences = self._learn_lexicon(X)
         weights = None if sample_weight is None else check_weights(sample_weight, n_sentences)
-        groups = None if groups is None else numbered_groups(groups, n_sentences)
-        stops_early = X_val is not None if self.early_stopping == "auto" else self.early_stopping
-        if X_val is not None and not sum(
-            (ids != END).sum() for ids in lexicon.blocks(X_val, "X_val")
-        ):
-            raise ValueError("X_val has no tokens; give at least one sentence that has some.")
-        if stops_early and X_val is None:
-            groups = neighbouring_runs(n_sentences) if groups is None else groups
+        numbers = None if groups is None else numbered_groups(groups, n_sentences)
+        stopping = self._stopping(has_validation=X_val is not None)
+        if X_val is not None:
+            n_tokens = sum((ids != END).sum() for ids in lexicon.blocks(X_val, "X_val"))
+            if not n_tokens:
+                raise ValueError("X_val has no tokens; give at least one sentence that has some.")
+        elif stopping:
+            numbers = neighbouring_runs(n_sentences) if numbers is None else numbers
             # Not seeded by random_state, which a resumed run need not share.
-            held = held_out(groups, self.validation_fraction, np.random.default_rng(0))
+            held = held_out(numbers, stopping.fraction, np.random.default_rng(0))
             X, X_val, n_sentences = Part(X, ~held), Part(X, held), int((~held).sum())
             weights = None if weights is None else weights[~held]
         if weights is not None and not weights.any():
             raise ValueError("sample_weight is zero for every training sentence.")
         with tempfile.TemporaryFile() as file:
             spool = Spool(file, lexicon.blocks(X, "X", n_sentences), len(lexicon))
-            fitted = self._train(lexicon, spool, weights, X_val, stops_early, keras_callbacks or ())
+            fitted = self._train(lexicon, spool, weights, X_val, stopping, keras_callbacks)
         self._adopt(fitted)
         return self
 
-    def to_keras(self) -> Any:
+    def to_keras(self) -> "Model":
         """Build a Keras model with a copy of the fitted weights.
 
         Returns
@@ -150,91 +156,95 @@ class NeuralLanguageModel(NeuralEstimator, TextEstimator):
         keras.Model
             It maps ``encode``'s arrays to scores.
         """
-        return self._fitted_runtime().to_keras()
+        return self._fitted_runtime().keras_engine.model()
 
     @property
     def word_vectors_(self) -> WordVectors:
         """The word table, without the two marks, for a tagger's ``word_vectors``."""
-        runtime = self._fitted_runtime()
-        table = runtime.weights["word_table/embeddings"]
-        return WordVectors(runtime.lexicon.words[END + 1 :], table[END + 1 :])
+        words = self._fitted_runtime().lexicon.words
+        return WordVectors(words[END + 1 :], self.weights_["word_table/embeddings"][END + 1 :])
 
-    def _build_runtime(self) -> Network:
-        return Network(self._lexicon(), self.network_, self.weights_)
+    def _build_runtime(self) -> NeuralRuntime:
+        network = from_fields(self._network_type, self.network_)
+        return NeuralRuntime(self._lexicon(), network, self.weights_)
 
     def _train(
         self,
         lexicon: Lexicon,
         spool: Spool,
         weights: np.ndarray | None,
-        X_val: Any,
-        stops_early: bool,
-        keras_callbacks: Sequence[Any],
-    ) -> dict[str, Any]:
-        if not spool.counts[END + 1 :].any():
+        X_val: Sentences | None,
+        stopping: EarlyStopping | None,
+        callbacks: Callbacks,
+    ) -> State:
+        counts = spool.counts
+        if not counts[END + 1 :].any():
             raise ValueError("no word of the training text is in the vocabulary.")
-        plan, params = self._plan(spool.counts), self.get_params(deep=False)
-        settings = params | {n: v for n, v in plan.automatic.items() if params[n] == "auto"}
+        plan = self._plan(lexicon, counts)
         fitted = plan.fitted | {
             "packed_vocabulary_": pack_strings(lexicon.words.tolist()),
-            "network_": plan.network,
+            "network_": plan.network.description(),
         }
 
-        def validate(weights: Mapping[str, np.ndarray]) -> float:
+        def validate(weights: Weights) -> float:
             so_far = copy.copy(self)
             so_far._adopt({**fitted, "weights_": weights})
             return so_far.score(X_val)
 
-        # Bad input has been refused by now, without the wait for TensorFlow.
-        from .._training.checkpoint import Checkpoint
-        from .._training.language import build_language_model
-        from .._training.loop import train
-        from .._training.stepper import Schedule
-        from .._training.text_batches import WindowBatches
-        from .._training.weights import initialise
-
         seed, checkpoint = int(new_rng(self.random_state).integers(2**31)), None
-        if params.get("checkpoint_path") is not None:
-            run = _describe_run(params, spool, weights, X_val is not None)
+        if getattr(self, "checkpoint_path", None) is not None:
+            run = _describe_run(self.get_params(deep=False), spool, weights, X_val is not None)
             checkpoint = Checkpoint(self.checkpoint_path, self.checkpoint_interval, run, seed)
             seed = checkpoint.seed
-        model = build_language_model(plan.network, settings["dropout"], seed)
-        initialise(model, np.random.default_rng(seed), as_paper=self.solver == "fan_in_sgd")
-        loss, finish = self._prepare(model, lexicon, spool.counts)
-        # Words seen once train the unknown word, where the text has none of its own.
-        hide_rates = (spool.counts == 1) * (0.0 if spool.counts[UNKNOWN] else 0.5)
-        hide_rates[END] = 0
+        objective = Objective(
+            plan.network,
+            or_automatic(self.dropout, plan.defaults.dropout),
+            seed,
+            validate=None if X_val is None else validate,
+            adjust=plan.adjust,
+        )
         batches = WindowBatches(
             spool,
             plan.steps,
             plan.keep_rates,
-            hide_rates,
+            _unknown_rates(counts),
             None if weights is None else weights / weights.mean(),
-            int(min(settings["batch_size"], spool.counts.sum())),
-            finish,
+            int(min(or_automatic(self.batch_size, plan.defaults.batch_size), counts.sum())),
+            plan.finish,
             seed,
         )
-        return fitted | train(
-            model,
-            [loss],
-            batches,
-            Schedule.from_settings(settings, stops_early),
-            None if X_val is None else validate,
-            keras_callbacks,
-            checkpoint,
+        schedule = Schedule(
+            self.solver,
+            float(or_automatic(self.learning_rate_init, plan.defaults.learning_rate)),
+            n_epochs=int(or_automatic(self.max_iter, plan.defaults.max_iter)),
+            stopping=stopping,
+            verbose=bool(self.verbose),
+            weight_decay=plan.weight_decay,
         )
+        rng = np.random.default_rng(seed)
+        return (
+            fitted | fit([objective], [batches], schedule, rng, callbacks, checkpoint).attributes()
+        )
+
+
+def _unknown_rates(counts: np.ndarray) -> np.ndarray:
+    """Words seen once train the unknown word, where the text has none of its own."""
+    rates = np.zeros(len(counts))
+    if not counts[UNKNOWN]:
+        rates[counts == 1] = 0.5
+    rates[END] = 0
+    return rates
 
 
 def _describe_run(
-    params: Mapping[str, Any], spool: Spool, weights: np.ndarray | None, validates: bool
+    params: State, spool: Spool, weights: np.ndarray | None, validates: bool
 ) -> dict[str, str]:
     run = {name: str(value) for name, value in params.items() if name not in _NOT_OF_THE_RUN}
     if isinstance(params["random_state"], int | np.integer):
         run["random_state"] = str(params["random_state"])
-    return run | {
-        "text": f"{spool.counts.sum():,} tokens with checksum {spool.checksum:08x}",
-        "sample_weight": "None"
-        if weights is None
-        else f"checksum {zlib.crc32(weights.tobytes()):08x}",
-        "use of validation text": str(validates),
-    }
+    run["text"] = f"{spool.counts.sum():,} tokens with checksum {spool.checksum:08x}"
+    run["sample_weight"] = "None"
+    if weights is not None:
+        run["sample_weight"] = f"checksum {zlib.crc32(weights.tobytes()):08x}"
+    run["use of validation text"] = str(validates)
+    return run

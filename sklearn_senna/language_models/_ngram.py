@@ -1,19 +1,19 @@
 """The NGramLanguageModel estimator."""
 
-from types import SimpleNamespace
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
-from .._encoding.text import Lexicon
+from .._encoding.text import Lexicon, Vocabulary
 from .._encoding.vocabulary import pack_strings
 from .._params import STRING, Rule, check_params, number, one_of
 from .._runtime import ngrams
-from ._base import VOCABULARY, LanguageModel, order_rule
+from .._types import Labels, Sentences
+from ._base import VOCABULARY, LanguageModel, TextRuntime, order_rule
 from ._smoothing import add_k, kneser_ney
 
 
-class NGramLanguageModel(LanguageModel):
+class NGramLanguageModel(LanguageModel[TextRuntime]):
     """A language model of smoothed n-gram counts.
 
     Parameters
@@ -60,7 +60,7 @@ class NGramLanguageModel(LanguageModel):
         order: int = 3,
         smoothing: str = "kneser_ney",
         k: float = 1.0,
-        vocabulary: Any = None,
+        vocabulary: Vocabulary = None,
         word_column: str = "word",
     ) -> None:
         self.order = order
@@ -69,7 +69,7 @@ class NGramLanguageModel(LanguageModel):
         self.vocabulary = vocabulary
         self.word_column = word_column
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Sentences, y: Labels | None = None) -> Self:
         """Count the n-grams.
 
         Parameters
@@ -85,13 +85,16 @@ class NGramLanguageModel(LanguageModel):
         """
         check_params(self, self._rules)
         lexicon, n_sentences = Lexicon.learn(X, self.vocabulary, self.word_column)
-        text = lexicon.all_ids(X, n_sentences), len(lexicon), self.order
-        levels = kneser_ney(*text) if self.smoothing == "kneser_ney" else add_k(*text, self.k)
+        ids = lexicon.all_ids(X, n_sentences)
+        if self.smoothing == "kneser_ney":
+            levels = kneser_ney(ids, len(lexicon), self.order)
+        else:
+            levels = add_k(ids, len(lexicon), self.order, self.k)
         self._adopt({"packed_vocabulary_": pack_strings(lexicon.words.tolist()), "levels_": levels})
         return self
 
-    def _build_runtime(self) -> Any:
-        return SimpleNamespace(lexicon=self._lexicon())
+    def _build_runtime(self) -> TextRuntime:
+        return TextRuntime(self._lexicon())
 
     @property
     def _reach(self) -> int:

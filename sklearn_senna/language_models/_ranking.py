@@ -2,14 +2,18 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._encoding.text import END, Lexicon, sentence_numbers, windows
+from .._networks.language import RankingNetwork
 from .._params import FLAG, NOT_NEGATIVE, ONE_SIZE, Rule, instance_of, number, one_of, whole
+from .._training.batches.text import with_corrupt_words
+from .._types import Arrays, Auto, FilePath, Labels, Seed, Sentences
 from ._base import weighted_ratio
-from ._neural import NeuralLanguageModel, Plan
+from ._neural import Defaults, NeuralLanguageModel, Plan
 
 _N_REFERENCE_WORDS = 32
 _WINDOWS_AT_ONCE = 4096
@@ -106,6 +110,7 @@ class RankingLanguageModel(NeuralLanguageModel):
         "checkpoint_path": one_of(None) | instance_of(str, os.PathLike, description="a path"),
         "checkpoint_interval": NOT_NEGATIVE,
     }
+    _network_type = RankingNetwork
 
     def __init__(
         self,
@@ -120,20 +125,20 @@ class RankingLanguageModel(NeuralLanguageModel):
         embedding_size: int = 64,
         hidden_layer_sizes: Sequence[int] | int = (128,),
         activation: str = "relu",
-        dropout: float | str = "auto",
+        dropout: float | Auto = "auto",
         solver: str = "adam",
-        learning_rate_init: float | str = "auto",
-        batch_size: int | str = "auto",
-        max_iter: int | str = "auto",
-        checkpoint_path: Any = None,
+        learning_rate_init: float | Auto = "auto",
+        batch_size: int | Auto = "auto",
+        max_iter: int | Auto = "auto",
+        checkpoint_path: FilePath | None = None,
         checkpoint_interval: float = 120,
-        early_stopping: bool | str = "auto",
+        early_stopping: bool | Auto = "auto",
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         tol: float = 1e-4,
         engine: str = "auto",
         word_column: str = "word",
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
         verbose: bool | int = False,
     ) -> None:
         self.window_size = window_size
@@ -162,7 +167,7 @@ class RankingLanguageModel(NeuralLanguageModel):
         self.random_state = random_state
         self.verbose = verbose
 
-    def score_samples(self, X: Any) -> np.ndarray:
+    def score_samples(self, X: Sentences) -> np.ndarray:
         """Give how well each sentence's words fit their windows.
 
         Parameters
@@ -179,7 +184,9 @@ class RankingLanguageModel(NeuralLanguageModel):
         n_pairs, leads, _ = self._sentence_totals(X)
         return leads / np.maximum(n_pairs, 1)
 
-    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+    def score(
+        self, X: Sentences, y: Labels | None = None, sample_weight: ArrayLike | None = None
+    ) -> float:
         """Give how often a word of the text outscores a reference word in its window.
 
         Parameters
@@ -199,7 +206,7 @@ class RankingLanguageModel(NeuralLanguageModel):
         n_pairs, _, n_wins = self._sentence_totals(X)
         return weighted_ratio(n_wins, n_pairs, sample_weight)
 
-    def encode(self, X: Any) -> dict[str, np.ndarray]:
+    def encode(self, X: Sentences) -> Arrays:
         """Give the inputs of :meth:`to_keras`'s model.
 
         Parameters
@@ -217,11 +224,11 @@ class RankingLanguageModel(NeuralLanguageModel):
         ids = self._fitted_runtime().lexicon.all_ids(X)
         return self._inputs(ids, sentence_numbers(ids), np.flatnonzero(ids != END))
 
-    def _inputs(self, ids: np.ndarray, numbers: np.ndarray, places: np.ndarray) -> dict[str, Any]:
+    def _inputs(self, ids: np.ndarray, numbers: np.ndarray, places: np.ndarray) -> Arrays:
         around = windows(ids, numbers, places, _steps(self.network_["window_size"]))
         return {"windows": around[None], "corrupt": self.reference_words_[None]}
 
-    def _sentence_totals(self, X: Any) -> np.ndarray:
+    def _sentence_totals(self, X: Sentences) -> np.ndarray:
         """Give, over each sentence's pairs of a word and another: their number, leads and wins."""
         runtime, totals = self._fitted_runtime(), [np.empty((3, 0))]
         for ids in runtime.lexicon.blocks(X):
@@ -237,37 +244,32 @@ class RankingLanguageModel(NeuralLanguageModel):
             totals.append(np.array([np.bincount(numbers, row) for row in by_token]))
         return np.hstack(totals)
 
-    def _learn_lexicon(self, X: Any) -> tuple[Lexicon, int]:
+    def _learn_lexicon(self, X: Sentences) -> tuple[Lexicon, int]:
         return Lexicon.learn(X, self.max_words, self.word_column, self.lowercase)
 
-    def _plan(self, counts: np.ndarray) -> Plan:
-        network = {
-            "kind": "ranking",
-            "window_size": int(self.window_size),
-            "n_words": len(counts),
-            "embedding_size": int(self.embedding_size),
-            "hidden_layer_sizes": np.atleast_1d(self.hidden_layer_sizes).tolist(),
-            "activation": str(self.activation),
-        }
+    def _plan(self, lexicon: Lexicon, counts: np.ndarray) -> Plan:
+        network = RankingNetwork(
+            n_words=len(counts),
+            embedding_size=int(self.embedding_size),
+            hidden_layer_sizes=np.atleast_1d(self.hidden_layer_sizes).tolist(),
+            activation=str(self.activation),
+            window_size=int(self.window_size),
+            criterion=self.criterion,
+            n_corrupt=int(self.n_corrupt),
+        )
+        finish = with_corrupt_words(counts, network.n_corrupt, float(self.sampling_power))
         counts = np.where(np.arange(len(counts)) == END, 0, counts)
         # In a small text every word is above the threshold; its rarest is kept whole.
         threshold = max((self.subsample or 1) * counts.sum(), counts[counts > 0].min())
         keep_rates = np.minimum(np.sqrt(threshold / np.maximum(counts, 1)), counts > 0)
         scale = counts @ keep_rates / 1e7
-        automatic = {
-            "dropout": 0.0,
-            "learning_rate_init": 0.01,
-            "batch_size": np.clip(4096 * scale**0.5, 64, 4096),
-            "max_iter": np.clip(round(4 * scale**-0.35), 2, 20),
-        }
+        defaults = Defaults(
+            dropout=0.0,
+            learning_rate=0.01,
+            batch_size=np.clip(4096 * scale**0.5, 64, 4096),
+            max_iter=np.clip(round(4 * scale**-0.35), 2, 20),
+        )
         shares = (np.arange(_N_REFERENCE_WORDS) + 0.5) / _N_REFERENCE_WORDS
         reference = np.searchsorted(counts.cumsum(), shares * counts.sum()).astype(np.int32)
         fitted = {"reference_words_": reference}
-        return Plan(network, automatic, _steps(self.window_size), keep_rates, fitted)
-
-    def _prepare(self, model: Any, lexicon: Lexicon, counts: np.ndarray) -> tuple[Any, Any]:
-        from .._training.language import ranking_loss
-        from .._training.text_batches import with_corrupt_words
-
-        finish = with_corrupt_words(counts, int(self.n_corrupt), float(self.sampling_power))
-        return ranking_loss(model, self.criterion, int(self.n_corrupt)), finish
+        return Plan(network, defaults, _steps(self.window_size), keep_rates, finish, fitted)

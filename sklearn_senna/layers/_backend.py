@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import Any
 
 if "tensorflow" not in sys.modules:
     # TensorFlow prints start-up notices unless both are set. The user's own settings stand.
@@ -27,3 +28,6 @@ if keras.backend.backend() != "tensorflow":
     )
 
 register = keras.saving.register_keras_serializable(package="sklearn_senna")
+
+# A tensor's shape, of whole numbers, and None for a size that varies.
+Shape = tuple[Any, ...]

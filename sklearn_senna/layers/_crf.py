@@ -5,14 +5,16 @@ from typing import Any
 import keras
 import numpy as np
 import tensorflow as tf
+from numpy.typing import ArrayLike
 from tensorflow import Tensor
 
+from .._types import State
 from . import _chain
-from ._backend import register
+from ._backend import Shape, register
 from ._chain import FORBIDDEN
 
 
-def _checked_flags(flags: Any, shape: tuple[int, ...], name: str) -> np.ndarray:
+def _checked_flags(flags: ArrayLike | None, shape: tuple[int, ...], name: str) -> np.ndarray:
     checked = np.ones(shape, bool) if flags is None else np.asarray(flags)
     if checked.shape != shape or not np.isin(checked, (0, 1)).all():
         raise ValueError(
@@ -62,10 +64,10 @@ class CRF(keras.layers.Layer):
     def __init__(
         self,
         n_tags: int,
-        allowed_transitions: Any = None,
+        allowed_transitions: ArrayLike | None = None,
         *,
-        allowed_starts: Any = None,
-        allowed_ends: Any = None,
+        allowed_starts: ArrayLike | None = None,
+        allowed_ends: ArrayLike | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**{**kwargs, "dtype": "float32"})
@@ -84,15 +86,17 @@ class CRF(keras.layers.Layer):
     def build(self, scores_shape: tuple[int | None, ...]) -> None:
         self._check_shape(scores_shape)
 
-    def call(self, scores: Any, lengths: Any = None, tags: Any = None) -> Tensor:
+    def call(
+        self, scores: Tensor, lengths: Tensor | None = None, tags: Tensor | None = None
+    ) -> Tensor:
         if tags is not None:
             self.add_loss(-tf.reduce_mean(self.log_likelihood(scores, tags, lengths)))
         return tf.cast(scores, tf.float32)
 
-    def compute_output_shape(self, scores_shape: Any) -> Any:
+    def compute_output_shape(self, scores_shape: Shape) -> Shape:
         return scores_shape
 
-    def log_likelihood(self, scores: Any, tags: Any, lengths: Any) -> Tensor:
+    def log_likelihood(self, scores: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
         """Give the log probability of each sentence's tags.
 
         Parameters
@@ -126,7 +130,7 @@ class CRF(keras.layers.Layer):
         total = tf.reduce_sum(terms, axis=1)
         return total - tf.stop_gradient(tf.nn.relu(total))  # rounding may leave it above zero
 
-    def decode(self, scores: Any, lengths: Any) -> Tensor:
+    def decode(self, scores: Tensor, lengths: Tensor) -> Tensor:
         """Find each sentence's best path.
 
         Parameters
@@ -143,7 +147,7 @@ class CRF(keras.layers.Layer):
         """
         return _chain.viterbi(*self._prepare(scores, lengths), self._legal_transitions())
 
-    def marginals(self, scores: Any, lengths: Any) -> Tensor:
+    def marginals(self, scores: Tensor, lengths: Tensor) -> Tensor:
         """Give the probability of each tag at each position.
 
         Parameters
@@ -188,14 +192,14 @@ class CRF(keras.layers.Layer):
             scores, tags, mask, transitions, _chain.logadd_by_product
         )
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> State:
         config = {**super().get_config(), "n_tags": self.n_tags}
         for name in ("allowed_transitions", "allowed_starts", "allowed_ends"):
             flags = getattr(self, name)
             config[name] = None if flags.all() else flags.tolist()
         return config
 
-    def _check_shape(self, shape: Any) -> None:
+    def _check_shape(self, shape: Shape) -> None:
         if len(shape) != 3 or shape[-1] != self.n_tags or shape[1] == 0:
             raise ValueError(
                 f"scores must have the shape (batch, time, {self.n_tags}), not {tuple(shape)}; "
@@ -213,7 +217,7 @@ class CRF(keras.layers.Layer):
         scores = tf.where(mask[..., None], tf.maximum(scores, FORBIDDEN), 0.0)
         return tf.where(forbidden, FORBIDDEN, scores)
 
-    def _prepare(self, scores: Any, lengths: Any) -> tuple[Tensor, Tensor]:
+    def _prepare(self, scores: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         scores = tf.cast(scores, tf.float32)
         self._check_shape(scores.shape)
         lengths = None if lengths is None else tf.convert_to_tensor(lengths)

@@ -6,7 +6,8 @@ import keras
 import tensorflow as tf
 from tensorflow import Tensor
 
-from ._backend import register
+from .._types import State
+from ._backend import Shape, register
 
 
 @register
@@ -121,8 +122,8 @@ class ByteDropout(keras.layers.Layer):
         draws = tf.reshape(tf.reshape(tf.bitcast(words, tf.uint8), [-1])[:size], tf.shape(inputs))
         return inputs * (tf.cast(draws >= threshold, inputs.dtype) * (256 / (256 - threshold)))
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
         return input_shape
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> State:
         return {**super().get_config(), "rate": self.rate, "seed": self.seed}

@@ -1,12 +1,14 @@
 """Layers that turn a token's inputs into its vector."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import keras
 import tensorflow as tf
 from tensorflow import Tensor
 
-from ._backend import register
+from .._types import State
+from ._backend import Shape, register
 from ._fast import RowEmbedding
 
 
@@ -44,7 +46,7 @@ class BagEmbedding(RowEmbedding):
         summed = _sum_by_position(super().call(inputs[0]), *inputs[1:])
         return tf.reshape(summed, (*tf.unstack(tf.shape(inputs[-1])), self.output_dim))
 
-    def compute_output_spec(self, inputs: list[Any]) -> Any:
+    def compute_output_spec(self, inputs: list[Tensor]) -> keras.KerasTensor:
         return keras.KerasTensor((*inputs[-1].shape, self.output_dim), self.compute_dtype)
 
 
@@ -74,7 +76,7 @@ class LearnedPadding(keras.layers.Layer):
         super().__init__(**kwargs)
         self.margin = margin
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Sequence[Shape]) -> None:
         self.vector = self.add_weight((input_shape[0][-1],), initializer="zeros", name="vector")
 
     def call(self, inputs: list[Tensor]) -> Tensor:
@@ -83,11 +85,11 @@ class LearnedPadding(keras.layers.Layer):
         padding = 1 - tf.pad(tf.cast(mask, vectors.dtype)[..., None], widths)
         return tf.pad(vectors, widths) * (1 - padding) + self.vector * padding
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Sequence[Shape]) -> Shape:
         batch, time, width = input_shape[0]
         return batch, time and time + 2 * self.margin, width
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> State:
         return {**super().get_config(), "margin": self.margin}
 
 
@@ -117,18 +119,17 @@ class SparseDense(keras.layers.Layer):
         self.input_dim = input_dim
         self.units = units
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Sequence[Shape]) -> None:
         shape = self.input_dim, self.units
         self.kernel = self.add_weight(shape, initializer="zeros", name="kernel")
-        self.kernel.is_sparse_kernel = True  # for the optimiser
         self.bias = self.add_weight(shape[1:], initializer="zeros", name="bias")
 
     def call(self, inputs: list[Tensor]) -> Tensor:
         rows = tf.gather(self.kernel.value, tf.cast(inputs[0], tf.int32))
         return _sum_by_position(rows, *inputs[1:]) + self.bias
 
-    def compute_output_spec(self, inputs: list[Any]) -> Any:
+    def compute_output_spec(self, inputs: list[Tensor]) -> keras.KerasTensor:
         return keras.KerasTensor((None, self.units), self.compute_dtype)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> State:
         return {**super().get_config(), "input_dim": self.input_dim, "units": self.units}

@@ -1,12 +1,14 @@
 """The layers of the language models."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import keras
 import tensorflow as tf
 from tensorflow import Tensor
 
-from ._backend import register
+from .._types import State
+from ._backend import Shape, register
 from ._fast import RowEmbedding
 
 
@@ -28,7 +30,7 @@ class TiedEmbedding(RowEmbedding):
     [[2.0, 2.0, 2.0]]
     """
 
-    def build(self, input_shape: Any = None) -> None:
+    def build(self, input_shape: Shape | None = None) -> None:
         super().build(input_shape)
         self.biases = self.add_weight((self.input_dim,), initializer="zeros", name="biases")
 
@@ -43,7 +45,7 @@ class TiedEmbedding(RowEmbedding):
         table = tf.cast(self.embeddings, inputs.dtype)
         return tf.matmul(inputs, table, transpose_b=True) + tf.cast(self.biases, inputs.dtype)
 
-    def compute_output_spec(self, inputs: Any, reverse: bool = False) -> Any:
+    def compute_output_spec(self, inputs: Tensor, reverse: bool = False) -> keras.KerasTensor:
         shape = (
             (*inputs.shape[:-1], self.input_dim) if reverse else (*inputs.shape, self.output_dim)
         )
@@ -76,7 +78,7 @@ class PairScores(keras.layers.Layer):
         super().__init__(**kwargs)
         self.activation = activation
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Sequence[Shape]) -> None:
         self.kernel = self.add_weight((input_shape[0][-1], 1), initializer="zeros", name="kernel")
 
     def call(self, inputs: list[Tensor]) -> Tensor:
@@ -86,9 +88,9 @@ class PairScores(keras.layers.Layer):
         false = tf.tensordot(activate(contexts[:, :, None] + corrupt[:, None]), kernel, 1)
         return tf.concat([true, false[..., 0]], axis=-1)
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Sequence[Shape]) -> Shape:
         n_corrupt = input_shape[2][1]
         return (*input_shape[0][:2], n_corrupt and 1 + n_corrupt)
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> State:
         return {**super().get_config(), "activation": self.activation}

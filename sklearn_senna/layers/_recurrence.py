@@ -1,14 +1,13 @@
 """A recurrence whose steps are elementwise, so that all its products are done at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any
 
 import keras
 import tensorflow as tf
 from tensorflow import Tensor
 
-from ._backend import register
+from ._backend import Shape, register
 from ._chain import scan, shift
 
 
@@ -18,7 +17,9 @@ def _accumulate(kept: Tensor, added: Tensor) -> Tensor:
 
 
 @tf.custom_gradient
-def _accumulate_in_training(kept: Tensor, added: Tensor) -> tuple[Tensor, Callable[..., Any]]:
+def _accumulate_in_training(
+    kept: Tensor, added: Tensor
+) -> tuple[Tensor, Callable[[Tensor], tuple[Tensor, Tensor]]]:
     """Its gradient is the same recurrence run backwards, so no loop is differentiated."""
     states = _accumulate(kept, added)
 
@@ -82,5 +83,5 @@ class GatedRecurrence(keras.layers.Layer):
         recur = _compiled_recurrence(gates.shape[-1]) if training else _recur
         return tf.cast(recur(gates, mask), self.compute_dtype)
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Sequence[Shape]) -> Shape:
         return (*input_shape[0][:2], input_shape[0][2] // 3)

@@ -1,6 +1,6 @@
 """Layers that look beyond a window: pooling over the sentence, and reading the predicate."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +9,8 @@ import numpy as np
 import tensorflow as tf
 from tensorflow import Tensor
 
-from ._backend import register
+from .._types import State
+from ._backend import Shape, register
 from ._chain import scan, shift
 
 _NEVER = -1e30
@@ -116,7 +117,7 @@ class SentencePooling(keras.layers.Layer):
         # From this far on, every word of a window is at the clipped distance.
         self._reach = max_distance + window_size // 2
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, input_shape: Sequence[Shape]) -> None:
         table = (2 * self.max_distance + 1, self.distance_size)
         kernel = (self.window_size, self.distance_size, input_shape[0][-1])
         self.embeddings = self.add_weight(table, initializer="zeros", name="embeddings")
@@ -156,10 +157,10 @@ class SentencePooling(keras.layers.Layer):
         words = _over_sentences(tf.math.unsorted_segment_sum, values, numbers)
         return words / tf.cast(length, tf.float32) + tf.tensordot(shares, by_distance, 1)
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Sequence[Shape]) -> Shape:
         return input_shape[0]
 
-    def get_config(self) -> dict[str, Any]:
+    def get_config(self) -> State:
         names = ("window_size", "max_distance", "distance_size", "pooling")
         return {**super().get_config(), **{name: getattr(self, name) for name in names}}
 
@@ -186,7 +187,7 @@ class SentenceMean(keras.layers.Layer):
         vectors, numbers = inputs[0], _sentence_numbers(inputs[1])
         return _over_sentences(tf.math.unsorted_segment_mean, vectors, numbers)
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Sequence[Shape]) -> Shape:
         return input_shape[0]
 
 
@@ -222,5 +223,5 @@ class PredicateContext(keras.layers.Layer):
         n_words = tf.cast(tf.abs(steps) + 1, vectors.dtype)[..., None]
         return tf.concat([rows(vectors, here + steps), way / n_words], axis=-1)
 
-    def compute_output_shape(self, input_shape: Any) -> Any:
+    def compute_output_shape(self, input_shape: Sequence[Shape]) -> Shape:
         return (*input_shape[0][:2], 2 * input_shape[0][2])

@@ -1,15 +1,20 @@
 """What taggers have in common."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags as EstimatorTags
 
-from .._base import NeuralEstimator, PlainStateEstimator, new_rng
+from .._base import NeuralEstimator, PlainStateEstimator, Runtime, new_rng
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import EncodedTokens, TokenEncoder
+from .._formats import damaged
+from .._networks.backbones import BACKBONES
+from .._networks.network import TokenNetwork
 from .._params import (
     AUTO,
     FEATURE_NAMES,
@@ -22,43 +27,47 @@ from .._params import (
     one_of,
     whole,
 )
-from .._runtime.shapes import damaged
 from .._streams import answer_stream
+from .._training.fit import Callbacks
+from .._types import Groups, Labels, Sentence, Sentences, Tag
 from ..tags import SCHEMES, Span
 from ..text._tokenizer import TOKENIZER, Tokenizer, as_tokenizer
 from ._corpus import Corpus
-from ._decoder import Request, object_array
-from ._fitting import fit_tagger
-from ._predictor import CHUNK_TOKENS, Predictor, build_predictor
+from ._decoder import Answer, Decoder, Request, object_array
+from ._fitting import Run, fit_tagger
+from ._predictor import CHUNK_TOKENS, Predictor
+from ._settings import Settings
+from ._stored import TrainingCorpus, training_corpus
+
+SomeDecoder = TypeVar("SomeDecoder", bound=Decoder)
+SomePredictor = TypeVar("SomePredictor", bound=Predictor)
 
 
-def tag_stream(X: Any, answer: Callable[[list[Any], int], Iterable[Any]]) -> Iterator[Any]:
+def tag_stream(
+    X: Sentences, answer: Callable[[list[Sentence], int], Iterable[Answer]]
+) -> Iterator[Answer]:
     return answer_stream(X if is_sequence(X) else check_sentences(X), 4 * CHUNK_TOKENS, answer)
 
 
-class SequenceEstimator(PlainStateEstimator):
+class SequenceEstimator(PlainStateEstimator[Runtime]):
     """An estimator of tagged sentences. It is no classifier, whose folds fail on ragged ``y``."""
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         tags.input_tags.string = tags.input_tags.dict = tags.target_tags.required = True
         return tags
 
 
-class Tagger(SequenceEstimator):
-    """A tagger of one task, whose runtime is a ``Decoder``."""
+class Tagger(SequenceEstimator[SomeDecoder]):
+    """A tagger of one task."""
 
     engine = "auto"
 
-    def _request(self, X: Any) -> Request:
+    def _request(self, X: Sentences) -> Request:
         return Request(X, self.engine)
 
-    def _answers(self, X: Any, method: str) -> list[Any]:
-        decoder = self._fitted_runtime()
-        return decoder.answers(self._request(X), getattr(decoder, method))
-
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Sentences) -> np.ndarray:
         """Give each sentence its best legal path of tags.
 
         Parameters
@@ -71,9 +80,10 @@ class Tagger(SequenceEstimator):
         ndarray of object, shape (n_sentences,)
             A list of tags for each sentence, in the scheme of the training tags.
         """
-        return object_array(self._answers(X, "tags"))
+        decoder = self._fitted_runtime()
+        return object_array(decoder.answers(self._request(X), decoder.tags))
 
-    def predict_iter(self, X: Iterable[Any]) -> Iterator[list[Any]]:
+    def predict_iter(self, X: Sentences) -> Iterator[list[Tag]]:
         """Tag a stream of sentences, in memory that does not grow with it.
 
         About 8,000 tokens are read ahead. A bad sentence raises an error with its position, once
@@ -91,12 +101,12 @@ class Tagger(SequenceEstimator):
         """
         decoder = self._fitted_runtime()
 
-        def answer(batch: list[Any], first: int) -> list[Any]:
+        def answer(batch: list[Sentence], first: int) -> list[list[Tag]]:
             return decoder.answers(replace(self._request(batch), first=first), decoder.tags)
 
         return tag_stream(X, answer)
 
-    def predict_spans(self, X: Any) -> list[list[tuple[Span, float]]]:
+    def predict_spans(self, X: Sentences) -> list[list[tuple[Span, float]]]:
         """Give the spans of each sentence's best path, with the probability of each.
 
         That is the probability of all paths that hold exactly this span: the same ends and label.
@@ -111,13 +121,14 @@ class Tagger(SequenceEstimator):
         list of lists of (Span, float)
             Each sentence's spans, in order.
         """
-        if self._fitted_runtime().tagset.scheme is None:
+        decoder = self._fitted_runtime()
+        if decoder.tagset.scheme is None:
             raise ValueError(
                 "this tagger's tags are plain and mark no spans; use predict and predict_proba."
             )
-        return self._answers(X, "spans")
+        return decoder.answers(self._request(X), decoder.spans)
 
-    def predict_proba(self, X: Any) -> list[np.ndarray]:
+    def predict_proba(self, X: Sentences) -> list[np.ndarray]:
         """Give each tag's probability at each token, summed over all legal paths.
 
         Parameters
@@ -131,9 +142,10 @@ class Tagger(SequenceEstimator):
             Columns follow ``classes_``. An IOB1 tag depends on its neighbour, so in that scheme
             these are the probabilities of the IOB2 tags.
         """
-        return self._answers(X, "probabilities")
+        decoder = self._fitted_runtime()
+        return decoder.answers(self._request(X), decoder.probabilities)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Sentences, y: Labels, sample_weight: ArrayLike | None = None) -> float:
         """Give span F1 for a span scheme, and token accuracy for plain tags.
 
         Where tokens have a ``"predicate"`` column, its own ``V`` and ``C-V`` spans are left out.
@@ -156,7 +168,7 @@ class Tagger(SequenceEstimator):
         return Corpus.checked(X, y, sample_weight, None, "").score(predictor, self.engine, n_jobs)
 
 
-class NetworkTagger(NeuralEstimator, Tagger):
+class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
     """A tagger that is one Keras network."""
 
     _rules: ClassVar[dict[str, Rule]] = {
@@ -173,19 +185,18 @@ class NetworkTagger(NeuralEstimator, Tagger):
         "solver": AUTO | SOLVER,
         "weight_decay": AUTO | NOT_NEGATIVE,
     }
-    # The settings that a subclass does not offer as parameters.
-    _fixed: ClassVar[dict[str, Any]] = {}
+    _predictor_type: type[SomePredictor]  # which names the network's head too
 
     def fit(
         self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
+        X: Sentences,
+        y: Labels,
+        sample_weight: ArrayLike | None = None,
         *,
-        groups: Any = None,
-        X_val: Any = None,
-        y_val: Any = None,
-        keras_callbacks: Sequence[Any] | None = None,
+        groups: Groups | None = None,
+        X_val: Sentences | None = None,
+        y_val: Labels | None = None,
+        keras_callbacks: Callbacks = None,
     ) -> Self:
         """Train the network.
 
@@ -195,7 +206,9 @@ class NetworkTagger(NeuralEstimator, Tagger):
         Parameters
         ----------
         X : sequence of sentences
-            Each a sequence of tokens. A token is a str, or a dict of columns.
+            Each a sequence of tokens. A token is a str, or a dict of columns. Of a stream with no
+            length, such as a generator or an :class:`~sklearn_senna.io.TextCorpus`, only about a
+            million tokens are in memory at a time, unless early stopping must hold some out.
         y : sequence of sequences of str or int
             One tag for each token. Except for :class:`GreedyTagger`, None leaves a token
             unlabelled, and a set means one of its tags.
@@ -213,31 +226,44 @@ class NetworkTagger(NeuralEstimator, Tagger):
         -------
         self
         """
-        goes_on = getattr(self, "warm_start", False)
-        return self._train((X, y, sample_weight, groups), (X_val, y_val), keras_callbacks, goes_on)
+        check_params(self, self._rules)
+        stopping = self._stopping(has_validation=X_val is not None)
+        will_be_split = stopping is not None and X_val is None
+        with training_corpus(
+            X, y, sample_weight, groups, self.word_column, will_be_split
+        ) as corpus:
+            validation = Corpus.checked_for_validation(X_val, y_val, self.word_column)
+            run = Run(new_rng(self.random_state), stopping, keras_callbacks)
+            warm_start = getattr(self, "warm_start", False)
+            return self._train(self._settings(), corpus, validation, run, warm_start)
 
     def _train(
-        self, data: tuple, held_out: tuple, callbacks: Any, goes_on: bool, **settings: Any
+        self,
+        settings: Settings,
+        corpus: TrainingCorpus,
+        validation: Corpus | None,
+        run: Run,
+        warm_start: bool,
     ) -> Self:
-        check_params(self, self._rules)
-        X, y, sample_weight, groups = data
-        corpus = Corpus.checked(X, y, sample_weight, groups, self.word_column)
-        validation = Corpus.checked_for_validation(held_out[0], held_out[1], self.word_column)
-        params = self.get_params(deep=False) | self._fixed | settings
-        rng, earlier = new_rng(self.random_state), goes_on and getattr(self, "_runtime", None)
-        if earlier:  # or every call would draw the same order and dropout
-            rng = np.random.default_rng([rng.integers(2**31), self.n_iter_])
-        fitted = fit_tagger(params, corpus, validation, rng, callbacks or (), earlier or None)
-        if earlier:
-            fitted["loss_curve_"] = self.loss_curve_ + fitted["loss_curve_"]
-            fitted["n_iter_"] += self.n_iter_
-        self._adopt(fitted)
+        if not (warm_start and hasattr(self, "_runtime")):
+            self._adopt(fit_tagger(settings, corpus, validation, run))
+            return self
+        # Or every call would draw the same order and dropout.
+        run = replace(run, rng=np.random.default_rng([run.rng.integers(2**31), self.n_iter_]))
+        self._adopt(self._continued(fit_tagger(settings, corpus, validation, run, self._runtime)))
         return self
 
-    def _build_runtime(self) -> Predictor:
+    def _settings(self, **overrides: int | str) -> Settings:
+        return Settings.of(self.get_params(deep=False) | overrides, self._predictor_type)
+
+    def _build_runtime(self) -> SomePredictor:
         tagset = TagSet(self.tag_scheme_, self.transition_tags_)
-        encoder = TokenEncoder.restore(self.encoder_)
-        predictor = build_predictor(self.network_, encoder, tagset, self.weights_)
+        network = TokenNetwork(
+            TokenEncoder.restore(self.encoder_),
+            BACKBONES[self.network_["architecture"]].restore(self.network_),
+            self._predictor_type.head_type.restore(self.network_, tagset),
+        )
+        predictor = self._predictor_type(network, self.weights_)
         if not 1e-6 < self.temperature_ < 1e6:
             raise damaged(f"its temperature is {self.temperature_}")
         predictor.temperature = self.temperature_
@@ -247,7 +273,7 @@ class NetworkTagger(NeuralEstimator, Tagger):
         is_by_character = self._fitted_runtime().encoder.is_by_character
         return as_tokenizer(self.tokenizer, "characters" if is_by_character else "words")
 
-    def _encoded(self, X: Any) -> EncodedTokens:
+    def _encoded(self, X: Sentences) -> EncodedTokens:
         encoder, sentences = self._fitted_runtime().encoder, check_sentences(X)
         encoder.refuse_lacking(sentences)
         return encoder.encode(Tokens(sentences, encoder.word_column))

@@ -1,10 +1,10 @@
 """From the scores of any tagger to the caller's tags and their probabilities."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,11 +13,15 @@ from .._encoding.tagset import TagSet
 from .._runtime.decoding import Chain, viterbi
 from .._runtime.lattice import Lattice
 from .._runtime.nbest import best_paths
+from .._types import Sentences, Tag
 from ..tags import Span
+
+# What a method gives for one sentence.
+Answer = TypeVar("Answer")
 
 
 class Scored(NamedTuple):
-    """Some neighbouring sentences."""
+    """Tag scores of consecutive sentences, with their offsets."""
 
     numbers: range
     tokens: Tokens
@@ -31,18 +35,14 @@ class Scored(NamedTuple):
 class Request:
     """Sentences to score, and how."""
 
-    X: Any
+    X: Sentences
     engine: str = "auto"
     n_jobs: int | None = None
     first: int = 0  # the number of the first sentence, for messages
 
 
-def object_array(items: list[Any]) -> np.ndarray:
+def object_array(items: list[Answer]) -> np.ndarray:
     return np.fromiter(items, object, len(items))
-
-
-def by_sentence(chunk: Scored, values: Any) -> list[Any]:
-    return [values[start:end] for start, end in pairwise(chunk.tokens.offsets)]
 
 
 class Decoder:
@@ -58,7 +58,9 @@ class Decoder:
     def scored(self, request: Request) -> Iterator[Scored]:
         raise NotImplementedError
 
-    def answers(self, request: Request, answer: Callable[[Scored], Any]) -> list[Any]:
+    def answers(
+        self, request: Request, answer: Callable[[Scored], Iterable[Answer]]
+    ) -> list[Answer]:
         return list(chain.from_iterable(map(answer, self.scored(request))))
 
     @cached_property
@@ -75,19 +77,19 @@ class Decoder:
     def lattice(self, chunk: Scored) -> Lattice:
         return Lattice(chunk.scores, chunk.offsets, self.chain, self.temperature)
 
-    def tags(self, chunk: Scored) -> list[list[Any]]:
+    def tags(self, chunk: Scored) -> list[list[Tag]]:
         if chunk.path is None:
             classes = viterbi(chunk.scores, chunk.offsets, *self.chain, self.class_after)
         else:
             classes = self._classes(chunk.path, chunk.offsets)
-        return by_sentence(chunk, self.tagset.classes.take(classes).tolist())
+        return chunk.tokens.by_sentence(self.tagset.classes.take(classes).tolist())
 
     def probabilities(self, chunk: Scored) -> list[np.ndarray]:
         by_class = self._tag_probabilities(chunk)
         if self.tagset.scheme is not None:
             is_class = self.tagset.class_of_tag[:, None] == np.arange(len(self.tagset.classes))
             by_class = np.minimum(by_class @ is_class, 1)
-        return by_sentence(chunk, by_class)
+        return chunk.tokens.by_sentence(by_class)
 
     def spans(self, chunk: Scored) -> list[list[tuple[Span, float]]]:
         path = self.path(chunk._replace(scores=chunk.scores.copy()))
@@ -105,18 +107,17 @@ class Decoder:
         lattice = self.lattice(chunk)
         return lattice.log_path_probabilities(self.path(chunk))
 
-    def best_few(self, chunk: Scored, n: int) -> list[list[tuple[list[Any], float]]]:
-        leads = self.best_log_probabilities(chunk).tolist()  # which runs viterbi over the scores
-        return [
-            [
-                (
-                    self.tagset.classes[self._classes(path, np.array([0]))].tolist(),
-                    lead - behind / self.temperature,
-                )
-                for path, behind in best_paths(best, self.chain, n)
-            ]
-            for lead, best in zip(leads, by_sentence(chunk, chunk.scores), strict=True)
-        ]
+    def best_few(self, chunk: Scored, n: int) -> list[list[tuple[list[Tag], float]]]:
+        # This runs viterbi, which leaves the scores as best_paths needs them.
+        leads = self.best_log_probabilities(chunk).tolist()
+        answers = []
+        for lead, best in zip(leads, chunk.tokens.by_sentence(chunk.scores), strict=True):
+            ranked = []
+            for path, behind in best_paths(best, self.chain, n):
+                tags = self.tagset.classes[self._classes(path, np.array([0]))].tolist()
+                ranked.append((tags, lead - behind / self.temperature))
+            answers.append(ranked)
+        return answers
 
     def _tag_probabilities(self, chunk: Scored) -> np.ndarray:
         return self.lattice(chunk).marginals()

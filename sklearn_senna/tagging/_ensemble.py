@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import clone
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._base import RANDOM_STATE, new_rng
-from .._composition import Composition, steps_and_tagger
+from .._composition import Composition, Members, steps_and_tagger
 from .._encoding.sentences import is_sequence
 from .._params import N_JOBS, Rule, check_argument, check_member_weights, check_params, one_of
 from .._runtime.decoding import Chain, viterbi
+from .._types import Groups, Labels, Seed, Sentences, State
+from ..text._tokenizer import Tokenizer
 from ._base import NetworkTagger, Tagger
 from ._decoder import Decoder, Request, Scored, sums_over
 from ._predictor import CHUNK_TOKENS
@@ -24,7 +27,7 @@ _LEAST_LOG_PROBABILITY = -30.0
 _SENIORITY = 1e-4
 
 
-def _seeded_clone(member: Any, rng: np.random.Generator) -> Any:
+def _seeded_clone(member: BaseEstimator, rng: np.random.Generator) -> BaseEstimator:
     member = clone(member)
     for name, value in member.get_params().items():
         if name.split("__")[-1] == "random_state" and value is None:
@@ -32,7 +35,7 @@ def _seeded_clone(member: Any, rng: np.random.Generator) -> Any:
     return member
 
 
-def _fit_member(member: Any, X: Any, y: Any, options: dict[str, Any]) -> Any:
+def _fit_member(member: BaseEstimator, X: Sentences, y: Labels, options: State) -> BaseEstimator:
     if isinstance(member, FrozenEstimator):
         return member.estimator
     if not isinstance(member, Pipeline):
@@ -40,7 +43,8 @@ def _fit_member(member: Any, X: Any, y: Any, options: dict[str, Any]) -> Any:
     # Step by step, as a Pipeline would hand the validation data on untransformed.
     if len(member) > 1:
         steps = member[:-1]
-        X, member.steps[:-1] = steps.fit_transform(X, y), steps.steps
+        X = steps.fit_transform(X, y)
+        member.steps[:-1] = steps.steps
         if options["X_val"] is not None:
             options = options | {"X_val": steps.transform(options["X_val"])}
     _fit_member(member[-1], X, y, options)
@@ -53,7 +57,7 @@ def _listed(data: Any) -> Any:
 
 
 class _Vote(Decoder):
-    def __init__(self, members: dict[str, Any], weights: np.ndarray) -> None:
+    def __init__(self, members: dict[str, BaseEstimator], weights: np.ndarray) -> None:
         self._members = list(map(steps_and_tagger, members.values()))
         self._weights = weights
         self.is_hard = False
@@ -65,12 +69,11 @@ class _Vote(Decoder):
                     f"{name!r} and {next(iter(members))!r} have different tags or tag schemes. "
                     "Fit every member on the same tags."
                 )
-        learned = (
-            sum(w * p.weights.get(name, 0) for w, p in zip(weights, predictors, strict=True))
-            for name in ("crf/transitions", "crf/start")
-        )
-        super().__init__(tagset, Chain.among(tagset.legal_moves(), *learned))
-        self._legal_moves = Chain.among(tagset.legal_moves())
+        learned = [member.network.head.transitions(member.weights) for member in predictors]
+        transitions, start = (np.tensordot(weights, each, 1) for each in zip(*learned, strict=True))
+        legal = tagset.legal_transitions()
+        super().__init__(tagset, Chain.among(legal, transitions, start))
+        self._only_legality = Chain.among(legal)
         self.temperature = float(weights @ [predictor.temperature for predictor in predictors])
 
     def scored(self, request: Request) -> Iterator[Scored]:
@@ -79,12 +82,10 @@ class _Vote(Decoder):
             own = X
             for step in steps:
                 own = step.transform(own)
-            predictors.append(tagger._fitted_runtime())
-            streams.append(
-                predictors[-1].scored(
-                    Request(own, tagger.engine, first=request.first), CHUNK_TOKENS
-                )
-            )
+            predictor = tagger._fitted_runtime()
+            own_request = Request(own, tagger.engine, first=request.first)
+            predictors.append(predictor)
+            streams.append(predictor.scored(own_request, CHUNK_TOKENS))  # all cut alike
         for chunks in zip(*streams, strict=True):
             yield self._count(predictors, chunks) if self.is_hard else self._average(chunks)
 
@@ -102,7 +103,7 @@ class _Vote(Decoder):
             votes = np.arange(len(shares)), own
             shares[votes] += self._weights[rank]
             bonus[votes] += _SENIORITY * 0.5**rank
-        path = viterbi(shares + bonus, chunks[0].offsets, *self._legal_moves, self.same_tags)
+        path = viterbi(shares + bonus, chunks[0].offsets, *self._only_legality, self.same_tags)
         return chunks[0]._replace(scores=shares, path=path, votes=paths)
 
     def _tag_probabilities(self, chunk: Scored) -> np.ndarray:
@@ -116,7 +117,7 @@ class _Vote(Decoder):
         return np.minimum(self._weights @ (sums_over(chunk.votes != path, starts, ends) == 0), 1)
 
 
-class EnsembleTagger(Composition, Tagger):
+class EnsembleTagger(Composition[_Vote], Tagger[_Vote]):
     """Several taggers that decide together. The result is always a legal sequence of tags.
 
     Parameters
@@ -162,12 +163,12 @@ class EnsembleTagger(Composition, Tagger):
 
     def __init__(
         self,
-        estimators: Any,
+        estimators: Members,
         *,
         voting: str = "soft",
-        weights: Any = None,
+        weights: ArrayLike | None = None,
         n_jobs: int | None = None,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
     ) -> None:
         self.estimators = estimators
         self.voting = voting
@@ -177,13 +178,13 @@ class EnsembleTagger(Composition, Tagger):
 
     def fit(
         self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
+        X: Sentences,
+        y: Labels,
+        sample_weight: ArrayLike | None = None,
         *,
-        groups: Any = None,
-        X_val: Any = None,
-        y_val: Any = None,
+        groups: Groups | None = None,
+        X_val: Sentences | None = None,
+        y_val: Labels | None = None,
     ) -> Self:
         """Fit every member that is not frozen.
 
@@ -216,7 +217,7 @@ class EnsembleTagger(Composition, Tagger):
         self._adopt({"named_estimators_": named, "weights_": weights, **tags})
         return self
 
-    def _tokenizer(self) -> Any:
+    def _tokenizer(self) -> Tokenizer:
         return steps_and_tagger(next(iter(self.named_estimators_.values())))[1]._tokenizer()
 
     def _build_runtime(self) -> _Vote:

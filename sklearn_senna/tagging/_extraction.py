@@ -1,30 +1,24 @@
 """From raw texts to entities with character offsets."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Self
 
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
-from .._composition import fitted_tagger, steps_and_tagger, transformed, unfrozen
+from .._composition import fitted_tagger, steps_and_tagger, unfrozen
 from .._encoding.documents import check_documents, check_text
 from .._encoding.sentences import is_sequence
+from .._messages import located
 from .._streams import answer_stream
+from .._types import Sentence
 from ..tags import Entity
 from ..text import Tokenizer
 
 _BATCH_CHARACTERS = 20_000
 
 
-def tokenizer_and_steps(estimator: Any) -> tuple[Tokenizer, list[Any], Any]:
-    """Give what splits an estimator's texts, the transformers after that, and its last step."""
-    pipelines, last = steps_and_tagger(estimator)
-    steps = [step for pipeline in pipelines for step in _flat(pipeline)]
-    if steps and isinstance(steps[0], Tokenizer):
-        return steps[0], steps[1:], last
-    return last._tokenizer(), steps, last
-
-
-def _flat(step: Any) -> Iterator[Any]:
+def _flat(step: BaseEstimator | str | None) -> Iterator[BaseEstimator]:
     if isinstance(step := unfrozen(step), Pipeline):
         for _, inner in step.steps:
             yield from _flat(inner)
@@ -32,29 +26,43 @@ def _flat(step: Any) -> Iterator[Any]:
         yield step
 
 
-def _extractor(estimator: Any) -> Callable[[list[Any], int], list[list[Entity]]]:
-    fitted_tagger(estimator, "estimator").predict_spans([])  # refuses plain tags at once
-    tokenizer, steps, tagger = tokenizer_and_steps(estimator)
+class Stages(NamedTuple):
+    """A fitted estimator taken apart: what splits raw text, adds columns, and answers."""
 
-    def answer(batch: list[Any], first: int) -> list[list[Entity]]:
+    tokenizer: Tokenizer
+    features: Sequence[BaseEstimator]
+    last: BaseEstimator
+
+    @classmethod
+    def of(cls, estimator: BaseEstimator) -> Self:
+        pipelines, last = steps_and_tagger(estimator)
+        steps = [step for pipeline in pipelines for step in _flat(pipeline)]
+        if steps and isinstance(steps[0], Tokenizer):
+            return cls(steps[0], steps[1:], last)
+        return cls(last._tokenizer(), steps, last)
+
+    def with_features(self, X: Sequence[Sentence]) -> Sequence[Sentence]:
+        if not X:  # which some transformers refuse
+            return X
+        for step in self.features:
+            X = step.transform(X)
+        return X
+
+    def entities(self, batch: list[str], first: int) -> list[list[Entity]]:
+        """``first`` is the first text's number, for messages."""
         texts = [check_text(text, index, "texts") for index, text in enumerate(batch, first)]
-        splits = [(at, s) for at, own in enumerate(tokenizer._sentences(texts)) for s in own]
-        X = [split.tokens for _, split in splits]
-        entities: list[list[Entity]] = [[] for _ in texts]
-        try:
-            found = tagger.predict_spans(transformed(steps, X))
-        except ValueError as error:  # it comes out once the stream is down to a single text
-            raise ValueError(f"document {first} of texts: {error}") from None
-        for (at, split), spans in zip(splits, found, strict=True):
-            for span, chance in spans:
-                start, end = split.extents[span.start][0], split.extents[span.end - 1][1]
-                entities[at].append(Entity(start, end, span.label, texts[at][start:end], chance))
-        return entities
-
-    return answer
+        by_text = self.tokenizer._sentences(texts)
+        X = [sentence.tokens for sentences in by_text for sentence in sentences]
+        # An error comes out only once the stream is down to a single text.
+        with located(f"document {first} of texts"):
+            found = iter(self.last.predict_spans(self.with_features(X)))
+        return [
+            [entity for sentence in sentences for entity in sentence.entities(text, next(found))]
+            for text, sentences in zip(texts, by_text, strict=True)
+        ]
 
 
-def extract(estimator: Any, texts: Iterable[str]) -> list[list[Entity]]:
+def extract(estimator: BaseEstimator, texts: Iterable[str]) -> list[list[Entity]]:
     """Find the entities of raw texts.
 
     Texts are split into sentences and tokens by the tagger's ``tokenizer``, or by the
@@ -83,7 +91,7 @@ def extract(estimator: Any, texts: Iterable[str]) -> list[list[Entity]]:
     return list(extract_iter(estimator, texts))
 
 
-def extract_iter(estimator: Any, texts: Iterable[str]) -> Iterator[list[Entity]]:
+def extract_iter(estimator: BaseEstimator, texts: Iterable[str]) -> Iterator[list[Entity]]:
     """Find the entities of a stream of texts, in memory that does not grow with it.
 
     About 20,000 characters are read ahead. A bad text raises an error with its position, once the
@@ -106,5 +114,7 @@ def extract_iter(estimator: Any, texts: Iterable[str]) -> Iterator[list[Entity]]
     >>> for entities in extract_iter(tagger, open("news.txt")):  # doctest: +SKIP
     ...     print([entity.text for entity in entities])
     """
-    records = texts if is_sequence(texts) else check_documents(texts, "texts")
-    return answer_stream(records, _BATCH_CHARACTERS, _extractor(estimator))
+    if not is_sequence(texts):
+        check_documents(texts, "texts")  # which says what is wrong
+    fitted_tagger(estimator, "estimator").predict_spans([])  # refuses plain tags at once
+    return answer_stream(texts, _BATCH_CHARACTERS, Stages.of(estimator).entities)

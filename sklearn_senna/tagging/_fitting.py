@@ -1,192 +1,186 @@
-"""From a checked corpus to a tagger's fitted attributes."""
+"""Fit one tagger, or several over shared layers."""
 
-import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._encoding.partial import is_partial
-from .._encoding.predicates import PREDICATE_COLUMN, warn_of_misplaced_v
+from .._encoding.predicates import PREDICATE_COLUMN, depends_on_predicate
 from .._encoding.sentences import Tokens
-from .._encoding.tagset import PREVIOUS_TAGS, TagSet
 from .._encoding.tokens import TokenEncoder
 from .._encoding.word_features import check_word_features
+from .._messages import located
+from .._training.fit import Callbacks, fit
+from .._training.history import Fitted
+from .._training.objective import Objective
+from .._training.schedule import EarlyStopping, Schedule
+from .._types import State, Weights
 from ..vectors import loaded_vectors
-from ._constraints import refuse_contradictions
 from ._corpus import Corpus
-from ._defaults import describe_network, embedding_size, resolve_settings
 from ._growing import grown_weights, refuse_other_shape
-from ._predictor import Predictor, build_predictor
+from ._predictor import Predictor
+from ._settings import Settings
+from ._stored import TrainingCorpus
+from ._task import Task, learn_tagset
 
 
-def stops_early(params: Mapping[str, Any], has_validation: bool) -> bool:
-    return has_validation if params["early_stopping"] == "auto" else bool(params["early_stopping"])
+@dataclass(frozen=True)
+class Run:
+    """What all tasks of one fit have in common."""
+
+    rng: np.random.Generator
+    stopping: EarlyStopping | None = None
+    callbacks: Callbacks = None
+    is_steady: bool = False
+    shares_first_layer: bool = False
 
 
-def learn_encoder(params: Mapping[str, Any], tokens: Tokens) -> TokenEncoder:
+def about_task(name: Hashable) -> AbstractContextManager[None]:
+    return located(f"task {name!r}")
+
+
+def _learn_encoder(settings: Settings, tokens: Tokens) -> TokenEncoder:
     return TokenEncoder.learn(
         tokens,
-        word_features=check_word_features(params["word_features"]),
-        embedding_size=embedding_size(params, tokens.has(PREDICATE_COLUMN)),
-        word_vectors=loaded_vectors(params["word_vectors"]),
-        fine_tune_vectors=params["fine_tune_vectors"],
+        word_features=check_word_features(settings.word_features),
+        embedding_size=settings.word_width(tokens.has(PREDICATE_COLUMN)),
+        word_vectors=loaded_vectors(settings.word_vectors),
+        fine_tune_vectors=settings.fine_tune_vectors,
     )
 
 
-class Task:
-    """One set of tags to learn. All its input is checked before TensorFlow is imported."""
-
-    def __init__(
-        self,
-        params: Mapping[str, Any],
-        corpus: Corpus,
-        validation: Corpus | None,
-        holds_out: bool,
-        rng: np.random.Generator,
-        earlier: Predictor | None = None,
-    ) -> None:
-        learn = earlier.tagset.grown if earlier else TagSet.learn
-        self.tagset = learn(corpus.tags, params["tag_scheme"])
-        self.corpus, self.validation = corpus.without_idle(), validation
-        if holds_out:
-            self.corpus, self.validation = self.corpus.split(params["validation_fraction"], rng)
-        self.settings = dict(params)
-        self._has_own_batch_size = params["batch_size"] != "auto"
-        # What "auto" once meant stays, even if a later release would choose otherwise.
-        for name, value in earlier.network.items() if earlier else ():
-            if params.get(name) == "auto":
-                self.settings[name] = value
-
-    def read(self, tokens: Tokens, encoder: TokenEncoder) -> None:
-        """Encode the training tokens, and settle every ``"auto"``."""
-        has_predicate = encoder.predicate_input is not None
-        sizes = len(self.corpus.tags), len(tokens)
-        self.settings = resolve_settings(self.settings, *sizes, has_predicate)
-        self.network = describe_network(self.settings, has_predicate)
-        self.encoder = encoder
-        self._encoded = encoder.encode(tokens)
-        self._read_tags()
-        if "n_tags" in self.network:
-            previous = self.tagset.previous(
-                self._tags, self._encoded.offsets, self.network["n_tags"]
-            )
-            self._encoded.by_token[PREVIOUS_TAGS] = previous
-        if has_predicate and self._choices is None:
-            warn_of_misplaced_v(tokens, self._tags, self.tagset)
-        if isinstance(self.corpus.sentences[0][0], tuple):
-            warnings.warn(
-                "A token that is a tuple is read as a bag of features with no word. For rows such "
-                "as (word, pos, tag), pass {'word': word, 'pos': pos} and keep the tag out of X.",
-                stacklevel=4,
-            )
-        # A sentence is a sample once for each predicate, which makes its words no more common.
-        self._repeats = 1.0
-        if has_predicate and encoder.spelling_inputs:
-            self._repeats = len(tokens) / sum(map(len, set(tokens.texts())))
-        if self.validation is not None:
-            self.validation.check_against(encoder, self.tagset)
-
-    def _read_tags(self) -> None:
-        """With partial labels, a token's tag is a row of ``_choices``."""
-        self._choices: np.ndarray | None = None
-        if not is_partial(self.corpus.tags):
-            self._tags = self.tagset.encode(self.corpus.tags)
-            return
-        if "n_tags" in self.network:
-            raise ValueError(
-                "GreedyTagger learns from the true tags before each token, so it needs them all. "
-                "Use SennaTagger for partly labelled sentences."
-            )
-        self._tags, self._choices = choices = self.tagset.choices(self.corpus.tags)
-        refuse_contradictions(choices, self._encoded.offsets, self.tagset, self.corpus.numbers)
-
-    def _could_start(self) -> np.ndarray:
-        _, starts, ends = self.tagset.legal_moves()
-        if self._choices is None:
-            return starts[self._tags]
-        # Only where each side has a legal path whatever the other does.
-        is_free = np.take(self._choices.all(axis=1), self._tags)
-        opens, closes = (
-            ~(self._choices & ~legal).any(axis=1)[self._tags] for legal in (starts, ends)
+def _train(tasks: Sequence[Task], run: Run, start: Weights | None = None) -> Fitted:
+    # There is one optimiser, so where "auto" differs the first deep network's choice stands.
+    leader = max(tasks, key=lambda task: task.network.backbone.is_deep)
+    recipe, defaults = leader.recipe, leader.network.backbone.defaults
+    schedule = Schedule(
+        recipe.solver,
+        recipe.learning_rate,
+        n_epochs=max(task.recipe.n_epochs for task in tasks),
+        stopping=run.stopping,
+        verbose=bool(leader.settings.verbose),
+        weight_decay=recipe.weight_decay,
+        is_steady=run.is_steady,
+        rows_have_momentum=recipe.solver != "muon" or defaults.muon_rows_have_momentum,
+    )
+    objectives = [
+        Objective(
+            task.network,
+            task.recipe.dropout,
+            seed=int(run.rng.integers(2**31)),
+            validate=None if task.validation is None else task.validate,
+            weights=start,
+            shares_first_layer=run.shares_first_layer and not task.network.encoder.predicate_input,
+            n_passes=task.recipe.n_epochs,
+            rate=task.recipe.learning_rate / recipe.learning_rate,
         )
-        return opens | (is_free & np.roll(is_free | closes, 1))
-
-    def build(self, rng: np.random.Generator, shared: Any = None) -> tuple[Any, Any]:
-        """Give the Keras model and its loss."""
-        from .._training.networks import build_tagger
-        from .._training.tagging import tagging_loss
-
-        seed, dropout = int(rng.integers(2**31)), self.settings["dropout"]
-        model = build_tagger(self.network, self.encoder, self.tagset, dropout, seed, shared)
-        return model, tagging_loss(model, self.settings["likelihood"], self._choices)
-
-    def batches(self, rng: np.random.Generator, weight: float = 1.0) -> Callable[[], Iterator[Any]]:
-        from .._training.batches import SentenceBatches, cut_long_sentences
-        from .._training.device import automatic_batches
-        from .._training.networks import gap_between_sentences
-
-        encoded, weights = self._encoded, self.corpus.weights / self.corpus.weights.mean() * weight
-        if self.network["architecture"] != "sentence" and not self.encoder.predicate_input:
-            could_start = self._could_start()
-            encoded.offsets, weights = cut_long_sentences(encoded.offsets, weights, could_start)
-        n_batches = max(1, len(self.corpus.tags) / self.settings["batch_size"])
-        n_batches = n_batches if self._has_own_batch_size else automatic_batches(n_batches)
-        gap = gap_between_sentences(self.network)
-        hiding = self._repeats, self.settings["word_dropout"]
-        return SentenceBatches(encoded, self._tags, weights, n_batches, gap, rng, *hiding)
-
-    def validate(self, weights: Mapping[str, np.ndarray]) -> float:
-        assert self.validation is not None
-        predictor = build_predictor(self.network, self.encoder, self.tagset, weights)
-        return self.validation.score(predictor, "numpy")
-
-    def attributes(self) -> dict[str, Any]:
-        return {
-            "classes_": self.tagset.classes.copy(),
-            "tag_scheme_": self.tagset.scheme,
-            "transition_tags_": self.tagset.tags,
-            "network_": self.network,
-            "encoder_": self.encoder.state(),
-            "temperature_": 1.0,
-        }
+        for task in tasks
+    ]
+    sources = [task.batches(run.rng) for task in tasks]
+    return fit(objectives, sources, schedule, run.rng, run.callbacks)
 
 
 def fit_tagger(
-    params: Mapping[str, Any],
-    corpus: Corpus,
+    settings: Settings,
+    corpus: TrainingCorpus,
     validation: Corpus | None,
-    rng: np.random.Generator,
-    keras_callbacks: Sequence[Any],
+    run: Run,
     earlier: Predictor | None = None,
-) -> dict[str, Any]:
+) -> State:
     """Train a new network, or go on from an ``earlier`` one, which is not changed."""
-    stops = stops_early(params, validation is not None)
-    task = Task(params, corpus, validation, stops and validation is None, rng, earlier)
-    tokens = task.corpus.tokens()
+    tagset = learn_tagset(corpus, settings.tag_scheme, earlier.tagset if earlier else None)
+    corpus = corpus.without_idle()
+    if run.stopping and validation is None:
+        corpus, validation = corpus.split(run.stopping.fraction, run.rng)
+    encoder = earlier.encoder if earlier else None
+    for part in corpus.parts():
+        if earlier:
+            earlier.encoder.refuse_lacking(part.sentences)
+        encoder = encoder.grown(part.tokens) if encoder else _learn_encoder(settings, part.tokens)
+    assert encoder is not None
     if earlier is None:
-        task.read(tokens, learn_encoder(params, tokens))
+        task, start = Task(settings, corpus, validation, encoder, tagset), None
     else:
-        earlier.encoder.refuse_lacking(corpus.sentences)
-        task.read(tokens, earlier.encoder.grown(tokens))
-        refuse_other_shape(earlier, task.network, params)
-    del tokens
+        settings = settings.as_before(earlier.network.description())
+        task = Task(settings, corpus, validation, encoder, tagset)
+        refuse_other_shape(earlier.network, task.network, settings)
+        start = grown_weights(earlier.network, earlier.weights, task.network)
+    return task.attributes() | _train([task], run, start).attributes()
 
-    from .._training.loop import train
-    from .._training.stepper import Schedule
-    from .._training.weights import initialise, set_weights
 
-    model, loss = task.build(rng)
-    batches = task.batches(rng)
-    if earlier is None:
-        initialise(model, rng, as_paper=params["solver"] == "fan_in_sgd")
-    else:
-        set_weights(model, grown_weights(earlier, task.encoder, task.tagset))
-    return task.attributes() | train(
-        model,
-        [loss],
-        lambda epoch: batches(),
-        Schedule.from_settings(task.settings, stops),
-        None if task.validation is None else task.validate,
-        keras_callbacks,
+def _task_encoders(
+    common: Settings, corpora: Mapping[Hashable, Corpus], shares_first_layer: bool
+) -> dict[Hashable, TokenEncoder]:
+    """Give every task the same tables, of those columns that its sentences have."""
+    sentences = {
+        number: sentence
+        for corpus in corpora.values()
+        for number, sentence in zip(corpus.numbers, corpus.sentences, strict=True)
+    }
+    whole = _learn_encoder(
+        common, Tokens(list(sentences.values()), common.word_column, list(sentences))
     )
+    roles = {name for name, own in corpora.items() if depends_on_predicate(own.tokens, own.tags)}
+    # One first layer needs one set of columns.
+    alike = corpora.keys() - roles if shares_first_layer else set()
+    encoders = {}
+    for name, corpus in corpora.items():
+        readers = [corpora[other].tokens for other in (alike if name in alike else [name])]
+        encoders[name] = replace(
+            whole.narrowed(readers, corpus.tokens),
+            predicate_input=whole.predicate_input if name in roles else None,
+        )
+    return encoders
+
+
+def _check_first_layers(tasks: Mapping[Hashable, Task]) -> None:
+    shapes = {
+        name: (task.network.backbone.window_size, task.network.backbone.n_units)
+        for name, task in tasks.items()
+        if not task.network.encoder.predicate_input
+    }
+    if len(set(shapes.values())) > 1:
+        raise ValueError(
+            "shared='first_layer' needs one window_size and one first hidden size, but the tasks "
+            f"have {shapes}. Give them the same, or use shared='embeddings'."
+        )
+
+
+def fit_tasks(
+    common: Settings,
+    settings: Mapping[Hashable, Settings],
+    task_weights: Mapping[Hashable, float],
+    corpora: Mapping[Hashable, Corpus],
+    validations: Mapping[Hashable, Corpus],
+    run: Run,
+) -> tuple[dict[Hashable, State], State]:
+    """Give each task's fitted attributes, and those of the whole training."""
+    tagsets, training, held_out = {}, {}, dict(validations)
+    for name, corpus in corpora.items():
+        with about_task(name):
+            tagsets[name] = learn_tagset(corpus, settings[name].tag_scheme)
+            training[name] = corpus.without_idle()
+            if run.stopping and not validations:
+                training[name], held_out[name] = training[name].split(
+                    run.stopping.fraction, run.rng
+                )
+    tasks = {}
+    for name, encoder in _task_encoders(common, training, run.shares_first_layer).items():
+        with about_task(name):
+            tasks[name] = Task(
+                settings[name],
+                training[name],
+                held_out.get(name),
+                encoder,
+                tagsets[name],
+                task_weights.get(name, 1.0),
+            )
+    if run.shares_first_layer:
+        _check_first_layers(tasks)
+    fitted = _train(list(tasks.values()), run)
+    by_task = {
+        name: task.attributes() | fitted.attributes(index)
+        for index, (name, task) in enumerate(tasks.items())
+    }
+    return by_task, fitted.curves()

@@ -1,18 +1,24 @@
 """The GreedyTagger estimator."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
-
-import numpy as np
+from typing import TYPE_CHECKING, ClassVar
 
 from .._encoding.grid import padded
 from .._encoding.sentences import check_sentences, check_tags
-from .._encoding.tagset import PREVIOUS_TAGS
+from .._networks.backbones import CausalBackbone
 from .._params import AUTO, ONE_SIZE, Rule, check_argument, whole
+from .._types import Arrays, Auto, Labels, Seed, Sentences
+from ..text._tokenizer import GivenTokenizer
+from ..vectors import GivenVectors
 from ._base import NetworkTagger
+from ._predictor import GreedyPredictor
+from ._settings import Settings
+
+if TYPE_CHECKING:
+    from .._training.in_keras.models import Model
 
 
-class GreedyTagger(NetworkTagger):
+class GreedyTagger(NetworkTagger[GreedyPredictor]):
     """A tagger that decides each tag in turn, from the words so far and the tags before.
 
     The vectors of a word, the words before it and their tags are concatenated, and go through tanh
@@ -60,10 +66,7 @@ class GreedyTagger(NetworkTagger):
         "beam_size": whole(1),
         "hidden_layer_sizes": AUTO | ONE_SIZE,
     }
-    _fixed: ClassVar[dict[str, Any]] = {
-        "architecture": "greedy",
-        "likelihood": "word",
-    }
+    _predictor_type = GreedyPredictor
 
     def __init__(
         self,
@@ -71,28 +74,28 @@ class GreedyTagger(NetworkTagger):
         n_words: int = 3,
         n_tags: int = 2,
         beam_size: int = 1,
-        hidden_layer_sizes: Sequence[int] | int | str = "auto",
+        hidden_layer_sizes: Sequence[int] | int | Auto = "auto",
         activation: str = "tanh",
-        embedding_size: int | str = "auto",
-        word_vectors: Any = None,
+        embedding_size: int | Auto = "auto",
+        word_vectors: GivenVectors = None,
         fine_tune_vectors: bool = False,
         word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
         word_column: str = "word",
         tag_scheme: str = "auto",
-        tokenizer: Any = None,
-        dropout: float | str = "auto",
-        word_dropout: float | str = "auto",
+        tokenizer: GivenTokenizer = None,
+        dropout: float | Auto = "auto",
+        word_dropout: float | Auto = "auto",
         solver: str = "auto",
-        learning_rate_init: float | str = "auto",
-        weight_decay: float | str = "auto",
-        batch_size: int | str = "auto",
+        learning_rate_init: float | Auto = "auto",
+        weight_decay: float | Auto = "auto",
+        batch_size: int | Auto = "auto",
         max_iter: int | str = "auto",
-        early_stopping: bool | str = "auto",
+        early_stopping: bool | Auto = "auto",
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         tol: float = 1e-4,
         engine: str = "auto",
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
         verbose: bool | int = False,
     ) -> None:
         self.n_words = n_words
@@ -122,7 +125,7 @@ class GreedyTagger(NetworkTagger):
         self.random_state = random_state
         self.verbose = verbose
 
-    def to_keras(self) -> Any:
+    def to_keras(self) -> "Model":
         """Build a Keras model with a copy of the fitted weights.
 
         Returns
@@ -131,9 +134,9 @@ class GreedyTagger(NetworkTagger):
             It maps :meth:`encode`'s arrays to scores of shape (sentences, positions, tags), with
             tags as in ``transition_tags_``.
         """
-        return self._fitted_runtime().to_keras()
+        return self._fitted_runtime().keras_engine.model()
 
-    def encode(self, X: Any, y: Any = None) -> dict[str, np.ndarray]:
+    def encode(self, X: Sentences, y: Labels | None = None) -> Arrays:
         """Give the inputs of :meth:`to_keras`'s model, padded to the longest sentence.
 
         Parameters
@@ -148,14 +151,17 @@ class GreedyTagger(NetworkTagger):
         dict of str to ndarray
             One row a sentence; ``"mask"`` is false at padding.
         """
-        X, tagset = check_sentences(X), self._fitted_runtime().tagset
-        tags = tagset.encode(self.predict(X).tolist() if y is None else check_tags(y, X))
+        X, head = check_sentences(X), self._fitted_runtime().network.head
+        tags = self.predict(X).tolist() if y is None else check_tags(y, X)
         encoded = self._encoded(X)
-        previous = tagset.previous(tags, encoded.offsets, self.network_["n_tags"])
-        encoded.by_token[PREVIOUS_TAGS] = previous
+        encoded.by_token.update(head.targets(tags, encoded.offsets, is_partial=False).inputs)
         return padded(encoded)
 
-    def _fitted_runtime(self) -> Any:
+    def _settings(self, **overrides: int | str) -> Settings:
+        architecture = CausalBackbone.architecture
+        return super()._settings(architecture=architecture, window_size=self.n_words, **overrides)
+
+    def _fitted_runtime(self) -> GreedyPredictor:
         predictor = super()._fitted_runtime()
         check_argument("beam_size", self.beam_size, self._rules["beam_size"])
         predictor.beam_size = int(self.beam_size)

@@ -1,64 +1,56 @@
 """Go on from a fitted tagger, with new words and new tags."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from .._encoding.inputs import UNKNOWN
-from .._encoding.tagset import TagSet
-from .._encoding.tokens import TokenEncoder
 from .._encoding.word_features import check_word_features
-from ._defaults import has_vectors
-from ._predictor import Predictor
-
-# The axes of a weight that run over tags.
-_TAG_AXES = {
-    "scores/kernel": [1],
-    "scores/bias": [0],
-    "crf/transitions": [0, 1],
-    "crf/start": [0],
-    "mean_scores/kernel": [1],
-}
+from .._networks.network import TaggerNetwork
+from .._networks.weights import Role, Weight
+from .._params import or_automatic
+from .._types import Arrays, Weights
+from ._settings import Settings
 
 
-def refuse_other_shape(
-    earlier: Predictor, network: Mapping[str, Any], params: Mapping[str, Any]
-) -> None:
-    fitted, wanted = dict(earlier.network), dict(network)
-    fitted["word_column"], wanted["word_column"] = (
-        earlier.encoder.word_column,
-        params["word_column"],
-    )
-    fitted["word_vectors"] = bool(earlier.encoder.pretrained_inputs)
-    wanted["word_vectors"] = has_vectors(params)
-    if spelling := earlier.encoder.spelling_inputs:
-        fitted["embedding_size"], wanted["embedding_size"] = (
-            spelling[0].width,
-            spelling[0].width if params["embedding_size"] == "auto" else params["embedding_size"],
-        )
-        fitted["word_features"] = [source.name for source in spelling[1:]]
-        wanted["word_features"] = check_word_features(params["word_features"])
-    for name, value in fitted.items():
-        if wanted.get(name) != value:
+def refuse_other_shape(earlier: TaggerNetwork, network: TaggerNetwork, settings: Settings) -> None:
+    encoder, wanted = earlier.encoder, network.description()
+    # Each parameter's value as it was fitted, and as it is now.
+    values = {name: (value, wanted.get(name)) for name, value in earlier.description().items()}
+    values["word_column"] = encoder.word_column, settings.word_column
+    values["word_vectors"] = bool(encoder.pretrained_inputs), settings.has_vectors
+    if encoder.spelling_inputs:
+        words, *features = encoder.spelling_inputs
+        values["embedding_size"] = words.width, or_automatic(settings.embedding_size, words.width)
+        names = [feature.name for feature in features]
+        values["word_features"] = names, check_word_features(settings.word_features)
+    for name, (before, now) in values.items():
+        if before != now:
             raise ValueError(
                 f"{name} has changed since the tagger was fitted, so training cannot go on from "
                 "its weights. Set it back, or call fit with warm_start=False."
             )
 
 
-def grown_weights(earlier: Predictor, encoder: TokenEncoder, tagset: TagSet) -> dict[str, Any]:
-    """A new word starts as the unknown word that it was, and a new tag as the least likely."""
-    weights = dict(earlier.weights)
-    for source in encoder.tables:
-        table = weights[name := f"{source.name}_table/embeddings"]
-        weights[name] = np.vstack([table, np.tile(table[UNKNOWN], (source.size - len(table), 1))])
-    places = [tagset.tags.index(tag) for tag in earlier.tagset.tags]
-    for name, axes in _TAG_AXES.items():
-        for axis in axes if name in weights else ():
-            old = np.moveaxis(weights[name], axis, 0)
-            start = old.min() if name == "scores/bias" else 0
-            new = np.full((len(tagset.tags), *old.shape[1:]), start, np.float32)
-            new[places] = old
-            weights[name] = np.moveaxis(new, 0, axis)
-    return weights
+def _with_new_rows(table: np.ndarray, weight: Weight) -> np.ndarray:
+    """A new word starts as the unknown word that it was."""
+    return np.vstack([table, np.tile(table[UNKNOWN], (weight.shape[0] - len(table), 1))])
+
+
+def _with_new_tags(values: np.ndarray, weight: Weight, places: list[int]) -> np.ndarray:
+    """A new tag starts as the least likely. ``places`` are the old tags' among the new."""
+    grown = np.full(weight.shape, values.min() if weight.role is Role.BIAS else 0, np.float32)
+    sizes = zip(values.shape, weight.shape, strict=True)
+    grown[np.ix_(*(range(old) if old == new else places for old, new in sizes))] = values
+    return grown
+
+
+def grown_weights(earlier: TaggerNetwork, weights: Weights, network: TaggerNetwork) -> Arrays:
+    places = [network.head.tagset.tags.index(tag) for tag in earlier.head.tagset.tags]
+    grown = dict(weights)
+    for path, weight in network.weights.items():
+        if weights[path].shape == weight.shape:
+            continue
+        if weight.role is Role.TABLE:
+            grown[path] = _with_new_rows(weights[path], weight)
+        else:
+            grown[path] = _with_new_tags(weights[path], weight, places)
+    return grown

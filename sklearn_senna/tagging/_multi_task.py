@@ -1,32 +1,57 @@
 """The MultiTaskTagger estimator."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from statistics import mean
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._base import new_rng
 from .._encoding.predicates import PREDICATE_COLUMN
-from .._encoding.sentences import Tokens, brief, check_sentences, check_weights, is_sequence
+from .._encoding.sentences import Tokens, check_sentences, check_weights, is_sequence
+from .._messages import brief
 from .._params import Rule, check_argument, check_params, instance_of, number, one_of
+from .._training.fit import Callbacks
+from .._types import Auto, Groups, Seed, Sentence, Sentences, Tag, Tags
+from ..text._tokenizer import GivenTokenizer, Tokenizer
+from ..vectors import GivenVectors
 from ._base import SequenceEstimator, tag_stream
 from ._corpus import Corpus
-from ._decoder import Request
-from ._joint_fitting import about_task, fit_tasks
+from ._decoder import Answer, Request, Scored
+from ._fitting import Run, about_task, fit_tasks
+from ._predictor import Predictor
 from ._tagger import SennaTagger
+
+# Each sentence's tags by task.
+TaskLabels = Iterable[Mapping[Any, Tags | None]]
 
 _BY_TASK = one_of(None) | instance_of(Mapping, description="a dict by task")
 _OWN_TO_A_TASK = (
-    *("architecture", "likelihood", "window_size", "hidden_layer_sizes", "activation", "pooling"),
-    *("max_distance", "dilations", "tag_scheme", "dropout", "learning_rate_init", "batch_size"),
-    *("max_iter", "sentence_mean", "word_dropout", "n_layers"),
+    "architecture",
+    "likelihood",
+    "window_size",
+    "hidden_layer_sizes",
+    "activation",
+    "pooling",
+    "max_distance",
+    "dilations",
+    "tag_scheme",
+    "dropout",
+    "learning_rate_init",
+    "batch_size",
+    "max_iter",
+    "sentence_mean",
+    "word_dropout",
+    "n_layers",
 )
 
 
-def _by_task(X: Any, y: Any, suffix: str = "") -> dict[Any, tuple[list[Any], list[Any]]]:
+def _by_task(
+    X: Sentences, y: TaskLabels, suffix: str = ""
+) -> dict[Hashable, tuple[list[Sentence], list[Tags]]]:
     """Give each task an X and y. Other sentences are left empty, so all keep their numbers."""
     sentences = check_sentences(X, f"X{suffix}")
     rule = f"y{suffix} must hold one dict a sentence, such as {{'pos': ['DET', 'NOUN']}}"
@@ -38,23 +63,22 @@ def _by_task(X: Any, y: Any, suffix: str = "") -> dict[Any, tuple[list[Any], lis
     tasks = dict.fromkeys(task for own in labels for task, tags in own.items() if tags is not None)
     if not tasks:
         raise ValueError(f"{rule}; no sentence has a task.")
-    pairs = list(zip(sentences, labels, strict=True))
-    return {
-        task: (
-            [[] if own.get(task) is None else sentence for sentence, own in pairs],
-            [[] if own.get(task) is None else own[task] for _, own in pairs],
-        )
-        for task in tasks
-    }
+    corpora: dict[Hashable, tuple[list[Sentence], list[Tags]]] = {task: ([], []) for task in tasks}
+    for task, (task_X, task_y) in corpora.items():
+        for sentence, own in zip(sentences, labels, strict=True):
+            task_tags = own.get(task)
+            task_X.append([] if task_tags is None else sentence)
+            task_y.append([] if task_tags is None else task_tags)
+    return corpora
 
 
-def _refuse_unknown(where: str, names: Any, tasks: Mapping[Any, Any]) -> None:
+def _refuse_unknown(where: str, names: Iterable[Hashable], tasks: Collection[Hashable]) -> None:
     for name in names:
         if name not in tasks:
             raise ValueError(f"{where} names the task {name!r}, but the tasks are {list(tasks)}.")
 
 
-class MultiTaskTagger(SequenceEstimator):
+class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
     """Several taggers, trained in turns over shared lookup tables.
 
     ``y`` has one dict for each sentence, ``{task: tags}``. A sentence may lack any task, so tasks
@@ -116,35 +140,35 @@ class MultiTaskTagger(SequenceEstimator):
         task_weights: Mapping[Any, float] | None = None,
         architecture: str = "auto",
         likelihood: str = "sentence",
-        window_size: int | str = "auto",
-        hidden_layer_sizes: Sequence[int] | int | str = "auto",
+        window_size: int | Auto = "auto",
+        hidden_layer_sizes: Sequence[int] | int | Auto = "auto",
         activation: str = "relu",
         pooling: str = "max",
         max_distance: int = 8,
         dilations: Sequence[int] = (1, 2, 4, 1, 2, 4),
         n_layers: int = 4,
-        sentence_mean: bool | str = "auto",
-        embedding_size: int | str = "auto",
-        word_vectors: Any = None,
+        sentence_mean: bool | Auto = "auto",
+        embedding_size: int | Auto = "auto",
+        word_vectors: GivenVectors = None,
         fine_tune_vectors: bool = False,
         word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
         word_column: str = "word",
         tag_scheme: str = "auto",
-        tokenizer: Any = None,
-        dropout: float | str = "auto",
-        word_dropout: float | str = "auto",
+        tokenizer: GivenTokenizer = None,
+        dropout: float | Auto = "auto",
+        word_dropout: float | Auto = "auto",
         solver: str = "auto",
-        learning_rate_init: float | str = "auto",
-        weight_decay: float | str = "auto",
-        batch_size: int | str = "auto",
+        learning_rate_init: float | Auto = "auto",
+        weight_decay: float | Auto = "auto",
+        batch_size: int | Auto = "auto",
         max_iter: int | str = "auto",
-        early_stopping: bool | str = "auto",
+        early_stopping: bool | Auto = "auto",
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         tol: float = 1e-4,
         n_jobs: int | None = None,
         engine: str = "auto",
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
         verbose: bool | int = False,
     ) -> None:
         self.shared = shared
@@ -198,14 +222,14 @@ class MultiTaskTagger(SequenceEstimator):
 
     def fit(
         self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
+        X: Sentences,
+        y: TaskLabels,
+        sample_weight: ArrayLike | None = None,
         *,
-        groups: Any = None,
-        X_val: Any = None,
-        y_val: Any = None,
-        keras_callbacks: Sequence[Any] | None = None,
+        groups: Groups | None = None,
+        X_val: Sentences | None = None,
+        y_val: TaskLabels | None = None,
+        keras_callbacks: Callbacks = None,
     ) -> Self:
         """Train all tasks together.
 
@@ -226,21 +250,25 @@ class MultiTaskTagger(SequenceEstimator):
         if (X_val is None) != (y_val is None):
             raise ValueError("X_val and y_val go together; pass both or neither.")
         corpora = self._corpora(X, y, sample_weight, groups)
-        validations = {} if X_val is None else self._corpora(X_val, y_val, None, None, "_val")
+        validations = {}
+        if X_val is not None and y_val is not None:
+            validations = self._corpora(X_val, y_val, None, None, "_val")
         _refuse_unknown("y_val", validations, corpora)
         _refuse_unknown("task_params", self.task_params or (), corpora)
         _refuse_unknown("task_weights", weights := self.task_weights or {}, corpora)
         for task, weight in weights.items():
             check_argument(f"task_weights[{task!r}]", weight, number(lambda w: w > 0, "above 0"))
-        taggers = {task: self._unfitted_tagger(task) for task in corpora}
-        attributes, trained = fit_tasks(
-            self.get_params(deep=False),
-            {task: tagger.get_params(deep=False) for task, tagger in taggers.items()},
-            weights,
-            corpora,
-            validations,
+        taggers = {task: self._tagger_of_task(task) for task in corpora}
+        common = self._unfitted_tagger()
+        run = Run(
             new_rng(self.random_state),
-            keras_callbacks or (),
+            common._stopping(has_validation=bool(validations)),
+            keras_callbacks,
+            shares_first_layer=self.shared == "first_layer",
+        )
+        settings = {task: tagger._settings() for task, tagger in taggers.items()}
+        attributes, trained = fit_tasks(
+            common._settings(), settings, weights, corpora, validations, run
         )
         for task, tagger in taggers.items():
             tagger._adopt(attributes[task])
@@ -248,7 +276,7 @@ class MultiTaskTagger(SequenceEstimator):
         self._adopt({**trained, "taggers_": taggers, "classes_": classes})
         return self
 
-    def tagger_for(self, task: Any) -> SennaTagger:
+    def tagger_for(self, task: Hashable) -> SennaTagger:
         """Give one task's fitted tagger, which can be used and saved alone.
 
         Parameters
@@ -266,7 +294,7 @@ class MultiTaskTagger(SequenceEstimator):
             engine=self.engine, n_jobs=self.n_jobs, tokenizer=self.tokenizer
         )
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Sentences) -> np.ndarray:
         """Tag each sentence for every task.
 
         Parameters
@@ -280,9 +308,9 @@ class MultiTaskTagger(SequenceEstimator):
             A dict ``{task: tags}`` for each sentence. One with no ``"predicate"`` column lacks
             the tasks that need it.
         """
-        return self._for_every_task("tags", X)
+        return self._for_every_task(Predictor.tags, X)
 
-    def predict_iter(self, X: Iterable[Any]) -> Iterator[dict[Any, list[Any]]]:
+    def predict_iter(self, X: Sentences) -> Iterator[dict[Hashable, list[Tag]]]:
         """Tag a stream of sentences, as :meth:`SennaTagger.predict_iter` does.
 
         Parameters
@@ -296,9 +324,9 @@ class MultiTaskTagger(SequenceEstimator):
             ``{task: tags}`` for each sentence, in order.
         """
         self._fitted_runtime()
-        return tag_stream(X, partial(self._for_every_task, "tags"))
+        return tag_stream(X, partial(self._for_every_task, Predictor.tags))
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Sentences) -> np.ndarray:
         """Give each tag's probability at each token, for every task.
 
         Parameters
@@ -311,9 +339,9 @@ class MultiTaskTagger(SequenceEstimator):
         ndarray of object, shape (n_sentences,)
             As for :meth:`predict`, with an (n_tokens, n_classes) array for each task.
         """
-        return self._for_every_task("probabilities", X)
+        return self._for_every_task(Predictor.probabilities, X)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Sentences, y: TaskLabels, sample_weight: ArrayLike | None = None) -> float:
         """Give the mean of :meth:`SennaTagger.score` over the tasks of ``y``.
 
         Parameters
@@ -330,24 +358,36 @@ class MultiTaskTagger(SequenceEstimator):
         _refuse_unknown("y", corpora, predictors)
         return mean(corpus.score(predictors[task], self.engine) for task, corpus in corpora.items())
 
-    def _tokenizer(self) -> Any:
+    def _tokenizer(self) -> Tokenizer:
         return next(iter(self.taggers_.values()))._tokenizer()
 
-    def _build_runtime(self) -> dict[Any, Any]:
+    def _build_runtime(self) -> dict[Hashable, Predictor]:
         return {task: tagger._runtime for task, tagger in self.taggers_.items()}
 
     def _corpora(
-        self, X: Any, y: Any, sample_weight: Any, groups: Any, suffix: str = ""
-    ) -> dict[Any, Corpus]:
-        corpora, groups = {}, list(groups) if is_sequence(groups) else groups
+        self,
+        X: Sentences,
+        y: TaskLabels,
+        sample_weight: ArrayLike | None,
+        groups: Groups | None,
+        suffix: str = "",
+    ) -> dict[Hashable, Corpus]:
+        corpora = {}
+        if isinstance(groups, Iterator):  # each task reads them
+            groups = list(groups)
         for task, (sentences, tags) in _by_task(X, y, suffix).items():
             weights = check_weights(sample_weight, len(sentences))
             with about_task(task):
-                beside = weights, groups, self.word_column, suffix
-                corpora[task] = Corpus.checked(sentences, tags, *beside)
+                corpora[task] = Corpus.checked(
+                    sentences, tags, weights, groups, self.word_column, suffix
+                )
         return corpora
 
-    def _unfitted_tagger(self, task: Any) -> SennaTagger:
+    def _unfitted_tagger(self) -> SennaTagger:
+        names = SennaTagger().get_params().keys() - {"warm_start"}
+        return SennaTagger(**{name: getattr(self, name) for name in names})
+
+    def _tagger_of_task(self, task: Hashable) -> SennaTagger:
         own = (self.task_params or {}).get(task, {})
         with about_task(task):
             if not isinstance(own, Mapping) or own.keys() - _OWN_TO_A_TASK:
@@ -355,15 +395,13 @@ class MultiTaskTagger(SequenceEstimator):
                     f"task_params gives {brief(own)}, but takes a dict of any of "
                     f"{', '.join(_OWN_TO_A_TASK)}. Other parameters are the same for all tasks."
                 )
-            common = {
-                name: getattr(self, name)
-                for name in SennaTagger().get_params().keys() - {"warm_start"}
-            }
-            tagger = SennaTagger(**{**common, **own})
+            tagger = self._unfitted_tagger().set_params(**own)
             check_params(tagger, tagger._rules)
         return tagger
 
-    def _for_every_task(self, method: str, X: Any, first: int = 0) -> np.ndarray:
+    def _for_every_task(
+        self, answer: Callable[[Predictor, Scored], Iterable[Answer]], X: Sentences, first: int = 0
+    ) -> np.ndarray:
         predictors, sentences = self._fitted_runtime(), check_sentences(X, "X", first)
         result = np.fromiter(({} for _ in sentences), object, len(sentences))
         for task, predictor in predictors.items():
@@ -376,7 +414,7 @@ class MultiTaskTagger(SequenceEstimator):
             own = [s if is_asked else () for s, is_asked in zip(sentences, asked, strict=True)]
             with about_task(task):
                 answers = predictor.answers(
-                    Request(own, self.engine, self.n_jobs, first), getattr(predictor, method)
+                    Request(own, self.engine, self.n_jobs, first), partial(answer, predictor)
                 )
             for index in np.flatnonzero(asked):
                 result[index][task] = answers[index]

@@ -2,21 +2,42 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from .._base import new_rng
 from .._encoding.grid import padded
 from .._encoding.sentences import check_sentences
-from .._params import AUTO, FLAG, N_JOBS, SIZES, Rule, check_argument, one_of, whole
+from .._networks.backbones import BACKBONES, CausalBackbone
+from .._params import AUTO, FLAG, N_JOBS, SIZES, Rule, check_argument, check_params, one_of, whole
 from .._runtime.decoding import FORBIDDEN
-from .._runtime.engine import NUMPY_ENGINES
+from .._training.engine import NUMPY_ENGINES
+from .._types import Arrays, Auto, Labels, Seed, Sentences, Tag
+from ..text._tokenizer import GivenTokenizer
+from ..vectors import GivenVectors
 from ._base import NetworkTagger
-from ._constraints import best_temperature, log_likelihoods, pinned_tags
+from ._constraints import Pins, best_temperature, log_likelihoods, pinned_tags
+from ._corpus import Corpus
 from ._decoder import Request, object_array
+from ._fitting import Run
+from ._predictor import Predictor
+
+if TYPE_CHECKING:
+    from .._training.in_keras.models import Model
 
 
-class SennaTagger(NetworkTagger):
+def _architectures() -> Rule:
+    """Look at ``BACKBONES`` when asked, so that a backbone defined later counts too."""
+
+    def now() -> Rule:
+        return one_of("auto", *(name for name in BACKBONES if name != CausalBackbone.architecture))
+
+    return Rule(lambda name: now().accepts(name), now().description)
+
+
+class SennaTagger(NetworkTagger[Predictor]):
     """A neural sequence tagger: parts of speech, chunks, entities or semantic roles.
 
     A sample is a sentence. Each token's word, spelling and columns are looked up in tables, a
@@ -149,7 +170,7 @@ class SennaTagger(NetworkTagger):
 
     _rules: ClassVar[dict[str, Rule]] = {
         **NetworkTagger._rules,
-        "architecture": one_of("auto", "window", "sentence", "dilated", "recurrent"),
+        "architecture": _architectures(),
         "likelihood": one_of("sentence", "word"),
         "window_size": AUTO
         | Rule(lambda n: whole(1).accepts(n) and n % 2, "an odd number above 0"),
@@ -162,42 +183,43 @@ class SennaTagger(NetworkTagger):
         "warm_start": FLAG,
         "n_jobs": N_JOBS,
     }
+    _predictor_type = Predictor
 
     def __init__(
         self,
         *,
         architecture: str = "auto",
         likelihood: str = "sentence",
-        window_size: int | str = "auto",
-        hidden_layer_sizes: Sequence[int] | int | str = "auto",
+        window_size: int | Auto = "auto",
+        hidden_layer_sizes: Sequence[int] | int | Auto = "auto",
         activation: str = "relu",
         pooling: str = "max",
         max_distance: int = 8,
         dilations: Sequence[int] = (1, 2, 4, 1, 2, 4),
         n_layers: int = 4,
-        sentence_mean: bool | str = "auto",
-        embedding_size: int | str = "auto",
-        word_vectors: Any = None,
+        sentence_mean: bool | Auto = "auto",
+        embedding_size: int | Auto = "auto",
+        word_vectors: GivenVectors = None,
         fine_tune_vectors: bool = False,
         word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
         word_column: str = "word",
         tag_scheme: str = "auto",
-        tokenizer: Any = None,
-        dropout: float | str = "auto",
-        word_dropout: float | str = "auto",
+        tokenizer: GivenTokenizer = None,
+        dropout: float | Auto = "auto",
+        word_dropout: float | Auto = "auto",
         solver: str = "auto",
-        learning_rate_init: float | str = "auto",
-        weight_decay: float | str = "auto",
-        batch_size: int | str = "auto",
+        learning_rate_init: float | Auto = "auto",
+        weight_decay: float | Auto = "auto",
+        batch_size: int | Auto = "auto",
         max_iter: int | str = "auto",
-        early_stopping: bool | str = "auto",
+        early_stopping: bool | Auto = "auto",
         validation_fraction: float = 0.1,
         n_iter_no_change: int = 5,
         tol: float = 1e-4,
         warm_start: bool = False,
         n_jobs: int | None = None,
         engine: str = "auto",
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Seed = None,
         verbose: bool | int = False,
     ) -> None:
         self.architecture = architecture
@@ -234,7 +256,7 @@ class SennaTagger(NetworkTagger):
         self.random_state = random_state
         self.verbose = verbose
 
-    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def partial_fit(self, X: Sentences, y: Labels, sample_weight: ArrayLike | None = None) -> Self:
         """Train for one epoch at a steady rate, from the fitted weights if there are any.
 
         New words and tags are added. Each call builds a graph, which takes about a second, so
@@ -249,10 +271,12 @@ class SennaTagger(NetworkTagger):
         -------
         self
         """
-        once = {"max_iter": 1, "early_stopping": False, "is_steady": True}
-        return self._train((X, y, sample_weight, None), (None, None), None, True, **once)
+        check_params(self, self._rules)
+        corpus = Corpus.checked(X, y, sample_weight, None, self.word_column)
+        run = Run(new_rng(self.random_state), is_steady=True)
+        return self._train(self._settings(max_iter=1), corpus, None, run, warm_start=True)
 
-    def predict(self, X: Any, allowed: Any = None) -> np.ndarray:
+    def predict(self, X: Sentences, allowed: Pins | None = None) -> np.ndarray:
         """Give each sentence its best legal path of tags.
 
         Parameters
@@ -275,7 +299,7 @@ class SennaTagger(NetworkTagger):
             return object_array(predictor.answers(self._request(X), predictor.tags))
         return object_array(pinned_tags(predictor, self._request(check_sentences(X)), allowed))
 
-    def predict_nbest(self, X: Any, n: int = 5) -> list[list[tuple[list[Any], float]]]:
+    def predict_nbest(self, X: Sentences, n: int = 5) -> list[list[tuple[list[Tag], float]]]:
         """Give each sentence's likeliest paths.
 
         Parameters
@@ -294,7 +318,7 @@ class SennaTagger(NetworkTagger):
         check_argument("n", n, whole(1))
         return predictor.answers(self._request(X), partial(predictor.best_few, n=n))
 
-    def score_samples(self, X: Any) -> np.ndarray:
+    def score_samples(self, X: Sentences) -> np.ndarray:
         """Give the natural-log probability of each sentence's best path.
 
         Parameters
@@ -306,9 +330,10 @@ class SennaTagger(NetworkTagger):
         -------
         ndarray of shape (n_sentences,)
         """
-        return np.array(self._answers(X, "best_log_probabilities"))
+        predictor = self._fitted_runtime()
+        return np.array(predictor.answers(self._request(X), predictor.best_log_probabilities))
 
-    def log_likelihood(self, X: Any, y: Any) -> np.ndarray:
+    def log_likelihood(self, X: Sentences, y: Labels) -> np.ndarray:
         """Give the natural-log probability of each sentence's tags.
 
         Parameters
@@ -323,7 +348,7 @@ class SennaTagger(NetworkTagger):
         """
         return log_likelihoods(self._fitted_runtime(), self._request(check_sentences(X)), y)
 
-    def calibrate(self, X: Any, y: Any) -> Self:
+    def calibrate(self, X: Sentences, y: Labels) -> Self:
         """Set ``temperature_``, so that probabilities match how often the tagger is right.
 
         No prediction changes. Any further training sets it back to 1.
@@ -341,10 +366,10 @@ class SennaTagger(NetworkTagger):
         self._adopt({"temperature_": best_temperature(self._fitted_runtime(), request, y)})
         return self
 
-    def _request(self, X: Any) -> Request:
+    def _request(self, X: Sentences) -> Request:
         return Request(X, self.engine, self.n_jobs)
 
-    def to_keras(self) -> Any:
+    def to_keras(self) -> "Model":
         """Build a Keras model with a copy of the fitted weights.
 
         Returns
@@ -353,9 +378,9 @@ class SennaTagger(NetworkTagger):
             It maps :meth:`encode`'s arrays to scores of shape (sentences, positions, tags), with
             tags as in ``transition_tags_``. Its layer ``"crf"`` decodes them.
         """
-        return self._fitted_runtime().to_keras()
+        return self._fitted_runtime().keras_engine.model()
 
-    def encode(self, X: Any) -> dict[str, np.ndarray]:
+    def encode(self, X: Sentences) -> Arrays:
         """Give the inputs of :meth:`to_keras`'s model, padded to the longest sentence.
 
         Parameters

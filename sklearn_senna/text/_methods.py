@@ -1,15 +1,21 @@
 """The ways to split texts. Each gives every text's token extents, in characters."""
 
 import re
-import warnings
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
-from typing import Any
+from itertools import pairwise
+
+from sklearn.base import BaseEstimator
 
 from .._encoding.patterns import Extent, sentence_ends, token_extents
+from .._messages import warn
+from ..exceptions import InputWarning
 from ..tags import tags_to_spans
+
+# The extents of the parts of each different word, and what finds them in lists of words.
+Parts = dict[str, list[Extent]]
+PartFinder = Callable[[Sequence[Sequence[str]]], Parts]
 
 _LINE_END = re.compile("[\r\n]")
 
@@ -17,46 +23,43 @@ _LINE_END = re.compile("[\r\n]")
 def sentence_slices(text: str, extents: Sequence[Extent], by_line: bool = False) -> Iterator[slice]:
     """Give the places in ``extents`` of each sentence's tokens."""
     starts = [start for start, _ in extents]
-    ends = chain(
-        sentence_ends(text), map(re.Match.end, _LINE_END.finditer(text)) if by_line else ()
-    )
+    ends = list(sentence_ends(text))
+    if by_line:
+        ends += map(re.Match.end, _LINE_END.finditer(text))
     cuts = sorted({0, len(starts), *(bisect_left(starts, end) for end in ends)})
     return (slice(*pair) for pair in pairwise(cuts))
 
 
-def segmented(texts: Sequence[str], tagger: Any) -> list[list[Extent]]:
+def segmented(texts: Sequence[str], tagger: BaseEstimator) -> list[list[Extent]]:
     """Join characters into the spans that a tagger marks. One outside all spans stands alone."""
-    sentences = [
-        (index, characters[where])
-        for index, text in enumerate(texts)
-        for characters in [token_extents(text, "characters")]
-        for where in sentence_slices(text, characters)
-    ]
+    sentences = []
+    for index, text in enumerate(texts):
+        characters = token_extents(text, "characters")
+        sentences += [(index, characters[where]) for where in sentence_slices(text, characters)]
     X = [[texts[index][start:end] for start, end in own] for index, own in sentences]
     extents: list[list[Extent]] = [[] for _ in texts]
     for (index, characters), tags in zip(sentences, tagger.predict(X), strict=True):
         inner = {at for start, end, _ in tags_to_spans(tags) for at in range(start + 1, end)}
         words = extents[index]
         for position, (start, end) in enumerate(characters):
-            joins = position in inner and words[-1][1] == start  # never across a space
-            words.append((words.pop()[0] if joins else start, end))
+            if position in inner and words[-1][1] == start:  # never across a space
+                start, _ = words.pop()
+            words.append((start, end))
     return extents
 
 
 @lru_cache(maxsize=16)
 def warn_of_split_words(words: frozenset[str], name: str) -> None:
     """Say once for each list which of its entries ``"words"`` never gives as a token."""
-    # With a capital too, as an abbreviation keeps its dot.
-    if split := sorted(
-        w
-        for w in words
-        if all(len(token_extents(form, "words")) > 1 for form in (w, w.capitalize()))
-    ):
-        warnings.warn(
-            f"{name} has entries that are split into several tokens, and so never match: "
-            f'{split[:5]}. List the parts instead, such as "do" and "n\'t".',
-            stacklevel=3,
-        )
+
+    def is_split(word: str) -> bool:
+        forms = word, word.capitalize()  # with a capital, an abbreviation keeps its dot
+        return all(len(token_extents(form, "words")) > 1 for form in forms)
+
+    if split := sorted(filter(is_split, words)):
+        problem = f"{name} has entries that are split into several tokens, and so never match:"
+        advice = 'List the parts instead, such as "do" and "n\'t".'
+        warn(InputWarning(f"{problem} {split[:5]}.", advice))
 
 
 def lower_in_place(word: str) -> str:

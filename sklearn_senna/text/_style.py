@@ -1,12 +1,14 @@
 """The StyleVectorizer transformer."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
-from itertools import chain, repeat
-from typing import Any, ClassVar, Self
+from collections.abc import Collection, Iterable, Iterator
+from itertools import repeat
+from typing import ClassVar, Self
 
 import numpy as np
-from sklearn.base import TransformerMixin
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags as EstimatorTags
 
 from .._base import PlainStateEstimator
 from .._composition import KeepsFitted, fitted_tagger
@@ -15,8 +17,9 @@ from .._encoding.sentences import Tokens
 from .._encoding.vocabulary import pack_strings, unpack_strings
 from .._params import SIZES, WORDS, Rule, check_params, one_of, whole
 from .._pretrained import shared_models
+from .._types import Document, Sentence
 from ._methods import warn_of_split_words
-from ._tokenizer import TOKENIZER, as_tokenizer, token_lists
+from ._tokenizer import TOKENIZER, GivenTokenizer, as_tokenizer, token_lists
 
 _QUANTILES = (0, 25, 50, 75, 100)
 _DENSITIES = ("mean", "deviation", "min", "quartile1", "median", "quartile3", "max")
@@ -30,7 +33,9 @@ def _most_frequent(counts: Counter[str], n: int) -> list[str]:
     return sorted(counts, key=lambda key: (-counts[key], key))[:n]
 
 
-class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
+class StyleVectorizer(
+    KeepsFitted, TransformerMixin, PlainStateEstimator[tuple[dict[str, int], list[str]]]
+):
     """Describe how a text is written and not what it is about, to tell authors or their traits.
 
     The features are each function word's share of the tokens; the share of function words, over
@@ -88,12 +93,12 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         self,
         *,
         function_words: int | Collection[str] = 300,
-        tagger: Any = None,
+        tagger: BaseEstimator | str | None = None,
         ngram_range: tuple[int, int] = (1, 3),
         max_ngrams: int = 1000,
         window_size: int = 50,
         max_gap: int = 10,
-        tokenizer: Any = None,
+        tokenizer: GivenTokenizer = None,
     ) -> None:
         self.function_words = function_words
         self.tagger = tagger
@@ -103,7 +108,7 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         self.max_gap = max_gap
         self.tokenizer = tokenizer
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Iterable[Document], y: ArrayLike | None = None) -> Self:
         """Choose the function words and the runs of tags.
 
         Parameters
@@ -122,8 +127,8 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         for words, runs in self._read(X):
             word_counts.update(words)
             run_counts.update(runs)
-        given: Any = self.function_words
-        if whole(1).accepts(given):
+        given = self.function_words
+        if not isinstance(given, Collection):
             only_words = Counter({word: n for word, n in word_counts.items() if _is_word(word)})
             chosen = _most_frequent(only_words, given)
         else:
@@ -139,7 +144,7 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         self._adopt({"packed_words_": pack_strings(chosen), "packed_runs_": pack_strings(common)})
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_transform(self, X: Iterable[Document], y: ArrayLike | None = None) -> np.ndarray:
         """Fit on the texts and describe them.
 
         Parameters
@@ -154,7 +159,7 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         documents = check_documents(X)
         return self.fit(documents).transform(documents)
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: Iterable[Document]) -> np.ndarray:
         """Describe each text. An empty one gives zeros.
 
         Parameters
@@ -172,7 +177,7 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
             ids = np.fromiter(map(function_words.get, words, repeat(-1)), int)
             is_function, n_tokens = ids >= 0, max(len(words), 1)
             gaps = (np.diff(np.flatnonzero(is_function)) - 1).clip(max=self.max_gap)
-            parts: list[Any] = [
+            parts: list[ArrayLike] = [
                 np.bincount(ids[is_function], minlength=len(function_words)) / n_tokens,
                 [is_function.sum() / n_tokens],
                 self._window_densities(is_function),
@@ -182,7 +187,7 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
             rows.append(np.concatenate(parts))
         return np.array(rows).reshape(len(rows), len(self.get_feature_names_out()))
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         """Name the features.
 
         Parameters
@@ -209,7 +214,7 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         words = unpack_strings(self.packed_words_)
         return {word: index for index, word in enumerate(words)}, unpack_strings(self.packed_runs_)
 
-    def _read(self, X: Any) -> Iterator[tuple[list[str], Counter[str]]]:
+    def _read(self, X: Iterable[Document]) -> Iterator[tuple[list[str], Counter[str]]]:
         """Give each text's words in lower case, and the counts of its runs of tags."""
         tokenizer, (least, most) = as_tokenizer(self.tokenizer), self.ngram_range
         if tokenizer.method == "wordpiece":
@@ -220,18 +225,20 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         if tagger is not None:
             fitted_tagger(tagger, "tagger")
         for index, document in enumerate(check_documents(X)):
+            sentences: list[Sentence]
             if isinstance(document, str):
                 sentences = tokenizer.sentences(document)
             else:
                 sentences = token_lists([document], tokenizer, "X", index)
             words = Tokens(sentences, "word", [index] * len(sentences)).words
             tagged = [] if tagger is None else tagger.predict(sentences)
-            runs = (
-                map(" ".join, zip(*(map(str, tags[at:]) for at in range(size)), strict=False))
-                for tags in tagged
-                for size in range(least, most + 1)
-            )
-            yield [(word or "").lower() for word in words], Counter(chain.from_iterable(runs))
+            runs: Counter[str] = Counter()
+            for tags in tagged:
+                names = list(map(str, tags))
+                for size in range(least, most + 1):
+                    starts = range(len(names) - size + 1)
+                    runs.update(" ".join(names[at : at + size]) for at in starts)
+            yield [(word or "").lower() for word in words], runs
 
     def _window_densities(self, is_function: np.ndarray) -> list[float]:
         if not (size := min(self.window_size, len(is_function))):
@@ -240,7 +247,7 @@ class StyleVectorizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         shares = (so_far[size:] - so_far[:-size]) / size
         return [shares.mean(), shares.std(), *np.percentile(shares, _QUANTILES)]
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array, tags.input_tags.string = False, True
         return tags

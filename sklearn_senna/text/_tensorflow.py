@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
 from .. import layers  # noqa: F401  (first, as it prepares TensorFlow's import)
 from .._encoding.patterns import Extent
+from ._methods import PartFinder, Parts
 
 import tensorflow as tf  # isort: skip
 import tensorflow_text  # isort: skip
@@ -22,7 +22,9 @@ def _utf8(text: str) -> bytes:
     return text.encode(errors="replace")  # a lone surrogate becomes one other character
 
 
-def _in_characters(texts: Sequence[bytes], starts: tf.RaggedTensor, ends: tf.RaggedTensor) -> list:
+def _in_characters(
+    texts: Sequence[bytes], starts: tf.RaggedTensor, ends: tf.RaggedTensor
+) -> list[list[Extent]]:
     extents = []
     for text, *offsets in zip(texts, starts.to_list(), ends.to_list(), strict=True):
         if not text.isascii():
@@ -32,7 +34,7 @@ def _in_characters(texts: Sequence[bytes], starts: tf.RaggedTensor, ends: tf.Rag
     return extents
 
 
-def _parts(splitter: Any, words: Sequence[Sequence[str]]) -> dict[str, list[Extent]]:
+def _parts(splitter: tensorflow_text.TokenizerWithOffsets, words: Sequence[Sequence[str]]) -> Parts:
     """Give the extents of the parts of each different word."""
     distinct = list(dict.fromkeys(chain.from_iterable(words)))
     encoded = list(map(_utf8, distinct))
@@ -40,7 +42,7 @@ def _parts(splitter: Any, words: Sequence[Sequence[str]]) -> dict[str, list[Exte
     return dict(zip(distinct, _in_characters(encoded, *offsets), strict=True))
 
 
-def script_parts(words: Sequence[Sequence[str]]) -> dict[str, list[Extent]]:
+def script_parts(words: Sequence[Sequence[str]]) -> Parts:
     return _parts(tensorflow_text.UnicodeScriptTokenizer(), words)
 
 
@@ -52,12 +54,12 @@ def learn_pieces(words: Counter[str], n_pieces: int) -> list[str]:
     return list(dict.fromkeys(pieces))
 
 
-def wordpiece_tokenizer(table: Any) -> Any:
+def wordpiece_tokenizer(table: tf.lookup.StaticHashTable) -> tensorflow_text.WordpieceTokenizer:
     """A word that cannot be spelled stays whole; an unknown token would get wrong offsets."""
     return tensorflow_text.WordpieceTokenizer(table, token_out_type=tf.string, unknown_token=None)
 
 
-def piece_splitter(pieces: Sequence[str]) -> Any:
+def piece_splitter(pieces: Sequence[str]) -> PartFinder:
     initializer = tf.lookup.KeyValueTensorInitializer(list(pieces), np.arange(len(pieces)))
     table = tf.lookup.StaticHashTable(initializer, -1, experimental_is_anonymous=True)
     return partial(_parts, wordpiece_tokenizer(table))

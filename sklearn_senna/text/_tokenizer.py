@@ -1,46 +1,76 @@
 """The Tokenizer transformer."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache, partial
-from itertools import chain, compress
-from typing import Any, ClassVar, NamedTuple, Self
+from itertools import accumulate, chain, compress
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
-from sklearn.base import TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils import Tags as EstimatorTags
 
 from .._base import PlainStateEstimator
-from .._composition import KeepsFitted, fitted_tagger
+from .._composition import KeepsFitted, fitted_tagger, unfrozen
 from .._encoding.documents import check_documents, check_text, check_texts
 from .._encoding.patterns import FIRST_SPLIT, PATTERNS, Extent, token_extents
 from .._encoding.sentences import is_sequence
-from .._encoding.vocabulary import pack_strings, unpack_strings
+from .._encoding.vocabulary import PackedStrings, pack_strings, unpack_strings
 from .._extras import import_extra
 from .._params import FLAG, STRING, WORDS, Rule, check_params, one_of, whole
-from ._methods import lower_in_place, segmented, sentence_slices, warn_of_split_words
+from .._types import Document, Labels, Sentence
+from ..tags import Entity, Span
+from ._methods import (
+    PartFinder,
+    Parts,
+    lower_in_place,
+    segmented,
+    sentence_slices,
+    warn_of_split_words,
+)
 
 
 class Split(NamedTuple):
     tokens: list[str]
     extents: list[Extent]
 
+    def entities(self, text: str, spans: Iterable[tuple[Span, float]]) -> list[Entity]:
+        """Turn spans of these tokens, with their probabilities, into stretches of their text."""
+        entities = []
+        for (first, stop, label), probability in spans:
+            start, end = self.extents[first][0], self.extents[stop - 1][1]
+            entities.append(Entity(start, end, label, text[start:end], probability))
+        return entities
+
+    @classmethod
+    def joined(cls, words: list[str]) -> tuple[str, Self]:
+        """Make a text of words that have none, with one space between them."""
+        starts = accumulate((len(word) + 1 for word in words), initial=0)
+        extents = [(start, start + len(word)) for start, word in zip(starts, words, strict=False)]
+        return " ".join(words), cls(words, extents)
+
 
 def _cut(text: str, extents: Iterable[Extent]) -> list[str]:
     return [text[start:end] for start, end in extents]
 
 
-def _inner_extents(words: list[str], extents: list[Extent], parts: Any) -> list[Extent]:
+def _inner_extents(words: list[str], extents: list[Extent], parts: Parts) -> list[Extent]:
     pairs = zip(words, extents, strict=True)
     return [(start + a, start + b) for word, (start, _) in pairs for a, b in parts[word]]
 
 
-def _piece_splitter(packed: Any) -> Any:
+def _piece(word: str, start: int, end: int) -> str:
+    return word[:end] if start == 0 else f"##{word[start:end]}"
+
+
+def _piece_splitter(packed: PackedStrings) -> PartFinder:
     from ._tensorflow import piece_splitter
 
     return piece_splitter(unpack_strings(packed))
 
 
-class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
+class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], PartFinder]]):
     """Split texts into tokens, and into sentences.
 
     Only ``"wordpiece"`` needs :meth:`fit`. A tokenizer can be called on one text, so it also
@@ -95,7 +125,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
 
     def __init__(
         self,
-        method: Any = "words",
+        method: str | BaseEstimator = "words",
         *,
         lowercase: bool = False,
         stop_words: str | Collection[str] | None = None,
@@ -110,7 +140,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         self.split_lines = split_lines
         self.vocabulary_size = vocabulary_size
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Iterable[str], y: Labels | None = None) -> Self:
         """Learn the pieces, if the method is ``"wordpiece"``.
 
         Parameters
@@ -135,7 +165,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
             self._adopt({"packed_vocabulary_": pack_strings(pieces)})
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> list[list[str]]:
+    def fit_transform(self, X: Iterable[str], y: Labels | None = None) -> list[list[str]]:
         """Fit on the texts and split them; they are read once.
 
         Parameters
@@ -150,7 +180,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         texts = check_texts(X)
         return self.fit(texts).transform(texts)
 
-    def transform(self, X: Any) -> list[list[str]]:
+    def transform(self, X: Iterable[str]) -> list[list[str]]:
         """Give each text's tokens.
 
         Parameters
@@ -164,7 +194,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         """
         return [split.tokens for split in self._split(check_texts(X))]
 
-    def offsets(self, X: Any) -> list[Any]:
+    def offsets(self, X: Iterable[str]) -> list[Any]:
         """Give where each token stands in its text, as ``(start, end)`` in characters.
 
         Parameters
@@ -181,7 +211,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
             return self.offsets([X])[0]
         return [split.extents for split in self._split(check_texts(X))]
 
-    def sentences(self, X: Any, *, offsets: bool = False) -> list[Any]:
+    def sentences(self, X: Iterable[str], *, offsets: bool = False) -> list[Any]:
         """Give each text's sentences, as lists of tokens.
 
         A sentence ends at a blank line, and after ``.``, ``!``, ``?`` or another script's full
@@ -215,7 +245,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         self._fitted_runtime()
         return unpack_strings(self.packed_vocabulary_)
 
-    def _build_runtime(self) -> Any:
+    def _build_runtime(self) -> Callable[[], PartFinder]:
         return cache(partial(_piece_splitter, self.packed_vocabulary_))
 
     def _sentences(self, texts: list[str]) -> list[list[Split]]:
@@ -237,7 +267,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
         pieces = splitter([split.tokens for split in words])
         return [
             Split(
-                ["##" * (a > 0) + word[a:b] for word in tokens for a, b in pieces[word]],
+                [_piece(word, a, b) for word in tokens for a, b in pieces[word]],
                 _inner_extents(tokens, extents, pieces),
             )
             for tokens, extents in words
@@ -282,7 +312,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return self.method != "wordpiece" or hasattr(self, "packed_vocabulary_")
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array, tags.input_tags.string = False, True
         tags.requires_fit = self.method == "wordpiece"
@@ -294,16 +324,22 @@ TOKENIZER = one_of(None, *PATTERNS, "script") | Rule(
 )
 
 
-def as_tokenizer(tokenizer: Any, default: str = "words") -> Tokenizer:
+# What a ``tokenizer`` argument takes. A FrozenEstimator may hold the Tokenizer.
+GivenTokenizer: TypeAlias = Tokenizer | FrozenEstimator | str | None
+
+
+def as_tokenizer(tokenizer: GivenTokenizer, default: str = "words") -> Tokenizer:
     """Give the tokenizer that a ``tokenizer`` argument names."""
     if not TOKENIZER.accepts(tokenizer):
         raise ValueError(f"tokenizer must be {TOKENIZER.description}. Got {tokenizer!r} instead.")
     if tokenizer is None or isinstance(tokenizer, str):
         return Tokenizer(tokenizer or default)
-    return getattr(tokenizer, "estimator", tokenizer)
+    return unfrozen(tokenizer)
 
 
-def token_lists(X: Any, tokenizer: Tokenizer, name: str, first: int = 0) -> list[list[Any]]:
+def token_lists(
+    X: Iterable[Document], tokenizer: Tokenizer, name: str, first: int = 0
+) -> list[Sentence]:
     """Split the documents that are texts, and take the others as lists of tokens."""
     documents = check_documents(X, name)
     texts = [check_text(d, at, name) for at, d in enumerate(documents, first) if not is_sequence(d)]

@@ -1,9 +1,10 @@
-"""Save models in the current format, with their answers. Run it once for each new format.
+"""Save some models with their answers in a new folder: python make.py format2 window greedy
 
 Files of a released format are never made again: they show that old models still open.
 """
 
 import os
+import sys
 from pathlib import Path
 
 import joblib
@@ -13,7 +14,6 @@ from sklearn.frozen import FrozenEstimator
 
 import sklearn_senna as senna
 from sklearn_senna import SennaTagger, WordVectors
-from sklearn_senna._base import FORMAT_VERSION
 from sklearn_senna.datasets import load_sample
 from sklearn_senna.tags import convert_tags
 
@@ -88,10 +88,12 @@ def estimators(X, y):
 if __name__ == "__main__":
     X, y = (part[:40] for part in load_sample())
     unseen = [*load_sample()[0][-3:], ["ÉCOLE", "北京", "3,14", "e\u0301", "McX-ray", "İΣ"]]
-    (folder := Path(__file__).resolve().with_name(f"format{FORMAT_VERSION}")).mkdir(exist_ok=True)
+    (folder := Path(__file__).resolve().with_name(sys.argv[1])).mkdir()
     os.chdir(folder)  # where the transformer finds its folder, which oracles.tiny_encoder makes
     answers = {}
     for name, (estimator, prepare, labels, method) in estimators(X, y).items():
+        if name not in sys.argv[2:]:
+            continue
         if labels is not None:
             estimator.fit(list(map(prepare, X)), labels)
         inputs = list(map(prepare, unseen))

@@ -5,12 +5,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna.io._annotations.documents import Document, Mark, TokenRow
-from sklearn_senna.io._annotations.notes import Note, Notes
-from sklearn_senna.tags import spans_to_tags
-from sklearn_senna.text._methods import sentence_slices
-from sklearn_senna.text._tokenizer import Split, Tokenizer
+from ..._messages import brief
+from ...exceptions import Argument, InputError
+from ...tags import spans_to_tags
+from ...text._methods import sentence_slices
+from ...text._tokenizer import Split, Tokenizer
+from .documents import Document, Mark, TokenRow
+from .notes import Note, Notes
 
 _SPACE = re.compile(r"\s*+")
 
@@ -22,9 +23,10 @@ def flat_marks(document: Document, overlap: str, notes: Notes) -> list[Mark]:
     if clash is None:
         return marks
     if overlap == "error":
-        raise ValueError(
+        raise InputError(
             f"{clash[0].describe(document.text)} overlaps {clash[1].describe(document.text)}, and "
-            "a token has one tag. Remove one, or pass overlap='longest' to keep the longer."
+            "a token has one tag.",
+            *("Remove one, or pass ", Argument("overlap", "longest"), " to keep the longer."),
         )
     kept, is_taken = [], bytearray(len(document.text))
     for mark in sorted(marks, key=lambda mark: mark.start - mark.end):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna.io._annotations.documents import Document, Mark
-from sklearn_senna.io._annotations.notes import Note, Notes
-from sklearn_senna.io._text import line_error, read_lines, read_text
+from ..._messages import brief, line_error
+from .._text import read_lines, read_text
+from .documents import Document, Mark
+from .notes import Note, Notes
 
 _PIECE = "[0-9]{1,18} +[0-9]{1,18}"
 _SPAN_LINE = re.compile(

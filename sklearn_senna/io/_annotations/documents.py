@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sklearn_senna._encoding.sentences import brief
+from ..._messages import brief, placed
+from ...exceptions import Place
 
 CODE_POINTS, UTF16 = "code_points", "utf-16"
 
@@ -45,12 +46,12 @@ class TokenRow(NamedTuple):
 
 
 @contextmanager
-def located(where: str) -> Iterator[None]:
+def about_record(where: str) -> Iterator[None]:
     """Put a record's place before any complaint about it."""
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{where}: {error}") from None
+        raise placed(error, Place(item=where)) from None
     except RecursionError:
         raise ValueError(f"{where}: it is nested too deeply to be an export's record.") from None
 

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna.io._annotations.documents import (
+from ..._messages import brief
+from ...tags import Entity
+from .documents import (
     CODE_POINTS,
     UTF16,
     Document,
@@ -14,9 +15,8 @@ from sklearn_senna.io._annotations.documents import (
     is_list,
     named_label,
 )
-from sklearn_senna.io._annotations.notes import Note, Notes
-from sklearn_senna.io._annotations.offsets import unit_of_quotes
-from sklearn_senna.tags import Entity
+from .notes import Note, Notes
+from .offsets import unit_of_quotes
 
 _TEXT_KEYS = ("text", "data")
 _SPAN_KEYS = ("label", "labels", "entities", "spans", "annotations")

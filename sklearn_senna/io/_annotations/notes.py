@@ -1,33 +1,45 @@
 """What reading changed or left out: counted, and reported once for each kind."""
 
-import warnings
 from collections import Counter
 from enum import Enum
 
+from ..._messages import counted, warn
+from ...exceptions import Argument, InputWarning, UnmarkedTextWarning
+
+_NAME_UNIT = (
+    *("To say which, pass ", Argument("offsets", "code_points")),
+    *(" or ", Argument("offsets", "utf-16"), "."),
+)
+
 
 class Note(Enum):
-    """Each kind's noun, and the rest of its message."""
+    """Each kind's noun, what happened, and any advice."""
 
     EMPTY = (
-        "text",
-        "with no span read as all 'O'. If nobody has labelled them yet, pass empty='drop' or "
-        "empty='unlabelled'",
+        *("text", "with no span read as all 'O'.", "If nobody has labelled them yet, pass "),
+        *(Argument("empty", "drop"), " or ", Argument("empty", "unlabelled"), "."),
     )
     NOT_GOLD = "record", "left out as rejected, ignored, cancelled or not annotated"
     REJECTED_SPAN = "span", "left out as rejected"
     REPEATED = "further version", "of a text read too, each in the group of the first"
     NO_ANN_FILE = "text file", "left out for want of an .ann file"
-    NUMBERED = "span", "labelled with a number. To name the labels, pass label_names"
+    NUMBERED = (
+        "span",
+        "labelled with a number.",
+        "To name the labels, pass ",
+        Argument("label_names"),
+        ".",
+    )
     DISCONTINUOUS = "detached piece", "of a discontinuous span read as a span of its own"
     UNIT_CHANGED = (
         "text",
-        "read with offsets in another unit than the layout suggests, since that fits the words. "
-        "To decide yourself, pass offsets='code_points' or offsets='utf-16'",
+        "read with offsets in another unit than the layout suggests, since that fits the words.",
+        *_NAME_UNIT,
     )
     UNIT_ASSUMED = (
         "text",
-        "with emoji or the like, where offsets fit as code points and as UTF-16 units alike. "
-        "To say which, pass offsets='code_points' or offsets='utf-16'",
+        "with emoji or the like, where offsets fit as code points and as UTF-16 units alike.",
+        *_NAME_UNIT,
     )
     TRIMMED = "span", "trimmed of white space"
     NO_TOKEN = "span", "left out for holding only white space or stop words"
@@ -35,8 +47,8 @@ class Note(Enum):
     OVERLAPPED = "span", "left out for overlapping one that is at least as long"
     SPLIT_TOKEN = (
         "token",
-        "split where a span starts or ends inside. If that is a surprise, check that the offsets "
-        "count from 0 and exclude the end",
+        "split where a span starts or ends inside.",
+        "If that is a surprise, check that the offsets count from 0 and exclude the end.",
     )
 
 
@@ -51,8 +63,7 @@ class Notes:
 
     def warn(self) -> None:
         for note, count in self._counts.items():
-            noun, rest = note.value
-            warnings.warn(
-                f"{count} {noun}{'s' * (count != 1)} {rest}. The first: {self._firsts[note]}.",
-                stacklevel=3,
-            )
+            noun, what, *advice = note.value
+            kind = UnmarkedTextWarning if note is Note.EMPTY else InputWarning
+            problem = f"{counted(count, noun)} {what.rstrip('.')}. The first: {self._firsts[note]}."
+            warn(kind(problem, *advice))

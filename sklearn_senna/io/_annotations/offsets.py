@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 
-from sklearn_senna._encoding.patterns import token_extents
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna.io._annotations.documents import CODE_POINTS, UTF16, Document, Mark
-from sklearn_senna.io._annotations.notes import Note, Notes
-from sklearn_senna.io._text import BYTE_ORDER_MARK
+from ..._encoding.patterns import token_extents
+from ..._messages import brief
+from .._text import BYTE_ORDER_MARK
+from .documents import CODE_POINTS, UTF16, Document, Mark
+from .notes import Note, Notes
 
 # JavaScript counts these characters, most emoji among them, as two.
 _WIDE = re.compile("[\U00010000-\U0010ffff]")

@@ -7,26 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna._params import STRING, check_argument, one_of
-from sklearn_senna.io._annotations.alignment import flat_marks, tagged_sentences
-from sklearn_senna.io._annotations.brat import brat_documents, is_brat
-from sklearn_senna.io._annotations.documents import (
+from ..._messages import brief
+from ..._params import STRING, check_argument, one_of
+from ..._types import FilePath
+from ...text._tokenizer import Tokenizer, as_tokenizer
+from .alignment import flat_marks, tagged_sentences
+from .brat import brat_documents, is_brat
+from .documents import (
     CODE_POINTS,
     UTF16,
     Document,
     TokenRow,
+    about_record,
     as_whole_number,
     is_list,
-    located,
 )
-from sklearn_senna.io._annotations.layouts import LayoutReader
-from sklearn_senna.io._annotations.notes import Note, Notes
-from sklearn_senna.io._annotations.offsets import marks_in_indices
-from sklearn_senna.io._annotations.records import records_in_file, records_in_memory
-from sklearn_senna.io._annotations.token_rows import TokenRowReader, rewrite_as_iob2
-from sklearn_senna.io._text import FilePath
-from sklearn_senna.text._tokenizer import Tokenizer, as_tokenizer
+from .layouts import LayoutReader
+from .notes import Note, Notes
+from .offsets import marks_in_indices
+from .records import records_in_file, records_in_memory
+from .token_rows import TokenRowReader, rewrite_as_iob2
 
 
 def read_annotations(
@@ -116,7 +116,7 @@ def read_annotations(
     items: list[Document | TokenRow] = []
     for item in _read_items(source, text_key, label_key, names, encoding, notes):
         if isinstance(item, Document):
-            with located(item.where):
+            with about_record(item.where):
                 item = item._replace(marks=marks_in_indices(item, offsets, notes))
                 item = item._replace(marks=flat_marks(item, overlap, notes))
             if not item.marks and empty == "drop":
@@ -167,7 +167,7 @@ def _read_items(
                 continue
             if (number := as_whole_number(record.get("id"))) is not None:
                 where += f" (id {number})"
-        with located(where):
+        with about_record(where):
             row = token_rows.row(record)
             items = list(layouts.documents(where, record)) if row is None else [row]
         yield from items

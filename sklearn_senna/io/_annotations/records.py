@@ -10,16 +10,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna.io._frames import frame_cells, is_frame
-from sklearn_senna.io._text import (
-    BYTE_ORDER_MARK,
-    FilePath,
-    check_expansion,
-    decode,
-    line_error,
-    read_text,
-)
+from ..._messages import brief, line_error
+from ..._types import FilePath
+from .._frames import frame_cells, is_frame
+from .._text import BYTE_ORDER_MARK, check_expansion, decode, read_text
 
 Placed = tuple[str, Any]
 

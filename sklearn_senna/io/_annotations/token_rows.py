@@ -6,9 +6,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna.io._annotations.documents import TokenRow, as_whole_number, is_list, named_label
-from sklearn_senna.tags import convert_tags, detect_scheme
+from ..._messages import brief
+from ...tags import convert_tags, detect_scheme
+from .documents import TokenRow, as_whole_number, is_list, named_label
 
 _TOKEN_KEYS = ("tokens", "words")
 _TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "label")

@@ -5,19 +5,20 @@ from collections.abc import Iterable, Iterator
 from numbers import Real
 from typing import Any
 
-from sklearn_senna._encoding.documents import check_texts
-from sklearn_senna._encoding.sentences import brief
-from sklearn_senna._params import STRING, check_argument, one_of
-from sklearn_senna.io._annotations.documents import (
+from ..._encoding.documents import check_texts
+from ..._messages import brief
+from ..._params import STRING, check_argument, one_of
+from ..._types import FilePath
+from ...tags import Entity
+from .._text import replace_file
+from .documents import (
     CODE_POINTS,
     UTF16,
+    about_record,
     as_whole_number,
     is_list,
-    located,
 )
-from sklearn_senna.io._annotations.offsets import utf16_counter
-from sklearn_senna.io._text import FilePath, replace_file
-from sklearn_senna.tags import Entity
+from .offsets import utf16_counter
 
 _UNITS = {"doccano": UTF16, "label_studio": CODE_POINTS}
 
@@ -107,7 +108,7 @@ def _in_unit(texts: list[str], entities: Any, unit: str) -> Iterator[tuple[str, 
             "give one list a text, empty where it has no entity."
         )
     for index, (text, found) in enumerate(zip(texts, entities, strict=True)):
-        with located(f"text {index}"):
+        with about_record(f"text {index}"):
             if isinstance(found, Entity | str) or not isinstance(found, Iterable):
                 raise ValueError(f"expected a list of Entity, got {brief(found)}.")
             checked = [_checked_entity(text, entity) for entity in found]

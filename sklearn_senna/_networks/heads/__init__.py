@@ -1,0 +1,8 @@
+"""Heads turn hidden vectors into scores, and say what those are trained towards."""
+
+from .base import Head, TaggerHead, TagTargets
+from .chain import ChainHead
+from .classes import ClassesHead
+from .greedy import GreedyHead
+
+__all__ = ["ChainHead", "ClassesHead", "GreedyHead", "Head", "TagTargets", "TaggerHead"]

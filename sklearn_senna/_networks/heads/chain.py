@@ -1,0 +1,48 @@
+"""A score for each tag of each token, and learned transitions between tags."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..._encoding.tagset import TagSet
+from ..._types import State, Tags, Weights
+from ..operations import Dropout, Loss, Losses, Operations, Value
+from .base import TaggerHead, TagTargets
+
+
+@dataclass(frozen=True)
+class ChainHead(TaggerHead):
+    """It is decoded by Viterbi, over the legal paths."""
+
+    sentence_mean: bool
+    likelihood: str  # matters only in training
+
+    @classmethod
+    def restore(cls, description: State, tagset: TagSet) -> Self:
+        sentence_mean = bool(description.get("sentence_mean"))
+        return cls(tagset, sentence_mean, description.get("likelihood", "sentence"))
+
+    def forward(self, ops: Operations[Value], hidden: Value, dropout: Dropout) -> Value:
+        n_tags = len(self.tagset.tags)
+        hidden = ops.dropout(hidden, dropout)
+        scores = ops.dense("scores", hidden, n_tags, is_output=True)
+        if self.sentence_mean:
+            shifts = ops.dense("mean_scores", hidden, n_tags, bias=False, is_output=True)
+            scores = ops.add(scores, ops.sentence_mean(shifts))
+        return ops.crf("crf", scores, self.tagset.legal_transitions())
+
+    def targets(self, y: Sequence[Tags], offsets: np.ndarray, is_partial: bool) -> TagTargets:
+        if is_partial:
+            return TagTargets(*self.tagset.choices(y))
+        return TagTargets(self.tagset.encode(y))
+
+    def loss(self, losses: Losses[Loss]) -> Loss:
+        return losses.paths("crf") if self.likelihood == "sentence" else losses.softmax()
+
+    def transitions(self, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
+        return weights["crf/transitions"], weights["crf/start"]
+
+    def description(self) -> State:
+        return {"sentence_mean": self.sentence_mean}

@@ -1,0 +1,91 @@
+"""The fast path: a whole window network of one hidden layer as one compiled kernel.
+
+It repeats ``WindowBackbone`` and ``ChainHead``; tests hold it equal to the general path.
+"""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from .._encoding.sentences import Word
+from .._networks.backbones import WindowBackbone
+from .._networks.heads import ChainHead
+from .._networks.network import AnyTokenNetwork
+from .._types import Weights
+from .activations import CLIPS
+from .first_layer import FirstLayer
+from .jit import kernel
+from .lanes import LANES, add, load, store
+from .products import BLOCK_ROWS, multiply, panels
+from .windows import add_to_means, sum_windows
+
+
+@kernel
+def _window_scores(
+    projections: np.ndarray,
+    rows: np.ndarray,
+    offsets: np.ndarray,
+    padding: np.ndarray,
+    bounds: tuple[float, float],
+    bias: np.ndarray,
+    top: np.ndarray,
+    from_mean: np.ndarray,
+    n_tags: int,
+) -> np.ndarray:
+    """Take so few tokens at a time that their hidden units never leave the nearest cache.
+
+    ``top`` and ``from_mean`` are panels; a network with no sentence mean has none of the latter.
+    """
+    scores = np.empty((len(rows), n_tags), np.float32)
+    means = np.zeros((len(offsets) - 1 if len(from_mean) else 0, bias.shape[1]), np.float32)
+    first, dilation = np.int64(0), np.int64(1)  # or the callee is compiled again for literals
+    for start in range(0, len(rows), BLOCK_ROWS):
+        stop = min(start + BLOCK_ROWS, len(rows))
+        hidden = sum_windows(
+            projections, rows, padding, offsets, first, (start, stop), dilation, bounds, bias
+        )
+        multiply(hidden, top, scores[start:stop])
+        if len(means):
+            add_to_means(hidden, offsets, start, means)
+    shifts = np.empty((len(means), n_tags), np.float32)
+    multiply(means, from_mean, shifts)
+    for sentence in range(len(means)):
+        for tag in range(0, n_tags, LANES):
+            shift = load(shifts, sentence * n_tags + tag, n_tags - tag)
+            for token in range(offsets[sentence], offsets[sentence + 1]):
+                at = token * n_tags + tag
+                store(scores, at, n_tags - tag, add(load(scores, at, n_tags - tag), shift))
+    return scores
+
+
+class FusedWindow:
+    """Scores up to ``BLOCK`` words."""
+
+    def __init__(self, first_layer: FirstLayer, activation: str, weights: Weights) -> None:
+        bias = weights["scores/bias"]
+        top = panels(weights["scores/kernel"], bias)
+        from_mean = top[:0]
+        if "mean_scores/kernel" in weights:
+            from_mean = panels(weights["mean_scores/kernel"], np.zeros_like(bias))
+        self._lookup = first_layer.cache.lookup
+        padding, bounds = first_layer.word_padding, CLIPS[activation]
+        self._parameters = padding, bounds, first_layer.bias, top, from_mean, len(bias)
+
+    @classmethod
+    def of(cls, network: AnyTokenNetwork, first_layer: FirstLayer, weights: Weights) -> Self | None:
+        """Give None for a network that does more than the kernel."""
+        backbone = network.backbone
+        if (
+            type(backbone) is WindowBackbone
+            and type(network.head) is ChainHead
+            and len(backbone.hidden_layer_sizes) == 1
+            and backbone.activation in CLIPS
+            and not network.encoder.token_inputs
+        ):
+            return cls(first_layer, backbone.activation, weights)
+        return None
+
+    def __call__(self, words: Sequence[Word], offsets: np.ndarray) -> np.ndarray:
+        projections, rows = self._lookup(words)
+        return _window_scores(projections, rows, offsets, *self._parameters)

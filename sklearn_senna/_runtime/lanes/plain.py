@@ -1,0 +1,64 @@
+"""Values of one lane, which are ordinary floats. These also define what ``vector`` does."""
+
+import numpy as np
+from numba.extending import register_jitable
+
+LANES = 1
+
+
+@register_jitable
+def load(array: np.ndarray, at: int, count: int) -> np.float32:
+    return array.flat[at]
+
+
+@register_jitable
+def store(array: np.ndarray, at: int, count: int, value: np.float32) -> None:
+    array.flat[at] = value
+
+
+@register_jitable
+def prefetch(array: np.ndarray, at: int) -> None:
+    """Ask for memory that will soon be read. It is only a hint, so doing nothing is right."""
+
+
+@register_jitable
+def spread(array: np.ndarray, at: int) -> np.float32:
+    """Put one float of an array in every lane."""
+    return array.flat[at]
+
+
+@register_jitable
+def filled(value: float) -> np.float32:
+    return np.float32(value)
+
+
+@register_jitable
+def largest(value: np.float32) -> np.float32:
+    """Give the largest of the lanes."""
+    return value
+
+
+@register_jitable
+def place_of(wanted: np.float32, value: np.float32) -> int:
+    """Give the first lane in which two values are equal, or ``LANES``."""
+    return 0 if wanted == value else LANES
+
+
+@register_jitable
+def add(a: np.float32, b: np.float32) -> np.float32:
+    return a + b
+
+
+@register_jitable
+def multiply_add(a: np.float32, b: np.float32, total: np.float32) -> np.float32:
+    return a * b + total
+
+
+@register_jitable
+def larger(a: np.float32, b: np.float32) -> np.float32:
+    return a if a > b else b
+
+
+@register_jitable
+def smaller(a: np.float32, b: np.float32) -> np.float32:
+    return a if a < b else b

@@ -1,0 +1,69 @@
+"""A fitted network as a Keras model, and the choice between that and NumPy at prediction."""
+
+import sys
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._encoding.grid import PADDING, grid_inputs, one_sentence_a_row
+from .._encoding.tokens import EncodedTokens
+from .._networks.network import Network
+from .._types import Arrays, Weights
+from . import device
+
+if TYPE_CHECKING:
+    from .in_keras.models import Model
+
+# With fewer tokens than this, moving them to a GPU costs more than it saves.
+GPU_TOKENS = 100_000
+NUMPY_ENGINES = ("auto", "numpy")  # for fewer tokens than that
+_BATCH_POSITIONS = 16_384
+
+
+def uses_keras(engine: str, count_tokens: Callable[[], int]) -> bool:
+    if engine == "auto":
+        return "tensorflow" in sys.modules and count_tokens() >= GPU_TOKENS and device.has_gpu()
+    if engine not in ("numpy", "keras"):
+        raise ValueError(f"engine must be 'auto', 'numpy' or 'keras', not {engine!r}.")
+    return engine == "keras"
+
+
+def similar_lengths(lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """Give batches of the samples that are not empty, longest first, so that little is padding."""
+    waiting = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
+    while len(waiting):
+        batch, waiting = np.split(waiting, [max(1, _BATCH_POSITIONS // lengths[waiting[0]])])
+        yield batch
+
+
+class KerasEngine:
+    """TensorFlow is loaded on first use."""
+
+    def __init__(self, network: Network, weights: Weights) -> None:
+        self._network = network
+        self._weights = weights
+
+    def model(self) -> "Model":
+        """Build a model with its own copy of the weights."""
+        from .in_keras.models import fitted_model
+
+        return fitted_model(self._network, self._network.forward, self._weights)
+
+    @cached_property
+    def outputs(self) -> Callable[[Arrays], np.ndarray]:
+        """A function that gives what decoding starts from."""
+        from .in_keras.models import fitted_model, traced
+
+        return traced(fitted_model(self._network, self._network.before_decoding, self._weights))
+
+    def token_outputs(self, tokens: EncodedTokens) -> np.ndarray:
+        """The same with a row for each token, of which there must be one."""
+        rows, places = [], []
+        for batch in similar_lengths(np.diff(tokens.offsets)):
+            grid = one_sentence_a_row(tokens.offsets, batch)
+            mask = grid != PADDING
+            rows.append(self.outputs(grid_inputs(tokens.take(grid[mask]), mask))[mask])
+            places.append(grid[mask])
+        return np.concatenate(rows)[np.concatenate(places).argsort()]

@@ -1,0 +1,101 @@
+"""The losses in TensorFlow. Each is a function of a batch's arrays, summed over the batch."""
+
+from collections.abc import Callable
+
+import keras
+import tensorflow as tf
+from tensorflow import Tensor
+
+from ..._networks.operations import Losses, Table
+from ...layers._chain import FORBIDDEN
+from .. import device
+from .likelihood import lattice_loss
+from .pairs import corrupt_scorer
+
+Tensors = dict[str, Tensor]
+BatchLoss = Callable[[Tensors], Tensor]
+
+
+def _in_training(model: keras.Model, batch: Tensors) -> Tensor:
+    return model({name: batch[name] for name in model.input}, training=True)
+
+
+def _smoothed(indicators: Tensor, share: float, n_choices: int) -> Tensor:
+    return indicators * (1 - share) + share / n_choices if share else indicators
+
+
+class KerasLosses(Losses[BatchLoss]):
+    def __init__(self, model: keras.Model) -> None:
+        self._model = model
+
+    def paths(self, crf: str) -> BatchLoss:
+        model, layer = self._model, self._model.get_layer(crf)
+
+        def loss(batch: Tensors) -> Tensor:
+            scores, tags, mask = _in_training(model, batch), batch["targets"], batch["mask"]
+            if not device.has_gpu():
+                return lattice_loss(layer, scores, tags, mask, batch["weights"])
+            return -tf.reduce_sum(
+                layer.packed_log_likelihood(scores, tags, mask) * batch["weights"]
+            )
+
+        return loss
+
+    def softmax(self, smoothing: float = 0.0) -> BatchLoss:
+        def loss(batch: Tensors) -> Tensor:
+            logs, targets = tf.nn.log_softmax(_in_training(self._model, batch)), batch["targets"]
+            if targets.dtype == tf.bool:
+                terms = tf.reduce_logsumexp(tf.where(targets, logs, FORBIDDEN), axis=-1)
+            else:
+                n_classes = logs.shape[-1]
+                wanted = _smoothed(tf.one_hot(targets, n_classes), smoothing, n_classes)
+                terms = tf.reduce_sum(wanted * logs, axis=-1)
+            return -tf.reduce_sum(terms * batch["weights"])
+
+        return loss
+
+    def sigmoid(self, smoothing: float = 0.0) -> BatchLoss:
+        def loss(batch: Tensors) -> Tensor:
+            scores = _in_training(self._model, batch)
+            losses = tf.nn.softplus(scores) - _smoothed(batch["targets"], smoothing, 2) * scores
+            return tf.reduce_sum(losses * batch["weights"][:, None])
+
+        return loss
+
+    def sampled_softmax(self, table: Table, layer: str) -> BatchLoss:
+        """The softmax's sum is the true word's term, and each other candidate's over its chance."""
+        rows = self._model.get_layer(table.name)
+        body = keras.Model(self._model.input, self._model.get_layer(layer).output)
+
+        def loss(batch: Tensors) -> Tensor:
+            expected = _in_training(body, batch)
+            words, candidates, biases = batch["targets"], batch["candidates"], rows.biases.value
+            true = tf.reduce_sum(expected * rows(words), axis=-1) + tf.gather(biases, words)
+            others = tf.matmul(expected, rows(candidates), transpose_b=True)
+            others += tf.gather(biases, candidates) - batch["log_rates"]
+            others += tf.cast(words[:, None] == candidates, others.dtype) * FORBIDDEN
+            scores = tf.concat([true[:, None], others], axis=1)
+            losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.zeros_like(words), scores)
+            return tf.reduce_sum(losses * batch["weights"])
+
+        return loss
+
+    def ranking(self, layer: str, criterion: str, n_corrupt: int) -> BatchLoss:
+        top = self._model.get_layer(layer)
+        body = keras.Model(self._model.input, top.input)
+        activate = keras.activations.get(top.activation)
+        score_corrupt = corrupt_scorer(top.activation, n_corrupt, top.kernel.shape[0])
+
+        def loss(batch: Tensors) -> Tensor:
+            contexts, middles, corrupt = _in_training(body, batch)
+            kernel = tf.convert_to_tensor(top.kernel)
+            true = tf.tensordot(activate(contexts + middles), kernel, 1)
+            is_corrupt = batch["windows"][:, :, -1:] != batch["corrupt"][:, None]
+            leads = tf.where(is_corrupt, score_corrupt(contexts, corrupt, kernel) - true, FORBIDDEN)
+            if criterion == "ranking":
+                losses = tf.reduce_mean(tf.nn.relu(1 + leads), axis=-1)
+            else:
+                losses = tf.reduce_logsumexp(tf.pad(leads, [[0, 0], [0, 0], [1, 0]]), axis=-1)
+            return tf.reduce_sum(losses * batch["weights"])
+
+        return loss

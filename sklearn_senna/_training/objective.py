@@ -1,0 +1,25 @@
+"""What a fit is asked to learn."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .._networks.network import Network
+from .._types import Arrays, Weights
+
+
+@dataclass(frozen=True)
+class Objective:
+    """One task: a network, which names its own loss. Tasks of one fit share their tables."""
+
+    network: Network
+    dropout: float
+    seed: int  # of the dropout
+    # Scores weights after each epoch; higher is better.
+    validate: Callable[[Weights], float] | None = None
+    # The weights to go on from. By default they are drawn, and ``adjust`` may then change some.
+    weights: Weights | None = None
+    adjust: Callable[[Arrays], None] | None = None
+    shares_first_layer: bool = False
+    # Where tasks differ: this one's passes over its data, and a factor for its learning rate.
+    n_passes: int | None = None
+    rate: float = 1.0

@@ -1,0 +1,88 @@
+"""What a classifier's estimator needs of its network, whatever the samples are."""
+
+from abc import ABC, abstractmethod
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from .._networks.heads import ClassesHead
+from .._networks.network import Network
+from .._training.batches import BatchSource
+from .._training.batches.samples import BatchSize, SampleTargets
+from .._training.engine import KerasEngine, similar_lengths, uses_keras
+from .._types import Arrays, State, Weights
+
+# A matrix, or an object array of token lists. Either takes a mask or an array of rows as an index.
+Samples: TypeAlias = np.ndarray | csr_array
+
+
+class Defaults(NamedTuple):
+    """What "auto" means for each setting of the training."""
+
+    batch_size: int
+    max_iter: int
+    learning_rate: float
+    dropout: float
+    label_smoothing: float
+
+
+class Design(ABC):
+    """A network that has no weights yet, and how it reads samples."""
+
+    @property
+    @abstractmethod
+    def head(self) -> ClassesHead: ...
+
+    @abstractmethod
+    def network(self, label_smoothing: float = 0.0) -> Network: ...
+
+    @abstractmethod
+    def state(self) -> State:
+        """Give the fitted attributes that describe it."""
+
+    @abstractmethod
+    def defaults(self, samples: Samples) -> Defaults: ...
+
+    @abstractmethod
+    def batches(
+        self,
+        samples: Samples,
+        labels: SampleTargets,
+        size: BatchSize,
+        dropout: float,
+        rng: np.random.Generator,
+    ) -> BatchSource: ...
+
+    @abstractmethod
+    def keras_inputs(self, samples: Samples) -> Arrays: ...
+
+    @abstractmethod
+    def sizes(self, samples: Samples) -> np.ndarray:
+        """Give each sample's number of tokens or of features."""
+
+    @abstractmethod
+    def with_weights(self, weights: Weights) -> "Scorer[Design]": ...
+
+
+SomeDesign = TypeVar("SomeDesign", bound=Design, covariant=True)
+
+
+class Scorer(ABC, Generic[SomeDesign]):
+    """A design with its weights."""
+
+    def __init__(self, design: SomeDesign, weights: Weights) -> None:
+        self.design = design
+        self.weights = weights
+        self.keras_engine = KerasEngine(design.network(), weights)
+
+    @abstractmethod
+    def numpy_scores(self, samples: Samples) -> np.ndarray: ...
+
+    def scores(self, samples: Samples, engine: str) -> np.ndarray:
+        design = self.design
+        if not (samples.shape[0] and uses_keras(engine, lambda: design.sizes(samples).sum())):
+            return self.numpy_scores(samples)
+        groups = list(similar_lengths(np.maximum(design.sizes(samples), 1)))
+        scores = [self.keras_engine.outputs(design.keras_inputs(samples[own])) for own in groups]
+        return np.vstack(scores)[np.concatenate(groups).argsort()]

@@ -1,0 +1,39 @@
+"""The library's errors and warnings, as lines that name this command's options."""
+
+import shlex
+import sys
+from argparse import Namespace
+
+from ..exceptions import Argument, InputError, InputWarning
+from ._terminal import printable
+
+# Of the arguments that advice names, all others are a reader's.
+_TRAINING_PARAMETERS = ("tag_scheme", "early_stopping", "learning_rate_init")
+
+
+def _as_option(argument: Argument, arguments: Namespace) -> str:
+    name, value = argument
+    if name in arguments and value is not None:
+        flag = "--" + name.replace("_", "-")
+        if value is ...:
+            return flag
+        values = value if isinstance(value, list | tuple) else [value]
+        return " ".join(f"{flag} {shlex.quote(str(one))}" for one in values)
+    setting = shlex.quote(f"{name}={'VALUE' if value is ... else value}")
+    if name in _TRAINING_PARAMETERS and "set" in arguments:
+        return f"--set {setting}"
+    if name not in _TRAINING_PARAMETERS and "read" in arguments:
+        return f"--read {setting}"
+    return str(argument)
+
+
+def report(kind: str, problem: BaseException | str, arguments: Namespace) -> None:
+    """Write one line to standard error."""
+    if isinstance(problem, InputError | InputWarning):
+        message = problem.message(lambda argument: _as_option(argument, arguments))
+    elif isinstance(problem, OSError) and problem.filename:
+        message = f"{problem.filename}: {problem.strerror}"
+    else:
+        message = str(problem) or "there is not enough memory"
+    line = printable(" ".join(message.split()))
+    print(f"senna {arguments.command}: {kind}: {line}", file=sys.stderr)

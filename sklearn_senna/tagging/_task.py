@@ -1,0 +1,149 @@
+"""One set of tags to learn: from a checked corpus to an objective and its batches."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .._encoding.partial import Choices, is_partial
+from .._encoding.predicates import warn_of_misplaced_v
+from .._encoding.tagset import TagSet
+from .._encoding.tokens import EncodedTokens, TokenEncoder
+from .._messages import warn
+from .._networks.heads import TagTargets
+from .._training.batches import Batch, BatchSource
+from .._training.batches.sentences import SentenceBatches, cut_long_sentences
+from .._training.batches.word_dropout import RowCounts, WordDropout
+from .._types import State, Weights
+from ..exceptions import InputWarning
+from ._constraints import refuse_contradictions
+from ._corpus import Corpus
+from ._settings import Settings
+from ._stored import TrainingCorpus
+
+
+class _Encoded(NamedTuple):
+    corpus: Corpus
+    tokens: EncodedTokens
+    targets: TagTargets
+
+
+def learn_tagset(corpus: TrainingCorpus, tag_scheme: str, earlier: TagSet | None = None) -> TagSet:
+    tagset = earlier
+    for part in corpus.parts():
+        learn = TagSet.learn if tagset is None else tagset.grown
+        tagset = learn(part.tags, tag_scheme, part.numbers)
+    assert tagset is not None
+    return tagset
+
+
+def _could_start(targets: TagTargets, tagset: TagSet) -> np.ndarray:
+    """Tell at which tokens a sentence could be cut, with a legal path on each side."""
+    _, starts, ends = tagset.legal_transitions()
+    ids, choices = targets.ids, targets.choices
+    if choices is None:
+        return starts[ids]
+    is_free = np.all(choices, axis=1).take(ids)
+    surely_opens = ~(choices & ~starts).any(axis=1)[ids]
+    surely_closes = ~(choices & ~ends).any(axis=1)[ids]
+    return surely_opens | (is_free & np.roll(is_free | surely_closes, 1))
+
+
+class Task:
+    """All its input is checked when it is made, before TensorFlow is imported."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        corpus: TrainingCorpus,
+        validation: Corpus | None,
+        encoder: TokenEncoder,
+        tagset: TagSet,
+        weight: float = 1.0,
+    ) -> None:
+        self.settings = settings
+        self.validation = validation
+        self.network = settings.network(encoder, tagset)
+        self.recipe = settings.recipe(self.network.backbone, len(corpus), corpus.n_tokens)
+        self._corpus = corpus
+        self._weight = weight
+        self._is_partial = any(is_partial(part.tags) for part in corpus.parts())
+        self._in_memory: _Encoded | None = None
+        self._word_dropout = self._survey()
+        if validation is not None:
+            validation.check_against(encoder, tagset)
+
+    def batches(self, rng: np.random.Generator) -> BatchSource:
+        def one_pass(number: int) -> Iterator[Batch]:
+            n_done = 0
+            for part in self._corpus.parts(rng):
+                for batch in self._packed(self._in_memory or self._encode(part), rng):
+                    done = (n_done + batch.done * len(part)) / len(self._corpus)
+                    yield batch._replace(done=done)
+                n_done += len(part)
+
+        return one_pass
+
+    def validate(self, weights: Weights) -> float:
+        assert self.validation is not None
+        return self.validation.score(self.settings.predictor_type(self.network, weights), "numpy")
+
+    def attributes(self) -> State:
+        tagset = self.network.head.tagset
+        return {
+            "classes_": tagset.classes.copy(),
+            "tag_scheme_": tagset.scheme,
+            "transition_tags_": tagset.tags,
+            "network_": self.network.description(),
+            "encoder_": self.network.encoder.state(),
+            "temperature_": 1.0,
+        }
+
+    def _encode(self, part: Corpus) -> _Encoded:
+        tokens = self.network.encoder.encode(part.tokens)
+        targets = self.network.head.targets(part.tags, tokens.offsets, self._is_partial)
+        return _Encoded(part, tokens, targets)
+
+    def _survey(self) -> WordDropout:
+        """Read the corpus once, to check it and to count how rare each word is."""
+        encoder = self.network.encoder
+        counts, n_distinct = RowCounts(encoder), 0
+        for part in self._corpus.parts():
+            encoded = self._encode(part)
+            self._check(encoded)
+            counts.add(encoded.tokens)
+            if part is self._corpus:
+                self._in_memory = encoded
+            # A sentence is a sample once for each predicate, which makes its words no more common.
+            has_repeats = encoder.predicate_input and encoder.spelling_inputs
+            n_distinct += sum(map(len, set(part.tokens.texts()))) if has_repeats else part.n_tokens
+        return WordDropout(counts, self.recipe.word_dropout, self._corpus.n_tokens / n_distinct)
+
+    def _check(self, encoded: _Encoded) -> None:
+        corpus, targets, tagset = encoded.corpus, encoded.targets, self.network.head.tagset
+        if targets.choices is not None:
+            choices = Choices(targets.ids, targets.choices)
+            refuse_contradictions(choices, encoded.tokens.offsets, tagset, corpus.numbers)
+        elif self.network.encoder.predicate_input:
+            warn_of_misplaced_v(corpus.tokens, targets.ids, tagset)
+        if isinstance(corpus.sentences[0][0], tuple):
+            problem = "A token that is a tuple is read as a bag of features with no word."
+            advice = (
+                "For rows such as (word, pos, tag), pass {'word': word, 'pos': pos} and keep the "
+                "tag out of X."
+            )
+            warn(InputWarning(problem, advice))
+
+    def _packed(self, encoded: _Encoded, rng: np.random.Generator) -> SentenceBatches:
+        part, tokens, targets = encoded
+        network = self.network
+        weights = part.weights / self._corpus.mean_weight * self._weight
+        if network.backbone.learns_from_pieces and not network.encoder.predicate_input:
+            could_start = _could_start(targets, network.head.tagset)
+            offsets, weights = cut_long_sentences(tokens.offsets, weights, could_start)
+            tokens = replace(tokens, offsets=offsets)
+        n_batches = self.recipe.batch_size.n_batches(len(part))
+        return SentenceBatches(
+            tokens, targets, weights, n_batches, network.reach, self._word_dropout, rng
+        )
