@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
@@ -36,11 +36,20 @@ def fitted_tagger(estimator: BaseEstimator, name: str) -> BaseEstimator:
     """Give the tagger in which the argument ``name`` ends, which must be fitted."""
     if isinstance(estimator, str | os.PathLike):
         raise ValueError(f"{name} must be a tagger; open one with load or load_pretrained.")
-    if not hasattr(tagger := steps_and_tagger(estimator)[1], "tag_scheme_"):
+    tagger = steps_and_tagger(estimator)[1]
+    if not hasattr(tagger, "tag_scheme_"):
+        kind = type(tagger).__name__
+        if hasattr(tagger, "tagger_for"):
+            cause = f"a {kind} has several tasks. Take its tagger_for(task)"
+        elif hasattr(tagger, "predict_spans"):
+            cause = f"this {kind} is not fitted. Fit it first"
+        elif isinstance(tagger, BaseEstimator) and is_classifier(tagger):
+            cause = f"a {kind} is a classifier, which labels whole texts. Use its predict"
+        else:
+            cause = f"a {kind} tags no tokens"
         raise ValueError(
             f"{name} must be a fitted tagger of one task, or a Pipeline or search that ends in "
-            f"one, but it is {type(tagger).__name__} with no tags. Fit it first, or take "
-            "tagger_for(task) of a MultiTaskTagger."
+            f"one, but {cause}."
         )
     return tagger
 

@@ -1,12 +1,40 @@
 """Each saved class has its own format number, and migrations that lead to it."""
 
+import operator
 from collections.abc import Callable
-from typing import ClassVar
+from pathlib import Path, PurePath
+from typing import Any, ClassVar
 
 from ._types import State
 
 # Turns a state of one format into the next.
 Migration = Callable[[State], State]
+
+_PATH = "(path)"
+
+
+def _portable(value: Any) -> Any:
+    """Write paths as text, since a Path's class differs between systems and releases of Python."""
+    if isinstance(value, PurePath):
+        return {_PATH: value.as_posix()}
+    return _mapped(_portable, value)
+
+
+def _with_paths(value: Any) -> Any:
+    if type(value) is dict and value.keys() == {_PATH}:
+        return Path(value[_PATH])
+    return _mapped(_with_paths, value)
+
+
+def _mapped(function: Callable[[Any], Any], value: Any) -> Any:
+    """Give a list, tuple or dict with its values changed, or the same one if none does."""
+    if type(value) not in (list, tuple, dict):
+        return value
+    old = list(value.values() if type(value) is dict else value)
+    new = [one if type(one) is str else function(one) for one in old]
+    if all(map(operator.is_, old, new)):
+        return value
+    return dict(zip(value, new, strict=True)) if type(value) is dict else type(value)(new)
 
 
 class Versioned:
@@ -24,12 +52,13 @@ class Versioned:
 
     @classmethod
     def _stamped(cls, state: State) -> State:
-        return {**state, "format_version": cls._format_version()}
+        parameters = {name: _portable(v) for name, v in state.items() if not name.endswith("_")}
+        return {**state, **parameters, "format_version": cls._format_version()}
 
     @classmethod
     def _migrated(cls, saved: State) -> State:
         """Give a saved state in the current format, without its number."""
-        state = dict(saved)
+        state = {name: v if name.endswith("_") else _with_paths(v) for name, v in saved.items()}
         version = state.pop("format_version", None)
         if version not in range(1, cls._format_version() + 1):
             raise ValueError(

@@ -4,6 +4,7 @@ import importlib
 import inspect
 import io
 import os
+import re
 import sys
 import zipfile
 from collections.abc import Callable, Iterable
@@ -18,10 +19,11 @@ from .exceptions import Argument, InputError, PickleFileError, UntrustedTypesErr
 from .io._text import check_expansion, replace_file
 
 # Plain values that parameters may be, which skops does not trust by itself.
-_HARMLESS = {
-    *("builtins.frozenset", "builtins.range", "numpy.dtype"),
-    *(f"{Path.__module__}.{name}" for name in ("PosixPath", "WindowsPath")),
-}
+_HARMLESS = {"builtins.frozenset", "builtins.range", "numpy.dtype", "pathlib.Path"}
+# A path's class names the system and the release of Python that saved it.
+_PATH_CLASS = re.compile(
+    rb'"__class__": "(?:Posix|Windows)Path",(\s*)"__module__": "pathlib(?:\._local)?"'
+)
 _NO_LIBRARY_CODE = {"externals", "tests", "conftest", "_testing", "__main__"}
 # What joblib's files start with: a pickle, or zlib, gzip, bz2, xz or lzma around one.
 _PICKLE_STARTS = (b"\x80", b"\x78", b"\x1f\x8b", b"BZ", b"\xfd7z", b"\x5d\x00")
@@ -31,7 +33,11 @@ Trusted = str | Callable[..., object]
 
 
 def _import_skops() -> ModuleType:
-    """It imports all of scikit-learn, whose adapters would take seconds to load PyTorch."""
+    """Import skops, with three of scikit-learn's modules hidden for that moment.
+
+    It imports all of scikit-learn, whose array adapters load PyTorch and Dask where those are
+    installed. That would nearly double the time from start-up to the first answer.
+    """
     adapters = {f"sklearn.externals.array_api_compat.{name}" for name in ("torch", "dask", "cupy")}
     hidden = set() if "skops.io" in sys.modules else adapters - sys.modules.keys()
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
@@ -70,6 +76,18 @@ def _with_changed_keys(estimator: BaseEstimator, again: BaseEstimator) -> list[s
     before, after = estimator.get_params(), again.get_params()
     dicts = (name for name, value in before.items() if isinstance(value, dict))
     return [name for name in dicts if before[name].keys() != after[name].keys()]
+
+
+def _with_local_paths(archive: zipfile.ZipFile, data: bytes) -> bytes:
+    schema, n_paths = _PATH_CLASS.subn(
+        rb'"__class__": "Path",\1"__module__": "pathlib"', archive.read("schema.json")
+    )
+    if not n_paths:
+        return data
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(name, schema if name == "schema.json" else archive.read(name))
+    return buffer.getvalue()
 
 
 def save(estimator: BaseEstimator, path: FilePath) -> None:
@@ -116,7 +134,7 @@ def save(estimator: BaseEstimator, path: FilePath) -> None:
         raise ValueError(
             f"the keys of {changed[0]} would not survive loading. Write True and False as 1 and 0."
         )
-    replace_file(path, data, may_gzip=False)
+    replace_file(path, data, may_compress=False)
 
 
 def load(path: FilePath, trusted: Trusted | Iterable[Trusted] = ()) -> Any:
@@ -152,6 +170,7 @@ def load(path: FilePath, trusted: Trusted | Iterable[Trusted] = ()) -> Any:
             check_expansion(path, len(data), sum(part.file_size for part in archive.infolist()))
             if archive.testzip():
                 raise zipfile.BadZipFile("a checksum fails")
+            data = _with_local_paths(archive, data)
         names = skops.get_untrusted_types(data=data)
     except Exception as error:  # skops promises no particular kind
         raise ValueError(

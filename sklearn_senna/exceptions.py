@@ -12,6 +12,7 @@ __all__ = [
     "Argument",
     "InputError",
     "InputWarning",
+    "InterruptedWarning",
     "ParameterError",
     "PickleFileError",
     "Place",
@@ -54,6 +55,16 @@ class Argument(NamedTuple):
         return f"{self.name}=" if self.value is ... else f"{self.name}={self.value!r}"
 
 
+class Reader(Argument):
+    """A reader that a message recommends, which the command calls its ``--input-format``."""
+
+    def __new__(cls, name: str, value: str = "") -> Self:
+        return super().__new__(cls, "input_format", value or name)
+
+    def __str__(self) -> str:
+        return f"read_{self.value}"
+
+
 class _Report(Exception):
     def __init__(self, problem: str, *advice: str | Argument, where: Place | None = None) -> None:
         self.where = where
@@ -76,6 +87,13 @@ class _Report(Exception):
         text = self.problem if self.where is None else f"{self.where}: {self.problem}"
         parts = [spell(part) if isinstance(part, Argument) else part for part in self._advice]
         return f"{text} {''.join(parts)}" if parts else text
+
+    def advising(self, *more: str | Argument) -> Self:
+        """Give a copy with further advice."""
+        longer = copy.copy(self)
+        longer._advice = (*self._advice, " ", *more) if self._advice else more
+        longer.args = (longer.message(),)
+        return longer
 
     def within(self, outer: Place) -> Self:
         """Give a copy that lies in ``outer``, such as the file that a record came from."""
@@ -175,4 +193,15 @@ class UnmarkedTextWarning(InputWarning):
     >>> with warnings.catch_warnings(action="ignore", category=UnmarkedTextWarning):
     ...     read_annotations([("Rain fell", [])])
     ([['Rain', 'fell']], [['O', 'O']])
+    """
+
+
+class InterruptedWarning(UserWarning):
+    """Ctrl-C ended a fit, which kept the weights that it had reached.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="error", category=InterruptedWarning):
+    ...     pass  # a fit here raises at Ctrl-C, and leaves its estimator as it was
     """

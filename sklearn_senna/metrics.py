@@ -167,7 +167,7 @@ def span_f1_score(
         ``B-X I-X``. If true, only spans written as ``scheme`` writes them count.
     scheme : str, optional
         The scheme that ``strict`` holds tags to. By default the one whose prefixes occur,
-        which is IOB2 for ``B`` and ``I`` alone.
+        which is IOB2 for ``B`` and ``I`` alone. With ``"IO"``, bare types are read as spans.
     ignore_labels : collection of str, default=()
         Labels, such as ``"MISC"``, whose spans are left out on both sides.
     sample_weight : array-like of shape (n_sentences,), optional
@@ -409,6 +409,8 @@ def _scheme_to_hold_to(
     """Give the scheme of a strict reading, or None for conlleval's reading."""
     if scheme is not None:
         scheme = _checked_scheme(scheme)
+        if scheme == "IO":
+            return scheme
         if not strict:
             warnings.warn("scheme has no effect without strict=True.", stacklevel=4)
     if not strict:

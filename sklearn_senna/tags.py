@@ -2,14 +2,17 @@
 
 The schemes are ``"IOB1"``, ``"IOB2"``, ``"IOBES"``, ``"BILOU"`` and ``"BMES"``. A tag is ``O``,
 or a prefix with a hyphen and a label (``B-WORK-OF-ART``), or a bare prefix (``B``), whose label
-is ``""``.
+is ``""``. Other spellings are read too: ``b-per``, ``B_PER`` and ``PER-B``, with ``o`` or ``0``
+outside. Bare types, as in ``PER PER O``, look like plain tags: name them as the scheme ``"IO"``.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from itertools import chain, pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
 
+from ._tag_spelling import IO, join_tag, split_tag, standard_tag, tag_counts
 from ._types import Labels, PartialTag, Row, Sentence, Sentences, Tags
 
 __all__ = [
@@ -27,7 +30,9 @@ __all__ = [
 _PREFIXES = {"IOB1": "IIII", "IOB2": "BIIB", "IOBES": "BIES", "BILOU": "BILU", "BMES": "BMES"}
 _AS_IOBES = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
 
+# The schemes that can write any spans, which "IO" cannot.
 SCHEMES = tuple(_PREFIXES)
+_PREFIXES[IO] = "IIII"
 
 
 class Span(NamedTuple):
@@ -62,37 +67,37 @@ class Entity(NamedTuple):
     probability: float
 
 
-def _split_tag(tag: PartialTag) -> tuple[str, str] | None:
-    """Give a span tag's prefix and label, or None for any other tag."""
-    if not isinstance(tag, str):
-        return None
-    if tag == "O":
-        return "O", ""
-    if tag[:1] in _AS_IOBES and (len(tag) == 1 or (tag[1] == "-" and len(tag) > 2)):
-        return tag[0], tag[2:]
-    return None
-
-
-def _join_tag(prefix: str, label: str) -> str:
-    return f"{prefix}-{label}" if label else str(prefix)
-
-
 def _checked_scheme(scheme: str) -> str:
     if not isinstance(scheme, str) or scheme.upper() not in _PREFIXES:
-        raise ValueError(f"unknown tag scheme {scheme!r}; choose one of {', '.join(SCHEMES)}.")
+        raise ValueError(f"unknown tag scheme {scheme!r}; choose one of {', '.join(_PREFIXES)}.")
     return scheme.upper()
+
+
+def _neighbours(y: Labels) -> Counter[tuple[tuple[str, str], tuple[str, str]]]:
+    """Count the pairs of neighbouring span tags, with an O beyond each end of a sentence."""
+    padded = chain.from_iterable(("O", *tags, "O") for tags in y)
+    pairs = Counter(pairwise(map(split_tag, padded)))
+    return Counter({(a, b): count for (a, b), count in pairs.items() if a and b})
 
 
 def _opens_spans_with_inside(y: Labels) -> bool:
     """Tell IOB1 from IOB2 by majority, so that a few stray tags do not change the scheme."""
     lead = 0
-    for tags in y:
-        for previous, tag in pairwise(["O", *tags]):
-            if tag == "O" or not (isinstance(tag, str) and isinstance(previous, str)):
-                continue
-            if previous == "O" or previous[1:] != tag[1:]:
-                lead += 1 if tag[0] == "I" else -1
+    for ((before, label_before), (prefix, label)), count in _neighbours(y).items():
+        if prefix != "O" and (before == "O" or label != label_before):
+            lead += count if prefix == "I" else -count
     return lead > 0
+
+
+def _marks_ends(y: Labels) -> bool:
+    """Tell, by majority too, whether a span's last tag says that it is the last."""
+    lead = 0
+    for ((prefix, label), (after, label_after)), count in _neighbours(y).items():
+        if prefix in "ESLU":
+            lead += count
+        elif prefix != "O" and (after in "OBSU" or label != label_after):
+            lead -= count
+    return lead >= 0
 
 
 def detect_scheme(y: Labels) -> str | None:
@@ -116,18 +121,14 @@ def detect_scheme(y: Labels) -> str | None:
     y = list(y)
     if any(isinstance(tags, str) for tags in y):
         raise ValueError("y needs one sequence of tags a sentence; for one sentence, pass [tags].")
-    named = [tag for tag in chain.from_iterable(y) if tag is not None]
-    if not {str}.issuperset(map(type, named)):
-        named = [one for tag in named for one in (tag if isinstance(tag, Set) else [tag])]
-        if not all(isinstance(tag, str) for tag in named):
-            return None
-    distinct = set(named)
-    parts = [part for part in map(_split_tag, distinct - {"O"}) if part is not None]
-    if not parts or len(parts) < len(distinct - {"O"}):
+    found = list(map(split_tag, tag_counts(y)))
+    parts = [part for part in found if part is not None and part[0] != "O"]
+    if not parts or None in found:
         return None
     prefixes = {prefix for prefix, _ in parts}
     typed = any(label for _, label in parts)
-    if prefixes <= set("BI"):
+    has_strays = typed and not prefixes <= set("BI") and not _marks_ends(y)
+    if prefixes <= set("BI") or (has_strays and "M" not in prefixes):
         return "IOB1" if _opens_spans_with_inside(y) else "IOB2"
     # The other schemes need both ends of a span: bare letters such as M and S are just classes.
     if not ("B" in prefixes and prefixes & set("EL")) and not (typed and prefixes <= set("SU")):
@@ -148,7 +149,7 @@ def tags_to_spans(tags: Tags, *, strict: bool = False, scheme: str | None = None
         continue a span starts one. If true, only spans written as ``scheme`` writes them count.
     scheme : str, optional
         The scheme that ``strict`` holds the tags to; by default the one whose prefixes occur,
-        which is IOB2 for ``B`` and ``I`` alone.
+        which is IOB2 for ``B`` and ``I`` alone. With ``"IO"``, bare types are read as spans.
 
     Returns
     -------
@@ -163,10 +164,12 @@ def tags_to_spans(tags: Tags, *, strict: bool = False, scheme: str | None = None
     """
     if isinstance(tags, str):
         raise ValueError(f"expected one sentence's list of tags, got the string {tags!r}.")
+    if strict or scheme == IO:
+        tags = [standard_tag(tag, scheme or "") for tag in tags]
     spans = []
     start, open_label = 0, None
     for position, tag in enumerate(tags):
-        parts = _split_tag(tag)
+        parts = split_tag(tag)
         if parts is None:
             raise _no_span_tag(position, tag)
         role, label = _AS_IOBES.get(parts[0], "O"), parts[1]
@@ -180,7 +183,7 @@ def tags_to_spans(tags: Tags, *, strict: bool = False, scheme: str | None = None
             open_label = None
     if open_label is not None:
         spans.append(Span(start, len(tags), open_label))
-    if not strict:
+    if not strict or scheme == IO:
         return spans
     scheme = _checked_scheme(scheme) if scheme else _strict_scheme(tags)
     for position, tag in enumerate(tags):
@@ -201,13 +204,14 @@ def _no_span_tag(position: int, tag: PartialTag) -> ValueError:
         )
     return ValueError(
         f"tag {position} is {tag!r}, which is no span tag such as 'O', 'B-PER' or 'I-PER'. "
-        "Plain tags, such as parts of speech, have no spans: score them by token accuracy."
+        "Plain tags, such as parts of speech, have no spans: score them by token accuracy. "
+        "For bare types beside an O, name the scheme 'IO'."
     )
 
 
 def _strict_scheme(tags: Iterable[PartialTag]) -> str:
     """Name the scheme that a strict reading holds span tags to, from their prefixes alone."""
-    prefixes = {parts[0] for parts in map(_split_tag, tags) if parts}
+    prefixes = {parts[0] for parts in map(split_tag, tags) if parts}
     for telling, scheme in (("LU", "BILOU"), ("M", "BMES"), ("ES", "IOBES")):
         if prefixes & set(telling):
             return scheme
@@ -253,12 +257,15 @@ def spans_to_tags(
         prefixes = [only] if end - start == 1 else [first, *[inner] * (end - start - 2), last]
         if scheme == "IOB1" and (previous.end, previous.label) == (start, label):
             prefixes[0] = "B"
-        tags[start:end] = [_join_tag(prefix, str(label)) for prefix in prefixes]
+        if scheme == IO and label:
+            tags[start:end] = [str(label)] * (end - start)
+        else:
+            tags[start:end] = [join_tag(prefix, str(label)) for prefix in prefixes]
         previous = span
     return tags
 
 
-def convert_tags(tags: Iterable[Any], scheme: str) -> list[Any]:
+def convert_tags(tags: Iterable[Any], scheme: str, *, source: str | None = None) -> list[Any]:
     """Rewrite span tags in another scheme, mending any that break their own.
 
     Parameters
@@ -267,6 +274,8 @@ def convert_tags(tags: Iterable[Any], scheme: str) -> list[Any]:
         One sentence's tags or a whole ``y``, in any span scheme.
     scheme : str
         The scheme to write.
+    source : str, optional
+        The scheme that they are in, which only ``"IO"`` needs to be told.
 
     Returns
     -------
@@ -284,14 +293,30 @@ def convert_tags(tags: Iterable[Any], scheme: str) -> list[Any]:
     tags = tags if isinstance(tags, str) else list(tags)
     first = next(iter(tags), "")
     if isinstance(first, str | Set) or not isinstance(first, Iterable):
-        return spans_to_tags(tags_to_spans(tags), len(tags), scheme)
+        return spans_to_tags(tags_to_spans(tags, scheme=source), len(tags), scheme)
     converted = []
     for index, sentence in enumerate(tags):
         try:
-            converted.append(spans_to_tags(tags_to_spans(sentence), len(sentence), scheme))
+            spans = tags_to_spans(sentence, scheme=source)
+            converted.append(spans_to_tags(spans, len(sentence), scheme))
         except ValueError as error:
             raise ValueError(f"sentence {index}: {error}") from None
     return converted
+
+
+def convert_partial_tags(tags: Tags, scheme: str, source: str | None = None) -> list[Any]:
+    """Rewrite one sentence's tags, of which some are None.
+
+    An inside tag after a gap stays one, since its span may have started there.
+    """
+    spans = tags_to_spans(["O" if tag is None else tag for tag in tags], scheme=source)
+    written: list[PartialTag] = list(spans_to_tags(spans, len(tags), scheme))
+    _, inner, last, _ = tuple(_PREFIXES[scheme])
+    for start, end, label in spans:
+        prefix = (split_tag(tags[start]) or "B")[0]
+        if start and tags[start - 1] is None and prefix in "IMEL" and scheme != IO:
+            written[start] = join_tag(last if end - start == 1 else inner, label)
+    return [None if tag is None else new for tag, new in zip(tags, written, strict=True)]
 
 
 def predicate_samples(

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from ._messages import brief
 from ._params import FLAG, check_argument, one_of, whole
 from ._types import FilePath, State
 from .io._hub import read_pieces
+from .io._text import unpacked_name
 from .io._vectors import read_vectors, write_vectors
 
 __all__ = ["WordVectors"]
@@ -185,7 +185,7 @@ class WordVectors(Versioned):
         """
         check_argument("binary", binary, one_of(None) | FLAG)
         if binary is None:
-            binary = Path(path).name.lower().endswith((".bin", ".bin.gz"))
+            binary = unpacked_name(path).suffix == ".bin"
         write_vectors(path, self._words, self._vectors, binary)
 
     @property

@@ -37,7 +37,8 @@ def senna(capsys, monkeypatch, tmp_path):
             status = exit.code
         run.out, run.err = capsys.readouterr()
         assert bool(status) == fails, run.err
-        assert all(": warning: " in line for line in run.err.splitlines()[: -fails or None])
+        lines = run.err.splitlines()[: -fails or None]
+        assert all(re.match(r"senna \w+: (warning:|read) ", line) for line in lines)
         return run.err if fails else run.out
 
     return run
@@ -143,6 +144,7 @@ def test_a_pickle_is_opened_only_when_asked(senna, model, tagger):
         (["tag", "absent.txt"], "", "absent.txt: No such file"),
         (["tag", "-m", "en_pos"], "", "no model file en_pos. The ready models are en_upos"),
         (["tag", "-m", SAVED / "ngram.skops"], "", "must be a fitted tagger"),
+        (["tag", "-m", SAVED / "convolutional.skops"], "", "is a classifier"),
         (["tag", "-m", SAVED / "function_feature.skops"], "", "pass --trusted builtins.len"),
         (["tag"], b"ok\ncaf\xe9 au", "input, line 2: byte 0xe9 .* such as --encoding latin-1"),
         (["tag"], '{"text": "a"}\n{"text": ', "line 2: it is no JSON object"),
@@ -179,7 +181,7 @@ def test_pretrain_train_and_evaluate(senna, sample):
     assert "the" in WordVectors.load("vectors.bin")
     options = "--dev", "train.txt", "--vectors", "vectors.bin", "--set", "max_iter=15"
     assert "sentences 60," in senna("train", "train.txt", "-o", "m.skops", *options)
-    assert senna.err == ""
+    assert "warning" not in senna.err
     results = json.loads(senna("evaluate", "-m", "m.skops", "train.txt", "-f", "json"))
     assert results["f1"] == results["labels"]["micro avg"]["f1-score"] > 0.5
     assert results["f1"] == load("m.skops").score(X, y)
@@ -255,3 +257,31 @@ def test_it_answers_before_its_input_ends_and_a_closed_pipe_is_no_error():
         print(TEXT, file=process.stdin)
         process.stdin.close()
         assert (process.wait(), process.stderr.read()) == (0, "")
+
+
+@pytest.mark.parametrize(
+    "bad", [b'{"text": null}', b'{"text": "caf\xe9"}', b'{"text": "' + b"x" * 104_000 + b'"}']
+)
+@pytest.mark.filterwarnings("always:1 text left out")
+def test_one_bad_record_costs_only_itself(senna, model, bad):
+    lines = b'{"text": "One."}\n{"text": "Two."}\n' + bad + b'\n{"text": "Four."}\n'
+    assert re.search(
+        "line 3: .*--on-error skip", senna("tag", "-m", model, stdin=lines, fails=True)
+    )
+    assert len(records(senna.out)) == 2
+    assert len(records(senna("tag", "-m", model, "--on-error", "skip", stdin=lines))) == 3
+    assert re.search("1 text left out.*line 3", senna.err)
+
+
+def test_a_corpus_of_one_tag_is_not_trained_on(senna):
+    corpus = EXPORTS.with_name("faults") / "all_outside.conll"
+    assert "every tag is 'O'" in senna("train", corpus, "-o", "m", fails=True)
+
+
+def test_several_models_are_scored_by_name(senna, model, sample):
+    write_conll("test.txt", *sample)
+    found = records(
+        senna("evaluate", "-m", model, "-m", SAVED / "window.skops", "test.txt", "-f", "json")
+    )
+    assert [Path(result["model"]).name for result in found] == ["ner.skops", "window.skops"]
+    assert found[0]["f1"] > found[1]["f1"]

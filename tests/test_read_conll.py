@@ -116,7 +116,7 @@ def test_groups_allow_a_grouped_split(read, content, expected):
         ("a O\n10 000 O\n", {}, "line 2: 3 columns where line 1 has 2.*with tabs"),
         ("a\tO\n\nb\t\n", {}, "line 3: 1 column where line 1 has 2"),
         ("a\tO\nb O\n", {}, "line 2: .*the same separator"),
-        ("# id = 1\na O\n", {}, "line 2: .*read_conllu"),
+        ("#rain\na O\nb O\n", {}, "line 1: 1 column where line 2 has 2"),
         ("a,O\nb,O\n", {}, "line 1: 'a,O' is one column.*tag=None"),
         ("a\tO\n\tO\n", {}, "line 2: the word .* is empty"),
         ("a\t\tx\n", {"tag": 1}, "line 1: the tag .* is empty"),
@@ -125,7 +125,7 @@ def test_groups_allow_a_grouped_split(read, content, expected):
         (CLEAN, {"word": 2}, "both column 2"),
         (CLEAN, {"columns": ["pos"]}, "must map a name"),
         (CLEAN, {"columns": {"word": 1}}, "fills the column 'word'"),
-        (CLEAN, {"name": "train.conllu"}, "use read_conllu"),
+        ("1\ta" + "\t_" * 8, {}, "Use read_conllu"),
     ],
 )
 def test_bad_input_is_explained(read, content, options, message):

@@ -105,7 +105,9 @@ def test_the_compiled_speller_repeats_the_word_features(words):
     encoded = encoder.encode_words([*words, None])
     expected = np.hstack([embed(source, encoded, weights) for source in encoder.inputs])
     np.testing.assert_allclose(
-        Speller(encoder.inputs, weights)([*words, None]), expected, atol=1e-4
+        Speller(encoder.inputs, weights)(encoder.as_seen([*words, None]), len(words)),
+        expected,
+        atol=1e-4,
     )
 
 

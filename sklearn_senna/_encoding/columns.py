@@ -1,7 +1,7 @@
 """The caller's columns: which kind of input each one is, and its values in that kind's form."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -38,7 +38,7 @@ def _kind_of(value: object) -> str | None:
     return "bag" if isinstance(value, Mapping | Set) else None
 
 
-def _column_kind(values: Column) -> str:
+def column_kind(values: Column) -> str:
     types = set(map(type, values))
     if all(issubclass(kind, (str, type(None), *_WHOLE)) for kind in types):
         return "lookup"
@@ -99,7 +99,7 @@ def _as_numbers(value: object, size: int) -> float | np.ndarray:
     return float(numbers.item()) if size == 1 else numbers
 
 
-def _checked(tokens: Tokens, column: str, values: Column, kind: str, size: int) -> Column:
+def _checked(tokens: Tokens, column: Hashable, values: Column, kind: str, size: int) -> Column:
     if kind == "lookup" and {str, type(None)}.issuperset(map(type, values)):
         return values
     converters: dict[str, Callable[[object], str | Bag | float | np.ndarray]] = {
@@ -115,8 +115,8 @@ def _checked(tokens: Tokens, column: str, values: Column, kind: str, size: int) 
     except _BadValue as expected:
         raise tokens.error(
             len(checked),
-            f"column {column!r} is {brief(values[len(checked)])}, where it takes {expected}. Keep "
-            "one kind of value in a column, and write a missing one as None.",
+            f"column {brief(column)} is {brief(values[len(checked)])}, where it takes {expected}. "
+            "Keep one kind of value in a column, and write a missing one as None.",
         ) from None
     return checked
 
@@ -139,10 +139,10 @@ def _table_width(n_values: int) -> int:
 
 
 def learn_column(
-    tokens: Tokens, column: str, values: Column, name: str, embedding_size: int
+    tokens: Tokens, column: Hashable, values: Column, name: str, embedding_size: int
 ) -> Input:
     """Choose and fit the input for a column that at least one token has."""
-    kind = _column_kind(values)
+    kind = column_kind(values)
     if kind == "dense":
         first = next(value for value in values if _kind_of(value) == "dense")
         size = len(first) if isinstance(first, list | tuple) else np.size(first)
@@ -154,6 +154,6 @@ def learn_column(
     return Lookup(name, min(embedding_size, _table_width(len(vocabulary))), vocabulary)
 
 
-def checked_column(tokens: Tokens, column: str, values: Column, source: Input) -> Column:
+def checked_column(tokens: Tokens, column: Hashable, values: Column, source: Input) -> Column:
     """Give a column's values in the form that its input takes."""
     return _checked(tokens, column, values, source.kind, source.size - 1)

@@ -4,7 +4,7 @@ A corpus of these has tens of thousands of keys. They are read as one bag, not a
 """
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from itertools import chain
 
 import numpy as np
@@ -28,7 +28,7 @@ def keyed_features(tokens: Tokens) -> set[str]:
     return {key for key, count in counts.items() if count < len(rows) / 2} - others
 
 
-def keyed_bags(tokens: Tokens, columns: Collection[str]) -> list[Row]:
+def keyed_bags(tokens: Tokens, columns: Collection[Hashable]) -> list[Row]:
     """Give each token's numbers under all keys that are not among ``columns``."""
     return [
         {

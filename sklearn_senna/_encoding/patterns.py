@@ -8,6 +8,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from .normal_form import INVISIBLE
+
 Extent = tuple[int, int]
 
 MARK, JOINER, IDEOGRAPH, FLAG_HALF, SYMBOL, FULL_STOP, CLITIC, IN_CLITIC = "\1\2\3\4\5\6\16\17"
@@ -64,6 +66,14 @@ CLITICS = [
     (r"\b'[smdSMD]\b", CLITIC + IN_CLITIC),
 ]
 
+# A capital and a dot are an initial, unless a word follows that names do not have. That dot is
+# marked as a full stop: "hepatitis B. They recovered."
+_OPENERS = (
+    "An?|The|This|That|These|Those|There|They|Their|It|Its|We|Our|She|His|Her|You|In|On|At|For|"
+    "As|If|But|And|When|After|However|All|Most|Some|Both|Each"
+)
+LAST_LETTER = rf"( [A-HJ-Y])\.([ \n]+(?:{_OPENERS})[ ,])", r"\1!\2"
+
 _WORD = f"[A-Za-z0-9][A-Za-z0-9_{MARK}{JOINER}]*"
 _IN_LINK = f"A-Za-z0-9/#=&%+~_@{MARK}{CLITIC}{IN_CLITIC}-"
 _LINK_END = f"[.,:;?!'{_IN_LINK}]*[{_IN_LINK}]"
@@ -98,25 +108,60 @@ _CLOSERS = r"""["')\]]*+(?:\ \)(?=\s))?+"""  # French sets a space before its cl
 _SENTENCE_END = re.compile(
     rf"""(?<![.!?])[.!?]++{_CLOSERS}(?=\ *+(?:\n|(?<=\ )[^a-z]))|{FULL_STOP}++["')]*|\n\ *+\n"""
 )
+_LAST_LETTER = re.compile(LAST_LETTER[0])
+_HIDDEN_AFTER_STOP = re.compile(rf"(?<=[.!?]){INVISIBLE}+(?=\s)")
+# Before a number or a bracket, these abbreviations end no sentence: "Fig. 2", "et al. (1999)".
+_BEFORE_NUMBER = re.compile(
+    r"\b(?:al|approx|ca|cf|pp?|[Cc]h|[Ee]qs?|[Ff]igs?|[Nn]os?|[Rr]efs?|[Ss]ec|[Tt]ab|[Vv]ol)\.\Z"
+)
+_NUMBER_OR_BRACKET = re.compile(r"[ \n]{1,3}(?:S?[0-9]|[(\[])")
+# A line of a table, which has a tab between two cells.
+_TABLE_ROW = re.compile(r"^[ \t]*+[^\t\n]++\t[ \t]*+\S.*", re.MULTILINE)
 
 
-def token_extents(text: str, method: str) -> list[Extent]:
+def _symbols(text: str, legacy: bool) -> str:
     symbols = text.translate(_STAND_INS)
+    return symbols if legacy else _LAST_LETTER.sub(LAST_LETTER[1], symbols)
+
+
+def token_extents(text: str, method: str, legacy: bool = True) -> list[Extent]:
+    """``legacy`` leaves out the rules that came after format 1."""
+    symbols = _symbols(text, legacy or method != "words")
     if method == "words" and "'" in symbols:
         for pattern, marks in _CLITICS:
             symbols = pattern.sub(marks, symbols)
     return list(map(re.Match.span, _FINDERS[method](symbols)))
 
 
-def sentence_ends(text: str) -> Iterator[int]:
+def sentence_ends(text: str, legacy: bool = True) -> Iterator[int]:
     """Give the offsets at which a sentence ends: after a full stop, or at a blank line."""
-    symbols = text.translate(_STAND_INS)
+    if not (legacy or text.isascii()):
+        text = _HIDDEN_AFTER_STOP.sub(lambda found: " " * len(found[0]), text)
+    symbols = _symbols(text, legacy)
     for match in _SENTENCE_END.finditer(symbols):
         start, end = match.span()
-        is_abbreviation = match[0] == "." and _word_keeps_dot(symbols, start)
+        is_abbreviation = match[0] == "." and (
+            _word_keeps_dot(symbols, start) or (not legacy and _is_reference(symbols, end))
+        )
         is_before_lower_case = symbols[end : end + 2] == " q"
         if not is_abbreviation and not is_before_lower_case:
             yield end
+    if not legacy and "\t" in text:
+        yield from _cell_edges(text)
+
+
+def _is_reference(symbols: str, end: int) -> bool:
+    follows = _NUMBER_OR_BRACKET.match(symbols, end)
+    return bool(follows and _BEFORE_NUMBER.search(symbols, max(end - 8, 0), end))
+
+
+def _cell_edges(text: str) -> Iterator[int]:
+    for row in _TABLE_ROW.finditer(text):
+        edge = row.start()
+        for cell in row[0].split("\t"):
+            yield edge
+            edge += len(cell) + 1
+        yield row.end()
 
 
 def _word_keeps_dot(symbols: str, dot: int) -> bool:

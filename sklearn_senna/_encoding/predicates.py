@@ -1,11 +1,12 @@
 """The ``"predicate"`` column, which marks the words that a sample is tagged relative to."""
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from .._messages import brief, warn
+from .._tag_spelling import span_labels, tag_counts
 from .._types import Arrays, Tags
 from ..exceptions import InputWarning
 from .inputs import N_RESERVED, Lookup
@@ -54,7 +55,7 @@ def depends_on_predicate(tokens: Tokens, y: Sequence[Tags]) -> bool:
     """Whether tags are relative to the predicate: they mark it as V, or change when it moves."""
     if not tokens.has(PREDICATE_COLUMN):
         return False
-    if any(tag in ("B-V", "I-V", "S-V", "U-V") for tag in set(chain.from_iterable(y))):
+    if "V" in span_labels(tag_counts(y), "IOB2"):
         return True
     mask = list(map(bool, tokens.column(PREDICATE_COLUMN)))
     seen: dict[tuple[Word, ...], tuple[list[bool], Tags]] = {}

@@ -202,7 +202,7 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.words)
 
-    def column(self, name: str) -> list[Any]:
+    def column(self, name: Any) -> list[Any]:
         """Each token's value in a column, None where it has none."""
         if self.rows is None:
             return [None] * len(self)
@@ -226,7 +226,7 @@ class Tokens:
         """Each sentence's words."""
         return (tuple(self.words[start:end]) for start, end in pairwise(self.offsets))
 
-    def has(self, name: str) -> bool:
+    def has(self, name: Any) -> bool:
         """Whether any token has a value in a column."""
         if self.rows is None:
             return name == self.word_column and bool(self.words)

@@ -1,8 +1,8 @@
 """The caller's tags, and the tags that a network scores."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple, Self
@@ -10,16 +10,14 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from .._messages import warn
+from .._tag_spelling import IO, Spelling, join_tag, standard_tags, tag_counts
 from .._types import PartialTag, Tag, Tags
-from ..exceptions import Argument, InputError, InputWarning, Place
+from ..exceptions import InputWarning
 from ..tags import _PREFIXES as PREFIXES
-from ..tags import _join_tag as join_tag
-from ..tags import _split_tag as split_tag
-from ..tags import convert_tags, detect_scheme
+from ..tags import Span, convert_tags, detect_scheme, spans_to_tags
 from .partial import (
     Choices,
     choices_among,
-    first_named,
     is_open,
     is_partial,
     members,
@@ -27,15 +25,10 @@ from .partial import (
     named_tags,
 )
 from .sentences import Numbers
+from .tag_checks import first_stray, warn_of_doubtful_plain_tags, warn_of_twin_labels
 
 # Time and memory grow with the square of the number of tags.
 MOST_TAGS = 5000
-
-_MEND_STRAY = (
-    "Mend the tag, or set ",
-    Argument("tag_scheme", "plain"),
-    " if tags do not mark spans.",
-)
 
 
 class LegalTransitions(NamedTuple):
@@ -46,59 +39,46 @@ class LegalTransitions(NamedTuple):
     ends: np.ndarray
 
 
-def _first_stray(y: Sequence[Tags], scheme: str, numbers: Numbers | None) -> InputError | None:
-    """Describe the first tag that a scheme does not have, if there is one."""
-    prefixes = {"O", "B", *PREFIXES[scheme]}
-    strays = {tag for tag in named_tags(y) if (split_tag(tag) or "?")[0] not in prefixes}
-    if not strays:
-        return None
-    index, position, tag = first_named(y, strays)
-    where = Place(item=f"sentence {index if numbers is None else numbers[index]}, token {position}")
-    return InputError(f"{tag!r} is not a tag of the {scheme} scheme.", *_MEND_STRAY, where=where)
-
-
-def _warn_if_nearly_spans(y: Sequence[Tags], numbers: Numbers | None) -> None:
-    """One mistyped tag makes a corpus plain, and its score an accuracy that looks splendid."""
-    counts = Counter(tag for tag in chain.from_iterable(y) if not is_open(tag))
-    by_prefix: Counter[str] = Counter()
-    for tag, count in counts.items():
-        prefix, label = split_tag(tag) or ("", "")
-        if label:
-            by_prefix[prefix] += count
-    if by_prefix.total() <= 0.8 * (counts.total() - counts["O"]):
-        return
-
-    def n_covered(scheme: str) -> int:
-        return sum(by_prefix[prefix] for prefix in set(PREFIXES[scheme]))
-
-    likeliest = max(("IOB2", "IOBES", "BILOU", "BMES"), key=n_covered)
-    if stray := _first_stray(y, likeliest, numbers):
-        problem = (
-            f"Tags are taken as plain and scored by accuracy. In {stray.where}: {stray.problem}"
-        )
-        warn(InputWarning(problem, *_MEND_STRAY))
-
-
 @dataclass
 class TagSet:
     """``tags`` are what the network scores: IOBES for any span ``scheme``, else the caller's."""
 
     scheme: str | None
     tags: list[Tag]
+    spelling: Spelling = field(default_factory=Spelling)  # of the caller's span tags
+
+    @classmethod
+    def restore(cls, scheme: str | None, tags: list[Tag], classes: np.ndarray) -> Self:
+        if scheme is None:
+            return cls(None, tags)
+        return cls(scheme, tags, Spelling.of(Counter(classes.tolist()), scheme))
 
     @classmethod
     def learn(cls, y: Sequence[Tags], tag_scheme: str, numbers: Numbers | None = None) -> Self:
-        distinct = {tag.item() if isinstance(tag, np.generic) else tag for tag in named_tags(y)}
-        if not distinct:
-            raise ValueError("every tag of y is None; label at least one token.")
         scheme = None if tag_scheme == "plain" else tag_scheme
         if scheme == "auto" and (scheme := detect_scheme(y)) is None:
-            _warn_if_nearly_spans(y, numbers)
+            warn_of_doubtful_plain_tags(y, numbers)
+        tagset = cls._of(y, scheme, numbers, may_have_strays=tag_scheme == "auto")
+        warn_of_twin_labels(tagset.standard(y), scheme is not None, numbers)
+        return tagset
+
+    @classmethod
+    def _of(
+        cls, y: Sequence[Tags], scheme: str | None, numbers: Numbers | None, may_have_strays: bool
+    ) -> Self:
+        if not (counts := tag_counts(y)):
+            raise ValueError("every tag of y is None; label at least one token.")
+        spelling = Spelling() if scheme is None else Spelling.of(counts, scheme)
+        y = standard_tags(y, scheme)
+        distinct = {tag.item() if isinstance(tag, np.generic) else tag for tag in named_tags(y)}
         if scheme is None:
             tags = sorted(distinct, key=lambda tag: (isinstance(tag, str), tag))
-        elif stray := _first_stray(y, scheme, numbers):
-            raise stray
         else:
+            if stray := first_stray(y, scheme, numbers):
+                if not may_have_strays:
+                    raise stray
+                advice = "It is read as part of its span, and the scheme is kept."
+                warn(InputWarning(stray.problem, advice, where=stray.where))
             labels = sorted({str(tag)[2:] for tag in distinct - {"O"}})
             tags = [join_tag(prefix, label) for label in labels for prefix in "BIES"]
             if "O" not in distinct and any(labels) and is_partial(y):
@@ -112,25 +92,44 @@ class TagSet:
                 f"y needs {len(tags):,} different tags, and the limit is {MOST_TAGS:,}. "
                 "Are X and y swapped?"
             )
-        tagset = cls(scheme, tags)
-        tagset.check(y)
+        tagset = cls(scheme, tags, spelling)
+        tagset._refuse_partial_iob1(y)
         return tagset
 
     def grown(self, y: Sequence[Tags], tag_scheme: str, numbers: Numbers | None = None) -> Self:
         """Give a tag set of the same scheme that also holds the tags of ``y``."""
-        if self.tags != ["O"]:  # which says nothing of the scheme
-            tag_scheme = self.scheme or "plain"
-        return self.learn([*y, *([tag] for tag in self.classes.tolist())], tag_scheme, numbers)
+        both = [*y, *([tag] for tag in self.classes.tolist())]
+        if self.scheme is None and self.tags in (["O"], ["o"], ["0"]):  # which say nothing of it
+            return self.learn(both, tag_scheme, numbers)
+        may_have_strays = tag_scheme == "auto" and detect_scheme(y) == self.scheme
+        return replace(
+            self._of(both, self.scheme, numbers, may_have_strays), spelling=self.spelling
+        )
+
+    def standard(self, y: Sequence[Tags]) -> Sequence[Tags]:
+        """Give the caller's tags in the spelling of ``tags``."""
+        return standard_tags(y, self.scheme)
+
+    def written(self, spans: Iterable[Span], length: int) -> list[str]:
+        """Give spans as the caller's tags."""
+        assert self.scheme is not None
+        tags = spans_to_tags(spans, length, self.scheme)
+        if self.spelling == Spelling() and self.scheme != IO:
+            return tags
+        return [self.spelling.write(str(tag)) for tag in self.standard([tags])[0]]
 
     def check(self, y: Sequence[Tags]) -> None:
         """Refuse tags that ``choices`` cannot read."""
+        self._refuse_partial_iob1(y)
+        if self.scheme and (stray := first_stray(self.standard(y), self.scheme, None)):
+            raise stray
+
+    def _refuse_partial_iob1(self, y: Sequence[Tags]) -> None:
         if self.scheme == "IOB1" and is_partial(y):
             raise ValueError(
                 "An IOB1 tag depends on its neighbour, so IOB1 tags cannot be partly labelled. "
                 "Rewrite them with tags.convert_tags(y, 'IOB2') before hiding any."
             )
-        if self.scheme and (stray := _first_stray(y, self.scheme, None)):
-            raise stray
 
     def choices(self, y: Sequence[Tags]) -> Choices:
         """Give the network's tags that agree with each token's, which may be partial."""
@@ -142,19 +141,20 @@ class TagSet:
             if tag is None:
                 return None
             pairs = zip(self.tags, self._context_free_tags, strict=True)
-            return frozenset(own for own, written in pairs if written in members(tag))
+            agreeing = frozenset(own for own, written in pairs if written in members(tag))
+            return agreeing or tag  # a stray E-PER among IOB2 tags is the network's own tag
 
         def in_iobes(tags: Tags) -> Tags:
             if not any(map(is_open, tags)):
                 return convert_tags(tags, "IOBES")
             return list(map(widened, mended_iob2(tags) if self.scheme == "IOB2" else tags))
 
-        return choices_among(list(map(in_iobes, y)), self.tags)
+        return choices_among(list(map(in_iobes, self.standard(y))), self.tags)
 
     def encode(self, y: Sequence[Tags]) -> np.ndarray:
         ids: dict[PartialTag, int] = {tag: index for index, tag in enumerate(self.tags)}
         if self.scheme is not None:
-            y = convert_tags(y, "IOBES")
+            y = convert_tags(y, "IOBES", source=self.scheme)
         return np.fromiter(map(ids.__getitem__, chain.from_iterable(y)), np.int32)
 
     def legal_transitions(self) -> LegalTransitions:
@@ -163,7 +163,10 @@ class TagSet:
             return LegalTransitions(np.outer(everything, everything), everything, everything)
         starts, ends = self._has_prefix("OBS"), self._has_prefix("OES")
         within_span = np.outer(~ends, ~starts) & self._same_label
-        return LegalTransitions(np.outer(ends, starts) | within_span, starts, ends)
+        between_spans = np.outer(ends, starts)
+        if self.scheme == IO:  # where two neighbours of one type would read as one
+            between_spans &= ~self._same_label | self._has_prefix("O")
+        return LegalTransitions(between_spans | within_span, starts, ends)
 
     @cached_property
     def span_parts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -175,21 +178,22 @@ class TagSet:
     def classes(self) -> np.ndarray:
         if all(type(tag) is int and abs(tag) < 2**63 for tag in self.tags):
             return np.array(self.tags)
-        classes = self.tags if self.scheme is None else sorted(set(self._context_free_tags))
+        classes = self.tags if self.scheme is None else sorted(set(self._class_names))
         return np.array(classes, dtype=object)
 
     @cached_property
     def class_of_tag(self) -> np.ndarray:
         """Each tag's place in ``classes``; IOB1 counts as IOB2, whose tags have the same names."""
         places = {tag: place for place, tag in enumerate(self.classes.tolist())}
-        return np.array([places[tag] for tag in self._context_free_tags], np.int32)
+        return np.array([places[tag] for tag in self._class_names], np.int32)
 
     def class_after(self) -> np.ndarray:
         """Give the class to write for each tag (column) after each tag (row, or last: none)."""
         classes = np.tile(self.class_of_tag, (len(self.tags) + 1, 1))
         if self.scheme == "IOB1":
             places = {tag: place for place, tag in enumerate(self.classes.tolist())}
-            inside = [places["O" if tag == "O" else "I" + tag[1:]] for tag in self._span_tags]
+            standard = ("O" if tag == "O" else "I" + tag[1:] for tag in self._span_tags)
+            inside = [places[self.spelling.write(tag)] for tag in standard]
             classes[:-1] = np.where(self._same_label, classes[:-1], inside)
             classes[-1] = inside
         return classes
@@ -206,6 +210,12 @@ class TagSet:
         # A label's four tags are neighbours, and O comes last.
         labels = np.arange(len(self.tags)) // 4
         return labels[:, None] == labels
+
+    @cached_property
+    def _class_names(self) -> list[Tag]:
+        if self.scheme is None:
+            return self.tags
+        return [self.spelling.write(str(tag)) for tag in self._context_free_tags]
 
     @cached_property
     def _context_free_tags(self) -> list[Tag]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from .._messages import brief
 from .._types import Sentence, Sentences
+from .normal_form import normal_form
 from .sentences import Tokens, sentence_chunks
 
 # As context, END also stands for every position outside the sentence.
@@ -44,11 +45,13 @@ class Part:
 
 
 def _word_blocks(
-    X: Sentences, word_column: str, lowercase: bool, name: str
+    X: Sentences, word_column: str, lowercase: bool, name: str, normalises: bool = True
 ) -> Iterator[tuple[list[str], list[int]]]:
     for numbers, sentences in sentence_chunks(X, _BLOCK_TOKENS, name):
         tokens = Tokens(sentences, word_column, numbers)
         words = tokens.required_words(f" of {name}")
+        if normalises and not "".join(words).isascii():
+            words = list(map(normal_form, words))
         yield list(map(str.lower, words)) if lowercase else words, tokens.offsets
 
 
@@ -64,16 +67,25 @@ def _given_words(vocabulary: Iterable[str]) -> list[str]:
         if not isinstance(word, str):
             raise ValueError(f"vocabulary holds {brief(word)}; every word must be a str.")
     ordered = sorted(words) if isinstance(vocabulary, set | frozenset) else words
-    return [word for word in dict.fromkeys(map(str, ordered)) if word not in MARKS]
+    return [
+        word for word in dict.fromkeys(map(normal_form, map(str, ordered))) if word not in MARKS
+    ]
 
 
 class Lexicon:
     """``words`` starts with the two marks. In text, either is read as an unknown word."""
 
-    def __init__(self, words: Sequence[str], word_column: str, lowercase: bool = False) -> None:
+    def __init__(
+        self,
+        words: Sequence[str],
+        word_column: str,
+        lowercase: bool = False,
+        normalises: bool = True,
+    ) -> None:
         self.words = np.array(words, object)
         self._word_column = word_column
         self._lowercase = lowercase
+        self._normalises = normalises
         self._ids = {word: index for index, word in enumerate(words) if index > END}
 
     @classmethod
@@ -113,7 +125,9 @@ class Lexicon:
     ) -> Iterator[np.ndarray]:
         """Give the ids of whole sentences; ``n_sentences`` is how many an earlier pass found."""
         n_read = 0
-        for words, offsets in _word_blocks(X, self._word_column, self._lowercase, name):
+        for words, offsets in _word_blocks(
+            X, self._word_column, self._lowercase, name, self._normalises
+        ):
             n_read += len(offsets) - 1
             yield np.insert(self.encode(words), offsets[1:], END)
         if n_sentences not in (None, n_read):

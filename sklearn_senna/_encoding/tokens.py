@@ -1,6 +1,6 @@
 """The token encoder: every input of a network, from words and columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Self
@@ -12,6 +12,8 @@ from ..vectors import WordVectors
 from .columns import Column, checked_column, learn_column
 from .inputs import MISSING, Encoded, Input, Lookup, WeightedBag, restore_input, restore_table
 from .keyed import keyed_bags, keyed_features
+from .merged import is_merged, members_of, merged_columns, merged_values
+from .normal_form import normal_form
 from .predicates import PREDICATE_COLUMN, distance_input, encode_predicates
 from .pretrained import Pretrained
 from .sentences import Tokens, Word
@@ -56,7 +58,7 @@ def _grown_spelling(source: Lookup, spellings: Spellings) -> Lookup:
     return source.grown(spellings.strings(source.name))
 
 
-def _training_columns(tokens: Tokens) -> Iterator[tuple[str, Column]]:
+def _training_columns(tokens: Tokens) -> Iterator[tuple[Hashable, Column]]:
     special = {tokens.word_column, PREDICATE_COLUMN}
     keyed = keyed_features(tokens) - special
     columns = set(chain.from_iterable(tokens.rows or ())) - special - keyed
@@ -66,10 +68,17 @@ def _training_columns(tokens: Tokens) -> Iterator[tuple[str, Column]]:
             "Put many numbers in one array, or many features in one list, under a single key."
         )
     # Sorted, so that the order of a token's keys does not change the model.
-    for column in sorted(columns, key=repr):
+    alone, merged = merged_columns(tokens, sorted(columns, key=repr))
+    for column in alone:
         yield column, tokens.column(column)
+    for group in merged:
+        yield group, merged_values(tokens, group)
     if keyed:
         yield _KEYED, keyed_bags(tokens, columns | special)
+
+
+def _always_present(tokens: Tokens, column: Hashable) -> list[Hashable]:
+    return [name for name in members_of(column) if all(v is not None for v in tokens.column(name))]
 
 
 @dataclass
@@ -77,10 +86,11 @@ class TokenEncoder:
     word_column: str
     spelling_inputs: list[Lookup]
     pretrained_inputs: list[Pretrained]
-    column_inputs: dict[str, Input]
+    column_inputs: dict[Hashable, Input]
     predicate_input: Input | None
-    required: list[str]  # the columns that every training token had
+    required: list[Hashable]  # the columns that every training token had
     is_by_character: bool  # whether every training word was one character
+    normalises: bool = True  # whether words are put in their normal form
 
     @property
     def word_inputs(self) -> list[Input]:
@@ -114,16 +124,16 @@ class TokenEncoder:
         fine_tune_vectors: bool,
     ) -> Self:
         types = dict.fromkeys(tokens.words)
-        required = [] if None in types else [tokens.word_column]
-        words = [word for word in types if word is not None]
-        column_inputs: dict[str, Input] = {}
+        required: list[Hashable] = [] if None in types else [tokens.word_column]
+        words = list(dict.fromkeys(normal_form(word) for word in types if word is not None))
+        column_inputs: dict[Hashable, Input] = {}
         for column, values in _training_columns(tokens):
             n_present = sum(value is not None for value in values)
             if n_present:
                 name = f"column{len(column_inputs)}"
                 column_inputs[column] = learn_column(tokens, column, values, name, embedding_size)
-            if n_present == len(tokens) and column != _KEYED:
-                required.append(column)
+            if column != _KEYED:
+                required += _always_present(tokens, column)
         if not words and not column_inputs:
             raise ValueError("no token in X has a word or any other column; there is no input.")
         if not words and word_vectors:
@@ -149,15 +159,23 @@ class TokenEncoder:
         kept = {
             column: source
             for column, source in self.column_inputs.items()
-            if column == _KEYED or any(tokens.has(column) for tokens in readers)
+            if column == _KEYED
+            or any(tokens.has(name) for tokens in readers for name in members_of(column))
         }
-        required = [] if None in own.words else [self.word_column]
-        required += [name for name in kept if all(v is not None for v in own.column(name))]
+        required: list[Hashable] = [] if None in own.words else [self.word_column]
+        required += [name for column in kept for name in _always_present(own, column)]
         return replace(self, column_inputs=kept, required=required)
+
+    def as_seen(self, words: Iterable[Word]) -> list[str]:
+        """Give the text that the word inputs are derived from."""
+        texts = [word or "" for word in words]
+        if self.normalises and not "".join(texts).isascii():
+            return list(map(normal_form, texts))
+        return texts
 
     def encode_words(self, words: list[Word]) -> Encoded:
         """Give the word inputs of different words, of which None stands for no word."""
-        texts = [word or "" for word in words]
+        texts = self.as_seen(words)
         spellings = Spellings(texts)
         encoded: Encoded = {}
         for source in self.spelling_inputs:
@@ -174,7 +192,7 @@ class TokenEncoder:
     def grown(self, tokens: Tokens) -> Self:
         """Give an encoder that also knows these tokens' words and values."""
         if _KEYED not in self.column_inputs:
-            known = {*self.column_inputs, self.word_column}
+            known = {*self._columns, self.word_column}
             if self.predicate_input:
                 known.add(PREDICATE_COLUMN)
             others = set(chain.from_iterable(tokens.rows or ())) - known
@@ -183,7 +201,7 @@ class TokenEncoder:
                     f"tokens have the column {unread[0]!r}, which the fitted network has no input "
                     "for. Leave it out, or fit a new tagger."
                 )
-        words = [word for word in dict.fromkeys(tokens.words) if word is not None]
+        words = self.as_seen(word for word in dict.fromkeys(tokens.words) if word is not None)
         spellings = Spellings(words)
         return replace(
             self,
@@ -220,9 +238,15 @@ class TokenEncoder:
             encoded[source.name] = source.encode(self._column(tokens, column))
         return encoded
 
-    def _column(self, tokens: Tokens, column: str) -> Column:
+    @property
+    def _columns(self) -> list[Hashable]:
+        return [name for column in self.column_inputs for name in members_of(column)]
+
+    def _column(self, tokens: Tokens, column: Hashable) -> Column:
         if column == _KEYED:
-            values = keyed_bags(tokens, {*self.column_inputs, self.word_column, PREDICATE_COLUMN})
+            values = keyed_bags(tokens, {*self._columns, self.word_column, PREDICATE_COLUMN})
+        elif is_merged(column):
+            values = merged_values(tokens, column)
         else:
             values = tokens.column(column)
         return checked_column(tokens, column, values, self.column_inputs[column])
@@ -245,6 +269,7 @@ class TokenEncoder:
             "predicate_input": self.predicate_input and self.predicate_input.state(),
             "required": self.required,
             "is_by_character": self.is_by_character,
+            "normalises": self.normalises,
         }
 
     @classmethod
@@ -257,4 +282,12 @@ class TokenEncoder:
             state["predicate_input"] and restore_input(state["predicate_input"]),
             state["required"],
             state["is_by_character"],
+            state["normalises"],
         )
+
+
+def with_old_encoder(state: State) -> State:
+    """Migrate an estimator from format 1, whose networks see words as they are spelled."""
+    if "encoder_" not in state:
+        return state
+    return state | {"encoder_": state["encoder_"] | {"normalises": False}}

@@ -73,9 +73,10 @@ def _word_cache(
     packed = panels(matrix, np.zeros(matrix.shape[1], np.float32))
 
     def project(new_words: list[Word], out: np.ndarray) -> None:
-        vectors = speller()(new_words)
+        texts = encoder.as_seen(new_words)
+        vectors = speller()(texts, new_words.index(None) if None in new_words else -1)
         for source in encoder.pretrained_inputs:
-            encoded = source.encode_words([word or "" for word in new_words])
+            encoded = source.encode_words(texts)
             vectors = np.hstack([vectors, embed(source, encoded, weights)])
         if len(new_words) <= _FEW_WORDS:
             multiply(vectors, packed, out)

@@ -4,10 +4,12 @@ import os
 import platform
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 
 Kernel = Callable[..., Any]  # Numba's own types pass in and out, which have no annotations
 
@@ -38,6 +40,22 @@ USES_VECTORS = _uses_vectors()
 _BUILD = f"{'vector' if USES_VECTORS else 'plain'}_{_checksum_of_sources():08x}"
 
 
+class _OptionalCache(FunctionCache):
+    """A damaged file or a full disk costs a compilation, and not the answer."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # unpickling a cut file can raise anything
+            with suppress(OSError):
+                self.flush()  # a new index, so that the next process finds a whole one
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
+
+
 def kernel(function: Kernel, inline: str = "never") -> Kernel:
     """Compile on first use, keeping the result on disk where some folder is writable.
 
@@ -47,9 +65,11 @@ def kernel(function: Kernel, inline: str = "never") -> Kernel:
     function.__qualname__ += f"_{_BUILD}"
     options = {"nogil": True, "fastmath": True, "error_model": "numpy", "inline": inline}
     try:
-        return numba.njit(cache=True, **options)(function)
+        compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:
         return numba.njit(**options)(function)
+    compiled._cache = _OptionalCache(function)
+    return compiled
 
 
 def inlined_kernel(function: Kernel) -> Kernel:

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._encoding.sentences import Tokens
 from .._networks.network import AnyTokenNetwork, Network
+from .._processes import no_fork
 from .._types import Weights
 from .blocks import BLOCK, whole
 from .first_layer import FirstLayer
@@ -27,7 +28,8 @@ class NumpyNetwork(Generic[SomeNetwork]):
         return NumpyOperations(self._prepared, inputs)
 
     def outputs(self, inputs: Inputs) -> np.ndarray:
-        return whole(self.network.before_decoding(self.operations(inputs)))
+        with no_fork():
+            return whole(self.network.before_decoding(self.operations(inputs)))
 
 
 class NumpyTokenNetwork(NumpyNetwork[SomeTokenNetwork]):

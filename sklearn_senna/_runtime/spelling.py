@@ -10,7 +10,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._encoding.inputs import MISSING, N_RESERVED, UNKNOWN, Lookup, WeightedBag
-from .._encoding.sentences import Word
 from .._encoding.word_features import CASES, LONGEST_SPELLING, MARK, folded_and_symbols
 from .._types import Weights
 from .jit import inlined_kernel, kernel
@@ -187,8 +186,7 @@ class Speller:
         tables.append(np.zeros(LANES, np.float32))  # the last row is read a whole value at a time
         self._index = np.array(layout), index, np.concatenate(tables)
 
-    def __call__(self, words: list[Word]) -> np.ndarray:
-        """Give the vectors of different words, of which None stands for no word."""
-        missing = words.index(None) if None in words else -1
-        text, lengths = folded_and_symbols([word or "" for word in words])
+    def __call__(self, words: list[str], missing: int = -1) -> np.ndarray:
+        """Give the words' vectors. The one at ``missing`` stands for no word."""
+        text, lengths = folded_and_symbols(words)
         return _spell(_codes(text), np.array(lengths), *self._index, missing)

@@ -76,5 +76,5 @@ class Checkpoint:
         arrays |= {_BEST + name: array for name, array in history.best_weights.items()}
         buffer = io.BytesIO()
         np.savez(buffer, allow_pickle=False, header=header, **arrays)
-        replace_file(self._path, buffer.getvalue())
+        replace_file(self._path, buffer.getvalue(), may_compress=False)
         self._saved_at = time.monotonic()

@@ -9,7 +9,7 @@ from sklearn.utils import Tags as EstimatorTags
 
 from .._encoding.documents import check_documents, check_text
 from .._encoding.sentences import Tokens, is_sequence
-from .._encoding.tokens import TokenEncoder
+from .._encoding.tokens import TokenEncoder, with_old_encoder
 from .._encoding.word_features import check_word_features
 from .._networks.backbones import FilterBackbone
 from .._networks.heads import ClassesHead
@@ -99,6 +99,8 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
         "word_features": FEATURE_NAMES,
         "tokenizer": TOKENIZER,
     }
+
+    _migrations = (with_old_encoder,)
 
     def __init__(
         self,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from .._streams import answer_stream
 from .._types import Tag
-from ..tags import Span, predicate_samples, spans_to_tags, tags_to_spans
+from ..tags import Span, predicate_samples, tags_to_spans
 from ..text._tokenizer import Split, Tokenizer
 from ._models import Layer
 from ._texts import Text
@@ -57,7 +57,7 @@ class Analyser:
             for sentence, own in zip(sentences, answers, strict=True):
                 if scheme:
                     sentence.spans[layer.name] = own
-                    own = spans_to_tags([span for span, _ in own], len(sentence.words), scheme)
+                    own = layer.tagset.written([span for span, _ in own], len(sentence.words))
                 sentence.tags[layer.name] = own
         if self._roles and self._finder:
             self._add_roles(sentences, self._finder, self._roles)

@@ -55,6 +55,12 @@ def _text_options(add: _Add) -> None:
     add("--tokenizer", choices=["words", "whitespace", "characters"], help="splits raw text")
 
 
+def _error_option(add: _Add) -> None:
+    add(
+        "--on-error", choices=["raise", "skip"], help="skip leaves bad records out, and counts them"
+    )
+
+
 def _model_options(add: _Add) -> None:
     add("--trusted", action="append", default=[], metavar="NAME", help="a function in the model")
     add("--pickle", action="store_true", help="open joblib model files, which can run any code")
@@ -67,11 +73,17 @@ def _corpus_options(command: argparse.ArgumentParser) -> None:
     add(
         "--word", type=_value, metavar="COLUMN", help="the words' column: a name, or a place from 0"
     )
-    add("--tag", type=_value, metavar="COLUMN", help="the tags' column, such as xpos or 2")
+    add(
+        "--tag",
+        type=_value,
+        metavar="COLUMN",
+        help="the tags' column, such as xpos, misc:name or 2",
+    )
     _pairs(add, "--column", "a further column to keep, such as pos=1", "NAME=COLUMN")
     add("--overlap", choices=["error", "longest"], help="what to do with overlapping spans")
     add("--empty", choices=["keep", "drop", "unlabelled"], help="and with texts that have no span")
     _text_options(add)
+    _error_option(add)
     _pairs(add, "--read", "any other argument of the reader, such as text_key=body")
 
 
@@ -100,6 +112,7 @@ def _tag(command: argparse.ArgumentParser) -> None:
     add("--text-key", default="text", help="the text's field in JSON Lines (default: text)")
     add("--prefix", default="", help="goes before the names of the fields that jsonl adds")
     _text_options(add)
+    _error_option(add)
     _model_options(add)
 
 
@@ -119,7 +132,13 @@ def _train(command: argparse.ArgumentParser) -> None:
 def _evaluate(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("files", nargs="+", metavar="FILE", help="labelled files, or a folder of brat's")
-    add("-m", "--model", required=True, help=f"a model file, or {_READY}")
+    add(
+        "-m",
+        "--model",
+        action="append",
+        required=True,
+        help=f"a model file, or {_READY}; may be repeated",
+    )
     add("--task", help="which task of a multi-task model")
     add("-f", "--format", choices=["table", "json"], default="table")
     add("--errors", action="store_true", help="also count the errors by kind")

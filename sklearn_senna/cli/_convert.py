@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from .._encoding.predicates import PREDICATE_COLUMN
+from .._tag_spelling import tag_counts
 from .._types import FilePath, Sentence, Tags
 from ..io import write_annotations, write_conll
 from ..io._text import replace_file
-from ..tags import Entity, Span, convert_tags, detect_scheme, tags_to_spans
+from ..tags import Entity, Span, convert_partial_tags, tags_to_spans
 from ..text._tokenizer import Split
-from ._corpora import check_output, read_corpus
+from ._corpora import check_output, read_corpus, scheme_of
 from ._formats import props_columns, tab_separated
 from ._terminal import write
 
@@ -73,18 +74,25 @@ def run(arguments: Namespace) -> None:
         check_output(arguments)
     if taken := dict(arguments.column).keys() & {"tokens", "tags", PREDICATE_COLUMN}:
         raise ValueError(f"the output uses the name {min(taken)!r}; give that --column another.")
-    X, y, groups = read_corpus(arguments.files, arguments, arguments.tokenizer)
-    groups = groups.tolist()
+    X, y, numbers = read_corpus(arguments.files, arguments, arguments.tokenizer)
+    groups = numbers.tolist()
     has_roles = all(isinstance(row[0], dict) and PREDICATE_COLUMN in row[0] for row in X)
     format = _format(arguments, has_roles)
     if format == "props" and (arguments.scheme or not has_roles):
         raise ValueError("props holds semantic roles, as brackets. Choose another --format.")
-    if (arguments.scheme or format in ("doccano", "label_studio")) and not detect_scheme(y):
+    scheme = scheme_of(y)
+    needs_spans = arguments.scheme or format in ("doccano", "label_studio")
+    if needs_spans and not scheme and tag_counts(y).keys() != {"O"}:
         raise ValueError("the tags mark no spans. Choose the tags' column with --tag.")
     if has_roles:
         lost = "lemmas become words" if format == "props" else "only V tags mark the predicates"
         warnings.warn(f"any sentence with no predicate is left out, and {lost}.", stacklevel=1)
-    y = convert_tags(y, arguments.scheme) if arguments.scheme else y
+    if needs_spans:
+        y = [convert_partial_tags(tags, arguments.scheme or "IOB2", scheme) for tags in y]
+    if format != "jsonl" and any(None in tags for tags in y):
+        raise ValueError(
+            f"some tokens are unlabelled, which {format} cannot hold. Give --format jsonl."
+        )
     if arguments.output:
         _write(arguments.output, format, X, y, groups)
         return

@@ -1,60 +1,39 @@
-"""Choose the reader of each labelled file."""
+"""Read labelled files, each with its own reader, and say what was read."""
 
 import inspect
-import re
+import sys
 import warnings
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .. import io
+from .._messages import counted
+from .._tag_spelling import IO, looks_like_io, tag_counts
+from .._types import Tags
 from ..exceptions import UnmarkedTextWarning
-from ..io._annotations.brat import is_brat
-from ..io._headings import matching_columns
-from ..io._rows import joined
-from ..io._text import check_writable, stream_lines
+from ..io._formats import format_of
+from ..io._reading import Reading, joined
+from ..io._sentence_rows import parallel_files
+from ..io._text import check_writable
+from ..tags import detect_scheme, tags_to_spans
 from ..text._tokenizer import GivenTokenizer
+from ._terminal import printable
 
-_BY_SUFFIX = {
-    **dict.fromkeys((".json", ".jsonl", ".ndjson", ".zip"), "annotations"),
-    **{".conllu": "conllu", ".csv": "csv", ".props": "props"},
-}
-_BY_CONTENT = {
-    "annotations": re.compile(r"""\A\s*(\{\s*["']\w+["']\s*:|\[\s*[\[({]\s*["'])"""),
-    "conllu": re.compile(r"^1(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}$", re.MULTILINE),
-    "props": re.compile(r"\s\(V\*"),
-}
-_LINES_SEEN, _CHARACTERS_SEEN = 2000, 1000
+_MOST_LISTED = 20
 
 
-def _has_header(line: str) -> bool:
-    cells = re.split("[\t,;]", line.strip())
-    return all(matching_columns(cells, role, "auto") for role in ("word", "tag"))
-
-
-def _format_of(path: Path, encoding: str) -> str:
-    if is_brat(path):
-        return "annotations"
-    if known := _BY_SUFFIX.get(Path(path.name.lower().removesuffix(".gz")).suffix):
-        return known
-    if path.exists() and not path.is_file():
-        raise ValueError(f"{path} can be read only once, so name its --input-format.")
-    lines = list(islice(stream_lines(path, encoding, _CHARACTERS_SEEN), _LINES_SEEN))
-    found = (name for name, pattern in _BY_CONTENT.items() if pattern.search("".join(lines)))
-    return next(found, "csv" if any(map(_has_header, lines[:5])) else "conll")
-
-
-def _read(
-    path: str, arguments: Namespace, tokenizer: GivenTokenizer, kind: str | None
-) -> tuple[Any, ...]:
-    found = arguments.input_format or _format_of(Path(path), arguments.encoding)
+def _read(path: str, arguments: Namespace, tokenizer: GivenTokenizer, kind: str | None) -> Reading:
+    found = arguments.input_format or format_of(Path(path), arguments.encoding)
     reader = getattr(io, f"read_{kind if kind and found == 'props' else found}")
-    accepted = list(inspect.signature(reader).parameters)[1:-1]
-    named = {
-        name: vars(arguments)[name] for name in ("word", "tag", "overlap", "empty", "encoding")
-    }
+    accepted = list(inspect.signature(reader).parameters)[1:]
+    accepted.remove("return_groups")
+    names = "word", "tag", "overlap", "empty", "encoding", "on_error"
+    named = {name: vars(arguments)[name] for name in names}
     named["columns"] = dict(arguments.column) or None
     if "tokenizer" in accepted:
         named["tokenizer"] = tokenizer
@@ -68,10 +47,33 @@ def _read(
         )
     if arguments.empty == "keep":  # whoever says so has looked at them
         warnings.simplefilter("ignore", UnmarkedTextWarning)
-    X, y, groups = reader(path, return_groups=True, **options)
-    if not X or y is None:
+    reading = reader(path, return_groups=True, **options)
+    if not reading[0] or reading[1] is None:
         raise ValueError(f"{path}, read as {found}, has no labelled sentence.")
-    return X, y, groups
+    return reading
+
+
+def scheme_of(y: Sequence[Tags]) -> str | None:
+    """Unlike ``detect_scheme``, take bare types beside an outside tag for spans."""
+    return detect_scheme(y) or (IO if looks_like_io(tag_counts(y)) else None)
+
+
+def _commonest(counts: Counter[Any]) -> str:
+    listed = [f"{name or '_'} {count:,}" for name, count in counts.most_common(_MOST_LISTED)]
+    return ", ".join([*listed, "..."] if len(counts) > _MOST_LISTED else listed)
+
+
+def _summary(path: str, reading: Reading) -> str:
+    X, y, _ = reading
+    sizes = f"{counted(len(X), 'sentence')}, {counted(sum(map(len, X)), 'token')}"
+    if scheme := detect_scheme(y):
+        known = (["O" if tag is None else tag for tag in tags] for tags in y)
+        spans = Counter(span.label for tags in known for span in tags_to_spans(tags))
+        found = f"{scheme}, {counted(spans.total(), 'span')}: {_commonest(spans)}"
+    else:
+        kind = "plain tags that look like IO" if scheme_of(y) else "plain tags"
+        found = f"{kind}: {_commonest(tag_counts(y))}"
+    return f"{path} as {reading.layout}; {sizes}; {found}"
 
 
 def read_corpus(
@@ -79,9 +81,22 @@ def read_corpus(
     arguments: Namespace,
     tokenizer: GivenTokenizer,
     props_as: str | None = None,
-) -> tuple[list[Any], list[Any], Any]:
+    says_what: bool = True,
+) -> tuple[list[Any], list[Any], np.ndarray]:
     """Give all the files' sentences, tags and documents."""
-    return joined(_read(path, arguments, tokenizer, props_as) for path in paths)
+    readings: list[Reading] = []
+    pairs = set()
+    for path in paths:
+        reading = _read(path, arguments, tokenizer, props_as)
+        if "beside it" in reading.layout:  # seq.in and seq.out are one corpus, if both are named
+            if parallel_files(path) in pairs:
+                continue
+            pairs.add(parallel_files(path))
+        readings.append(reading)
+        if says_what:
+            line = printable(" ".join(_summary(path, reading).split()))
+            print(f"senna {arguments.command}: read {line}", file=sys.stderr)
+    return joined(readings)
 
 
 def check_output(arguments: Namespace) -> None:

@@ -3,52 +3,76 @@
 import json
 from argparse import Namespace
 
-from .._types import State
+from .._tag_spelling import span_labels, tag_counts
+from .._types import State, Tags
 from ..inspection._errors import sorted_errors
 from ..metrics import span_classification_report, unscored_labels
 from ..tagging._corpus import Corpus
 from ._corpora import read_corpus
-from ._models import open_layers
+from ._models import Layer, open_layers
 from ._terminal import write
 
 
-def run(arguments: Namespace) -> None:
-    layers = {layer.name: layer for layer in open_layers(arguments.model, arguments)}
-    if len(layers) == 1 and arguments.task and arguments.task not in layers:
-        raise ValueError(f"{arguments.model} has only one task; drop --task.")
-    if not (layer := layers.get(arguments.task) if len(layers) > 1 else layers.popitem()[1]):
-        raise ValueError(f"{arguments.model} has several tasks; give --task one of {list(layers)}.")
+def _layer(model: str, arguments: Namespace) -> Layer:
+    layers = {layer.name: layer for layer in open_layers(model, arguments)}
+    if len(layers) > 1:
+        if arguments.task not in layers:
+            raise ValueError(f"{model} has several tasks; give --task one of {list(layers)}.")
+        return layers[arguments.task]
+    if arguments.task and arguments.task not in layers and len(arguments.model) == 1:
+        raise ValueError(f"{model} has only one task; drop --task.")
+    return layers.popitem()[1]
+
+
+def _refuse_other_tags(layer: Layer, y: list[Tags]) -> None:
+    scheme = layer.tagger.tag_scheme_
+    true, own = set(tag_counts(y)) - {"O"}, set(layer.tagger.classes_.tolist()) - {"O"}
+    if scheme and (labels := span_labels(true, scheme)):
+        true, own = set(labels), set(layer.labels)
+    if true and not true & own:
+        raise ValueError(
+            f"the model has none of these tags: {sorted(true, key=str)[:20]}; its own are "
+            f"{sorted(own, key=str)[:20]}. Give the labels the model's names, or choose another "
+            "column with --tag."
+        )
+
+
+def _evaluate(model: str, arguments: Namespace) -> tuple[State, list[str]]:
+    """Give the results for JSON, and as paragraphs."""
+    layer = _layer(model, arguments)
     tokenizer = arguments.tokenizer or layer.stages.tokenizer
     props_as = "predicates" if layer.finds_predicates else None
-    X, y, _ = read_corpus(arguments.files, arguments, tokenizer, props_as)
-    tagger, X, distinct = (
-        layer.tagger,
-        list(layer.stages.with_features(X)),
-        {tag for tags in y for tag in tags},
-    )
-    known = {tag[2:] for tag in distinct if tag} & layer.labels or distinct & set(tagger.classes_)
-    if not known - {"O"} and distinct - {"O", None}:
-        raise ValueError(
-            f"the model has none of these tags, such as {min(distinct - {'O', None})!r}; its own "
-            f"are like {str(tagger.classes_[0])!r}. Give the labels the model's names, or choose "
-            "another column with --tag."
-        )
-    metric, is_json = "f1" if layer.labels else "accuracy", arguments.format == "json"
-    predicted = tagger.predict(X).tolist()
-    score = Corpus.checked(X, y, None, None, "").score_of(
-        predicted, tagger._fitted_runtime().tagset
-    )
+    X, y, _ = read_corpus(arguments.files, arguments, tokenizer, props_as, says_what=False)
+    _refuse_other_tags(layer, y)
+    X, tagset = list(layer.stages.with_features(X)), layer.tagset
+    corpus, predicted = Corpus.checked(X, y, None, None, ""), layer.tagger.predict(X).tolist()
+    corpus.warn_of_unknown_labels(tagset)
+    metric, score = "f1" if layer.labels else "accuracy", corpus.score_of(predicted, tagset)
     results: State = {metric: score, "sentences": len(X), "tokens": sum(map(len, X))}
-    lines = [f"{metric} {results[metric]:.4f} on {len(X):,} sentences"]
-    if layer.labels and None not in distinct:
-        options: State = {
-            "ignore_labels": unscored_labels(X),
-            "zero_division": 0,
-            "output_dict": is_json,
-        }
-        results["labels"] = span_classification_report(y, predicted, digits=4, **options)
+    lines = [f"{metric} {score:.4f} on {len(X):,} sentences"]
+    if layer.labels and not any(None in tags for tags in y):
+        results["labels"] = span_classification_report(
+            tagset.standard(y),
+            tagset.standard(predicted),
+            digits=4,
+            ignore_labels=unscored_labels(X),
+            zero_division=0,
+            output_dict=arguments.format == "json",
+        )
         lines.append(str(results["labels"]).rstrip())
     if arguments.errors:
-        results["errors"] = (errors := sorted_errors(tagger, X, y, predicted)).counts
+        results["errors"] = (errors := sorted_errors(layer.tagger, X, y, predicted)).counts
         lines.append(repr(errors))
-    write((json.dumps(results) if is_json else "\n\n".join(lines)) + "\n")
+    return results, lines
+
+
+def run(arguments: Namespace) -> None:
+    for number, model in enumerate(arguments.model):
+        results, lines = _evaluate(model, arguments)
+        if len(arguments.model) > 1:
+            results = {"model": model, **results}
+            lines[0] = f"{model}: {lines[0]}"
+        if arguments.format == "json":
+            write(json.dumps(results) + "\n")
+        else:
+            write(("\n" if number else "") + "\n\n".join(lines) + "\n")

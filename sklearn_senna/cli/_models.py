@@ -11,8 +11,10 @@ import joblib
 from sklearn.base import BaseEstimator
 
 from .._composition import encoder_of, fitted_tagger, steps_and_tagger
+from .._encoding.tagset import TagSet
 from .._persistence import load
 from .._pretrained import NAMES, shared_models
+from .._tag_spelling import span_labels
 from .._types import State
 from ..exceptions import InputError, PickleFileError
 from ..tagging._extraction import Stages
@@ -34,7 +36,11 @@ class Layer:
         """The labels of its spans; plain tags have none."""
         if self.tagger.tag_scheme_ is None:
             return set()
-        return {tag[2:] for tag in self.tagger.classes_ if tag != "O"}
+        return span_labels(self.tagger.classes_, self.tagger.tag_scheme_)
+
+    @property
+    def tagset(self) -> TagSet:
+        return self.tagger._fitted_runtime().tagset
 
     @property
     def finds_predicates(self) -> bool:

@@ -5,6 +5,7 @@ from argparse import Namespace
 from .. import RankingLanguageModel, Tokenizer
 from ..io import TextCorpus
 from ._corpora import check_output
+from ._interruption import interruptible
 from ._models import configured
 from ._terminal import write
 
@@ -14,6 +15,7 @@ def run(arguments: Namespace) -> None:
     model = configured(RankingLanguageModel, arguments, {})
     method = arguments.tokenizer or "words"
     tokenizer = None if method == "whitespace" else Tokenizer(method)
-    model.fit(TextCorpus(arguments.files, encoding=arguments.encoding, tokenizer=tokenizer))
-    (vectors := model.word_vectors_).save(arguments.output)
-    write(f"{arguments.output}: {len(vectors):,} words, {vectors.n_dimensions} dimensions\n")
+    with interruptible(arguments.output) as outcome:
+        model.fit(TextCorpus(arguments.files, encoding=arguments.encoding, tokenizer=tokenizer))
+        (vectors := model.word_vectors_).save(outcome.output)
+        write(f"{outcome.output}: {len(vectors):,} words, {vectors.n_dimensions} dimensions\n")

@@ -13,6 +13,8 @@ from .._progress import progress_of
 from .._streams import answer_batch
 from ..exceptions import Place
 from ..inspection._html import PAGE_END, PAGE_START
+from ..io._bad_records import BadRecords
+from ..io._text import is_compressed, unpacked_name
 from ..text import Tokenizer
 from ._analysis import Analyser, Sentence
 from ._formats import as_conll, as_html, as_json, as_table
@@ -41,28 +43,31 @@ def _layers(arguments: Namespace) -> tuple[list[Layer], Layer | None]:
     return layers, (finders or open_layers("en_predicates", arguments))[0]
 
 
-def _analysed(analyser: Analyser, texts: list[Text]) -> Iterator[tuple[Text, list[Sentence]]]:
-    def answer(batch: list[Text], first: int) -> list[list[Sentence]]:
-        # An error comes out only once the batch is down to a single text.
-        with located(Place(batch[0].source, batch[0].line)):
-            return analyser(batch)
+def _analysed(
+    analyser: Analyser, texts: list[Text], bad: BadRecords
+) -> Iterator[tuple[Text, list[Sentence]]]:
+    def answer(batch: list[Text], first: int) -> list[tuple[Text, list[Sentence]]]:
+        if len(batch) > 1:
+            return list(zip(batch, analyser(batch), strict=True))
+        with bad.guard(), located(Place(batch[0].source, batch[0].line)):
+            return [(batch[0], analyser(batch)[0])]
+        return []
 
-    if texts:
-        yield from zip(texts, answer_batch(texts, 0, answer), strict=True)
+    return answer_batch(texts, 0, answer) if texts else iter(())
 
 
 def _check_names(paths: list[str]) -> None:
     for path in paths:
         if " " in path and not os.path.exists(path):
             raise ValueError(f"there is no file {path!r}. To tag a text: echo TEXT | senna tag")
-        if path.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".conll", ".conllu")):
+        if unpacked_name(path).suffix in (".csv", ".tsv", ".conll", ".conllu"):
             warnings.warn(f"{path} is read as plain text, not as columns.", stacklevel=1)
 
 
 def _total_bytes(paths: list[str]) -> int | None:
     """Give the size of the input, if it can be known. A missing file is refused at once."""
     sizes = [0 if path == "-" else os.path.getsize(path) for path in paths]
-    return sum(sizes) if all(sizes) and not any(path.endswith(".gz") for path in paths) else None
+    return sum(sizes) if all(sizes) and not any(is_compressed(path) for path in paths) else None
 
 
 def run(arguments: Namespace) -> None:
@@ -73,6 +78,7 @@ def run(arguments: Namespace) -> None:
         Tokenizer(arguments.tokenizer) if arguments.tokenizer else layers[0].stages.tokenizer
     )
     analyser = Analyser(layers, finder, None if kind == "tokens" else tokenizer)
+    bad, encoding = BadRecords(arguments.on_error or "raise", "text"), arguments.encoding
     hues: dict[str, int] = {}
     writers = {
         "table": lambda text, sentences: as_table(sentences),
@@ -86,9 +92,10 @@ def run(arguments: Namespace) -> None:
         write(PAGE_START)
     with progress_of("tagging", total, not (is_typed or sys.stdout.isatty())) as advance:
         for path in paths:
-            for texts in read_batches(path, kind, arguments.encoding, arguments.text_key, advance):
-                for text, sentences in _analysed(analyser, texts):
+            for texts in read_batches(path, kind, encoding, arguments.text_key, advance, bad):
+                for text, sentences in _analysed(analyser, texts, bad):
                     format = format or ("table" if text.fields is None else "jsonl")
                     write(writers[format](text, sentences))
+    bad.warn()
     if format == "html":
         write(PAGE_END)

@@ -3,18 +3,23 @@
 import codecs
 import io
 import json
+import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import chain
 from typing import Any, NamedTuple
 
 from .._messages import line_error
+from .._progress import Advance
 from .._types import Json
-from ..io._text import BYTE_ORDER_MARK, decoding_error, open_bytes
+from ..exceptions import InputError
+from ..io._bad_records import BadRecords
+from ..io._text import BYTE_ORDER_MARK, NAME_ENCODING, decoding_error, open_bytes, unpacked_name
 
 _READ_BYTES = 2**15
 LONGEST_TEXT = 10_000_000
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class Text(NamedTuple):
@@ -23,14 +28,19 @@ class Text(NamedTuple):
     text: str
     fields: Json | None = None  # of a JSON record
 
-    def error(self, problem: str) -> ValueError:
+    def error(self, problem: str) -> InputError:
         return line_error(self.source, self.line, problem)
 
 
-def _lines(path: str, encoding: str, advance: Callable[[int], None]) -> Iterator[Text | None]:
-    """Give None wherever the next line may be long in coming."""
+def _lines(path: str, encoding: str, advance: Advance) -> Iterator[Text | None]:
+    """Give None wherever the next line may be long in coming.
+
+    Bad bytes are let through as lone surrogates, and an overlong line is cut just past the limit,
+    so that each is refused in its turn.
+    """
     source = "standard input" if path == "-" else path
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+    to_text = codecs.getincrementaldecoder(encoding)("surrogateescape")
+    decoder = io.IncrementalNewlineDecoder(to_text, translate=True)
     rest, number, data = "", 1, b"?"
     with nullcontext[Any](sys.stdin.buffer) if path == "-" else open_bytes(path) as stream:
         while data:
@@ -39,19 +49,28 @@ def _lines(path: str, encoding: str, advance: Callable[[int], None]) -> Iterator
                 text = decoder.decode(data) if data else decoder.decode(b"", final=True) + "\n"
             except UnicodeError as error:
                 raise decoding_error(source, encoding, number - 1, error) from None
-            *lines, rest = (rest + text).split("\n")
+            *lines, last = text.split("\n")
             for line in lines:
-                yield Text(
-                    source, number, line if number > 1 else line.removeprefix(BYTE_ORDER_MARK)
-                )
-                number += 1
-            _refuse_long(Text(source, number, rest), len(rest))
+                whole = (rest + line).removeprefix(BYTE_ORDER_MARK if number == 1 else "")
+                if len(rest) <= LONGEST_TEXT:  # or it has been given already
+                    yield Text(source, number, whole)
+                rest, number = "", number + 1
+            if len(rest) <= LONGEST_TEXT and len(rest := rest + last) > LONGEST_TEXT:
+                yield Text(source, number, rest)
             yield None
 
 
-def _refuse_long(text: Text, n_characters: int) -> None:
-    if n_characters > LONGEST_TEXT:
-        raise text.error(f"a text has over {LONGEST_TEXT:,} characters, the limit. Break it up.")
+def _check(line: Text, encoding: str) -> None:
+    if len(line.text) > LONGEST_TEXT:
+        raise line.error(f"a text has over {LONGEST_TEXT:,} characters, the limit. Break it up.")
+    if not line.text.isascii() and (undecoded := _UNDECODED.search(line.text)):
+        problem = f"byte {ord(undecoded[0]) & 0xFF:#04x} is not valid {encoding}."
+        number = line.line + line.text.count("\n", 0, undecoded.start())
+        raise line_error(line.source, number, problem, *NAME_ENCODING)
+
+
+def _joined(lines: list[Text]) -> Text:
+    return lines[0]._replace(text="\n".join(line.text for line in lines))
 
 
 def _paragraphs(lines: Iterator[Text | None]) -> Iterator[Text | None]:
@@ -61,10 +80,14 @@ def _paragraphs(lines: Iterator[Text | None]) -> Iterator[Text | None]:
         if line is None:
             yield None
         elif line.text.strip():
-            waiting.append(line)
-            _refuse_long(waiting[0], n_characters := n_characters + len(line.text))
+            if n_characters <= LONGEST_TEXT:
+                waiting.append(line)
+                n_characters += len(line.text)
+                if n_characters > LONGEST_TEXT:  # to be refused at once
+                    yield _joined(waiting)
         elif waiting:
-            yield waiting[0]._replace(text="\n".join(part.text for part in waiting))
+            if n_characters <= LONGEST_TEXT:
+                yield _joined(waiting)
             waiting, n_characters = [], 0
 
 
@@ -91,12 +114,12 @@ def _record(line: Text, text_key: str) -> Text:
 
 
 def read_batches(
-    path: str, kind: str | None, encoding: str, text_key: str, advance: Callable[[int], None]
+    path: str, kind: str | None, encoding: str, text_key: str, advance: Advance, bad: BadRecords
 ) -> Iterator[list[Text]]:
-    """Blank lines are no texts. Those before a bad JSON record come out before its error."""
+    """Blank lines are no texts. Those before a bad record come out before its error."""
     lines = _lines(path, encoding, advance)
     batch: list[Text] = []
-    if path.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson", ".json")):
+    if unpacked_name(path).suffix in (".jsonl", ".ndjson", ".json"):
         kind = kind or "jsonl"
     for line in _paragraphs(lines) if kind == "paragraphs" else lines:
         if line is None and batch:
@@ -105,7 +128,9 @@ def read_batches(
         elif line is not None and line.text.strip():
             kind = kind or ("lines" if _as_object(line.text) is None else "jsonl")
             try:
+                _check(line, encoding)
                 batch.append(_record(line, text_key) if kind == "jsonl" else line)
-            except ValueError:
+            except InputError as error:
                 yield batch
-                raise
+                batch = []
+                bad.add(error)

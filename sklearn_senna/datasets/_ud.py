@@ -15,7 +15,7 @@ from .._params import Rule, check_argument, one_of
 from .._progress import progress_bar
 from .._types import FilePath
 from ..io import read_conllu
-from ..io._rows import joined
+from ..io._reading import joined
 from ..io._text import check_expansion
 
 if TYPE_CHECKING:

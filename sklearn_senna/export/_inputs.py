@@ -2,8 +2,10 @@
 
 import numpy as np
 import tensorflow as tf
+import tensorflow_text
 
 from .._encoding.inputs import N_RESERVED, UNKNOWN, WeightedBag
+from .._encoding.normal_form import INVISIBLE
 from .._encoding.pretrained import Pretrained
 from .._encoding.tokens import TokenEncoder
 from .._encoding.word_features import LONGEST_SPELLING, MARK, symbol_of
@@ -70,6 +72,7 @@ class GraphEncoder(tf.Module):
     def __init__(self, encoder: TokenEncoder) -> None:
         super().__init__()
         inputs = encoder.spelling_inputs
+        self._normalises = encoder.normalises
         self._tables = {s.name: string_table(s.vocabulary, N_RESERVED, UNKNOWN) for s in inputs}
         self._bag_scales = {
             source.name: source.scale for source in inputs if isinstance(source, WeightedBag)
@@ -78,6 +81,9 @@ class GraphEncoder(tf.Module):
 
     def __call__(self, sentences: tf.RaggedTensor) -> dict[str, tf.Tensor]:
         words = sentences.values
+        if self._normalises:
+            visible = tf.strings.regex_replace(words, INVISIBLE, "")
+            words = tensorflow_text.normalize_utf8(visible, "NFC")
         inputs = {"mask": sentences.with_values(tf.ones_like(words, tf.bool))}
         positions = tf.cast(tf.ragged.range(sentences.row_lengths()).values, tf.int32)
         for name, values in _features(words, list(self._tables)).items():

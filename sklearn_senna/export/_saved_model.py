@@ -9,6 +9,7 @@ import tensorflow as tf
 from sklearn.base import BaseEstimator
 
 from .._composition import steps_and_tagger
+from .._processes import cleaning_up_if_killed
 from .._types import FilePath
 from ..classification import ConvolutionalClassifier
 from ..tagging import SennaTagger
@@ -56,8 +57,15 @@ class _Exported(tf.Module):
             answer = tags if isinstance(estimator, SennaTagger) else probabilities
             return answer(tokens, model(self._encoder(tokens.words)))
 
+        def batched(texts: tf.Tensor) -> dict[str, tf.Tensor]:
+            outputs = serve(texts)
+            if "classes" in outputs:
+                outputs["classes"] = tf.tile(outputs["classes"][None], [tf.size(texts), 1])
+            return outputs
+
         signature = [tf.TensorSpec([None], tf.string, "texts")]
         self.serve = tf.function(serve, input_signature=signature, autograph=False)
+        self.batched = tf.function(batched, input_signature=signature, autograph=False)
 
 
 def _refusal(what: str, why: str) -> ValueError:
@@ -79,6 +87,8 @@ def _exportable(estimator: BaseEstimator) -> tuple[BaseEstimator, Tokenizer]:
         raise _refusal("WordVectors.from_hub", "its tokenizer runs outside TensorFlow")
     if tokenizer.lemmas is not None:
         raise _refusal("the Tokenizer's lemmas", "they are looked up in Python")
+    if tokenizer.abbreviations is not None:
+        raise _refusal("the Tokenizer's abbreviations", "they are joined in Python")
     if not isinstance(tokenizer.method, str):
         raise _refusal("a Tokenizer whose method is a tagger", "export that tagger on its own")
     tokenizer.transform([])  # checks its parameters
@@ -91,7 +101,8 @@ def export_saved_model(estimator: BaseEstimator, path: FilePath) -> None:
     Its ``serve`` function, which is also the default signature, takes a vector ``texts``. A tagger
     tags each string as one sentence, and gives ``tokens``, ``starts`` and ``ends`` in characters,
     and ``tags``, all padded on the right, with ``lengths``. A classifier gives ``probabilities``,
-    whose columns are ``classes``.
+    whose columns are ``classes``. The signature ``"batched"`` repeats ``classes`` for each text,
+    since TensorFlow Serving's row format and batching need a batch axis on every output.
 
     Parameters
     ----------
@@ -104,7 +115,8 @@ def export_saved_model(estimator: BaseEstimator, path: FilePath) -> None:
     Examples
     --------
     >>> export_saved_model(tagger, "ner/1")  # doctest: +SKIP
-    >>> tf.saved_model.load("ner/1").serve(["Orla left."])["tags"]  # doctest: +SKIP
+    >>> model = tf.saved_model.load("ner/1")  # doctest: +SKIP
+    >>> model.serve(["Orla left."])["tags"]  # doctest: +SKIP
     """
     last, tokenizer = _exportable(estimator)
     target = Path(path).resolve()
@@ -112,8 +124,12 @@ def export_saved_model(estimator: BaseEstimator, path: FilePath) -> None:
         raise ValueError(f"{os.fspath(path)} exists already; name a new or empty folder.")
     target.parent.mkdir(parents=True, exist_ok=True)
     module = _Exported(last, tokenizer)
-    with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
-        tf.saved_model.save(module, draft := Path(scratch, "model"), signatures=module.serve)
+    signatures = {"serving_default": module.serve, "batched": module.batched}
+    with (
+        cleaning_up_if_killed(),
+        tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch,
+    ):
+        tf.saved_model.save(module, draft := Path(scratch, "model"), signatures=signatures)
         if target.exists():
             target.rmdir()
         draft.rename(target)

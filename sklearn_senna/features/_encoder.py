@@ -1,5 +1,6 @@
 """A frozen Hugging Face encoder, which gives each word a vector in its context."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, pairwise
@@ -57,11 +58,24 @@ def _quietly(logging: ModuleType) -> Iterator[None]:
             logging.enable_progress_bar()
 
 
+@contextmanager
+def _without_conversion() -> Iterator[None]:
+    """Or transformers asks a remote service to convert a model that has only pickled weights."""
+    name = "DISABLE_SAFETENSORS_CONVERSION"
+    was_set = name in os.environ
+    os.environ.setdefault(name, "true")
+    try:
+        yield
+    finally:
+        if not was_set:
+            os.environ.pop(name, None)
+
+
 def _load(name: str, revision: str | None) -> tuple[Any, Any]:
     transformers = import_extra("transformers", "transformers")
     options = {"revision": revision, "trust_remote_code": False}
     try:
-        with _quietly(transformers.logging):
+        with _quietly(transformers.logging), _without_conversion():
             model, report = transformers.AutoModel.from_pretrained(
                 name, use_safetensors=True, dtype="float32", output_loading_info=True, **options
             )
@@ -72,11 +86,13 @@ def _load(name: str, revision: str | None) -> tuple[Any, Any]:
             "'google-bert/bert-base-cased', or a folder with a tokenizer and safetensors weights. "
             f"transformers said: {error}"
         ) from error
-    if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+    has_decoder = hasattr(model, "encoder") and hasattr(model, "decoder")
+    unused = ("pooler", "decoder") if has_decoder else ("pooler",)
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith(unused)):
         raise ValueError(f"{name!r} lacks the weight {missing[0]}. Save or copy the model again.")
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise ValueError(f"{name!r} has no tokenizer. Save the model's tokenizer beside it.")
-    return tokenizer, model.get_encoder() if model.config.is_encoder_decoder else model
+    return tokenizer, model.get_encoder() if has_decoder else model
 
 
 class Encoder:

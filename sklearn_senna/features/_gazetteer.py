@@ -6,6 +6,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from .._encoding.normal_form import normal_form
+from .._encoding.patterns import token_extents
 from .._encoding.sentences import is_sequence
 from .._encoding.vocabulary import pack_strings, unpack_strings
 from .._messages import brief, warn
@@ -75,6 +77,7 @@ class _Trie:
         self._label_of = state["label_of"].tolist()
         self._labels = unpack_strings(state["labels"])
         self._folds = state["folds"]
+        self._normalises = state["normalises"]
 
     @staticmethod
     def build(entries: Iterable[tuple[Sequence[str], str]], folds: bool) -> State:
@@ -83,7 +86,8 @@ class _Trie:
         labels: dict[int, tuple[str, ...]] = {}
         for words, label in entries:
             node = 0
-            for word in map(str.casefold, words) if folds else words:
+            for word in map(normal_form, words):
+                word = word.casefold() if folds else word
                 node = nodes.setdefault((node, ids.setdefault(word, len(ids))), len(nodes) + 1)
             labels[node] = tuple(sorted({*labels.get(node, ()), label}))
         if not nodes:
@@ -99,9 +103,12 @@ class _Trie:
             "label_of": label_of,
             "labels": pack_strings(["|".join(filter(None, both)) for both in numbers]),
             "folds": bool(folds),
+            "normalises": True,
         }
 
     def tags(self, words: list[str]) -> list[str]:
+        if self._normalises and not "".join(words).isascii():
+            words = list(map(normal_form, words))
         ids = list(map(self._ids.get, map(str.casefold, words) if self._folds else words))
         tags: list[str] = []
         while (start := len(tags)) < len(ids):
@@ -116,6 +123,11 @@ class _Trie:
                     length, label = position + 1 - start, self._labels[self._label_of[node]]
             tags += spans_to_tags([(0, length, label)], length, "IOBES") if length else ["O"]
         return tags
+
+
+def _with_old_trie(state: State) -> State:
+    """In format 1, words match only as they are spelled."""
+    return state | {"trie_": state["trie_"] | {"normalises": False}} if "trie_" in state else state
 
 
 class GazetteerFeature(ColumnFeature[_Trie]):
@@ -137,7 +149,7 @@ class GazetteerFeature(ColumnFeature[_Trie]):
         If false, entries and text are compared with their case folded.
     tokenizer : callable, optional
         Splits a string entry as the text was split; ``list`` gives characters. By default
-        entries are split at white space.
+        an entry matches both as split at white space and as :class:`Tokenizer` splits it.
     encoding : str, default="utf-8"
         The files' encoding.
     word_column : str, default="word"
@@ -161,6 +173,7 @@ class GazetteerFeature(ColumnFeature[_Trie]):
         "case_sensitive": FLAG,
         "tokenizer": one_of(None) | Rule(callable, "a function"),
     }
+    _migrations = (_with_old_trie,)
 
     def __init__(
         self,
@@ -237,3 +250,7 @@ class GazetteerFeature(ColumnFeature[_Trie]):
                 )
             if words:
                 yield words, label
+            if self.tokenizer is None and isinstance(entry, str) and not "".join(words).isalpha():
+                tokens = [entry[start:end] for start, end in token_extents(entry, "words")]
+                if 0 < len(tokens) <= _LONGEST_ENTRY:
+                    yield tokens, label

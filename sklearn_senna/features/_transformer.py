@@ -11,6 +11,7 @@ from typing import ClassVar, Self
 import numpy as np
 from sklearn.utils import Tags as EstimatorTags
 
+from .._encoding.normal_form import normal_form, without_normal_form
 from .._params import AUTO, FLAG, STRING, Rule, instance_of, one_of, whole
 from .._progress import progress_of
 from .._types import Auto, FilePath, Labels, Sentences
@@ -101,6 +102,7 @@ class TransformerFeature(ColumnFeature[None]):
         "device": STRING,
         "verbose": AUTO | FLAG | whole(0),
     }
+    _migrations = (without_normal_form,)
 
     def __init__(
         self,
@@ -139,7 +141,8 @@ class TransformerFeature(ColumnFeature[None]):
         """
         self._tokens(X).required_words()
         loaded = self._loaded()
-        self._adopt({"layers_": self._layers(loaded.encoder.n_layers), "probe_": loaded.probe})
+        layers = self._layers(loaded.encoder.n_layers)
+        self._adopt({"layers_": layers, "probe_": loaded.probe, "normalises_": True})
         return self
 
     def fit_transform(self, X: Sentences, y: Labels | None = None) -> Samples:
@@ -172,7 +175,10 @@ class TransformerFeature(ColumnFeature[None]):
 
     def _transform(self, X: Sentences, caller: str) -> Samples:
         tokens = self._tokens(X)
-        given = tokens.by_sentence(tokens.required_words())
+        words = tokens.required_words()
+        if getattr(self, "normalises_", True):
+            words = list(map(normal_form, words))
+        given = tokens.by_sentence(words)
         refuse_clash(tokens, self.column)  # now, and not after the long wait
         sentences = [tuple(_title_if_capitals(s) if self.recase else s) for s in given]
         loaded = self._loaded()

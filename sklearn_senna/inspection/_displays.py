@@ -72,29 +72,29 @@ class SpanConfusionDisplay:
         cls, estimator: BaseEstimator, X: Sentences, y: Labels, *, ax: "Axes | None" = None
     ) -> Self:
         """Plot the confusions of a fitted tagger on sentences ``X`` with true tags ``y``."""
-        has_spans = fitted_tagger(estimator, "estimator").tag_scheme_
+        scheme = fitted_tagger(estimator, "estimator").tag_scheme_
         estimator, X = past_tokenizer(estimator, X)
         tags = check_tags(y, X), estimator.predict(X)
-        return cls._counted(*tags, bool(has_spans), unscored_labels(X)).plot(ax=ax)
+        return cls._counted(*tags, scheme, unscored_labels(X)).plot(ax=ax)
 
     @classmethod
     def from_predictions(cls, y_true: Labels, y_pred: Labels, *, ax: "Axes | None" = None) -> Self:
         """Plot the confusions between true and predicted tags."""
         y_pred = check_sentences(y_pred, "y_pred")  # type: ignore[arg-type, assignment]
         y_true = check_tags(y_true, list(y_pred), y_name="y_true")
-        has_spans = bool(detect_scheme(y_true) or detect_scheme(y_pred))
-        return cls._counted(y_true, y_pred, has_spans, ()).plot(ax=ax)
+        scheme = detect_scheme(y_true) or detect_scheme(y_pred)
+        return cls._counted(y_true, y_pred, scheme, ()).plot(ax=ax)
 
     @classmethod
     def _counted(
-        cls, y_true: Labels, y_pred: Labels, has_spans: bool, ignored: Sequence[str]
+        cls, y_true: Labels, y_pred: Labels, scheme: str | None, ignored: Sequence[str]
     ) -> Self:
         counts = Counter[tuple[str | None, str | None]]()
-        for pair in paired_spans(y_true, y_pred, has_spans, ignored):
+        for pair in paired_spans(y_true, y_pred, scheme, ignored):
             gold, found = ({span[:2]: span.label for span in spans} for spans in pair)
             counts.update((gold.get(ends), found.get(ends)) for ends in gold | found)
         labels = sorted({label for pair in counts for label in pair if label is not None}, key=str)
-        keys = [*labels, None] if has_spans else [*labels]
+        keys = [*labels, None] if scheme else [*labels]
         matrix = np.array([[counts[true, guess] for guess in keys] for true in keys], int, ndmin=2)
         return cls(matrix, [_NO_SPAN if key is None else key for key in keys])
 

@@ -117,14 +117,14 @@ def error_report(estimator: BaseEstimator, X: Sentences, y: Labels) -> ErrorRepo
 def sorted_errors(
     tagger: BaseEstimator, X: list[Sentence], y: Labels, predicted: Labels
 ) -> ErrorReport:
-    encoder, has_spans = encoder_of(tagger), tagger.tag_scheme_ is not None
+    encoder = encoder_of(tagger)
     tokens = Tokens(X, encoder.word_column)
     known = [False] * len(tokens)
     if encoder.spelling_inputs:
-        words = Spellings([word or "" for word in tokens.words]).strings("word")
+        words = Spellings(encoder.as_seen(tokens.words)).strings("word")
         known = (encoder.spelling_inputs[0].encode(words) > UNKNOWN).tolist()
     report = ErrorReport({kind: {"seen": 0, "unseen": 0} for kind in KINDS}, [])
-    pairs = paired_spans(y, predicted, has_spans, unscored_labels(X))
+    pairs = paired_spans(y, predicted, tagger.tag_scheme_, unscored_labels(X))
     for index, (first, pair) in enumerate(zip(tokens.offsets, pairs, strict=False)):
         for kind, true, guess in _outcomes(*pair):
             span = true or guess

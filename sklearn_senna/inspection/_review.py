@@ -1,7 +1,7 @@
 """What is worth a person's time: unlabelled sentences to label, and labels to look at again."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -13,6 +13,7 @@ from .._encoding.sentences import Tokens, check_tags
 from .._encoding.tagset import TagSet
 from .._params import check_argument, whole
 from .._split import balanced_folds, numbered_groups, with_repeats_together
+from .._tag_spelling import standard_tags
 from .._types import Groups, Labels, Sentence, Sentences, Tag, Tags
 from ._spans import past_tokenizer, quoted, spans_of
 
@@ -43,7 +44,9 @@ def _doubts(
     held, kept = np.flatnonzero(is_held).tolist(), np.flatnonzero(~is_held).tolist()
     model = clone(estimator).fit([X[i] for i in kept], [y[i] for i in kept])
     tagger, sentences = fitted_tagger(model, "estimator"), [X[i] for i in held]
-    of_class = [tag[2:] if has_spans and tag != "O" else tag for tag in tagger.classes_.tolist()]
+    scheme = tagger.tag_scheme_
+    (classes,) = standard_tags([tagger.classes_.tolist()], scheme)
+    of_class: list[Any] = [str(tag)[2:] if has_spans and tag != "O" else tag for tag in classes]
     places = {label: place for place, label in enumerate(dict.fromkeys(of_class))}
     labels, is_label = list(places), np.eye(len(places))[[places[label] for label in of_class]]
 
@@ -62,7 +65,7 @@ def _doubts(
     answers = zip(held, model.predict(sentences), model.predict_proba(sentences), strict=True)
     for index, predicted, chances in answers:
         words = Tokens([X[index]], getattr(tagger, "word_column", "word")).words
-        for start, end, label in candidates(y[index], predicted):
+        for start, end, label in candidates(*standard_tags([y[index], predicted], scheme)):
             by_label = chances[start:end].mean(axis=0) @ is_label
             if (best := labels[by_label.argmax()]) != label:
                 chance = float(by_label[places[label]]) if label in places else 0.0

@@ -8,6 +8,7 @@ from sklearn.pipeline import Pipeline
 from .._composition import unfrozen
 from .._encoding.partial import comparable, is_open
 from .._encoding.sentences import check_sentences
+from .._tag_spelling import standard_tags
 from .._types import Document, Labels, Sentence, Tags
 from ..tags import Span, tags_to_spans
 from ..text._tokenizer import Tokenizer, token_lists
@@ -32,8 +33,10 @@ def spans_of(tags: Tags, has_spans: bool) -> list[Span]:
 
 
 def paired_spans(
-    y_true: Labels, y_pred: Labels, has_spans: bool, ignored: Sequence[str] = ()
+    y_true: Labels, y_pred: Labels, scheme: str | None, ignored: Sequence[str] = ()
 ) -> Iterator[tuple[list[Span], list[Span]]]:
+    has_spans = scheme is not None
+    y_true, y_pred = standard_tags(list(y_true), scheme), standard_tags(list(y_pred), scheme)
     for true, predicted in zip(y_true, y_pred, strict=True):
         if has_spans and any(map(is_open, true)):
             true, predicted = comparable(true, predicted, has_spans)

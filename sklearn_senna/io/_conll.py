@@ -1,21 +1,39 @@
 """Read column files in the manner of CoNLL-2000 and CoNLL-2003."""
 
-import warnings
-from collections.abc import Mapping
-from pathlib import Path
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import islice, zip_longest
 from typing import Any
 
-from .._messages import brief, line_error
-from .._types import FilePath
+from .._messages import brief, file_error, line_error, warn
+from .._tag_spelling import is_typed, split_tag
+from .._types import Auto, FilePath
+from ..exceptions import Argument, InputWarning, Place, Reader
+from ._bad_records import BadRecords
+from ._columns import choose_tags, choose_words, columns_of, refuse_missing_words
+from ._formats import refuse_other_format
+from ._reading import Reading, document_groups
 from ._rows import (
     Row,
+    Sentence,
     cells_at,
     check_width,
     checked_columns,
     checked_position,
-    document_groups,
+    is_blank,
     make_tokens,
     split_sentences,
+    usual_row,
+)
+from ._sentence_rows import (
+    are_parallel,
+    holds_sentences,
+    inline_cells,
+    inline_mark,
+    items,
+    paired,
+    parallel_files,
 )
 from ._text import read_lines
 
@@ -26,25 +44,32 @@ _TAG_HEADINGS = {"chunk", "entity", "label", "labels", "ner", "ner_tags", "pos",
 def read_conll(
     path: FilePath,
     *,
-    word: int = 0,
-    tag: int | None = -1,
+    word: int | Auto = "auto",
+    tag: int | Auto | None = "auto",
     columns: Mapping[str, int] | None = None,
     encoding: str = "utf-8",
     return_groups: bool = False,
+    on_error: str = "raise",
 ) -> tuple[Any, ...]:
     r"""Read a file of one token a row, with a blank line between sentences.
 
-    Columns are separated by tabs if the file has any, else by spaces. There are no comments:
-    a row that starts with ``#`` is a token. A ``-DOCSTART-`` line opens a document.
+    Columns are separated by tabs if the file has any, else by spaces. A ``-DOCSTART-`` line opens
+    a document. A line that starts with ``#`` before a sentence is a comment, unless it fits the
+    columns, as ``#rain O`` does.
+
+    Files of one sentence a line are read too: ``Orla/NNP left/VBD``, tokens and tags in two
+    tab-separated cells, or two files side by side, such as ``seq.in`` and ``seq.out``.
 
     Parameters
     ----------
     path : str or path-like
-        The file, gzipped if its name ends in ``.gz``.
-    word : int, default=0
-        The position of the word's column, from 0. Negative positions count from the right.
-    tag : int or None, default=-1
-        The position of the tag's column, or None for a file with no tags.
+        The file, compressed if its name ends in ``.gz``, ``.bz2`` or ``.xz``.
+    word : int or "auto", default="auto"
+        The position of the word's column, from 0. Negative positions count from the right. By
+        default the first column that holds no numbers, ids or tags.
+    tag : int, "auto" or None, default="auto"
+        The position of the tag's column, or None for a file with no tags. By default the last
+        column of span tags, or failing one the last column; of nested layers, the fullest.
     columns : dict of str to int, optional
         Further columns to keep, each name with its position. Tokens are then dicts, with the
         word under ``"word"``. Values are text, and None where a cell is empty.
@@ -52,6 +77,9 @@ def read_conll(
         The file's encoding.
     return_groups : bool, default=False
         Whether to return ``groups`` too.
+    on_error : {"raise", "skip"}, default="raise"
+        Whether a sentence that cannot be read stops the reading, or is left out, with one warning
+        that counts and locates them all.
 
     Returns
     -------
@@ -60,8 +88,8 @@ def read_conll(
     y : list of lists of str, or None
         Each sentence's tags as written; None with ``tag=None``.
     groups : ndarray of int
-        Each sentence's document, from 0. In a file with no ``-DOCSTART-`` line, each sentence
-        is a group of its own. Only with ``return_groups=True``.
+        Each sentence's document, from 0. In a file of one document, each sentence is a group of
+        its own. Only with ``return_groups=True``.
 
     Examples
     --------
@@ -76,59 +104,166 @@ def read_conll(
     [{'word': 'Good', 'pos': 'JJ'}]
     >>> folder.cleanup()
     """
-    if word == 0 and ".conllu" in Path(path).suffixes:
-        raise ValueError(f"{path}: column 0 of a CoNLL-U file holds ids; use read_conllu.")
-    sentences = list(split_sentences(read_lines(path, encoding)))
+    bad, lines = BadRecords(on_error, "sentence"), read_lines(path, encoding)
+    sentences, layout = None, "columns"
+    if word == tag == "auto":
+        refuse_other_format(path, lines)
+    if tag is not None and (found := _sentence_lines(path, lines, encoding, bad)):
+        sentences, layout = found
+    if sentences is None:
+        sentences = _of_one_width(path, list(split_sentences(lines)), bad)
     X: list[list[Any]] = []
     y: list[list[str]] | None = None if tag is None else []
     if sentences:
-        rows = [row for sentence in sentences for row in sentence.rows]
-        first = rows[0]
-        check_width(path, rows, first)
-        width = len(first.cells)
-        word = checked_position(path, "word", word, width)
-        _warn_of_quoting(path, rows, word)
+        at_word, at_tag = _positions(path, sentences, word, tag)
+        layout += f" (words in {at_word}, tags in {at_tag})"
+        if at_tag is not None and (expanded := _expanded(path, sentences, at_word, at_tag, bad)):
+            sentences, at_word, at_tag = expanded, 0, 1
+            layout += ", a sentence a row"
         positions = None
         if columns is not None:
+            width = len(sentences[0].rows[0].cells)
             positions = {
                 name: checked_position(path, f"columns[{name!r}]", position, width)
                 for name, position in checked_columns(columns).items()
             }
-        X = [make_tokens(path, sentence.rows, word, positions) for sentence in sentences]
-        if tag is not None:
-            tag = checked_position(path, "tag", tag, width)
-            _check_first_row(path, first, word, tag)
-            y = [cells_at(path, sentence.rows, tag, "tag") for sentence in sentences]
-    if return_groups:
-        return X, y, document_groups([sentence.opens_document for sentence in sentences])
-    return X, y
+
+        def read(sentence: Sentence) -> Sentence:
+            words = make_tokens(path, sentence.rows, at_word, positions)
+            if y is not None and at_tag is not None:
+                y.append(cells_at(path, sentence.rows, at_tag, "tag"))
+            X.append(words)
+            return sentence
+
+        sentences = bad.good(read, sentences)
+        if positions is None:
+            refuse_missing_words(str(path), X)
+            _warn_of_quoting(path, sentences, X, has_tabs=any("\t" in line for line in lines[:99]))
+    bad.warn()
+    groups = document_groups([sentence.opens_document for sentence in sentences])
+    return Reading.of(X, y, groups if return_groups else None, layout)
 
 
-def _warn_of_quoting(path: FilePath, rows: list[Row], word: int) -> None:
-    """Notice a CSV writer's work: every word in quotes, or a lone quote written as four."""
-    quoted = [row for row in rows if row.cells[word].startswith('"')]
-    words = {row.cells[word] for row in quoted}
-    if '"' not in words and (len(quoted) == len(rows) or '"' * 4 in words):
-        warnings.warn(
-            f"{path}, line {quoted[0].line}: {brief(quoted[0].cells[word])} looks quoted as in "
-            "CSV, but column files have no quoting, so the quotes are kept. Use read_csv.",
-            stacklevel=3,
-        )
+def _sentence_lines(
+    path: FilePath, lines: list[str], encoding: str, bad: BadRecords
+) -> tuple[list[Sentence], str] | None:
+    """Give a file of one sentence a line as if it had columns, and say how it was written."""
+    if pair := parallel_files(path):
+        words, tags = (read_lines(file, encoding) for file in pair)
+        if are_parallel(words, tags):
+            both = enumerate(zip_longest(words, tags, fillvalue=""), 1)
+            rows = [Row(number, list(cells)) for number, cells in both if "".join(cells).strip()]
+            return bad.good(partial(_spread, pair[0], 0, 1), rows), f"{pair[1].name} beside it"
+    if not (mark := inline_mark(lines)):
+        return None
+    filled = [(number, line) for number, line in enumerate(lines, 1) if not is_blank(line)]
+    marks = Counter(item.count(mark) for _, line in filled[:200] for item in items(line))
+    width = 1 + marks.most_common(1)[0][0]
+
+    def rows_of(number: int, line: str) -> list[Row]:
+        return [Row(number, cells) for cells in inline_cells(path, number, line, mark, width)]
+
+    if all(len(items(line)) == 1 for _, line in filled):  # then blank lines part the sentences
+        blocks = [[(r.line, r.cells[0]) for r in own.rows] for own in split_sentences(lines)]
+    else:
+        blocks = [[line] for line in filled]
+    found = bad.good(lambda block: [row for line in block for row in rows_of(*line)], blocks)
+    return [Sentence(rows, False) for rows in found], f"word{mark}TAG"
 
 
-def _check_first_row(path: FilePath, first: Row, word: int, tag: int) -> None:
-    if len(first.cells) == 1:
+def _spread(path: FilePath, word: int, tag: int, row: Row) -> Sentence:
+    words, tags = paired(Place(str(path), row.line), row.cells[word], row.cells[tag])
+    cells = zip(words, map(str, tags), strict=True)
+    return Sentence([Row(row.line, list(pair)) for pair in cells], False)
+
+
+def _expanded(
+    path: FilePath, sentences: list[Sentence], word: int, tag: int, bad: BadRecords
+) -> list[Sentence]:
+    """Where a row holds a whole sentence, give those sentences."""
+    rows = list(islice((row for sentence in sentences for row in sentence.rows), 2000))
+    if not holds_sentences(path, *([row.cells[at] for row in rows] for at in (word, tag))):
+        return []
+    rows = [row for sentence in sentences for row in sentence.rows]
+    return [own for own in bad.good(partial(_spread, path, word, tag), rows) if own.rows]
+
+
+def _of_one_width(path: FilePath, sentences: list[Sentence], bad: BadRecords) -> list[Sentence]:
+    rows = [row for sentence in sentences for row in sentence.rows]
+    widths = {len(row.cells) for row in rows}
+    if len(widths) < 2:
+        return sentences
+    # A label with spaces, such as "B-Full Name", makes its rows wider than those that end in O.
+    last = min(widths) - 1
+    wider = [row.cells[last] for row in rows if len(row.cells) > last + 1]
+    is_label = all(map(is_typed, wider))
+    if (
+        last
+        and is_label
+        and not any(split_tag(row.cells[-1]) for row in rows if row.cells[last + 1 :])
+    ):
+        for row in rows:
+            row.cells[last:] = [" ".join(row.cells[last:])]
+        return sentences
+    usual = usual_row(rows)
+
+    def checked(sentence: Sentence) -> Sentence:
+        check_width(path, sentence.rows, usual)
+        return sentence
+
+    return bad.good(checked, sentences)
+
+
+def _positions(
+    path: FilePath, sentences: Sequence[Sentence], word: int | Auto, tag: int | Auto | None
+) -> tuple[int, int | None]:
+    first = sentences[0].rows[0]
+    width = len(first.cells)
+    at_word = None if word == "auto" else checked_position(path, "word", word, width)
+    at_tag = None if tag in ("auto", None) else checked_position(path, "tag", tag, width)
+    if tag is not None and width == 1:
         raise line_error(
             path,
             first.line,
-            f"{brief(first.cells[0])} is one column, so there is no tag. Separate columns with "
-            "tabs or spaces, or pass tag=None for a file with no tags. read_csv reads commas.",
+            f"{brief(first.cells[0])} is one column, so there is no tag.",
+            *("Separate columns with tabs or spaces, or pass ", Argument("tag", None)),
+            *(" for a file with no tags. For commas, use ", Reader("csv"), "."),
         )
-    if word == tag:
-        raise ValueError(f"{path}: word and tag are both column {word}; give each its own.")
+    columns = columns_of([[row.cells for row in sentence.rows] for sentence in sentences], width)
+    if tag == "auto":
+        at_tag = choose_tags(
+            str(path), columns, [at_word] if at_word is not None and at_word < width - 1 else []
+        )
+    if at_word is None:
+        at_word = choose_words(columns, [] if at_tag is None else [at_tag])
+    if at_word == at_tag:
+        raise file_error(path, f"word and tag are both column {at_word}; give each its own.")
+    if at_tag is not None:
+        _warn_of_header(path, first, at_word, at_tag)
+    return at_word, at_tag
+
+
+def _warn_of_quoting(
+    path: FilePath, sentences: Sequence[Sentence], X: list[list[str]], has_tabs: bool
+) -> None:
+    """Notice a CSV writer's work: every word in quotes, or a lone quote written as four."""
+    words = set().union(*X)
+    if not words or '"' in words or not ('"' * 4 in words or all(w[0] == '"' for w in words)):
+        return
+    line, word = next(
+        (row.line, word)
+        for sentence, own in zip(sentences, X, strict=True)
+        for row, word in zip(sentence.rows, own, strict=True)
+        if word[0] == '"'
+    )
+    problem = f"{brief(word)} looks quoted as in CSV, but column files have no quoting."
+    advice: list[str | Argument] = ["Use ", Reader("csv"), " with ", Argument("header", False)]
+    advice += ["."] if has_tabs else [" and ", Argument("separator", " "), "."]
+    warn(InputWarning(problem, "The quotes are kept. ", *advice, where=Place(str(path), line)))
+
+
+def _warn_of_header(path: FilePath, first: Row, word: int, tag: int) -> None:
     if first.cells[word].lower() in _WORD_HEADINGS and first.cells[tag].lower() in _TAG_HEADINGS:
-        warnings.warn(
-            f"{path}, line {first.line}: {brief(first.cells)} looks like a header but is read as a "
-            "token, since column files have no header. If it is one, delete the line.",
-            stacklevel=3,
-        )
+        problem = f"{brief(first.cells)} looks like a header but is read as a token."
+        advice = "Column files have no header. If it is one, delete the line."
+        warn(InputWarning(problem, advice, where=Place(str(path), first.line)))

@@ -1,27 +1,32 @@
 """Read CoNLL-U, the format of Universal Dependencies."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value
 
-from .._messages import brief, line_error
+from .._messages import brief, file_error, line_error, warn
+from .._tag_spelling import is_typed, split_tag
 from .._types import FilePath
+from ..exceptions import Argument, InputWarning, Place
+from ._bad_records import BadRecords
+from ._columns import refuse_missing_words
+from ._conll import read_conll
+from ._reading import Reading, document_groups
 from ._rows import (
     Row,
     Sentence,
     cells_at,
     checked_columns,
     checked_position,
-    document_groups,
     is_blank,
     make_tokens,
     split_on_tabs,
 )
 from ._text import read_lines
 
-_FORM = DEFAULT_FIELDS.index("form")
+_PLUS_HEADER = "# global.columns ="
 # In these fields "_" means "not annotated"; in the others it is a value, such as "no features".
 _ALWAYS_ANNOTATED = {"upos", "xpos", "head", "deprel"}
 
@@ -33,11 +38,13 @@ def read_conllu(
     columns: Mapping[str, str | int] | None = None,
     encoding: str = "utf-8",
     return_groups: bool = False,
+    on_error: str = "raise",
 ) -> tuple[Any, ...]:
     r"""Read a CoNLL-U file.
 
     Tokens are the syntactic words: rows for multiword ranges (``1-2``) and empty nodes (``1.1``)
-    are skipped. Fields come as they are written, so ``"feats"`` is one string.
+    are skipped. Fields come as they are written, so ``"feats"`` is one string. CoNLL-U Plus has
+    the fields that its first line names. A file of fewer columns is read by :func:`read_conll`.
 
     Parameters
     ----------
@@ -46,6 +53,7 @@ def read_conllu(
     tag : str, int or None, default="upos"
         The field that holds the tag, by name (``"lemma"``, ``"upos"``, ``"xpos"``, ``"feats"``,
         ``"head"``, ``"deprel"``, ``"deps"``, ``"misc"``) or position; None for no tags.
+        ``"misc:name"`` or ``"feats:Case"`` is one key's value.
     columns : dict of str to str or int, optional
         Further fields to keep, each under a name of your choice. Tokens are then dicts, with
         the word under ``"word"``.
@@ -53,6 +61,9 @@ def read_conllu(
         The file's encoding.
     return_groups : bool, default=False
         Whether to return ``groups`` too.
+    on_error : {"raise", "skip"}, default="raise"
+        Whether a sentence that cannot be read stops the reading, or is left out, with one warning
+        that counts and locates them all.
 
     Returns
     -------
@@ -62,8 +73,8 @@ def read_conllu(
         Each sentence's tags; None with ``tag=None``. An ``_`` in ``upos``, ``xpos``, ``head``
         or ``deprel`` becomes None, an unlabelled token.
     groups : ndarray of int
-        Each sentence's document, from 0. In a file with no ``# newdoc`` comment, each sentence
-        is a group of its own. Only with ``return_groups=True``.
+        Each sentence's document, from 0. In a file of one document, each sentence is a group of
+        its own. Only with ``return_groups=True``.
 
     Examples
     --------
@@ -77,33 +88,81 @@ def read_conllu(
     ([[{'word': 'Ran', 'lemma': 'run'}]], [['VBD']])
     >>> folder.cleanup()
     """
-    tag_position = None if tag is None else _field_position(path, "tag", tag)
-    positions = None
-    if columns is not None:
-        positions = {
-            name: _field_position(path, f"columns[{name!r}]", field)
-            for name, field in checked_columns(columns).items()
-        }
-    sentences = list(_split_sentences(path, read_lines(path, encoding)))
-    X = [make_tokens(path, sentence.rows, _FORM, positions) for sentence in sentences]
-    y = None if tag_position is None else _read_tags(path, sentences, tag_position)
-    if return_groups:
-        return X, y, document_groups([sentence.opens_document for sentence in sentences])
-    return X, y
+    bad, lines = BadRecords(on_error, "sentence"), read_lines(path, encoding)
+    fields = _fields(path, lines)
+    if fields is DEFAULT_FIELDS and tag == "upos" and not columns and _has_few_columns(lines):
+        return read_conll(path, encoding=encoding, return_groups=return_groups, on_error=on_error)
+    tag_field = None if tag is None else _field(path, fields, "tag", tag)
+    kept = {
+        name: _field(path, fields, f"columns[{name!r}]", field)
+        for name, field in checked_columns({} if columns is None else columns).items()
+    }
+    X, y = [], []
+
+    def read(sentence: Sentence) -> bool:
+        rows = _word_rows(path, fields, sentence.rows)
+        tokens = make_tokens(path, rows, fields.index("form"), None if columns is None else {})
+        for name, field in kept.items():
+            for token, row in zip(tokens, rows, strict=True):
+                token[name] = field.value(row.cells[field.position]) or None
+        if tag_field is not None:
+            cells = cells_at(path, rows, tag_field.position, tag_field.name)
+            y.append(cells if tag_field.key is None else list(map(tag_field.value, cells)))
+        X.append(tokens)
+        return sentence.opens_document
+
+    groups = document_groups(bad.good(read, _split_sentences(lines)))
+    refuse_missing_words(str(path), X if columns is None else [[t["word"] for t in s] for s in X])
+    tags = None if tag_field is None else _checked_tags(path, tag_field, y)
+    bad.warn()
+    return Reading.of(X, tags, groups if return_groups else None, f"CoNLL-U (tags in {tag})")
 
 
-def _field_position(path: FilePath, name: str, field: str | int) -> int:
-    if not isinstance(field, str):
-        return checked_position(path, name, field, len(DEFAULT_FIELDS))
-    if field.lower() not in DEFAULT_FIELDS:
+class _Field(NamedTuple):
+    name: str
+    position: int
+    key: str | None = None  # of a field that holds Key=Value|Key=Value
+
+    def value(self, cell: str) -> str:
+        if self.key is None:
+            return cell
+        return _pairs(cell).get(self.key.lower(), "_")
+
+
+def _pairs(cell: str) -> dict[str, str]:
+    parts = (pair.partition("=") for pair in cell.split("|"))
+    return {key.lower(): value for key, _, value in parts if value}
+
+
+def _fields(path: FilePath, lines: Sequence[str]) -> Sequence[str]:
+    if not lines[0].startswith(_PLUS_HEADER):
+        return DEFAULT_FIELDS
+    fields = lines[0].removeprefix(_PLUS_HEADER).lower().split()
+    if "form" not in fields:
+        raise line_error(path, 1, "the columns include no FORM, so there are no words.")
+    return fields
+
+
+def _has_few_columns(lines: Sequence[str]) -> bool:
+    rows = [line for line in lines[:1000] if not is_blank(line) and line[0] != "#"]
+    widths = [len(line.split()) if "\t" not in line else line.count("\t") + 1 for line in rows]
+    return bool(widths) and max(widths) < len(DEFAULT_FIELDS) - 1
+
+
+def _field(path: FilePath, fields: Sequence[str], argument: str, given: str | int) -> _Field:
+    if not isinstance(given, str):
+        position = checked_position(path, argument, given, len(fields))
+        return _Field(fields[position], position)
+    name, _, key = (given, "", "") if given.lower() in fields else given.partition(":")
+    if name.lower() not in fields:
         raise ValueError(
-            f"{name} is {field!r}, which is no CoNLL-U field; "
-            f"choose one of {', '.join(DEFAULT_FIELDS)}."
+            f"{argument} is {given!r}, which is no CoNLL-U field; "
+            f"choose one of {', '.join(fields)}."
         )
-    return DEFAULT_FIELDS.index(field.lower())
+    return _Field(name.lower(), fields.index(name.lower()), key or None)
 
 
-def _split_sentences(path: FilePath, lines: Sequence[str]) -> Iterator[Sentence]:
+def _split_sentences(lines: Sequence[str]) -> Iterator[Sentence]:
     # conllu.parse gives no line numbers, accepts short rows and splits a word at two spaces.
     rows: list[Row] = []
     opens_document = False
@@ -117,20 +176,29 @@ def _split_sentences(path: FilePath, lines: Sequence[str]) -> Iterator[Sentence]
                 key in ("newdoc", "newdoc id") for key, _ in parse_comment_line(line)
             )
         else:
-            row = Row(number, split_on_tabs(line))
-            if _is_word(path, row, expected_id=len(rows) + 1):
-                rows.append(row)
+            rows.append(Row(number, split_on_tabs(line)))
+
+
+def _word_rows(path: FilePath, fields: Sequence[str], rows: Sequence[Row]) -> list[Row]:
+    """Check the rows, and leave out multiword ranges and empty nodes."""
+    words: list[Row] = []
+    for row in rows:
+        if len(row.cells) != len(fields):
+            raise line_error(
+                path,
+                row.line,
+                f"CoNLL-U has {len(fields)} fields, separated by tabs, and this row has "
+                f"{len(row.cells)}.",
+                "Write '_' for an empty field.",
+            )
+        if fields[0] != "id" or _is_word(path, row, expected_id=len(words) + 1):
+            words.append(row)
+    if not words:
+        raise line_error(path, rows[0].line, "this sentence has no word.")
+    return words
 
 
 def _is_word(path: FilePath, row: Row, expected_id: int) -> bool:
-    """Check a row, and tell a word from a multiword range or an empty node."""
-    if len(row.cells) != len(DEFAULT_FIELDS):
-        raise line_error(
-            path,
-            row.line,
-            f"CoNLL-U has {len(DEFAULT_FIELDS)} fields, separated by tabs, and this row has "
-            f"{len(row.cells)}. Write '_' for an empty field; read_conll reads other layouts.",
-        )
     try:
         token_id = parse_id_value(row.cells[0])
     except (ParseException, ValueError):  # int() refuses thousands of digits
@@ -147,14 +215,29 @@ def _is_word(path: FilePath, row: Row, expected_id: int) -> bool:
     return True
 
 
-def _read_tags(path: FilePath, sentences: Sequence[Sentence], position: int) -> list[list[Any]]:
-    field = DEFAULT_FIELDS[position]
-    y = [cells_at(path, sentence.rows, position, field) for sentence in sentences]
-    if field not in _ALWAYS_ANNOTATED:
-        return y
-    if y and all(tag == "_" for tags in y for tag in tags):
-        raise ValueError(
-            f"{path}: every {field} is '_', so the file lacks that annotation. "
-            "Name another field as tag, or pass tag=None."
+def _checked_tags(path: FilePath, field: _Field, y: list[list[str]]) -> list[list[Any]]:
+    name = field.name if field.key is None else f"{field.name}:{field.key}"
+    distinct = set().union(*y)
+    if distinct == {"_"}:
+        raise file_error(
+            path,
+            f"every {name} is '_', so the file lacks that annotation.",
+            *(
+                "Name another field with ",
+                Argument("tag"),
+                ", or pass ",
+                Argument("tag", None),
+                ".",
+            ),
         )
-    return [[None if tag == "_" else tag for tag in tags] for tags in y]
+    if field.key is None and field.name == "misc":
+        pairs = (pair for cell in sorted(distinct) for pair in _pairs(cell).items())
+        if key := next((key for key, value in pairs if is_typed(value)), None):
+            problem = "each tag is a whole MISC field, though one of its keys holds span tags."
+            advice = "Read those with ", Argument("tag", f"misc:{key}"), "."
+            warn(InputWarning(problem, *advice, where=Place(str(path))))
+    if field.name in _ALWAYS_ANNOTATED:
+        return [[None if tag == "_" else tag for tag in tags] for tags in y]
+    if all(map(split_tag, distinct - {"_"})) and any(map(is_typed, distinct)):
+        return [["O" if tag == "_" else tag for tag in tags] for tags in y]
+    return y

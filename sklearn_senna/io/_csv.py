@@ -2,24 +2,35 @@
 
 import os
 import re
-import warnings
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from .._messages import brief
+from .._messages import brief, file_error, warn
 from .._params import AUTO, FLAG, Rule, check_argument, one_of
+from .._types import Tag
+from ..exceptions import Argument, InputError, InputWarning, Place, Reader
+from ._bad_records import BadRecords
+from ._columns import Kind, choose_tags, choose_words, columns_of
 from ._frames import is_frame
 from ._headings import find_column, matching_columns
-from ._rows import DOCUMENT_MARK, WORD_COLUMN, checked_columns, document_groups
-from ._tables import NumberedRow, Table, file_table, frame_table, is_empty
+from ._reading import Reading, document_groups
+from ._rows import DOCUMENT_MARK, WORD_COLUMN, checked_columns
+from ._sentence_rows import holds_sentences, paired
+from ._tables import NumberedRow, Table, file_table, fitted, frame_table, is_empty
 
 _SPAN_LIST = re.compile(r"\[\s*[\[({].*[\])}]\s*\]$", re.DOTALL)
 _SEPARATOR = one_of(None) | Rule(
-    lambda value: isinstance(value, str) and len(value) == 1 and value not in '"\r\n ',
+    lambda value: isinstance(value, str) and len(value) == 1 and value not in '"\r\n',
     "one character, such as '|'",
 )
 _LONGEST_LIKELY_SENTENCE = 200
+
+# X, y, and whether each sentence opens a document.
+_Read = tuple[list[list[Any]], list[list[Any]], list[bool]]
+# A column by its heading or position.
+_Given = str | int | None
 
 
 class _Positions(NamedTuple):
@@ -47,13 +58,17 @@ def read_csv(
     header: bool | str = "auto",
     encoding: str = "utf-8",
     return_groups: bool = False,
+    on_error: str = "raise",
 ) -> tuple[Any, ...]:
     r"""Read a table of one token a row, with commas, semicolons or tabs between its columns.
 
     Cells stay text, ``NA`` and ``None`` too, and sentences keep the file's order. A column is
     given by its heading, in any letter case, or by its position from 0. ``"auto"`` looks for a
     usual heading, such as ``Word`` or ``token``, ``Tag`` or ``label``, ``Sentence #`` or
-    ``sentence_id``, and ``doc_id``.
+    ``sentence_id``, and ``doc_id``; failing that, what the columns hold decides.
+
+    A row may also hold a whole sentence, with its tokens and its tags as two lists, or as two
+    texts split at spaces.
 
     Parameters
     ----------
@@ -75,12 +90,14 @@ def read_csv(
         What stands between columns. By default the header shows it.
     header : "auto" or bool, default="auto"
         ``"auto"`` needs a row that names the words and the tags, and passes over a title above
-        it. True takes the first row where there is no such row. With False there is no header;
-        the word is by default in the first column that holds no id, and the tag in the last.
+        it. True takes the first row where there is no such row. With False there is no header.
     encoding : str, default="utf-8"
         The file's encoding.
     return_groups : bool, default=False
         Whether to return ``groups`` too.
+    on_error : {"raise", "skip"}, default="raise"
+        Whether a sentence that cannot be read stops the reading, or is left out, with one warning
+        that counts and locates them all.
 
     Returns
     -------
@@ -114,39 +131,92 @@ def read_csv(
         table = file_table(path, encoding, separator, header, lambda row: _names(row, word, tag))
     else:
         raise ValueError(f"path must be a path or a pandas DataFrame, not {type(path).__name__}.")
+    bad = BadRecords(on_error, "sentence")
     X: list[list[Any]] = []
-    y: list[list[Any]] | None = None if tag is None else []
-    sentences: list[_Sentence] = []
+    y: list[list[Any]] = []
+    opens_document: list[bool] = []
+    layout = "a table"
     if table.header:
         at = _find_positions(table, word, tag, sentence, document)
-        kept = None
-        if columns is not None:
-            kept = {
-                name: find_column(table.name, table.header, f"columns[{name!r}]", column)
-                for name, column in checked_columns(columns).items()
-            }
-        sentences = list(_split_sentences(table, at))
-        X = [[_token(table, row, at.word, kept) for row in own.rows] for own in sentences]
-        if at.tag is not None:
-            _refuse_span_lists(table, at.tag)
-            y = _read_tags(table, sentences, at.tag)
-        _warn_of_odd_sentences(table, sentences, at)
-    if return_groups:
-        return X, y, document_groups([own.opens_document for own in sentences])
-    return X, y
+        names = [repr(table.header[i]) if i is not None and table.header[i] else i for i in at[:2]]
+        layout += f" (words in {names[0]}, tags in {names[1]})"
+        if at.tag is not None and _has_sentence_rows(table, at.word, at.tag):
+            if columns is not None:
+                raise file_error(table.name, "a row holds a whole sentence, so drop columns.")
+            X, y, opens_document = _read_sentence_rows(table, at, at.tag, bad)
+            layout += ", a sentence a row"
+        else:
+            X, y, opens_document = _read_token_rows(table, at, columns, bad)
+    bad.warn()
+    groups = document_groups(opens_document) if return_groups else None
+    return Reading.of(X, None if tag is None else y, groups, layout)
 
 
-def _refuse_span_lists(table: Table, tag: int) -> None:
-    for number, cells in table.rows:
-        if tag < len(cells) and isinstance(cells[tag], str) and _SPAN_LIST.match(cells[tag]):
-            raise ValueError(
-                f"{table.place(number)}: the tag {brief(cells[tag])} is a list of spans, but a "
-                "table is read one token a row. Export the labelled texts as JSON, which "
-                "read_annotations reads."
+def _filled_rows(table: Table) -> list[NumberedRow]:
+    return [row for row in table.rows if not all(cell is None for cell in row[1])]
+
+
+def _has_sentence_rows(table: Table, word: int, tag: int) -> bool:
+    rows = [row for row in _filled_rows(table)[:2000] if len(row[1]) > max(word, tag)]
+    for number, cells in rows:
+        if isinstance(cells[tag], str) and _SPAN_LIST.match(cells[tag]):
+            problem = f"the tag {brief(cells[tag])} is a list of spans."
+            raise InputError(problem, "Use ", Reader("annotations"), ".", where=table.place(number))
+    return holds_sentences(table.name, *([cells[at] for _, cells in rows] for at in (word, tag)))
+
+
+def _read_sentence_rows(table: Table, at: _Positions, tag: int, bad: BadRecords) -> _Read:
+    def read(row: NumberedRow) -> tuple[list[str], list[Any], str]:
+        number, cells = fitted(table, row)
+        return *paired(table.place(number), cells[at.word], cells[tag]), _id(cells, at.document)
+
+    X, y, opens_document, current = [], [], [], ""
+    for words, tags, document in bad.good(read, _filled_rows(table)):
+        if any(isinstance(one, Integral) for one in tags):
+            raise file_error(
+                table.name,
+                "the tags are numbers, whose names are not in the rows.",
+                *("Use ", Reader("annotations"), " with ", Argument("label_names"), "."),
             )
+        if words:
+            X.append(words)
+            y.append(tags)
+            opens_document.append(document not in ("", current))
+            current = document or current
+    return X, y, opens_document
 
 
-def _names(row: list[str], word: Any, tag: Any) -> bool:
+def _read_token_rows(
+    table: Table, at: _Positions, columns: Mapping[str, str | int] | None, bad: BadRecords
+) -> _Read:
+    kept = None
+    if columns is not None:
+        kept = {
+            name: find_column(table.name, table.header, f"columns[{name!r}]", column)
+            for name, column in checked_columns(columns).items()
+        }
+    X, y = [], []
+    gaps: list[int] = []
+
+    def read(sentence: _Sentence) -> _Sentence:
+        rows = [fitted(table, row) for row in sentence.rows]
+        tokens = [_token(table, row, at.word, kept) for row in rows]
+        if at.tag is not None:
+            y.append([_tag(table, row, at.tag) for row in rows])
+            gaps.extend(row[0] for row, tag in zip(rows, y[-1], strict=True) if tag is None)
+        X.append(tokens)
+        return sentence
+
+    sentences = bad.good(read, _split_sentences(table, at))
+    if gaps:
+        problem = "the tag is empty, so the token is unlabelled (None)."
+        advice = f"If it is outside every span, write O; such rows: {len(gaps)}."
+        warn(InputWarning(problem, advice, where=table.place(gaps[0])))
+    _warn_of_odd_sentences(table, sentences, at)
+    return X, y, [sentence.opens_document for sentence in sentences]
+
+
+def _names(row: list[str], word: _Given, tag: _Given) -> bool:
     """Tell whether a row is a header with the wanted columns."""
     wanted = {"word": word} if tag is None else {"word": word, "tag": tag}
     return all(
@@ -155,28 +225,55 @@ def _names(row: list[str], word: Any, tag: Any) -> bool:
     )
 
 
-def _find_positions(table: Table, word: Any, tag: Any, sentence: Any, document: Any) -> _Positions:
+def _find_positions(
+    table: Table, word: _Given, tag: _Given, sentence: _Given, document: _Given
+) -> _Positions:
     asked = {"word": word, "tag": tag, "sentence": sentence, "document": document}
     found = {
         role: find_column(table.name, table.header, role, column)
         for role, column in asked.items()
         if column is not None
     }
-    if not any(table.header):
-        free = [at for at in range(len(table.header)) if at not in found.values()]
-        for role, end in (("word", 0), ("tag", -1)):
-            if asked[role] == "auto" and free:
-                found[role] = free.pop(end)
+    if found.get("sentence") == found.get("word"):  # a column of whole sentences
+        found["sentence"] = None
+    if found.get("word") is None or (tag is not None and found["tag"] is None):
+        _choose_by_content(table, asked, found)
     at_word, at_tag = found.get("word"), found.get("tag")
     if at_word is None or (at_tag is None and tag is not None):
-        role, other = ("word", "") if at_word is None else ("tag", ", or pass tag=None")
-        raise ValueError(
-            f"{table.name}: none of the columns {brief(table.header)} is known to hold {role}s. "
-            f"Name it with {role}={other}."
+        role = "word" if at_word is None else "tag"
+        raise file_error(
+            table.name,
+            f"none of the columns {brief(table.header)} is known to hold {role}s.",
+            *("Name it with ", Argument(role), "."),
         )
     if at_word == at_tag:
         raise ValueError(f"{table.name}: word and tag are both column {at_tag}; give each its own.")
     return _Positions(at_word, at_tag, found.get("sentence"), found.get("document"))
+
+
+def _choose_by_content(
+    table: Table, asked: Mapping[str, _Given], found: dict[str, int | None]
+) -> None:
+    """Fill in ``found`` where the headings say nothing."""
+    width = len(table.header)
+    rows = [[_id(cells, at) for at in range(width)] for _, cells in _filled_rows(table)]
+    columns = columns_of([rows], width)
+    if not rows or (any(table.header) and Kind.SPAN_TAGS not in [c.kind for c in columns]):
+        return
+
+    def taken() -> list[int]:
+        return [at for at in found.values() if at is not None]
+
+    if asked["tag"] == "auto" and found["tag"] is None:
+        found["tag"] = choose_tags(table.name, columns, taken())
+    if asked["word"] == "auto" and found["word"] is None:
+        found["word"] = choose_words(columns, taken())
+    if asked["sentence"] == "auto" and found["sentence"] is None:
+        # An id stands on several rows running, or on the first alone; a token's number does not.
+        for at in range(found["word"] or 0):
+            has_runs = any(b[at] in ("", a[at]) for a, b in pairwise(rows))
+            if columns[at].kind is Kind.NUMBER and has_runs and at not in taken():
+                found["sentence"] = at
 
 
 def _split_sentences(table: Table, at: _Positions) -> Iterator[_Sentence]:
@@ -190,7 +287,7 @@ def _split_sentences(table: Table, at: _Positions) -> Iterator[_Sentence]:
                 rows, opens_document = [], False
             continue
         document, sentence = _id(cells, at.document), _id(cells, at.sentence)
-        is_mark = isinstance(cells[at.word], str) and cells[at.word] == DOCUMENT_MARK
+        is_mark = _id(cells, at.word) == DOCUMENT_MARK
         is_new_document = is_mark or document not in ("", key[0])
         # Where only first rows have an id, the same id again opens a sentence too.
         is_new = bool(rows) and sentence not in ("", _id(rows[-1][1], at.sentence))
@@ -198,7 +295,7 @@ def _split_sentences(table: Table, at: _Positions) -> Iterator[_Sentence]:
             yield _Sentence(rows, opens_document, key)
             rows, opens_document = [], False
         opens_document |= is_new_document
-        key = (document or key[0], sentence or key[1] * bool(rows))
+        key = (document or key[0], sentence or (key[1] if rows else ""))
         if not is_mark:
             rows.append(row)
     if rows:
@@ -206,7 +303,9 @@ def _split_sentences(table: Table, at: _Positions) -> Iterator[_Sentence]:
 
 
 def _id(cells: list[Any], position: int | None) -> str:
-    return "" if position is None or is_empty(cells[position]) else str(cells[position])
+    if position is None or position >= len(cells) or is_empty(cells[position]):
+        return ""
+    return str(cells[position])
 
 
 def _token(table: Table, row: NumberedRow, word: int, kept: Mapping[str, Any] | None) -> Any:
@@ -220,61 +319,49 @@ def _token(table: Table, row: NumberedRow, word: int, kept: Mapping[str, Any] | 
                 "the file's path, or read it with dtype=str and keep_default_na=False."
             )
         found = "empty" if text is None else f"{brief(text)}, not text"
-        raise ValueError(f"{table.place(number)}: the word is {found}. {mend}")
+        raise InputError(f"the word is {found}.", mend, where=table.place(number))
     if table.unit == "line" and "\n" in text.strip("\n"):
-        raise ValueError(
-            f"{table.place(number)}: the word {brief(text)} runs over several lines. Is a quote "
-            'left open? The token " is written """".'
+        raise InputError(
+            f"the word {brief(text)} runs over several lines.",
+            'Is a quote left open? The token " is written """".',
+            where=table.place(number),
         )
     if kept is None:
         return text
     return {WORD_COLUMN: text, **{name: cells[at] for name, at in kept.items()}}
 
 
-def _read_tags(table: Table, sentences: list[_Sentence], position: int) -> list[list[Any]]:
-    y: list[list[Any]] = [[] for _ in sentences]
-    gaps = []
-    for tags, sentence in zip(y, sentences, strict=True):
-        for number, cells in sentence.rows:
-            tag = cells[position]
-            if is_empty(tag):
-                tag = None
-                gaps.append(number)
-            elif isinstance(tag, Integral) or (isinstance(tag, float) and tag.is_integer()):
-                tag = int(tag)
-            elif not isinstance(tag, str) or "\n" in tag:
-                raise ValueError(
-                    f"{table.place(number)}: {brief(tag)} is no tag. Give one name or whole number."
-                )
-            tags.append(tag)
-    if gaps:
-        warnings.warn(
-            f"{table.place(gaps[0])}: the tag is empty, so the token is unlabelled (None). If it "
-            f"is outside every span, write O; such rows: {len(gaps)}.",
-            stacklevel=3,
-        )
-    return y
+def _tag(table: Table, row: NumberedRow, position: int) -> Tag | None:
+    tag = row[1][position]
+    if is_empty(tag):
+        return None
+    if isinstance(tag, Integral) or (isinstance(tag, float) and tag.is_integer()):
+        return int(tag)
+    if not isinstance(tag, str) or "\n" in tag:
+        advice = "Give one name or whole number."
+        raise InputError(f"{brief(tag)} is no tag.", advice, where=table.place(row[0]))
+    return tag
 
 
 def _warn_of_odd_sentences(table: Table, sentences: list[_Sentence], at: _Positions) -> None:
     if at.sentence is None and len(sentences) == 1:
         if len(sentences[0].rows) > _LONGEST_LIKELY_SENTENCE:
-            warnings.warn(
-                f"{table.name}: all {len(sentences[0].rows)} rows are read as one sentence. Name "
-                "the column of ids with sentence=, or put an empty row after each sentence.",
-                stacklevel=3,
-            )
+            problem = f"all {len(sentences[0].rows)} rows are read as one sentence."
+            advice = "Name the column of ids with ", Argument("sentence")
+            other = ", or put an empty row after each sentence."
+            warn(InputWarning(problem, *advice, other, where=Place(table.name)))
         return
     seen: set[tuple[str, str]] = set()
     for sentence in sentences:
         if sentence.opens_document:
             seen.clear()
         if sentence.key[1] and sentence.key in seen:
-            warnings.warn(
-                f"{table.place(sentence.rows[0][0])}: the sentence id {brief(sentence.key[1])} "
-                "comes back, and is read as a new sentence. If the rows were sorted by another "
-                "column, restore their order; if ids start anew in each document, pass document=.",
-                stacklevel=3,
+            problem = f"the sentence id {brief(sentence.key[1])} comes back, as a new sentence."
+            advice = (
+                "If the rows were sorted by another column, restore their order; if ids start "
+                "anew in each document, pass ",
+                Argument("document"),
             )
+            warn(InputWarning(problem, *advice, ".", where=table.place(sentence.rows[0][0])))
             return
         seen.add(sentence.key)

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
-from .._messages import brief
+from .._messages import brief, file_error
+from ..exceptions import Argument
 from ._rows import checked_position
 
 _ID = "(id|idx|index|no|nr|num|number)"
 # For each role, the usual headings. A later pattern counts only where the earlier finds nothing.
 _USUAL = {
-    "word": ("words?|tokens?|form", "text"),
+    "word": ("words?|tokens?|form", "text", "sentence"),
     "tag": (
         "(ner?|bio|iob2?|entity)?(tag|label)s?|ner?|bio|iob2?|entity",
+        "(ner|bio|iob2?|entity|slot|word|token).*(tag|label)s?|slots?|entities",
         "chunk(tags?)?",
         "u?pos(tags?)?",
     ),
@@ -37,15 +38,16 @@ def matching_columns(header: Sequence[str], role: str, name: str) -> list[int]:
     return []
 
 
-def find_column(source: str, header: Sequence[str], role: str, column: Any) -> int | None:
+def find_column(source: str, header: Sequence[str], role: str, column: str | int) -> int | None:
     """Give the position that an argument asks for; None if ``"auto"`` finds nothing."""
     if not isinstance(column, str):
         return checked_position(source, role, column, len(header))
     found = matching_columns(header, role, column)
     if len(found) > 1:
-        raise ValueError(
-            f"{source}: {role} could be any of the columns {brief([header[at] for at in found])}. "
-            f"Choose one by its heading or position, as in {role}={found[0]}."
+        raise file_error(
+            source,
+            f"{role} could be any of the columns {brief([header[at] for at in found])}.",
+            *("Choose one by its heading or position, as in ", Argument(role, found[0]), "."),
         )
     if not found and (column != "auto" or role not in _USUAL):
         raise ValueError(f"{source}: {role} is {column!r}, but the columns are {brief(header)}.")

@@ -12,8 +12,15 @@ from .._extras import import_extra
 from .._types import FilePath, Json, State
 from ._text import stream_lines
 
-# What the table is called in BERT and its kin, GPT-2, T5, Llama and ModernBERT.
-_TABLE_NAMES = ("word_embeddings", "wte", "shared", "embed_tokens", "tok_embeddings")
+# What the table is called in BERT and its kin, XLNet, GPT-2, T5, Llama and ModernBERT.
+_TABLE_NAMES = (
+    "word_embeddings",
+    "word_embedding",
+    "wte",
+    "shared",
+    "embed_tokens",
+    "tok_embeddings",
+)
 
 
 def _find(model: FilePath, file_name: str, revision: str | None) -> Path | None:
@@ -30,6 +37,12 @@ def _find(model: FilePath, file_name: str, revision: str | None) -> Path | None:
         errors.HFValidationError,
         errors.HfHubHTTPError,
     ) as error:
+        # Offline, a file that the model lacks cannot be told from one that was never fetched.
+        if isinstance(error, errors.LocalEntryNotFoundError) and any(
+            isinstance(hub.try_to_load_from_cache(os.fspath(model), name, revision=revision), str)
+            for name in ("model.safetensors", "model.safetensors.index.json")
+        ):
+            return None
         raise OSError(
             f"{os.fspath(model)!r} is no folder, and could not be fetched from the Hugging Face "
             "Hub. Check the name, which looks like 'google-bert/bert-base-cased', and the network."
@@ -57,9 +70,19 @@ def _read_json(path: Path) -> State:
         raise ValueError(f"{path} is no whole JSON file ({error}). Copy it again.") from None
 
 
+def _without_stray_piece(tokenizer: Json) -> Json:
+    """Each word is given with a space before it, which Llama's tokenizer would add once more."""
+    normalizer = tokenizer.get("normalizer") or {}
+    steps = normalizer.get("normalizers", [normalizer])
+    if not any(step.get("type") == "Prepend" for step in steps):
+        return tokenizer
+    strip = {"type": "Strip", "strip_left": True, "strip_right": False}
+    return {**tokenizer, "normalizer": {"type": "Sequence", "normalizers": [strip, *steps]}}
+
+
 def _read_tokenizer(model: FilePath, revision: str | None) -> Json:
     if path := _find(model, "tokenizer.json", revision):
-        return _read_json(path) | {"truncation": None, "padding": None}
+        return _without_stray_piece(_read_json(path) | {"truncation": None, "padding": None})
     if path := _find(model, "vocab.txt", revision):
         config = _find(model, "tokenizer_config.json", revision)
         return _bert_tokenizer(path, _read_json(config) if config else {})

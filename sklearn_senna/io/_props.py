@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._messages import brief, line_error
-from .._types import FilePath
+from .._types import Auto, FilePath
+from ..exceptions import Argument
 from ..tags import Span, predicate_samples, spans_to_tags
+from ._bad_records import BadRecords
+from ._reading import Reading
 from ._rows import (
     WORD_COLUMN,
     Row,
@@ -25,6 +28,7 @@ from ._text import read_lines
 
 # CoNLL-2004 repeats the label before the closing bracket: (A0* ... *A0).
 _BRACKET = re.compile(r"(?:\((?P<opens>[^()*]+))?\*(?:(?P<closes>[^()*]*)\))?")
+_ONTONOTES_LEADING = 11  # columns before the roles
 
 
 class _Frames(NamedTuple):
@@ -37,11 +41,12 @@ class _Frames(NamedTuple):
 def read_props(
     path: FilePath,
     *,
-    word: int = 0,
+    word: int | Auto = "auto",
     lemma: int | None = None,
     columns: Mapping[str, int] | None = None,
     encoding: str = "utf-8",
     return_groups: bool = False,
+    on_error: str = "raise",
 ) -> tuple[Any, ...]:
     r"""Read a file of semantic roles as one sample for each predicate of each sentence.
 
@@ -53,8 +58,9 @@ def read_props(
     ----------
     path : str or path-like
         The file, gzipped if its name ends in ``.gz``.
-    word : int, default=0
-        The position of the word's column, from 0.
+    word : int or "auto", default="auto"
+        The position of the word's column, from 0. By default the first, or in OntoNotes'
+        ``gold_conll`` files the fourth.
     lemma : int, optional
         The position of the lemma's column. By default the last column that holds no brackets.
     columns : dict of str to int, optional
@@ -63,6 +69,9 @@ def read_props(
         The file's encoding.
     return_groups : bool, default=False
         Whether to return ``groups`` too.
+    on_error : {"raise", "skip"}, default="raise"
+        Whether a sentence that cannot be read stops the reading, or is left out, with one warning
+        that counts and locates them all.
 
     Returns
     -------
@@ -92,24 +101,25 @@ def read_props(
     [['B-ARG0', 'B-V']]
     >>> folder.cleanup()
     """
-    sentences = list(_read_frames(path, word, lemma, columns, encoding))
+    sentences = _read_frames(path, word, lemma, columns, encoding, on_error)
     X, groups = predicate_samples(
         [sentence.tokens for sentence in sentences],
         [map(_predicate_span, sentence.roles) for sentence in sentences],
         return_groups=True,
     )
     y = [spans_to_tags(spans, len(tokens)) for tokens, roles in sentences for spans in roles]
-    return (X, y, np.array(groups, dtype=np.intp)) if return_groups else (X, y)
+    return Reading.of(X, y, np.array(groups, np.intp) if return_groups else None, "semantic roles")
 
 
 def read_predicates(
     path: FilePath,
     *,
-    word: int = 0,
+    word: int | Auto = "auto",
     lemma: int | None = None,
     columns: Mapping[str, int] | None = None,
     encoding: str = "utf-8",
     return_groups: bool = False,
+    on_error: str = "raise",
 ) -> tuple[Any, ...]:
     r"""Read a file of semantic roles as sentences whose tags mark the predicates.
 
@@ -118,7 +128,7 @@ def read_predicates(
 
     Parameters
     ----------
-    path, word, lemma, columns, encoding, return_groups
+    path, word, lemma, columns, encoding, return_groups, on_error
         As in :func:`read_props`.
 
     Returns
@@ -142,10 +152,10 @@ def read_predicates(
     >>> folder.cleanup()
     """
     X, y = [], []
-    for tokens, roles in _read_frames(path, word, lemma, columns, encoding):
+    for tokens, roles in _read_frames(path, word, lemma, columns, encoding, on_error):
         X.append(tokens)
         y.append(spans_to_tags(_merge_overlaps(list(map(_predicate_span, roles))), len(tokens)))
-    return (X, y, np.arange(len(X))) if return_groups else (X, y)
+    return Reading.of(X, y, np.arange(len(X)) if return_groups else None, "predicates")
 
 
 def _predicate_span(spans: list[Span]) -> Span:
@@ -163,13 +173,22 @@ def _merge_overlaps(spans: list[Span]) -> list[Span]:
 
 
 def _read_frames(
-    path: FilePath, word: int, lemma: int | None, columns: Mapping[str, int] | None, encoding: str
-) -> Iterator[_Frames]:
+    path: FilePath,
+    word: int | Auto,
+    lemma: int | None,
+    columns: Mapping[str, int] | None,
+    encoding: str,
+    on_error: str,
+) -> list[_Frames]:
+    bad = BadRecords(on_error, "sentence")
     sentences = list(split_sentences(read_lines(path, encoding)))
     if not sentences:
-        return
-    for rows, _ in sentences:
-        check_width(path, rows, rows[0])
+        return []
+    is_ontonotes = lemma is None and all(_is_ontonotes(own.rows[0]) for own in sentences)
+    if is_ontonotes:
+        lemma = _ONTONOTES_LEADING - 1
+    if word == "auto":
+        word = 3 if is_ontonotes else 0
     if lemma is None:
         lemma = _find_lemma_column(sentences)
     elif not isinstance(lemma, int) or lemma < 0:
@@ -179,16 +198,35 @@ def _read_frames(
             f"{path} needs a column of words and one of lemmas before the brackets, separated by "
             "tabs or spaces. Where the words have a file of their own, join the two with paste."
         )
-    word = checked_position(path, "word", word, lemma + 1)
+    at_word = checked_position(path, "word", word, lemma + 1)
     positions = None
     if columns is not None:
         positions = {
             name: checked_position(path, f"columns[{name!r}]", position, lemma + 1)
             for name, position in checked_columns(columns, (WORD_COLUMN, "predicate")).items()
         }
-    for rows, _ in sentences:
-        roles = [_read_brackets(path, rows, at) for at in _role_columns(path, rows, lemma)]
-        yield _Frames(make_tokens(path, rows, word, positions), roles)
+    last_leading = lemma
+
+    def read(sentence: Sentence) -> _Frames:
+        rows = sentence.rows
+        check_width(path, rows, rows[0])
+        if is_ontonotes:  # its lemmas are for word senses too, and its last column for coreference
+            role_columns = range(_ONTONOTES_LEADING, len(rows[0].cells) - 1)
+        else:
+            role_columns = _role_columns(path, rows, last_leading)
+        roles = [_read_brackets(path, rows, at) for at in role_columns]
+        return _Frames(make_tokens(path, rows, at_word, positions), roles)
+
+    frames = bad.good(read, sentences)
+    bad.warn()
+    return frames
+
+
+def _is_ontonotes(first: Row) -> bool:
+    """Its rows open with a document, a part and the word's number, and have a parse sixth."""
+    cells = first.cells
+    is_wide = len(cells) > _ONTONOTES_LEADING
+    return is_wide and cells[1].isdecimal() and cells[2] == "0" and "*" in cells[5]
 
 
 def _find_lemma_column(sentences: Sequence[Sentence]) -> int:
@@ -215,9 +253,11 @@ def _role_columns(path: FilePath, rows: Sequence[Row], lemma: int) -> range:
             path,
             rows[0].line,
             f"this sentence has {n_lemmas} lemmas in column {lemma} but {width - lemma - 1} "
-            "columns after it. Each predicate needs one lemma and one column of brackets; other "
+            "columns after it.",
+            "Each predicate needs one lemma and one column of brackets; other "
             "rows have '-', unquoted. Look for a blank line inside the sentence, or name the "
-            "lemmas' column with lemma=.",
+            "lemmas' column with ",
+            *(Argument("lemma"), "."),
         )
     return range(lemma + 1, width)
 

@@ -1,21 +1,24 @@
-"""What every file of one token a row shares: cells, sentences, documents and tokens."""
+"""What every file of one token a row shares: cells, comments, sentences and tokens."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from numbers import Integral
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from .._messages import line_error
+from .._messages import counted, line_error
+from .._tag_spelling import split_tag
 from .._types import FilePath
 
 WORD_COLUMN = "word"
 DOCUMENT_MARK = "-DOCSTART-"
 
 _DOCUMENT_LINE = re.compile(rf"[ \t]*{DOCUMENT_MARK}([ \t]|$)")
+_DOCUMENT_COMMENT = re.compile(r"# ?(newdoc|begin document)\b")
+# Where spaces separate columns, these could pass for rows.
+_SURE_COMMENT = re.compile(
+    r"# ?[\w.:-]+(?: id)? = |# (?:newdoc|newpar)\b|#(?:begin|end) document\b|# id \S"
+)
 
 
 class Row(NamedTuple):
@@ -33,27 +36,61 @@ def is_blank(line: str) -> bool:
 
 
 def is_document_mark(line: str) -> bool:
-    return _DOCUMENT_LINE.match(line) is not None
+    return DOCUMENT_MARK in line and _DOCUMENT_LINE.match(line) is not None
 
 
 def split_on_tabs(line: str) -> list[str]:
+    if " " not in line:
+        return line.rstrip("\t").split("\t")
     # Spaces around a cell are padding, unless the cell is nothing else: then it is the token.
     return [cell.strip(" ") or cell for cell in line.rstrip(" \t").split("\t")]
 
 
 def _split_on_spaces(line: str) -> list[str]:
-    return [cell for cell in line.rstrip(" \t").split(" ") if cell]
+    cells = line.rstrip(" \t").split(" ")
+    return list(filter(None, cells)) if "" in cells else cells
+
+
+class _Comments:
+    """Tells a comment from a token such as ``#rain``, by whether it fits the other rows."""
+
+    def __init__(self, rows: Sequence[str], split: Callable[[str], list[str]]) -> None:
+        self._split = split
+        cells = list(map(split, rows))
+        self._widths = set(map(len, cells))
+        self._endings = {row[-1] for row in cells}
+        self._is_numbered = all(row[0][:1].isdecimal() for row in cells) and min(self._widths) > 2
+        self._ends_in_span_tags = all(map(split_tag, self._endings))
+
+    def __contains__(self, line: str) -> bool:
+        cells = self._split(line)
+        if self._is_numbered or (self._split is _split_on_spaces and _SURE_COMMENT.match(line)):
+            return True
+        if len(cells) in self._widths:
+            is_marked = not cells[0].split(" ")[0].strip("#")
+            return self._ends_in_span_tags and is_marked and not split_tag(cells[-1])
+        # What is left out here must not be a token whose row is broken.
+        is_prose = " " in line.strip(" \t") or "=" in line or (cells[0] == "#" and len(cells) > 1)
+        return is_prose and (cells[-1] not in self._endings or bool(_SURE_COMMENT.match(line)))
 
 
 def split_sentences(lines: Sequence[str]) -> Iterator[Sentence]:
     """Cut lines into sentences at blank lines and document marks, and each line into cells."""
-    has_tabs = any("\t" in line.rstrip(" \t") and not is_document_mark(line) for line in lines)
+    filled = [line for line in lines if line.strip(" \t") and not is_document_mark(line)]
+    plain = [line for line in filled if line[0] != "#"]
+    has_tabs = any("\t" in line.rstrip(" \t") for line in plain or filled)
     split = split_on_tabs if has_tabs else _split_on_spaces
+    comments: _Comments | None = None
     rows: list[Row] = []
     opens_document = False
     for number, line in enumerate([*lines, ""], start=1):
         is_mark = is_document_mark(line)
-        if not is_mark and not is_blank(line):
+        if line[:1] == "#" and plain and (not rows or line.startswith("#end document")):
+            comments = comments or _Comments(plain, split)
+            if line in comments:
+                opens_document |= _DOCUMENT_COMMENT.match(line) is not None
+                continue
+        if not is_mark and line.strip(" \t"):
             rows.append(Row(number, split(line)))
             continue
         if rows:
@@ -62,25 +99,24 @@ def split_sentences(lines: Sequence[str]) -> Iterator[Sentence]:
         opens_document |= is_mark
 
 
-def check_width(path: FilePath, rows: Iterable[Row], first: Row) -> None:
-    """Refuse a row that has not as many cells as ``first``."""
+def usual_row(rows: Sequence[Row]) -> Row:
+    """Give the first row of the commonest width."""
+    ((width, _),) = Counter([len(row.cells) for row in rows]).most_common(1)
+    return next(row for row in rows if len(row.cells) == width)
+
+
+def check_width(path: FilePath, rows: Sequence[Row], usual: Row) -> None:
+    """Refuse a row that has not as many cells as ``usual``."""
+    width = len(usual.cells)
     for row in rows:
-        if len(row.cells) == len(first.cells):
-            continue
-        if first.cells[0].startswith("#") or row.cells[0].startswith("#"):
-            advice = "A line that starts with '#' is a token here; read_conllu reads comments."
-        else:
-            advice = (
+        if len(row.cells) != width:
+            raise line_error(
+                path,
+                row.line,
+                f"{counted(len(row.cells), 'column')} where line {usual.line} has {width}.",
                 "Every row needs every column, and the same separator. "
-                "If tokens hold spaces, separate columns with tabs."
+                "If tokens hold spaces, separate columns with tabs.",
             )
-        count = len(row.cells)
-        raise line_error(
-            path,
-            row.line,
-            f"{count} column{'s' * (count != 1)} where line {first.line} has "
-            f"{len(first.cells)}. {advice}",
-        )
 
 
 def checked_position(path: FilePath, name: str, position: Any, width: int) -> int:
@@ -128,19 +164,3 @@ def make_tokens(
         {WORD_COLUMN: text, **{name: row.cells[at] or None for name, at in positions.items()}}
         for text, row in zip(words, rows, strict=True)
     ]
-
-
-def document_groups(opens_document: Sequence[bool]) -> NDArray[np.intp]:
-    """Number each sentence's document from 0."""
-    if not any(opens_document):
-        # One group for the whole file would make every grouped split fail.
-        return np.arange(len(opens_document))
-    return np.cumsum([False, *opens_document[1:]], dtype=np.intp)
-
-
-def joined(corpora: Iterable[tuple[Any, ...]]) -> tuple[list[Any], Any, NDArray[np.intp]]:
-    """Put several files' ``(X, y, groups)`` end to end, with no group in two of them."""
-    X, y, groups = zip(*corpora, strict=True)
-    firsts = np.cumsum([0, *(own.max(initial=-1) + 1 for own in groups)])
-    tags = None if y[0] is None else list(chain.from_iterable(y))
-    return list(chain.from_iterable(X)), tags, np.concatenate(list(map(np.add, groups, firsts)))

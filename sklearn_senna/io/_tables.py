@@ -8,8 +8,11 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-from .._messages import brief, line_error
+from .._messages import brief, counted, line_error
+from .._tag_spelling import split_tag
 from .._types import FilePath
+from ..exceptions import Argument, InputError, Place
+from ._columns import Kind, columns_of
 from ._frames import frame_cells
 from ._text import read_lines
 
@@ -21,15 +24,17 @@ NumberedRow = tuple[int, list[Any]]
 
 
 class Table(NamedTuple):
-    """Rows are as wide as the header, with None in empty cells."""
+    """Empty cells hold None. A row may be too narrow or too wide, until ``fitted`` has seen it."""
 
     name: str
     unit: str  # what the rows' numbers count
     header: list[str]
     rows: list[NumberedRow]
 
-    def place(self, number: int) -> str:
-        return f"{self.name}, {self.unit} {number}"
+    def place(self, number: int) -> Place:
+        if self.unit == "line":
+            return Place(self.name, number)
+        return Place(self.name, item=f"{self.unit} {number}")
 
 
 def frame_table(frame: Any) -> Table:
@@ -54,15 +59,17 @@ def file_table(
         return Table(os.fspath(path), "line", [], [])
     separators = _SEPARATORS if separator is None else (separator,)
     found = _find_header(lines, filled, separators, is_header) if header else None
-    if found is None and header == "auto":
+    start, separator = found or (filled[0], _commonest([lines[at] for at in filled], separators))
+    if found is None and header == "auto" and not _opens_with_headings(lines, filled, separator):
         raise line_error(
             path,
             filled[0] + 1,
             f"{brief(lines[filled[0]])} is no header that names the words and the tags, and none "
-            "follows. Name their columns with word= and tag=, or pass tag=None if there are no "
-            "tags. With positions, say header=True or header=False.",
+            "follows.",
+            *("Name their columns with ", Argument("word"), " and ", Argument("tag"), ", or pass "),
+            *(Argument("tag", None), " if there are no tags. With positions, say "),
+            *(Argument("header", True), " or ", Argument("header", False), "."),
         )
-    start, separator = found or (filled[0], _commonest([lines[at] for at in filled], separators))
     rows = list(_parse(path, lines, start, separator))
     first = rows[0][1]
     width = max((at + 1 for at, cell in enumerate(first) if cell is not None), default=0)
@@ -71,7 +78,14 @@ def file_table(
     names = [cell or "" for cell in first[:width]] if header else [""] * width
     # Files that were joined end to end repeat their header.
     body = [row for row in rows if not header or row[1] != first]
-    return Table(os.fspath(path), "line", names, [_fitted(path, row, width) for row in body])
+    return Table(os.fspath(path), "line", names, body)
+
+
+def _opens_with_headings(lines: Sequence[str], filled: Sequence[int], separator: str) -> bool:
+    """Tell a header of unusual names by a cell that is no tag, above a column of span tags."""
+    first, *rows = (lines[at].replace('"', "").split(separator) for at in filled)
+    columns = columns_of([[row for row in rows if len(row) == len(first)]], len(first))
+    return any(c.kind is Kind.SPAN_TAGS and not split_tag(first[c.position]) for c in columns)
 
 
 def _find_header(
@@ -127,15 +141,14 @@ def is_empty(cell: Any) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip(" \t"))
 
 
-def _fitted(path: FilePath, row: NumberedRow, width: int) -> NumberedRow:
-    number, cells = row
-    if not any(cells):
-        return number, []
+def fitted(table: Table, row: NumberedRow) -> NumberedRow:
+    """Give a row as wide as the header."""
+    (number, cells), width = row, len(table.header)
     if len(cells) < width or not all(map(is_empty, cells[width:])):
-        raise line_error(
-            path,
-            number,
-            f"{len(cells)} column{'s' * (len(cells) != 1)} where the first row has {width}. Give "
-            "every row every column, and put a token that holds the separator in double quotes.",
+        raise InputError(
+            f"{counted(len(cells), 'column')} where the first row has {width}.",
+            "Give every row every column, and put a token that holds the separator in double "
+            "quotes.",
+            where=table.place(number),
         )
     return number, cells[:width]

@@ -1,17 +1,21 @@
-"""Between a text file, gzipped or not, and its lines."""
+"""Between a text file, compressed or not, and its lines."""
 
+import bz2
 import gzip
 import io
+import lzma
 import os
 import re
 import shutil
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 from .._messages import line_error
+from .._processes import cleaning_up_if_killed
 from .._types import FilePath
 from ..exceptions import Argument
 
@@ -26,14 +30,27 @@ NAME_ENCODING = (
 )
 
 # An open file.
-Bytes = io.BufferedReader | gzip.GzipFile
+Bytes = io.BufferedReader
 
 # The look behind keeps a long run of carriage returns linear.
 _WINDOWS_LINE_END = re.compile(r"\r(?<!\r\r)\r*+\n")
 
 
-def _is_gzipped(path: FilePath) -> bool:
-    return Path(path).suffix.lower() == ".gz"
+_PACKERS: dict[str, ModuleType] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+
+
+def _packer(path: FilePath) -> ModuleType | None:
+    return _PACKERS.get(Path(path).suffix.lower())
+
+
+def is_compressed(path: FilePath) -> bool:
+    return _packer(path) is not None
+
+
+def unpacked_name(path: FilePath) -> Path:
+    """Give a file's name in lower case, without a compressor's suffix."""
+    name = Path(Path(path).name.lower())
+    return Path(name.stem) if _packer(path) else name
 
 
 def check_expansion(path: FilePath, packed_bytes: int, unpacked_bytes: int) -> None:
@@ -45,37 +62,48 @@ def check_expansion(path: FilePath, packed_bytes: int, unpacked_bytes: int) -> N
         )
 
 
-class _BoundedGzipFile(gzip.GzipFile):
-    def __init__(self, path: FilePath) -> None:
-        super().__init__(path)
+class _Unpacked(io.RawIOBase):
+    """A compressed file's content, refused once it has grown too far."""
+
+    def __init__(self, path: FilePath, packer: ModuleType) -> None:
         self._path = path
+        self._packer = packer
         self._packed_bytes = os.stat(path).st_size
+        self._stream = packer.open(path)
 
-    def read(self, size: int | None = -1) -> bytes:
-        if size is None or size < 0:
-            return b"".join(iter(lambda: self.read(2**20), b""))
-        return self._checked(super().read(size))
-
-    def read1(self, size: int = -1) -> bytes:
-        return self._checked(super().read1(size))
-
-    def _checked(self, data: bytes) -> bytes:
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self._stream.readinto1(buffer)
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            raise ValueError(
+                f"{os.fspath(self._path)} is no complete {self._packer.__name__} file ({error}). "
+                f"Copy it again, or drop {Path(self._path).suffix!r} from its name if it is not "
+                "compressed."
+            ) from None
         if self._packed_bytes:  # a pipe has no size
-            check_expansion(self._path, self._packed_bytes, self.tell())
-        return data
+            check_expansion(self._path, self._packed_bytes, self._stream.tell())
+        return count
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self._stream.seek(offset, whence)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return os.path.isfile(self._path)
+
+    def close(self) -> None:
+        if hasattr(self, "_stream"):
+            self._stream.close()
+        super().close()
 
 
-@contextmanager
-def open_bytes(path: FilePath) -> Iterator[Bytes]:
-    """Open a file to read, through gzip if its name says so."""
-    try:
-        with _BoundedGzipFile(path) if _is_gzipped(path) else open(path, "rb") as stream:
-            yield stream
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise ValueError(
-            f"{os.fspath(path)} is no complete gzip file ({error}). "
-            "Copy it again, or drop '.gz' from its name if it is not gzipped."
-        ) from None
+def open_bytes(path: FilePath) -> Bytes:
+    """Open a file to read, through gzip, bzip2 or xz if its name says so."""
+    if packer := _packer(path):
+        return io.BufferedReader(_Unpacked(path, packer), 2**16)
+    return open(path, "rb")
 
 
 def decoding_error(
@@ -135,19 +163,22 @@ def check_writable(path: FilePath) -> None:
         raise PermissionError(f"cannot write {os.fspath(path)}: choose a folder that is writable.")
 
 
-def replace_file(path: FilePath, data: bytes, *, may_gzip: bool = True) -> None:
+def replace_file(path: FilePath, data: bytes, *, may_compress: bool = True) -> None:
     """Write a file so that it holds either what it held before or all of ``data``."""
     check_writable(path)
+    if may_compress and (packer := _packer(path)):
+        # mtime=0: the same corpus gives the same bytes.
+        data = gzip.compress(data, mtime=0) if packer is gzip else packer.compress(data)
     target = Path(path).resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("wb") as file:
-            # mtime=0: the same corpus gives the same bytes.
-            file.write(gzip.compress(data, mtime=0) if may_gzip and _is_gzipped(path) else data)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with cleaning_up_if_killed():
+        try:
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

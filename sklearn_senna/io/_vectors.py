@@ -1,5 +1,6 @@
 """Word vector files: word2vec text and binary, GloVe and fastText ``.vec``."""
 
+import codecs
 import io
 import os
 import re
@@ -18,6 +19,7 @@ from ._text import BYTE_ORDER_MARK, NAME_ENCODING, Bytes, open_bytes, replace_fi
 MAX_WORDS = 1_000_000_000
 MAX_DIMENSIONS = 65_536
 _MAX_WORD_BYTES = 65_536
+_CUT_WORD_BYTES = 49  # by its shortest limit
 _MAX_LINE_LENGTH = 64 * MAX_DIMENSIONS
 
 # Rows are converted about this many numbers at a time, which bounds the memory beside the result.
@@ -173,6 +175,13 @@ def _binary_blocks(
         yield _Block(numbers, words, matrix)
 
 
+def _decoded(word: bytes, encoding: str) -> str:
+    """word2vec cuts a long word at a fixed number of bytes, which may be inside a character."""
+    if len(word) < _CUT_WORD_BYTES:
+        return word.decode(encoding)
+    return codecs.getincrementaldecoder(encoding)().decode(word, final=False)
+
+
 def _binary_records(
     path: FilePath, stream: Bytes, header: _Header, encoding: str
 ) -> Iterator[tuple[int, str, bytes]]:
@@ -195,7 +204,7 @@ def _binary_records(
                 "claims. Copy it again, or correct the header."
             )
         try:
-            text = word.decode(encoding)
+            text = _decoded(word, encoding)
         except UnicodeDecodeError:
             raise ValueError(
                 f"{os.fspath(path)}, word {number}: {brief(word)} is not valid {encoding}. Name "
@@ -296,7 +305,9 @@ def _counted_rows(
 ) -> Iterator[tuple[int, str]]:
     n_found = 0
     for n_found, (number, line) in enumerate(rows, 1):
-        if n_found > header.n_words:
+        # GloVe adds this row, and leaves it out of its header's count.
+        is_extra = n_found == header.n_words + 1 and line.startswith("<unk> ")
+        if n_found > header.n_words and not is_extra:
             raise line_error(
                 path,
                 number,

@@ -9,11 +9,12 @@ from sklearn.utils import Tags as EstimatorTags
 from sklearn.utils import check_random_state
 
 from .._base import PlainStateEstimator
+from .._encoding.normal_form import without_normal_form
 from .._encoding.sentences import check_sentences, check_weights
 from .._encoding.text import END, Lexicon, sum_by_sentence
 from .._encoding.vocabulary import PackedStrings, unpack_strings
 from .._params import Rule, check_argument, instance_of, one_of, whole
-from .._types import Labels, Seed, Sentences
+from .._types import Labels, Seed, Sentences, State
 
 # Working arrays over the whole vocabulary hold at most about this many numbers.
 MOST_SCORES = 2**22
@@ -48,6 +49,8 @@ SomeRuntime = TypeVar("SomeRuntime", bound=TextRuntime)
 class TextEstimator(PlainStateEstimator[SomeRuntime]):
     """An estimator of unlabelled sentences."""
 
+    _migrations = (without_normal_form,)
+
     packed_vocabulary_: PackedStrings
 
     @property
@@ -55,9 +58,12 @@ class TextEstimator(PlainStateEstimator[SomeRuntime]):
         """``"<unk>"``, ``"</s>"`` and then the known words, by default the most frequent first."""
         return self._fitted_runtime().lexicon.words.copy()
 
+    def _adopt(self, fitted: State) -> None:
+        super()._adopt({"normalises_": True} | fitted)
+
     def _lexicon(self) -> Lexicon:
         words = unpack_strings(self.packed_vocabulary_)
-        return Lexicon(words, self.word_column, getattr(self, "lowercase", False))
+        return Lexicon(words, self.word_column, getattr(self, "lowercase", False), self.normalises_)
 
     def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()

@@ -11,7 +11,7 @@ from sklearn.utils import Tags as EstimatorTags
 from .._base import NeuralEstimator, PlainStateEstimator, Runtime, new_rng
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._encoding.tagset import TagSet
-from .._encoding.tokens import EncodedTokens, TokenEncoder
+from .._encoding.tokens import EncodedTokens, TokenEncoder, with_old_encoder
 from .._formats import damaged
 from .._networks.backbones import BACKBONES
 from .._networks.network import TokenNetwork
@@ -165,7 +165,9 @@ class Tagger(SequenceEstimator[SomeDecoder]):
             From 0 to 1.
         """
         predictor, n_jobs = self._fitted_runtime(), self._request(X).n_jobs
-        return Corpus.checked(X, y, sample_weight, None, "").score(predictor, self.engine, n_jobs)
+        corpus = Corpus.checked(X, y, sample_weight, None, "")
+        corpus.warn_of_unknown_labels(predictor.tagset)
+        return corpus.score(predictor, self.engine, n_jobs)
 
 
 class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
@@ -180,11 +182,12 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         "fine_tune_vectors": FLAG,
         "word_features": FEATURE_NAMES,
         "word_column": STRING,
-        "tag_scheme": one_of("auto", "plain", *SCHEMES),
+        "tag_scheme": one_of("auto", "plain", "IO", *SCHEMES),
         "tokenizer": TOKENIZER,
         "solver": AUTO | SOLVER,
         "weight_decay": AUTO | NOT_NEGATIVE,
     }
+    _migrations = (with_old_encoder,)
     _predictor_type: type[SomePredictor]  # which names the network's head too
 
     def fit(
@@ -201,7 +204,8 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         """Train the network.
 
         Ctrl-C ends training with a warning and keeps the best epoch's weights, or without early
-        stopping the latest. If the call fails, the tagger stays as it was.
+        stopping the latest; inside a search it stops the search. If the call fails, the tagger
+        stays as it was.
 
         Parameters
         ----------
@@ -257,7 +261,7 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         return Settings.of(self.get_params(deep=False) | overrides, self._predictor_type)
 
     def _build_runtime(self) -> SomePredictor:
-        tagset = TagSet(self.tag_scheme_, self.transition_tags_)
+        tagset = TagSet.restore(self.tag_scheme_, self.transition_tags_, self.classes_)
         network = TokenNetwork(
             TokenEncoder.restore(self.encoder_),
             BACKBONES[self.network_["architecture"]].restore(self.network_),
@@ -270,8 +274,9 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         return predictor
 
     def _tokenizer(self) -> Tokenizer:
-        is_by_character = self._fitted_runtime().encoder.is_by_character
-        return as_tokenizer(self.tokenizer, "characters" if is_by_character else "words")
+        encoder = self._fitted_runtime().encoder
+        method = "characters" if encoder.is_by_character else "words"
+        return as_tokenizer(self.tokenizer, method, legacy=not encoder.normalises)
 
     def _encoded(self, X: Sentences) -> EncodedTokens:
         encoder, sentences = self._fitted_runtime().encoder, check_sentences(X)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from .._encoding.partial import comparable, is_partial
 from .._encoding.predicates import PREDICATE_COLUMN
 from .._encoding.sentences import Tokens, check_sentences, check_tags, check_weights
+from .._encoding.tag_checks import warn_of_unknown_labels
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
 from .._messages import located
@@ -114,13 +115,18 @@ class Corpus:
             encoder.encode_columns(self.tokens)
             encoder.refuse_lacking(self.sentences)
             tagset.choices(self.tags)
+        self.warn_of_unknown_labels(tagset)
+
+    def warn_of_unknown_labels(self, tagset: TagSet) -> None:
+        warn_of_unknown_labels(tagset.standard(self.tags), tagset.tags, tagset.scheme is not None)
 
     def score(self, decoder: Decoder, engine: str, n_jobs: int | None = None) -> float:
         predicted = decoder.answers(Request(self.sentences, engine, n_jobs), decoder.tags)
         return self.score_of(predicted, decoder.tagset)
 
     def score_of(self, predicted: Sequence[Tags], tagset: TagSet) -> float:
-        true, has_spans = self.tags, tagset.scheme is not None
+        true, predicted = tagset.standard(self.tags), tagset.standard(predicted)
+        has_spans = tagset.scheme is not None
         if is_partial(true):
             tagset.check(true)
             pairs = [comparable(*pair, has_spans) for pair in zip(true, predicted, strict=True)]

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from .._encoding.sentences import Tokens
 from .._encoding.tagset import TagSet
+from .._processes import no_fork
 from .._runtime.decoding import Chain, viterbi
 from .._runtime.lattice import Lattice
 from .._runtime.nbest import best_paths
@@ -61,7 +62,11 @@ class Decoder:
     def answers(
         self, request: Request, answer: Callable[[Scored], Iterable[Answer]]
     ) -> list[Answer]:
-        return list(chain.from_iterable(map(answer, self.scored(request))))
+        answers: list[Answer] = []
+        for chunk in self.scored(request):
+            with no_fork():
+                answers += answer(chunk)
+        return answers
 
     @cached_property
     def same_tags(self) -> np.ndarray:

@@ -356,6 +356,8 @@ class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
         """
         predictors, corpora = self._fitted_runtime(), self._corpora(X, y, sample_weight, None)
         _refuse_unknown("y", corpora, predictors)
+        for task, corpus in corpora.items():
+            corpus.warn_of_unknown_labels(predictors[task].tagset)
         return mean(corpus.score(predictors[task], self.engine) for task, corpus in corpora.items())
 
     def _tokenizer(self) -> Tokenizer:

@@ -15,6 +15,7 @@ from .._encoding.sentences import LONGEST_TOKEN, Tokens, check_sentences
 from .._networks.heads import ChainHead, GreedyHead, TaggerHead
 from .._networks.network import TaggerNetwork
 from .._params import N_JOBS, check_argument
+from .._processes import no_fork
 from .._runtime.beam import GreedyWeights, beam_search
 from .._runtime.blocks import BLOCK
 from .._runtime.decoding import FORBIDDEN, Chain, viterbi
@@ -55,7 +56,12 @@ class Predictor(Decoder):
 
     def scored(self, request: Request, chunk_tokens: int | None = None) -> Iterator[Scored]:
         sentences, chunks, in_keras = self._plan(request, chunk_tokens)
-        return (self._score(sentences, places, request.first, in_keras) for places in chunks)
+
+        def score(places: range) -> Scored:
+            with no_fork():
+                return self._score(sentences, places, request.first, in_keras)
+
+        return map(score, chunks)
 
     def answers(
         self, request: Request, answer: Callable[[Scored], Iterable[Answer]]
@@ -63,7 +69,8 @@ class Predictor(Decoder):
         sentences, chunks, in_keras = self._plan(request)
 
         def work(places: range) -> Iterable[Answer]:
-            return answer(self._score(sentences, places, request.first, in_keras))
+            with no_fork():
+                return answer(self._score(sentences, places, request.first, in_keras))
 
         if len(chunks) == 1:
             return list(work(chunks[0]))
@@ -84,9 +91,9 @@ class Predictor(Decoder):
         except TypeError:
             return None
         offsets = np.array((0, len(words)))
-        scores = fused(words, offsets)
-        classes = viterbi(scores, offsets, *self.chain, self.class_after)
-        return self.tagset.classes[classes].tolist()
+        with no_fork():
+            classes = viterbi(fused(words, offsets), offsets, *self.chain, self.class_after)
+            return self.tagset.classes[classes].tolist()
 
     def _plan(
         self, request: Request, chunk_tokens: int | None = None

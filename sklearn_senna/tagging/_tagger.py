@@ -89,8 +89,9 @@ class SennaTagger(NetworkTagger[Predictor]):
         such as ``"suffix2"``, and ``"characters"`` (a bag of them).
     word_column : str, default="word"
         The key that holds the text in tokens that are dicts.
-    tag_scheme : {"auto", "plain", "IOB1", "IOB2", "IOBES", "BILOU", "BMES"}, default="auto"
+    tag_scheme : {"auto", "plain", "IOB1", "IOB2", "IOBES", "BILOU", "BMES", "IO"}, default="auto"
         How tags mark spans. ``"auto"`` recognises it from ``y``; ``"plain"`` tags mark none.
+        ``"IO"``, for bare types beside an outside tag as in ``PER PER O``, must be named.
     tokenizer : Tokenizer or str, optional
         What :func:`extract` splits raw text with: a :class:`Tokenizer` or the name of its method.
         By default ``"words"``, or ``"characters"`` if every training token was one character.

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -20,14 +20,39 @@ PartFinder = Callable[[Sequence[Sequence[str]]], Parts]
 _LINE_END = re.compile("[\r\n]")
 
 
-def sentence_slices(text: str, extents: Sequence[Extent], by_line: bool = False) -> Iterator[slice]:
+def sentence_slices(
+    text: str,
+    extents: Sequence[Extent],
+    by_line: bool = False,
+    legacy: bool = True,
+    abbreviations: Collection[str] = (),
+) -> Iterator[slice]:
     """Give the places in ``extents`` of each sentence's tokens."""
     starts = [start for start, _ in extents]
-    ends = list(sentence_ends(text))
+    ends = list(sentence_ends(text, legacy))
+    if abbreviations:
+        kept = {end for start, end in extents if text[start:end] in abbreviations}
+        ends = [end for end in ends if end not in kept or text[end : end + 1] == "\t"]
     if by_line:
         ends += map(re.Match.end, _LINE_END.finditer(text))
     cuts = sorted({0, len(starts), *(bisect_left(starts, end) for end in ends)})
     return (slice(*pair) for pair in pairwise(cuts))
+
+
+def with_abbreviations(text: str, extents: list[Extent], known: Collection[str]) -> list[Extent]:
+    """Join the tokens that together spell an abbreviation, such as "Fig" and "."."""
+    joined: list[Extent] = []
+    longest = max(map(len, known))
+    for start, end in extents:
+        joined.append((start, end))
+        if text[end - 1] != ".":
+            continue
+        for count in range(min(len(joined), longest), 1, -1):
+            first = joined[-count][0]
+            if end - first <= longest and text[first:end] in known:
+                joined[-count:] = [(first, end)]
+                break
+    return joined
 
 
 def segmented(texts: Sequence[str], tagger: BaseEstimator) -> list[list[Extent]]:

@@ -216,7 +216,8 @@ class StyleVectorizer(
 
     def _read(self, X: Iterable[Document]) -> Iterator[tuple[list[str], Counter[str]]]:
         """Give each text's words in lower case, and the counts of its runs of tags."""
-        tokenizer, (least, most) = as_tokenizer(self.tokenizer), self.ngram_range
+        # Fitted features were counted under these rules, and style needs none of the later ones.
+        tokenizer, (least, most) = as_tokenizer(self.tokenizer, legacy=True), self.ngram_range
         if tokenizer.method == "wordpiece":
             raise ValueError(
                 "StyleVectorizer counts whole words; give it no 'wordpiece' tokenizer."

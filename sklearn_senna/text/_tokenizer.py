@@ -1,7 +1,8 @@
 """The Tokenizer transformer."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import accumulate, chain, compress
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
@@ -14,6 +15,7 @@ from sklearn.utils import Tags as EstimatorTags
 from .._base import PlainStateEstimator
 from .._composition import KeepsFitted, fitted_tagger, unfrozen
 from .._encoding.documents import check_documents, check_text, check_texts
+from .._encoding.normal_form import INVISIBLE, normal_form
 from .._encoding.patterns import FIRST_SPLIT, PATTERNS, Extent, token_extents
 from .._encoding.sentences import is_sequence
 from .._encoding.vocabulary import PackedStrings, pack_strings, unpack_strings
@@ -28,7 +30,10 @@ from ._methods import (
     segmented,
     sentence_slices,
     warn_of_split_words,
+    with_abbreviations,
 )
+
+_INVISIBLE = re.compile(INVISIBLE)
 
 
 class Split(NamedTuple):
@@ -96,6 +101,13 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         Whether every line end also ends a sentence, as in lists, forms and brat files.
     vocabulary_size : int, default=8000
         About how many pieces ``"wordpiece"`` learns.
+    abbreviations : collection of str, optional
+        Further words that keep their dot and end no sentence, such as ``["Abb.", "z.B."]``. Their
+        case counts.
+    legacy : bool, default=False
+        Whether to split as the models of format 1 do, which is set when one is loaded. Then a tab
+        ends no sentence, ``Fig. 2`` does and ``hepatitis B. They`` does not, and an invisible
+        character can be a token.
 
     Attributes
     ----------
@@ -121,7 +133,10 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         "stop_words": one_of(None, "english") | WORDS,
         "lemmas": one_of(None) | STRING,
         "vocabulary_size": whole(10),
+        "abbreviations": one_of(None) | WORDS,
+        "legacy": FLAG,
     }
+    _migrations = (lambda state: state | {"legacy": True},)
 
     def __init__(
         self,
@@ -132,6 +147,8 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         lemmas: str | None = None,
         split_lines: bool = False,
         vocabulary_size: int = 8000,
+        abbreviations: Collection[str] | None = None,
+        legacy: bool = False,
     ) -> None:
         self.method = method
         self.lowercase = lowercase
@@ -139,6 +156,8 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         self.lemmas = lemmas
         self.split_lines = split_lines
         self.vocabulary_size = vocabulary_size
+        self.abbreviations = abbreviations
+        self.legacy = legacy
 
     def fit(self, X: Iterable[str], y: Labels | None = None) -> Self:
         """Learn the pieces, if the method is ``"wordpiece"``.
@@ -215,7 +234,8 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         """Give each text's sentences, as lists of tokens.
 
         A sentence ends at a blank line, and after ``.``, ``!``, ``?`` or another script's full
-        stop, unless a lower-case word follows on the line or the dot is an abbreviation's.
+        stop, unless a lower-case word follows on the line or the dot is an abbreviation's. Each
+        cell of a line with tabs is a sentence of its own.
 
         Parameters
         ----------
@@ -250,12 +270,19 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
 
     def _sentences(self, texts: list[str]) -> list[list[Split]]:
         return [
-            [
-                Split(tokens[where], extents[where])
-                for where in sentence_slices(text, extents, self.split_lines)
-            ]
+            [Split(tokens[where], extents[where]) for where in self._sentence_slices(text, extents)]
             for text, (tokens, extents) in zip(texts, self._split(texts), strict=True)
         ]
+
+    def _sentence_slices(
+        self, text: str, extents: Sequence[Extent], by_line: bool = False
+    ) -> Iterator[slice]:
+        by_line = by_line or self.split_lines
+        return sentence_slices(text, extents, by_line, self.legacy, self._abbreviations())
+
+    def _abbreviations(self) -> set[str]:
+        given = () if self.abbreviations is None else self.abbreviations
+        return {word.removesuffix(".") + "." for word in given}
 
     def _split(self, texts: list[str]) -> list[Split]:
         check_params(self, self._rules)
@@ -278,7 +305,12 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
             if fitted_tagger(self.method, "method").tag_scheme_ is None:
                 raise ValueError("the tagger's tags mark no spans; fit it on tags like B, M, E, S.")
             return segmented(texts, self.method)
-        extents = [token_extents(text, FIRST_SPLIT.get(self.method, self.method)) for text in texts]
+        method = FIRST_SPLIT.get(self.method, self.method)
+        extents = [token_extents(text, method, self.legacy) for text in texts]
+        if method == "words" and (known := self._abbreviations()):
+            extents = [
+                with_abbreviations(*pair, known) for pair in zip(texts, extents, strict=True)
+            ]
         if self.method != "script":
             return extents
         from ._tensorflow import script_parts
@@ -297,8 +329,11 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         stop_words, splits = self._stop_words(), []
         for text, extents in zip(texts, self._extents(texts), strict=True):
             tokens = _cut(text, extents)
-            if stop_words:
+            may_hide = not (self.legacy or text.isascii()) and bool(_INVISIBLE.search(text))
+            if stop_words or may_hide:
                 kept = [token.lower() not in stop_words for token in tokens]
+                if may_hide:
+                    kept = [a and bool(normal_form(b)) for a, b in zip(kept, tokens, strict=True)]
                 tokens, extents = list(compress(tokens, kept)), list(compress(extents, kept))
             if self.lemmas is not None:
                 lemmatize = import_extra("simplemma", "lemmas").lemmatize
@@ -328,12 +363,14 @@ TOKENIZER = one_of(None, *PATTERNS, "script") | Rule(
 GivenTokenizer: TypeAlias = Tokenizer | FrozenEstimator | str | None
 
 
-def as_tokenizer(tokenizer: GivenTokenizer, default: str = "words") -> Tokenizer:
+def as_tokenizer(
+    tokenizer: GivenTokenizer, default: str = "words", legacy: bool = False
+) -> Tokenizer:
     """Give the tokenizer that a ``tokenizer`` argument names."""
     if not TOKENIZER.accepts(tokenizer):
         raise ValueError(f"tokenizer must be {TOKENIZER.description}. Got {tokenizer!r} instead.")
     if tokenizer is None or isinstance(tokenizer, str):
-        return Tokenizer(tokenizer or default)
+        return Tokenizer(tokenizer or default, legacy=legacy)
     return unfrozen(tokenizer)
 
 

@@ -1,7 +1,9 @@
 """Build a network's Keras model, and match its variables with the declared weights."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 import keras
 import numpy as np
@@ -15,6 +17,19 @@ from .operations import KerasOperations, Training
 
 # A network's ``forward`` or ``before_decoding``.
 Forward = Callable[[KerasOperations], KerasTensor]
+
+
+@cache
+def _first_process() -> int:
+    return os.getpid()
+
+
+def _refuse_fork() -> None:
+    if os.getpid() != _first_process():
+        raise RuntimeError(
+            "TensorFlow has run in the process that this one was forked from, and would hang "
+            "here. Start workers with multiprocessing.get_context('spawn'), or use joblib."
+        )
 
 
 @contextmanager
@@ -31,6 +46,7 @@ def _float32_layers() -> Iterator[None]:
 @_float32_layers()
 def build_model(name: str, forward: Forward, training: Training | None = None) -> Model:
     """Give a model whose weights are all zero."""
+    _refuse_fork()
     ops = KerasOperations(training)
     outputs = forward(ops)
     return Model(ops.inputs, outputs, name=name)

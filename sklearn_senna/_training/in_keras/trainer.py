@@ -10,8 +10,9 @@ import numpy as np
 from keras.callbacks import Callback, CallbackList
 
 from ..._messages import warn
+from ..._processes import is_one_of_many_fits
 from ..._types import Arrays
-from ...exceptions import InputError
+from ...exceptions import InputError, InterruptedWarning
 from .. import device
 from ..batches import Batch, BatchSource, Epochs, prefetched
 from ..checkpoint import Checkpoint
@@ -70,8 +71,6 @@ class Trainer:
         is_list = isinstance(callbacks, list | tuple)
         if not is_list or not all(isinstance(callback, Callback) for callback in callbacks):
             raise ValueError("keras_callbacks must be a list of keras.callbacks.Callback objects.")
-        # ALLOC
-        np.empty(30 * 2**20, np.uint8)
         history, bar = self._restore(checkpoint), ProgressBar()
         listeners = CallbackList(
             [*callbacks, bar] if self._schedule.verbose else list(callbacks),
@@ -87,10 +86,10 @@ class Trainer:
             for epoch_logs in self._run_epochs(sources, history, listeners, checkpoint):
                 logs = epoch_logs
         except KeyboardInterrupt:
-            if not int(self._stepper.optimizer.iterations.numpy()):
+            if is_one_of_many_fits() or not int(self._stepper.optimizer.iterations.numpy()):
                 raise
             kept = "best epoch's" if history.best_weights else "latest"
-            warn(UserWarning(f"Training interrupted; the {kept} weights are kept."))
+            warn(InterruptedWarning(f"Training interrupted; the {kept} weights are kept."))
         finally:
             bar.close()
         listeners.on_train_end(logs)

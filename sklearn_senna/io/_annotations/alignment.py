@@ -8,7 +8,6 @@ from itertools import pairwise
 from ..._messages import brief
 from ...exceptions import Argument, InputError
 from ...tags import spans_to_tags
-from ...text._methods import sentence_slices
 from ...text._tokenizer import Split, Tokenizer
 from .documents import Document, Mark, TokenRow
 from .notes import Note, Notes
@@ -82,8 +81,8 @@ def tagged_sentences(
         else:
             notes.add(Note.NO_TOKEN, document.where, mark.describe(document.text))
     tags = spans_to_tags(spans, len(tokens))
-    by_line = document.has_sentence_lines or tokenizer.split_lines
-    cuts = {where.start for where in sentence_slices(document.text, extents, by_line)}
+    sentences = tokenizer._sentence_slices(document.text, extents, document.has_sentence_lines)
+    cuts = {where.start for where in sentences} if document.split is None else {0}
     openers = sorted(cut for cut in cuts if cut < len(tags) and not tags[cut].startswith("I"))
     for first, last in pairwise([*openers, len(tags)]):
         yield TokenRow(tokens[first:last], tags[first:last])

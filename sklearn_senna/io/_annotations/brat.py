@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from ..._messages import brief, line_error
+from .._bad_records import BadRecords
 from .._text import read_lines, read_text
 from .documents import Document, Mark
 from .notes import Note, Notes
@@ -28,7 +30,7 @@ def is_brat(path: Path) -> bool:
     )
 
 
-def brat_documents(path: Path, encoding: str, notes: Notes) -> Iterator[Document]:
+def brat_documents(path: Path, encoding: str, notes: Notes, bad: BadRecords) -> Iterator[Document]:
     if not path.is_dir():
         yield _read_pair(_partner(path, ".ann"), encoding)
         return
@@ -43,7 +45,7 @@ def brat_documents(path: Path, encoding: str, notes: Notes) -> Iterator[Document
         )
     for file in files:
         if file.suffix.lower() == ".ann":
-            yield _read_pair(file, encoding)
+            yield from bad.good(partial(_read_pair, encoding=encoding), [file])
         elif file.suffix.lower() == ".txt" and not is_brat(file):
             notes.add(Note.NO_ANN_FILE, str(file))
 

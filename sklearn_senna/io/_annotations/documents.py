@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._messages import brief, placed
-from ...exceptions import Place
+from ...exceptions import Argument, InputError, Place
+from ...text._tokenizer import Split
 
-CODE_POINTS, UTF16 = "code_points", "utf-16"
+CODE_POINTS, UTF16, TOKENS = "code_points", "utf-16", "tokens"
 
 
 class Mark(NamedTuple):
@@ -36,6 +37,10 @@ class Document(NamedTuple):
     is_partial: bool = False
     has_sentence_lines: bool = False
     identity: Hashable = None  # shared by several people's versions of one text
+    # Records of one text with the same author are passes over it, and are merged.
+    author: Hashable = None
+    may_be_idle: bool = False  # whether the tool exports a copy for those who never opened it
+    split: Split | None = None  # where the export gives the one sentence's tokens
 
 
 class TokenRow(NamedTuple):
@@ -53,7 +58,8 @@ def about_record(where: str) -> Iterator[None]:
     except ValueError as error:
         raise placed(error, Place(item=where)) from None
     except RecursionError:
-        raise ValueError(f"{where}: it is nested too deeply to be an export's record.") from None
+        problem = "it is nested too deeply to be an export's record."
+        raise InputError(problem, where=Place(item=where)) from None
 
 
 def is_list(value: Any) -> bool:
@@ -70,8 +76,8 @@ def as_whole_number(value: Any) -> int | None:
 
 def named_label(number: int, names: Mapping[int, str]) -> str:
     if number not in names:
-        raise ValueError(
-            f"label {number} is not among the {len(names)} label names, which count from 0. "
-            "Pass them all as label_names, in a list or a dict by number."
+        raise InputError(
+            f"label {number} is not among the {len(names)} label names, which count from 0.",
+            *("Pass them all with ", Argument("label_names"), ", in a list or a dict by number."),
         )
     return names[number]

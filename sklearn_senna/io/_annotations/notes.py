@@ -22,6 +22,19 @@ class Note(Enum):
     NOT_GOLD = "record", "left out as rejected, ignored, cancelled or not annotated"
     REJECTED_SPAN = "span", "left out as rejected"
     REPEATED = "further version", "of a text read too, each in the group of the first"
+    IDLE = "unmarked duplicate", "of a text left out, since a project's every member has one"
+    MERGED = "further record", "of a text merged with the first; where spans overlap, the later won"
+    NO_LABEL = "region", "left out for having no label"
+    UNREAD_KEY = (
+        *("record", "with offsets under a key that was not read."),
+        *("If those are the spans, pass ", Argument("label_key"), "."),
+    )
+    LINE_ENDS = "text", "read with offsets that count a CRLF as one character, as fits the words"
+    LINE_ENDS_ASSUMED = (
+        "text",
+        "whose offsets fit the words whether a CRLF counts as one character or two.",
+        "They are read as two; check those spans.",
+    )
     NO_ANN_FILE = "text file", "left out for want of an .ann file"
     NUMBERED = (
         "span",

@@ -26,7 +26,9 @@ def utf16_counter(text: str) -> Callable[[int], int]:
 
 def _as_indices(text: str, marks: Sequence[Mark], unit: str, unseen: str = "") -> list[Mark]:
     """Convert offsets that count ``unit`` and pass over what the pattern ``unseen`` matches."""
-    patterns = [pattern for pattern in (_WIDE.pattern * (unit == UTF16), unseen) if pattern]
+    patterns = [unseen] if unseen else []
+    if unit == UTF16:
+        patterns.append(_WIDE.pattern)
     if not patterns:
         return list(marks)
     # From each of the tool's offsets in "steps" on, it is ahead of the index by the next lead.
@@ -52,7 +54,9 @@ def _is_right(text: str, mark: Mark) -> bool:
 
 def unit_of_quotes(text: str, marks: Sequence[Mark]) -> str | None:
     """Give the unit in which every mark covers its quote, where the unit matters."""
-    for unit in (CODE_POINTS, UTF16) if marks and _WIDE.search(text) else ():
+    if not (marks and _WIDE.search(text)):
+        return None
+    for unit in (CODE_POINTS, UTF16):
         if all(_is_right(text, mark) for mark in _as_indices(text, marks, unit)):
             return unit
     return None
@@ -83,6 +87,16 @@ def marks_in_indices(document: Document, offsets: str, notes: Notes) -> list[Mar
     readings = _readings(document, units)
     possible = (marks for marks in readings if all(_is_right(text, mark) for mark in marks))
     first = next(possible, None)
+    if offsets == "auto" and "\r\n" in text and not any(mark.quote for mark in document.marks):
+        shorter = _as_indices(text, document.marks, units[0], _CARRIAGE_RETURN)
+        if first and shorter != first and all(_is_right(text, mark) for mark in shorter):
+            rivals = (_as_indices(text, document.marks, unit) for unit in units)
+            lead = min(_lead_in_fit(text, shorter, rival) for rival in rivals)
+            if lead > 0:
+                notes.add(Note.LINE_ENDS, document.where)
+                return shorter
+            if lead == 0:
+                notes.add(Note.LINE_ENDS_ASSUMED, document.where)
     if first is None:
         raise _misplaced(document, units[0])
     if len(units) == 1 or any(mark.quote for mark in first):
@@ -97,6 +111,11 @@ def marks_in_indices(document: Document, offsets: str, notes: Notes) -> list[Mar
     elif other != first and lead == 0 and not document.is_unit_known:
         notes.add(Note.UNIT_ASSUMED, document.where, f"read as {unit!r}")
     return chosen
+
+
+def fit_words(text: str, marks: Sequence[Mark]) -> bool:
+    """Tell whether every span starts and ends where words do."""
+    return _lead_in_fit(text, marks, ()) == len(marks)
 
 
 def _lead_in_fit(text: str, one: Sequence[Mark], other: Sequence[Mark]) -> int:

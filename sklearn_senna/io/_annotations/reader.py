@@ -7,14 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ..._messages import brief
+from ..._messages import brief, counted
 from ..._params import STRING, check_argument, one_of
 from ..._types import FilePath
-from ...text._tokenizer import Tokenizer, as_tokenizer
+from ...text._tokenizer import GivenTokenizer, Tokenizer, as_tokenizer
+from .._bad_records import BadRecords
+from .._reading import Reading
 from .alignment import flat_marks, tagged_sentences
 from .brat import brat_documents, is_brat
 from .documents import (
     CODE_POINTS,
+    TOKENS,
     UTF16,
     Document,
     TokenRow,
@@ -27,12 +30,13 @@ from .notes import Note, Notes
 from .offsets import marks_in_indices
 from .records import records_in_file, records_in_memory
 from .token_rows import TokenRowReader, rewrite_as_iob2
+from .versions import without_repeats
 
 
 def read_annotations(
     source: FilePath | Iterable[Any],
     *,
-    tokenizer: Any = None,
+    tokenizer: GivenTokenizer = None,
     overlap: str = "error",
     empty: str = "keep",
     unmarked: str = "outside",
@@ -42,17 +46,19 @@ def read_annotations(
     label_key: str | None = None,
     encoding: str = "utf-8",
     return_groups: bool = False,
+    on_error: str = "raise",
 ) -> tuple[Any, ...]:
     """Read texts with labelled spans as sentences of tokens with IOB2 tags.
 
-    The layouts of doccano, Label Studio, Prodigy, brat, spaCy and Hugging Face datasets are told
-    apart by their keys. A sentence never ends inside a span, and a token is split where a span
-    starts or ends inside it. Whatever is changed or left out is counted in a warning.
+    The layouts of doccano, Label Studio, Prodigy, brat, PubTator, DataTurks, NER Annotator, spaCy
+    and Hugging Face datasets are told apart by their keys. A sentence never ends inside a span,
+    and a token is split where a span starts or ends inside it. Whatever is changed or left out is
+    counted in a warning.
 
     Parameters
     ----------
     source : path, iterable of records, DataFrame or Dataset
-        A file of JSON, JSON lines or a Python literal, gzipped if its name ends in ``.gz``; a
+        A file of JSON, JSON lines, CSV, PubTator or a Python literal, perhaps compressed; a
         ``.zip`` of JSON files; brat's ``.ann`` or ``.txt`` file, or a folder of them; or the same
         records in memory, as dicts, ``(text, spans)`` pairs or a table's rows.
     tokenizer : Tokenizer or str, optional
@@ -65,8 +71,8 @@ def read_annotations(
         makes it all ``O``; leave it out; or give its tokens the tag None.
     unmarked : {"outside", "unlabelled"}, default="outside"
         Whether a token in no span is ``O``, or None because the texts are only half labelled.
-    offsets : {"auto", "code_points", "utf-16"}, default="auto"
-        What offsets count; the two differ after an emoji. With ``"auto"`` a span's own text
+    offsets : {"auto", "code_points", "utf-16", "tokens"}, default="auto"
+        What offsets count; the first two differ after an emoji. With ``"auto"`` a span's own text
         decides where the export has it. Otherwise the tool's unit holds, UTF-16 for doccano and
         code points for the rest, unless the other one fits the words better.
     label_names : list of str or dict of int to str, optional
@@ -79,6 +85,9 @@ def read_annotations(
         The files' encoding.
     return_groups : bool, default=False
         Whether to return ``groups`` too.
+    on_error : {"raise", "skip"}, default="raise"
+        Whether a record that cannot be read stops the reading, or is left out, with one warning
+        that counts and locates them all.
 
     Returns
     -------
@@ -108,26 +117,37 @@ def read_annotations(
     check_argument("overlap", overlap, one_of("error", "longest"))
     check_argument("empty", empty, one_of("keep", "drop", "unlabelled"))
     check_argument("unmarked", unmarked, one_of("outside", "unlabelled"))
-    check_argument("offsets", offsets, one_of("auto", CODE_POINTS, UTF16))
+    check_argument("offsets", offsets, one_of("auto", CODE_POINTS, UTF16, TOKENS))
     check_argument("text_key", text_key, one_of(None) | STRING)
     check_argument("label_key", label_key, one_of(None) | STRING)
     tokenizer, notes = as_tokenizer(tokenizer), Notes()
     names = None if label_names is None else _checked_names(label_names)
-    items: list[Document | TokenRow] = []
-    for item in _read_items(source, text_key, label_key, names, encoding, notes):
-        if isinstance(item, Document):
-            with about_record(item.where):
+    bad = BadRecords(on_error, "record")
+
+    def placed_marks(item: Document | TokenRow) -> Document | TokenRow:
+        if isinstance(item, TokenRow):
+            return item
+        with about_record(item.where):
+            if item.split is None:
                 item = item._replace(marks=marks_in_indices(item, offsets, notes))
-                item = item._replace(marks=flat_marks(item, overlap, notes))
+            return item._replace(marks=flat_marks(item, overlap, notes))
+
+    read = _read_items(source, text_key, label_key, names, offsets, encoding, notes, bad)
+    items: list[Document | TokenRow] = []
+    for item in without_repeats(bad.good(placed_marks, read), notes):
+        if isinstance(item, Document):
             if not item.marks and empty == "drop":
                 continue
             if unmarked == "unlabelled" or (not item.marks and empty == "unlabelled"):
                 item = item._replace(is_partial=True)
         items.append(item)
-    rewrite_as_iob2([item for item in items if isinstance(item, TokenRow)])
+    rows = [item for item in items if isinstance(item, TokenRow)]
+    rewrite_as_iob2(rows)
     X, y, groups = _samples(items, tokenizer, notes)
     notes.warn()
-    return (X, y, np.array(groups, dtype=np.intp)) if return_groups else (X, y)
+    bad.warn()
+    layout = "records of tokens and tags" if rows else f"{counted(len(items), 'text')} with spans"
+    return Reading.of(X, y, np.array(groups, np.intp) if return_groups else None, layout)
 
 
 def _checked_names(label_names: Any) -> dict[Any, str]:
@@ -148,18 +168,20 @@ def _read_items(
     text_key: str | None,
     label_key: str | None,
     label_names: Mapping[int, str] | None,
+    offsets: str,
     encoding: str,
     notes: Notes,
+    bad: BadRecords,
 ) -> Iterator[Document | TokenRow]:
     if isinstance(source, str | os.PathLike):
         source = Path(source)
         if is_brat(source):
-            yield from brat_documents(source, encoding, notes)
+            yield from brat_documents(source, encoding, notes, bad)
             return
-        records = records_in_file(source, encoding)
+        records = records_in_file(source, encoding, bad)
     else:
         records = records_in_memory(source)
-    layouts = LayoutReader(text_key, label_key, label_names, notes)
+    layouts = LayoutReader(text_key, label_key, label_names, offsets, notes)
     token_rows = TokenRowReader(source, text_key, label_key, label_names)
     for where, record in records:
         if isinstance(record, Mapping):
@@ -167,7 +189,8 @@ def _read_items(
                 continue
             if (number := as_whole_number(record.get("id"))) is not None:
                 where += f" (id {number})"
-        with about_record(where):
+        items: Sequence[Document | TokenRow] = []
+        with bad.guard(), about_record(where):
             row = token_rows.row(record)
             items = list(layouts.documents(where, record)) if row is None else [row]
         yield from items
@@ -176,7 +199,8 @@ def _read_items(
 def _samples(
     items: Sequence[Document | TokenRow], tokenizer: Tokenizer, notes: Notes
 ) -> tuple[list[list[str]], list[list[Any]], list[int]]:
-    splits = iter(tokenizer._split([item.text for item in items if isinstance(item, Document)]))
+    texts = [item.text for item in items if isinstance(item, Document) and item.split is None]
+    splits = iter(tokenizer._split(texts))
     X, y, groups = [], [], []
     numbers: dict[Hashable, int] = {}
     for item in items:
@@ -184,7 +208,7 @@ def _samples(
         if isinstance(item, TokenRow):
             rows, is_partial = [item] if item.tokens else [], False
         else:
-            rows = list(tagged_sentences(item, next(splits), tokenizer, notes))
+            rows = list(tagged_sentences(item, item.split or next(splits), tokenizer, notes))
             identity, is_partial = item.identity or identity, item.is_partial
             if rows and not item.marks and not is_partial:
                 notes.add(Note.EMPTY, item.where)

@@ -7,13 +7,21 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path, PurePosixPath
+from contextlib import suppress
+from functools import partial
+from pathlib import PurePosixPath
 from typing import Any
 
-from ..._messages import brief, line_error
+from ..._messages import brief, file_error, line_error
 from ..._types import FilePath
+from ...exceptions import InputError
+from .._bad_records import BadRecords
 from .._frames import frame_cells, is_frame
-from .._text import BYTE_ORDER_MARK, check_expansion, decode, read_text
+from .._headings import matching_columns
+from .._sentence_rows import listed
+from .._tables import Table, file_table, fitted
+from .._text import BYTE_ORDER_MARK, check_expansion, decode, read_text, unpacked_name
+from .pubtator import is_pubtator, pubtator_records
 
 Placed = tuple[str, Any]
 
@@ -35,12 +43,47 @@ def records_in_memory(source: Any) -> Iterator[Placed]:
     return _numbered("", source)
 
 
-def records_in_file(path: FilePath, encoding: str) -> Iterator[Placed]:
-    if Path(path).suffix.lower() != ".zip":
-        yield from _records_in_text(os.fspath(path), read_text(path, encoding))
+def records_in_file(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[Placed]:
+    suffix = unpacked_name(path).suffix
+    if suffix == ".spacy":
+        raise file_error(
+            path,
+            "this is spaCy's binary DocBin, which only spaCy reads.",
+            "Load it with DocBin().from_disk, and write each doc.to_json() on a line of a file.",
+        )
+    if suffix == ".zip":
+        for name, data in _unzip(path):
+            yield from _records_in_text(name, decode(name, data, encoding), bad)
         return
-    for name, data in _unzip(path):
-        yield from _records_in_text(name, decode(name, data, encoding))
+    text = read_text(path, encoding).removeprefix(BYTE_ORDER_MARK)
+    if is_pubtator(text):
+        yield from pubtator_records(os.fspath(path), text)
+    elif suffix in (".csv", ".tsv") and text.lstrip()[:1] not in "[{":
+        yield from _records_in_table(file_table(path, encoding, None, True, _is_header), bad)
+    else:
+        yield from _records_in_text(os.fspath(path), text, bad)
+
+
+def _is_header(cells: list[str]) -> bool:
+    return len(cells) > 1 and bool(matching_columns(cells, "word", "auto"))
+
+
+def _records_in_table(table: Table, bad: BadRecords) -> Iterator[Placed]:
+    filled = (row for row in table.rows if any(row[1]))
+    for number, cells in bad.good(partial(fitted, table), filled):
+        values = map(_parsed_cell, cells)
+        yield str(table.place(number)), dict(zip(table.header, values, strict=True))
+
+
+def _parsed_cell(cell: Any) -> Any:
+    """Give the list that a cell spells, as pandas or a labelling tool writes it."""
+    if (members := listed(cell)) is not None:
+        return members
+    if isinstance(cell, str) and re.match(r"\[\s*[\[({]", cell):
+        for parse in json.loads, ast.literal_eval:
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return parse(cell)
+    return cell
 
 
 def _numbered(prefix: str, records: Iterable[Any]) -> Iterator[Placed]:
@@ -79,19 +122,64 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         return file.read(member.file_size + 1)
 
 
-def _records_in_text(name: str, text: str) -> Iterator[Placed]:
+def _records_in_text(name: str, text: str, bad: BadRecords) -> Iterator[Placed]:
     text = text.removeprefix(BYTE_ORDER_MARK)
     try:
         values = list(_json_values(name, text))
     except json.JSONDecodeError as error:
-        values = _python_values(name, text, error)
+        try:
+            values = _python_values(name, text, error)
+        except InputError:
+            if not _is_json_lines(text):
+                raise
+            values = _json_lines(name, text, bad)
     for line, value in values:
+        value = _inner_records(value)
         # A list is the records, unless it is one (text, spans) pair.
         if isinstance(value, list | tuple) and not (value and isinstance(value[0], str)):
             place = f"{name}, " if len(values) == 1 else f"{name}, line {line}, "
             yield from _numbered(place, value)
         else:
             yield f"{name}, line {line}", value
+
+
+def _inner_records(value: Any, depth: int = 2) -> Any:
+    """Give the one list of records in a dict that wraps them, and any other value as it is."""
+    if not isinstance(value, dict) or value.keys() & {"text", "content", "tokens", "id"}:
+        return value
+    if isinstance(value.get("data"), str | dict):
+        return value
+    inner = (_inner_records(one, depth - 1) if depth else one for one in value.values())
+    lists = [one for one in inner if isinstance(one, list) and one and _is_record(one[0])]
+    # NER Annotator writes null for a text that was skipped.
+    return [record for record in lists[0] if record is not None] if len(lists) == 1 else value
+
+
+def _is_record(value: Any) -> bool:
+    if isinstance(value, list):
+        return len(value) == 2 and isinstance(value[0], str) and isinstance(value[1], dict)
+    return (
+        isinstance(value, dict) and bool(value.keys() & {"text", "tokens"}) and "start" not in value
+    )
+
+
+def _is_json_lines(text: str) -> bool:
+    lines = list(filter(None, map(str.strip, text.split("\n", 20)[:20])))
+    return len(lines) > 1 and 2 * sum(line[0] == "{" and line[-1] == "}" for line in lines) >= len(
+        lines
+    )
+
+
+def _json_lines(name: str, text: str, bad: BadRecords) -> list[tuple[int, Any]]:
+    def parsed(numbered: tuple[int, str]) -> tuple[int, Any]:
+        number, line = numbered
+        try:
+            return number, json.loads(line)
+        except (ValueError, RecursionError) as error:
+            problem = f"this is neither JSON nor a Python literal ({str(error)[:80]})."
+            raise line_error(name, number, problem, "Mend it or export it again.") from None
+
+    return bad.good(parsed, (pair for pair in enumerate(text.split("\n"), 1) if pair[1].strip()))
 
 
 def _json_values(name: str, text: str) -> Iterator[tuple[int, Any]]:

@@ -1,0 +1,43 @@
+"""Ctrl-C ends a fit with the weights that it has, which must not replace a finished model."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..exceptions import InterruptedWarning
+from ..io._text import unpacked_name
+
+
+@dataclass
+class Outcome:
+    output: str  # where to write
+    was_interrupted: bool = False
+
+
+def _beside(output: str) -> str:
+    path = Path(output)
+    cut = len(unpacked_name(path).stem)
+    return str(path.with_name(f"{path.name[:cut]}.partial{path.name[cut:]}"))
+
+
+@contextmanager
+def interruptible(output: str) -> Iterator[Outcome]:
+    """Fit and write inside this. After Ctrl-C the command then ends as interrupted."""
+    outcome, show = Outcome(output), warnings.showwarning
+
+    def notice(message: Warning | str, *arguments: Any, **options: Any) -> None:
+        if isinstance(message, InterruptedWarning):
+            outcome.was_interrupted = True
+            if Path(output).exists():
+                outcome.output = _beside(output)
+                message = f"{message} They go to {outcome.output}, and {output} stays as it is."
+        show(message, *arguments, **options)
+
+    with warnings.catch_warnings(action="always", category=InterruptedWarning):
+        warnings.showwarning = notice
+        yield outcome
+    if outcome.was_interrupted:
+        raise KeyboardInterrupt

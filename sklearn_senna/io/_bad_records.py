@@ -1,0 +1,65 @@
+"""What a reader does about a record that it cannot read."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from .._messages import counted, warn
+from .._params import check_argument, one_of
+from ..exceptions import Argument, InputError, InputWarning, ParameterError
+
+Record = TypeVar("Record")
+Result = TypeVar("Result")
+
+_MOST_LISTED = 10
+
+
+class BadRecords:
+    """Raises at the first, or with ``"skip"`` counts them all for one warning."""
+
+    def __init__(self, on_error: str, noun: str) -> None:
+        check_argument("on_error", on_error, one_of("raise", "skip"))
+        self.skips = on_error == "skip"
+        self._noun = noun
+        self._count = 0
+        self._first: list[InputError] = []
+
+    def add(self, error: InputError) -> None:
+        if isinstance(error, ParameterError):
+            raise error
+        if not self.skips:
+            skip = Argument("on_error", "skip")
+            raise error.advising(f"To leave out each such {self._noun}, pass ", skip, ".") from None
+        self._count += 1
+        if len(self._first) < _MOST_LISTED:
+            self._first.append(error)
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.add(error)
+
+    def good(self, read: Callable[[Record], Result], records: Iterable[Record]) -> list[Result]:
+        """Give what ``read`` makes of each record that it does not refuse."""
+        results = []
+        for record in records:
+            try:
+                results.append(read(record))
+            except InputError as error:
+                self.add(error)
+        return results
+
+    def warn(self) -> None:
+        if not self._count:
+            return
+        first, *others = self._first
+        problem = f"{counted(self._count, self._noun)} left out. {first.where}: {first.problem}"
+        if others:
+            places = [
+                f"line {e.where.line}" if e.where and e.where.line else e.where for e in others
+            ]
+            more = "; ..." if self._count > len(self._first) else "."
+            problem += f" Also {'; '.join(map(str, places))}{more}"
+        warn(InputWarning(problem))

@@ -1,0 +1,141 @@
+"""Decide from all the rows of a table what each column is, and which hold the words and tags."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
+from functools import cached_property
+
+from .._messages import brief, warn
+from .._tag_spelling import span_labels, split_tag
+from ..exceptions import Argument, InputError, InputWarning, Place
+
+_PLACEHOLDERS = {"", "_", "-", "-X-"}
+# A count, a range such as 1-2, or a pair of offsets.
+_NUMBER = re.compile(r"[0-9]+(?:[-.:,][0-9]+)?")
+_CHUNK_LABELS = {"NP", "VP", "NC"}
+
+
+class Kind(Enum):
+    NOTHING = auto()  # placeholders alone
+    NUMBER = auto()
+    OUTSIDE = auto()  # O alone
+    SPAN_TAGS = auto()
+    TEXT = auto()  # words, plain tags, or something else
+
+
+class Column:
+    def __init__(self, sentences: Sequence[Sequence[Sequence[str]]], position: int) -> None:
+        self.position = position
+        self._sentences = sentences
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        at = self.position
+        return Counter([cells[at] for rows in self._sentences for cells in rows])
+
+    @cached_property
+    def kind(self) -> Kind:
+        values = self.counts.keys() - _PLACEHOLDERS
+        if not values:
+            return Kind.NOTHING
+        if all(map(_NUMBER.fullmatch, values)):
+            return Kind.NUMBER
+        if values <= {"O", "o"}:
+            return Kind.OUTSIDE
+        return Kind.SPAN_TAGS if self._has_span_tags(values) else Kind.TEXT
+
+    def _has_span_tags(self, values: Collection[str]) -> bool:
+        """By majority, so that a header or a slip does not change what a column is."""
+        n_filled, n_others = sum(self.counts[value] for value in values), 0
+        for value, count in self.counts.items():
+            if value in values and split_tag(value) is None:
+                n_others += count
+                if n_others > 1 + n_filled // 100:
+                    return False
+        inside = [parts for parts in map(split_tag, values) if parts and parts[0] != "O"]
+        is_typed = any(label for _, label in inside)
+        has_begin = any(prefix == "B" for prefix, _ in inside) and len(values) > 1 + n_others
+        return n_filled > 2 * n_others and (is_typed or has_begin)
+
+    @cached_property
+    def labels(self) -> set[str]:
+        return span_labels(self.counts, "IOB2")
+
+    @property
+    def n_inside(self) -> int:
+        return sum(n for tag, n in self.counts.items() if (split_tag(tag) or "O")[0] != "O")
+
+    @property
+    def names_sentences(self) -> bool:
+        """Whether it is the same all through each sentence, as an id is."""
+        at, longer = self.position, [rows for rows in self._sentences if len(rows) > 1]
+        return bool(longer) and all(cells[at] == rows[0][at] for rows in longer for cells in rows)
+
+
+def columns_of(sentences: Sequence[Sequence[Sequence[str]]], width: int) -> list[Column]:
+    """``sentences`` hold rows of ``width`` cells."""
+    return [Column(sentences, position) for position in range(width)]
+
+
+def choose_tags(source: str, columns: Sequence[Column], taken: Collection[int]) -> int:
+    """Choose the last column, unless what the columns hold says otherwise."""
+    free = [column for column in columns if column.position not in taken] or list(columns)
+    filled = [column for column in free if column.kind is not Kind.NOTHING] or free
+    last = filled[-1]
+    if last.kind in (Kind.SPAN_TAGS, Kind.OUTSIDE):
+        return _best_layer(source, filled).position
+    if spans := [column for column in filled if column.kind is Kind.SPAN_TAGS]:
+        best = _best_layer(source, filled[: filled.index(spans[-1]) + 1])
+        has_words_before = filled[0].kind is Kind.TEXT and filled[0] is not last
+        if has_words_before and last.kind is Kind.TEXT and not last.counts.keys() & _PLACEHOLDERS:
+            problem = f"the tags are read from column {best.position}, since they mark spans."
+            advice = "For the last column's, pass ", Argument("tag", last.position), "."
+            warn(InputWarning(problem, *advice, where=Place(source)))
+        return best.position
+    # A text has many different words, and few different tags.
+    first = filled[0]
+    is_swapped = len(filled) == 2 and not taken and len(last.counts) > 10 * len(first.counts) + 20
+    return first.position if is_swapped and first.kind is Kind.TEXT else last.position
+
+
+def _best_layer(source: str, columns: Sequence[Column]) -> Column:
+    """Of the columns of span tags at the end of ``columns``, give the one with the most."""
+    layers = [columns[-1]]
+    for column in reversed(columns[1:-1]):
+        if column.kind not in (Kind.SPAN_TAGS, Kind.OUTSIDE) or column.labels & _CHUNK_LABELS:
+            break
+        layers.insert(0, column)
+    last = best = layers[-1]
+    alike = [layer for layer in layers if layer.labels & last.labels or not last.labels]
+    if any(layer.labels for layer in alike):
+        best = max(alike, key=lambda layer: layer.n_inside)
+    if others := [layer.position for layer in layers if layer is not best]:
+        problem = (
+            f"there are further layers of tags, in columns {others}. Only column {best.position} "
+            "is read."
+        )
+        advice = "Choose one with ", Argument("tag", best.position), "."
+        warn(InputWarning(problem, *advice, where=Place(source)))
+    return best
+
+
+def choose_words(columns: Sequence[Column], taken: Collection[int]) -> int:
+    """Choose the first column that is neither a count nor an id."""
+    free = [column for column in columns if column.position not in taken] or list(columns)
+    if len(free) > 1:
+        for column in free:
+            is_id = column.kind in (Kind.NUMBER, Kind.SPAN_TAGS) or column.names_sentences
+            # A treebank without its text is refused later, and its parts of speech are no words.
+            if not is_id or column.counts.keys() == {"_"}:
+                return column.position
+    return free[0].position
+
+
+def refuse_missing_words(source: str, X: Sequence[Sequence[str]]) -> None:
+    if sum(map(len, X)) > 1 and all(word == "_" for words in X for word in words):
+        raise InputError(
+            f"every word is {brief('_')}, as in a treebank that comes without its text.",
+            "Its README says how to get the text and merge it in.",
+            where=Place(source),
+        )

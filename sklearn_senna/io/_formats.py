@@ -1,0 +1,89 @@
+"""Tell a labelled file's format from its name and its first lines."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+from .._messages import file_error
+from .._types import FilePath
+from ..exceptions import Reader
+from ._annotations.brat import is_brat
+from ._headings import matching_columns
+from ._text import stream_lines, unpacked_name
+
+_BY_SUFFIX = {
+    **dict.fromkeys((".json", ".jsonl", ".ndjson", ".zip", ".spacy"), "annotations"),
+    **{".conllu": "conllu", ".conllup": "conllu", ".csv": "csv", ".props": "props"},
+}
+# Each pattern's reader, and what it shows the file to be.
+_BY_CONTENT = [
+    (r"""\A\s*(\{\s*["']\w+["']\s*:|\[\s*[\[({]\s*["'])""", "annotations", "JSON"),
+    (r"\A\s*\w+\|t\|.*\n\w+\|a\|", "annotations", "PubTator's format"),
+    (r"\A# global\.columns = ", "conllu", "CoNLL-U Plus"),
+    (r"^1(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}$", "conllu", "CoNLL-U"),
+    (r"\s\(V\*", "props", "a file of semantic roles"),
+]
+# A cell of spans, as a labelling tool writes it in a table.
+_SPAN_CELL = re.compile(r"""[\t,;]"?\[ ?(\{ ?["']+\w+["']+ ?:|[\[(] ?\d+, ?\d+,)""")
+_LINES_SEEN, _CHARACTERS_SEEN = 2000, 1000
+_MOST_TITLE_LINES = 5
+
+
+def _by_content(lines: Sequence[str]) -> tuple[str, str] | None:
+    start = "\n".join(line[:_CHARACTERS_SEEN].rstrip("\n") for line in lines[:_LINES_SEEN])
+    found = (rest for pattern, *rest in _BY_CONTENT if re.search(pattern, start, re.MULTILINE))
+    return next(((reader, name) for reader, name in found), None)
+
+
+def refuse_other_format(path: FilePath, lines: Sequence[str]) -> None:
+    """Refuse as a column file what has a reader of its own, or no tags for tokens."""
+    start = [line for line in lines[:_LINES_SEEN] if line.strip()]
+    if start and start[0].startswith("#FORMAT=WebAnno"):
+        raise file_error(
+            path,
+            "this is WebAnno TSV, which is not read.",
+            "Export the documents from WebAnno or INCEpTION as 'CoNLL 2002'.",
+        )
+    if start and all("__label__" in line for line in start):
+        raise not_for_tagging(path, "fastText's format")
+    if found := _by_content(lines):
+        raise file_error(path, f"this is {found[1]}.", "Use ", Reader(found[0]), ".")
+
+
+def not_for_tagging(path: FilePath, what: str) -> ValueError:
+    return file_error(
+        path,
+        f"this is classification data ({what}): each label is for a whole text, and a tagger "
+        "needs one for each token.",
+        "Fit a ConvolutionalClassifier on the texts and their labels.",
+    )
+
+
+def _has_header(line: str) -> bool:
+    cells = re.split("[\t,;]", line.strip())
+    return all(matching_columns(cells, role, "auto") for role in ("word", "tag"))
+
+
+def _is_comma_separated(lines: Sequence[str]) -> bool:
+    filled = [line for line in lines if line.strip()]
+    is_split = any(len(line.split()) == 1 for line in filled) and "\t" not in "".join(filled)
+    return is_split and any(all(mark in line for line in filled) for mark in ",;")
+
+
+def format_of(path: Path, encoding: str) -> str:
+    """Give the name of the file's reader, without its ``read_``."""
+    known = _BY_SUFFIX.get(unpacked_name(path).suffix)
+    if is_brat(path) or known == "annotations":
+        return "annotations"
+    if path.exists() and not path.is_file():
+        if known:
+            return known
+        raise ValueError(f"{path} can be read only once, so name its --input-format.")
+    lines = list(islice(stream_lines(path, encoding, _CHARACTERS_SEEN), _LINES_SEEN))
+    if not known and (found := _by_content(lines)):
+        return found[0]
+    is_table = any(map(_has_header, lines[:_MOST_TITLE_LINES])) or _is_comma_separated(lines)
+    if known == "csv" or (is_table and not known):
+        return "annotations" if any(map(_SPAN_CELL.search, lines)) else "csv"
+    return known or "conll"

@@ -1,0 +1,41 @@
+"""What a reader gives."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Reading(tuple[Any, ...]):
+    """``(X, y)`` or ``(X, y, groups)``, and for the command's summary where they were found."""
+
+    layout = ""
+
+    @classmethod
+    def of(
+        cls, X: list[Any], y: list[Any] | None, groups: NDArray[np.intp] | None, layout: str
+    ) -> Self:
+        reading = cls((X, y) if groups is None else (X, y, groups))
+        reading.layout = layout
+        return reading
+
+    def __reduce__(self) -> tuple[type, tuple[tuple[Any, ...]]]:
+        return tuple, (tuple(self),)
+
+
+def document_groups(opens_document: Sequence[bool]) -> NDArray[np.intp]:
+    """Number each sentence's document from 0."""
+    if not any(opens_document[1:]):
+        # One group for the whole file would make every grouped split fail.
+        return np.arange(len(opens_document))
+    return np.cumsum([False, *opens_document[1:]], dtype=np.intp)
+
+
+def joined(corpora: Iterable[tuple[Any, ...]]) -> tuple[list[Any], Any, NDArray[np.intp]]:
+    """Put several files' ``(X, y, groups)`` end to end, with no group in two of them."""
+    X, y, groups = zip(*corpora, strict=True)
+    firsts = np.cumsum([0, *(own.max(initial=-1) + 1 for own in groups)])
+    tags = None if y[0] is None else list(chain.from_iterable(y))
+    return list(chain.from_iterable(X)), tags, np.concatenate(list(map(np.add, groups, firsts)))
