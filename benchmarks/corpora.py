@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from sklearn_senna.io import read_conll, read_conllu, read_props
+from sklearn_senna.io import TextCorpus, read_conll, read_conllu, read_props
 
 FILES = {
     "conll2003": "conll2003/{}.txt",
@@ -14,6 +14,10 @@ FILES = {
     "ud_hu_szeged": "ud_hu_szeged/{}.conllu",
     "ud_zh_gsd": "ud_zh_gsd/{}.conllu",
     "wnut17": "wnut17/{}.conll",
+}
+# These have no place in the tables of full corpora.
+FURTHER_FILES = {
+    "mit_restaurant": "mit_restaurant/{}.txt",
 }
 # A name with a colon trains on the corpus's first sentences only.
 NAMES = (*FILES, "conll2003:300", "conll2003:1000")
@@ -30,7 +34,7 @@ def data_path(relative: str) -> Path:
 def read_split(corpus: str, split: str) -> tuple[list, list]:
     if corpus == "srl_ewt":
         return read_props(data_path(f"srl_ewt/{split}.txt"))
-    path = data_path(FILES[corpus].format(split))
+    path = data_path((FILES | FURTHER_FILES)[corpus].format(split))
     return read_conllu(path) if path.suffix == ".conllu" else read_conll(path)
 
 
@@ -43,3 +47,18 @@ def load(name: str, split: str) -> tuple[list, list, list, list]:
         return X[:cut], y[:cut], X[cut:], y[cut:]
     end = int(size) if size else None
     return X[:end], y[:end], *read_split(corpus, split)
+
+
+def news() -> list[list[str]]:
+    """Give 2.05 million tokens of unlabelled news."""
+    sentences = []
+    for name, n_tokens in {
+        "ag_news": 250_000,
+        "reuters_train": 300_000,
+        "news_lm1b": 1_500_000,
+    }.items():
+        for sentence in TextCorpus(data_path(f"unlabelled/{name}.txt.gz")):
+            sentences.append(sentence)
+            if (n_tokens := n_tokens - len(sentence)) <= 0:
+                break
+    return sentences

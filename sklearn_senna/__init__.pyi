@@ -14,6 +14,7 @@ from ._persistence import save as save
 from ._pretrained import load_pretrained as load_pretrained
 from .classification import ConvolutionalClassifier as ConvolutionalClassifier
 from .classification import FeedForwardClassifier as FeedForwardClassifier
+from .distillation import distill as distill
 from .features import FunctionFeature as FunctionFeature
 from .features import GazetteerFeature as GazetteerFeature
 from .features import ParseFeature as ParseFeature
@@ -25,7 +26,9 @@ from .language_models import InterpolatedLanguageModel as InterpolatedLanguageMo
 from .language_models import NGramLanguageModel as NGramLanguageModel
 from .language_models import RankingLanguageModel as RankingLanguageModel
 from .tagging import EnsembleTagger as EnsembleTagger
+from .tagging import FunctionTagger as FunctionTagger
 from .tagging import GreedyTagger as GreedyTagger
+from .tagging import HubTagger as HubTagger
 from .tagging import MultiTaskTagger as MultiTaskTagger
 from .tagging import SennaTagger as SennaTagger
 from .tagging import extract as extract

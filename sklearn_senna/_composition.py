@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
@@ -54,11 +55,20 @@ def fitted_tagger(estimator: BaseEstimator, name: str) -> BaseEstimator:
     return tagger
 
 
-def encoder_of(tagger: BaseEstimator) -> "TokenEncoder":
-    """Give a fitted tagger's token encoder; an ensemble's first member stands for it."""
+def seeded_clone(estimator: BaseEstimator, rng: np.random.Generator) -> BaseEstimator:
+    """Give each part that has no seed of its own a different one."""
+    estimator = clone(estimator)
+    for name, value in estimator.get_params().items():
+        if name.split("__")[-1] == "random_state" and value is None:
+            estimator.set_params(**{name: int(rng.integers(2**31))})
+    return estimator
+
+
+def encoder_of(tagger: BaseEstimator) -> "TokenEncoder | None":
+    """Give a network's token encoder; an ensemble's first member stands for it."""
     if hasattr(tagger, "named_estimators_"):
         _, tagger = steps_and_tagger(next(iter(tagger.named_estimators_.values())))
-    return tagger._fitted_runtime().encoder
+    return tagger._fitted_runtime().encoder if hasattr(tagger, "encoder_") else None
 
 
 class KeepsFitted(BaseEstimator):

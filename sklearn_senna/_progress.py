@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,18 @@ if TYPE_CHECKING:
 
 # Moves a bar on by some amount.
 Advance = Callable[[float], None]
+
+_are_hidden = ContextVar("are_hidden", default=False)
+
+
+@contextmanager
+def no_bars() -> Iterator[None]:
+    """Hide the bars of the steps of a job that has its own."""
+    before = _are_hidden.set(True)
+    try:
+        yield
+    finally:
+        _are_hidden.reset(before)
 
 
 def progress_bar() -> "Progress":
@@ -31,7 +44,7 @@ def progress_bar() -> "Progress":
 @contextmanager
 def progress_of(description: str, total: float | None, is_wanted: bool) -> Iterator[Advance]:
     """Give a function that moves the bar on."""
-    if not is_wanted or (bar := progress_bar()).disable:
+    if not is_wanted or _are_hidden.get() or (bar := progress_bar()).disable:
         yield lambda amount: None
         return
     with bar:

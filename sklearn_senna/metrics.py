@@ -13,11 +13,14 @@ from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.metrics import make_scorer
 from sklearn.utils.metadata_routing import MetadataRequest
 
+from ._comparison import Comparison, compare
 from ._encoding.sentences import check_weights
 from ._types import Document, Labels, Sentences, Tags
 from .tags import Span, _checked_scheme, _strict_scheme, detect_scheme, tags_to_spans
 
 __all__ = [
+    "Comparison",
+    "compare",
     "span_classification_report",
     "span_f1_score",
     "span_f1_scorer",

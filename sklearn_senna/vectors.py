@@ -273,6 +273,15 @@ class WordVectors(Versioned):
         others = order[order != own[0]] if len(own) == 1 else order
         return [(self._words[other], float(cosines[other])) for other in others[:n]]
 
+    def _reduced(self, n_dimensions: int) -> Self:
+        """Keep the principal components, rounded so that a saved table is small."""
+        centred = self._vectors - self._vectors.mean(axis=0)
+        _, axes = np.linalg.eigh(centred.T @ centred)
+        matrix = centred @ axes[:, ::-1][:, :n_dimensions]
+        table = type(self)(self._words, np.round(_STEPS * matrix / (matrix.std() or 1)) / _STEPS)
+        table._pieces = self._pieces
+        return table
+
     def _find(self, words: Iterable[str]) -> np.ndarray:
         """Give each word's row, or -1."""
         rows = self._rows
@@ -310,7 +319,13 @@ class WordVectors(Versioned):
     def __getstate__(self) -> State:
         tokenizer = self._pieces and pack_strings([self._pieces.json])
         words = pack_strings(self._words)
-        return self._stamped({"words": words, "vectors": self._vectors, "tokenizer": tokenizer})
+        # Vectors that were rounded lose nothing in half the room.
+        with np.errstate(over="ignore"):
+            is_coarse = np.array_equal(self._vectors[:100].astype(np.float16), self._vectors[:100])
+            vectors = self._vectors.astype(np.float16) if is_coarse else self._vectors
+        if is_coarse and not np.array_equal(vectors, self._vectors):
+            vectors = self._vectors
+        return self._stamped({"words": words, "vectors": vectors, "tokenizer": tokenizer})
 
     def __setstate__(self, state: State) -> None:
         state = self._migrated(state)
@@ -335,6 +350,9 @@ def loaded_vectors(word_vectors: GivenVectors) -> list[WordVectors]:
             )
     paths_or_tables = (v for v in given if isinstance(v, WordVectors | str | os.PathLike))
     return [v if isinstance(v, WordVectors) else WordVectors.load(v) for v in paths_or_tables]
+
+
+_STEPS = 8  # to a standard deviation, in a reduced table
 
 
 def _checked_words(words: Iterable[str]) -> list[str]:

@@ -2,7 +2,7 @@ import os
 
 import numpy as np
 import pytest
-from oracles import best_path, path_log_probability, path_marginals, run_python
+from oracles import best_path, enumerate_paths, path_log_probability, path_marginals, run_python
 
 from sklearn_senna._encoding.tagset import TagSet
 from sklearn_senna._training.in_keras.likelihood import lattice_loss
@@ -202,8 +202,8 @@ def test_another_backend_gets_a_clear_error():
     assert "Set KERAS_BACKEND=tensorflow" in run_python(code, env=os.environ).stdout
 
 
-@pytest.mark.parametrize("is_partial", [False, True])
-def test_the_loss_of_training_on_a_cpu_is_the_layers(is_partial):
+@pytest.mark.parametrize("labels", ["whole", "partial", "soft"])
+def test_the_loss_of_training_on_a_cpu_is_the_layers(labels):
     rng = np.random.default_rng(0)
     moves, starts, ends = TagSet.learn([["B-A", "B-B", "O"]], "auto").legal_transitions()
     crf = CRF(9, moves, allowed_starts=starts, allowed_ends=ends)
@@ -214,7 +214,10 @@ def test_the_loss_of_training_on_a_cpu_is_the_layers(is_partial):
     mask = np.array([[1, 1, 1, 0, 1, 1], [1, 0, 0, 1, 1, 0]], bool)
     tags = np.array([[0, 1, 2, 0, 8, 7], [3, 0, 0, 4, 6, 0]], np.int32)
     weights = np.array([[2, 2, 2, 0, 1, 1], [3, 0, 0, 0.5, 0.5, 0]], "f")
-    if is_partial:
+    if labels == "soft":
+        other = [[3, 4, 6, 0, 0, 2], [8, 0, 0, 7, 8, 0]]
+        tags = 0.7 * np.eye(9, dtype="f")[tags] + 0.3 * np.eye(9, dtype="f")[other]
+    if labels == "partial":
         tags = np.eye(9, dtype=bool)[tags] | (rng.random((2, 6, 9)) < 0.4)
     results, constants = [], (tf.constant(tags), tf.constant(mask))
     for loss in (
@@ -226,3 +229,18 @@ def test_the_loss_of_training_on_a_cpu_is_the_layers(is_partial):
         results.append([value, *tape.gradient(value, [scores, *(w.value for w in crf.weights)])])
     for found, expected in zip(*results, strict=True):
         np.testing.assert_allclose(found, expected, rtol=1e-4, atol=1e-4)
+
+
+def test_the_soft_loss_is_the_enumerated_cross_entropy_of_a_teachers_paths():
+    rng = np.random.default_rng(0)
+    legal = TagSet.learn([["B-A", "O"]], "auto").legal_transitions()
+    crf = CRF(5, legal.between, allowed_starts=legal.starts, allowed_ends=legal.ends)
+    teacher, student = rng.normal(size=(2, 1, 4, 5)).astype("f")
+    crf(student)
+    crf.transitions.assign(learned := rng.normal(size=(5, 5)))
+    between, *ends = (np.where(allowed, 0, -1e4) for allowed in legal)
+    chances = np.exp(enumerate_paths(teacher[0], between, *ends)[1])
+    expected = -chances @ enumerate_paths(student[0], between + learned, *ends)[1]
+    marginals = path_marginals(teacher[0], between, *ends)[None].astype("f")
+    found = lattice_loss(crf, student, marginals, np.ones((1, 4), bool), np.ones((1, 4), "f"))
+    assert float(found) == pytest.approx(expected, rel=1e-4)

@@ -8,7 +8,7 @@ from oracles import small_tagger
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
-from sklearn_senna import EnsembleTagger, extract
+from sklearn_senna import EnsembleTagger, FunctionTagger, distill, extract
 from sklearn_senna.metrics import token_accuracy_scorer
 
 
@@ -45,3 +45,17 @@ def test_a_bag_is_tagged_with_one_copy_of_the_model_a_worker(client, tagger, sam
     assert len({row[:2] for row in rows}) == len({row[0] for row in rows})
     expected = [[entity[:4] for entity in own] for own in extract(tagger, texts)]
     assert [[entity[:4] for entity in row[2]] for row in rows] == expected
+
+
+def test_the_workers_label_for_distill(client, tmp_path):
+    def first_words(texts):
+        (tmp_path / str(os.getpid())).touch()
+        return [[(0, text.index(" "), "FIRST")] for text in texts]
+
+    texts = [f"w{n} comes before w{n + 1}" for n in range(400)]
+    with joblib.parallel_config(backend="dask"):
+        student = distill(
+            FunctionTagger(first_words), texts, student=small_tagger(max_iter=3), n_jobs=-1
+        )
+    assert {int(path.name) for path in tmp_path.iterdir()} <= set(client.run(os.getpid).values())
+    assert student.agreement_ == 1

@@ -14,6 +14,8 @@ from sklearn_senna import SennaTagger
 REQUIRED = {
     "EnsembleTagger": [[("a", SennaTagger())]],
     "FunctionFeature": [len],
+    "FunctionTagger": [len],
+    "HubTagger": ["model"],
     "GazetteerFeature": [["Tarn"]],
     "InterpolatedLanguageModel": [[("a", senna.NGramLanguageModel())]],
     "TaggerFeature": [SennaTagger()],

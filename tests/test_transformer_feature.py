@@ -9,7 +9,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from sklearn_senna import TransformerFeature
-from sklearn_senna.features._encoder import Encoder, windows
+from sklearn_senna._transformers.encoder import Encoder, windows
 
 FOLDER = Path(__file__).with_name("saved") / "format1" / "encoder"
 

@@ -62,7 +62,7 @@ def _as_sentences(
             raise ValueError(
                 f"sentence {index} of {name} is {brief(sentence)}, not a list of {holds}.{mend}"
             )
-    return [s if type(s) in _SEQUENCE_TYPES else _as_list(s) for s in sentences]
+    return [s if isinstance(s, list | tuple) else _as_list(s) for s in sentences]
 
 
 def _as_list(items: Iterable[Item]) -> list[Item]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from typing import Self
 
 import numpy as np
@@ -20,6 +20,7 @@ from .sentences import Tokens, Word
 from .word_features import BAG_FEATURES, Spellings
 
 _MOST_COLUMNS = 1000
+_LEAST_CONTEXTUAL = 100  # numbers in a column
 _KEYED = "(the other keys)"  # stands for a column's name
 
 
@@ -153,6 +154,26 @@ class TokenEncoder:
             required,
             max(map(len, words), default=0) == 1,
         )
+
+    def has_contextual_column(self, tokens: Tokens) -> bool:
+        """Tell whether a wide column of numbers differs between the uses of one word.
+
+        A transformer's vectors do, and a table's do not.
+        """
+        for column, source in self.column_inputs.items():
+            if source.kind != "dense" or source.size <= _LEAST_CONTEXTUAL or is_merged(column):
+                continue
+            firsts: dict[Word, np.ndarray] = {}
+            differs = [
+                not np.array_equal(firsts[word], values)
+                for word, values in islice(
+                    zip(tokens.words, tokens.column(column), strict=True), 2000
+                )
+                if word is not None and firsts.setdefault(word, values) is not values
+            ]
+            if 2 * sum(differs) > len(differs):
+                return True
+        return False
 
     def narrowed(self, readers: Sequence[Tokens], own: Tokens) -> Self:
         """Keep the columns that ``readers`` have, and require those that all of ``own`` have."""

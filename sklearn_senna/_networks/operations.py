@@ -164,11 +164,15 @@ class Losses(ABC, Generic[Loss]):
 
     @abstractmethod
     def paths(self, crf: str) -> Loss:
-        """The likelihood of whole paths. Boolean targets allow several tags at a token."""
+        """The likelihood of whole paths. Boolean targets allow several tags at a token.
+
+        Float targets are a teacher's marginals, and give the cross-entropy of the two
+        distributions over paths.
+        """
 
     @abstractmethod
     def softmax(self, smoothing: float = 0.0) -> Loss:
-        """The likelihood of one class, or with boolean targets of any of several."""
+        """The likelihood of one class, of any of several, or of a distribution over them."""
 
     @abstractmethod
     def sigmoid(self, smoothing: float = 0.0) -> Loss:

@@ -10,6 +10,7 @@ from .. import __version__
 from ._terminal import printable
 
 _READY = "en_upos, en_xpos, en_chunks, en_predicates or en_roles"
+_TEXT_FORMATS = ["lines", "paragraphs", "tokens", "jsonl"]
 # A parser's ``add_argument``.
 _Add = Callable[..., argparse.Action]
 
@@ -92,6 +93,22 @@ def _training_options(add: _Add, estimator: str) -> None:
     add("--seed", type=int, default=0, help="the random_state (default: 0)")
 
 
+def _teaching_options(add: _Add) -> None:
+    add(
+        "--text-format",
+        choices=_TEXT_FORMATS,
+        help="of the unlabelled text, as senna tag's --input-format",
+    )
+    add("--text-field", default="text", help="its field in JSON Lines (default: text)")
+    add("--cache", metavar="FOLDER", help="keep the teacher's answers, to go on after a stop")
+    add("--jobs", type=int, metavar="N", help="how many processes label the text")
+    add(
+        "--precision",
+        choices=["float32", "int8"],
+        help="of a transformer (default for a teacher: int8 if that extra is installed)",
+    )
+
+
 def _tag(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("files", nargs="*", metavar="FILE", help="one text a line; by default standard input")
@@ -105,7 +122,7 @@ def _tag(command: argparse.ArgumentParser) -> None:
     add("-f", "--format", choices=formats, help="by default jsonl for JSON Lines, else table")
     add(
         "--input-format",
-        choices=["lines", "paragraphs", "tokens", "jsonl"],
+        choices=_TEXT_FORMATS,
         help="a text a line; texts between blank lines; a sentence a line, split at spaces; or a "
         "JSON object a line (default: jsonl if the first line is one, else lines)",
     )
@@ -125,7 +142,42 @@ def _train(command: argparse.ArgumentParser) -> None:
     add("--vectors", action="append", default=[], metavar="FILE", help="pretrained word vectors")
     add("--hub-vectors", action="append", default=[], metavar="NAME", help="a Hub model's table")
     add("--transformer", metavar="NAME", help="a frozen Hub model to read each sentence with")
-    _training_options(add, "SennaTagger")
+    add(
+        "--gazetteer",
+        action="append",
+        default=[],
+        metavar="[LABEL=]FILE",
+        help="a list of names, one a line",
+    )
+    add(
+        "--unlabelled",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="a file or folder of text, which the model labels for a fast one to learn from",
+    )
+    add(
+        "--cv",
+        nargs="?",
+        const=5,
+        type=int,
+        metavar="FOLDS",
+        help="first show by cross-validation what each option gains (default: 5 folds)",
+    )
+    _teaching_options(add)
+    _training_options(add, "the SennaTagger that is written")
+    _corpus_options(command)
+
+
+def _distill(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("files", nargs="+", metavar="TEXT", help="files or folders of text, a text a line")
+    add("--teacher", required=True, metavar="MODEL", help="a model file, or a Hub model's name")
+    add("-o", "--output", required=True, metavar="MODEL", help="the file to write")
+    add("--labelled", action="append", default=[], metavar="FILE", help="true tags to learn too")
+    _teaching_options(add)
+    _training_options(add, "the student, a SennaTagger")
+    _model_options(add)
     _corpus_options(command)
 
 
@@ -179,6 +231,7 @@ def build_parser() -> argparse.ArgumentParser:
     for declare, purpose in {
         _tag: "tag raw text",
         _train: "train a tagger on labelled files",
+        _distill: "train a fast tagger on a slow one's answers",
         _evaluate: "score a tagger on labelled files",
         _pretrain: "learn word vectors from plain text",
         _convert: "change a labelled file's format or tag scheme",

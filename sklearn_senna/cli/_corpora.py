@@ -102,7 +102,10 @@ def read_corpus(
 def check_output(arguments: Namespace) -> None:
     """Refuse now what would fail after the work, or would overwrite its input."""
     check_writable(output := arguments.output)
-    inputs = [*arguments.files, vars(arguments).get("dev"), *vars(arguments).get("vectors", ())]
+    given = vars(arguments)
+    inputs = [*arguments.files, given.get("dev"), given.get("teacher")]
+    for name in ("vectors", "gazetteer", "labelled", "unlabelled"):
+        inputs += given.get(name, ())
     target = Path(output).resolve()
     if target.exists() and any(target.is_relative_to(Path(p).resolve()) for p in inputs if p):
         raise ValueError(f"{output} is also an input; choose another --output.")

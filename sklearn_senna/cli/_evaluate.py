@@ -26,7 +26,7 @@ def _layer(model: str, arguments: Namespace) -> Layer:
 
 def _refuse_other_tags(layer: Layer, y: list[Tags]) -> None:
     scheme = layer.tagger.tag_scheme_
-    true, own = set(tag_counts(y)) - {"O"}, set(layer.tagger.classes_.tolist()) - {"O"}
+    true, own = set(tag_counts(y)) - {"O"}, set(layer.tagset.classes.tolist()) - {"O"}
     if scheme and (labels := span_labels(true, scheme)):
         true, own = set(labels), set(layer.labels)
     if true and not true & own:
@@ -43,14 +43,16 @@ def _evaluate(model: str, arguments: Namespace) -> tuple[State, list[str]]:
     tokenizer = arguments.tokenizer or layer.stages.tokenizer
     props_as = "predicates" if layer.finds_predicates else None
     X, y, _ = read_corpus(arguments.files, arguments, tokenizer, props_as, says_what=False)
-    _refuse_other_tags(layer, y)
+    if not layer.stages.reads_text:
+        _refuse_other_tags(layer, y)
     X, tagset = list(layer.stages.with_features(X)), layer.tagset
     corpus, predicted = Corpus.checked(X, y, None, None, ""), layer.tagger.predict(X).tolist()
-    corpus.warn_of_unknown_labels(tagset)
-    metric, score = "f1" if layer.labels else "accuracy", corpus.score_of(predicted, tagset)
+    if tagset.tags:
+        corpus.warn_of_unknown_labels(tagset)
+    metric, score = "f1" if tagset.scheme else "accuracy", corpus.score_of(predicted, tagset)
     results: State = {metric: score, "sentences": len(X), "tokens": sum(map(len, X))}
     lines = [f"{metric} {score:.4f} on {len(X):,} sentences"]
-    if layer.labels and not any(None in tags for tags in y):
+    if tagset.scheme and not any(None in tags for tags in y):
         results["labels"] = span_classification_report(
             tagset.standard(y),
             tagset.standard(predicted),

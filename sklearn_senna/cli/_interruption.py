@@ -41,3 +41,13 @@ def interruptible(output: str) -> Iterator[Outcome]:
         yield outcome
     if outcome.was_interrupted:
         raise KeyboardInterrupt
+
+
+@contextmanager
+def unfinished_is_fatal() -> Iterator[None]:
+    """For fits that are only a step on the way, such as a teacher's or a fold's."""
+    try:
+        with warnings.catch_warnings(action="error", category=InterruptedWarning):
+            yield
+    except InterruptedWarning:
+        raise KeyboardInterrupt from None

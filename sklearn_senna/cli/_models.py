@@ -36,10 +36,12 @@ class Layer:
         """The labels of its spans; plain tags have none."""
         if self.tagger.tag_scheme_ is None:
             return set()
-        return span_labels(self.tagger.classes_, self.tagger.tag_scheme_)
+        return span_labels(getattr(self.tagger, "classes_", ()), self.tagger.tag_scheme_)
 
     @property
     def tagset(self) -> TagSet:
+        if self.stages.reads_text:  # whose labels are known only once it has answered
+            return TagSet(self.tagger.tag_scheme_, [])
         return self.tagger._fitted_runtime().tagset
 
     @property
@@ -48,10 +50,11 @@ class Layer:
 
     @cached_property
     def finds_roles(self) -> bool:
-        return self.labels > {"V"} and encoder_of(self.tagger).predicate_input is not None
+        encoder = encoder_of(self.tagger)
+        return self.labels > {"V"} and bool(encoder and encoder.predicate_input)
 
 
-def _open(name: str, arguments: Namespace) -> BaseEstimator:
+def open_model(name: str, arguments: Namespace) -> BaseEstimator:
     if name in NAMES and not os.path.isfile(name):
         return shared_models()[name]
     if not os.path.exists(name):
@@ -69,7 +72,7 @@ def _open(name: str, arguments: Namespace) -> BaseEstimator:
 
 def open_layers(name: str, arguments: Namespace) -> list[Layer]:
     """Give a model's tagger, or one for each of its tasks."""
-    model = _open(name, arguments)
+    model = open_model(name, arguments)
     tasks = getattr(steps_and_tagger(model)[1], "taggers_", None)
     if tasks is None:
         tasks = {Path(name).stem.removeprefix("en_"): fitted_tagger(model, name)}
@@ -79,7 +82,7 @@ def open_layers(name: str, arguments: Namespace) -> list[Layer]:
 
 def configured(kind: type[BaseEstimator], arguments: Namespace, params: State) -> BaseEstimator:
     """Give an estimator with ``params``, and over them those of ``--set``."""
-    estimator = kind(random_state=arguments.seed, verbose=sys.stderr.isatty(), **params)
+    estimator = kind(**params | {"random_state": arguments.seed, "verbose": sys.stderr.isatty()})
     if unknown := dict(arguments.set).keys() - (known := estimator.get_params(deep=False).keys()):
         raise ValueError(f"--set has no {min(unknown)!r}; choose from {', '.join(known)}.")
     return estimator.set_params(**dict(arguments.set))

@@ -9,10 +9,14 @@ from ._terminal import printable
 
 # Of the arguments that advice names, all others are a reader's.
 _TRAINING_PARAMETERS = ("tag_scheme", "early_stopping", "learning_rate_init")
+# senna tag reads only raw text, and so has the shorter names for its options.
+_NAMES_IN_TAG = {"text_format": "input_format", "text_field": "text_key"}
 
 
 def _as_option(argument: Argument, arguments: Namespace) -> str:
     name, value = argument
+    if arguments.command == "tag":
+        name = _NAMES_IN_TAG.get(name, name)
     if name in arguments and value is not None:
         flag = "--" + name.replace("_", "-")
         if value is ...:

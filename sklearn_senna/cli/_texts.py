@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from .._messages import line_error
 from .._progress import Advance
 from .._types import Json
-from ..exceptions import InputError
+from ..exceptions import Argument, InputError
 from ..io._bad_records import BadRecords
 from ..io._text import BYTE_ORDER_MARK, NAME_ENCODING, decoding_error, open_bytes, unpacked_name
 
@@ -28,8 +28,8 @@ class Text(NamedTuple):
     text: str
     fields: Json | None = None  # of a JSON record
 
-    def error(self, problem: str) -> InputError:
-        return line_error(self.source, self.line, problem)
+    def error(self, problem: str, *advice: str | Argument) -> InputError:
+        return line_error(self.source, self.line, problem, *advice)
 
 
 def _lines(path: str, encoding: str, advance: Advance) -> Iterator[Text | None]:
@@ -102,13 +102,13 @@ def _as_object(line: str) -> Json | None:
 def _record(line: Text, text_key: str) -> Text:
     if (fields := _as_object(line.text)) is None:
         raise line.error(
-            "it is no JSON object, and JSON Lines has a whole one on each line. Mend it, or for "
-            "plain text give --input-format lines."
+            "it is no JSON object, and JSON Lines has a whole one on each line.",
+            *("Mend it, or for plain text give ", Argument("text_format", "lines"), "."),
         )
     if not isinstance(fields.get(text_key), str):
         raise line.error(
-            f"its field {text_key!r} is missing or no text; it has {list(fields)[:20]}. Name the "
-            "text's field with --text-key."
+            f"its field {text_key!r} is missing or no text; it has {list(fields)[:20]}.",
+            *("Name the text's field with ", Argument("text_field"), "."),
         )
     return line._replace(text=fields[text_key], fields=fields)
 

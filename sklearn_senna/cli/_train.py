@@ -1,47 +1,55 @@
 """senna train"""
 
 import reprlib
+import warnings
 from argparse import Namespace
+from contextlib import nullcontext
 
-from sklearn.pipeline import make_pipeline
-
-from .. import SennaTagger, TransformerFeature, WordVectors, presets, save
-from .._messages import brief
+from .. import save
+from .._composition import steps_and_tagger
+from .._messages import brief, warn
 from .._tag_spelling import tag_counts
+from ..exceptions import InputWarning
+from ..tagging._corpus import Corpus
 from ..tags import detect_scheme
 from ._corpora import check_output, read_corpus
-from ._interruption import interruptible
-from ._models import configured
+from ._gains import report_gains
+from ._interruption import interruptible, unfinished_is_fatal
+from ._setups import setups
+from ._teaching import agreement_of, taught, unlabelled_texts
 from ._terminal import write
 
 
 def run(arguments: Namespace) -> None:
     check_output(arguments)
-    preset = getattr(presets, arguments.preset.upper()) if arguments.preset else {}
-    model = tagger = configured(SennaTagger, arguments, preset | {"tokenizer": arguments.tokenizer})
-    X, y, groups = read_corpus(arguments.files, arguments, tagger.tokenizer)
+    texts = unlabelled_texts(arguments.unlabelled, arguments)
+    *_, setup = steps = setups(arguments)
+    X, y, groups = read_corpus(arguments.files, arguments, setup.tagger.tokenizer)
     if len(counts := tag_counts(y)) == 1 and not detect_scheme(y):
         raise ValueError(
             f"every tag is {brief(*counts)}, so there is nothing to learn. Choose the tags' column "
             "with --tag, or label some spans."
         )
-    X_val = y_val = None
+    validation = None
     if arguments.dev:
-        X_val, y_val, _ = read_corpus([arguments.dev], arguments, tagger.tokenizer)
-    tables = (
-        map(WordVectors.load, arguments.vectors),
-        map(WordVectors.from_hub, arguments.hub_vectors),
-    )
-    if vectors := [*tables[0], *tables[1]]:
-        tagger.set_params(word_vectors=vectors)
-    if arguments.transformer:
-        model = make_pipeline(feature := TransformerFeature(arguments.transformer), tagger)
-        X, X_val = feature.fit_transform(X), X_val and feature.transform(X_val)
+        validation = read_corpus([arguments.dev], arguments, setup.tagger.tokenizer)[:2]
+    if arguments.unlabelled and not (setup.transformer or setup.tagger.word_vectors):
+        warn(InputWarning("a model learns little from its own labels.", "Add --transformer."))
+    if arguments.cv is not None:
+        with warnings.catch_warnings(action="ignore", category=InputWarning), unfinished_is_fatal():
+            report_gains(steps, Corpus.checked(X, y, None, groups, "word"), arguments)
     with interruptible(arguments.output) as outcome:
-        tagger.fit(X, y, groups=groups, X_val=X_val, y_val=y_val).set_params(verbose=False)
+        with unfinished_is_fatal() if arguments.unlabelled else nullcontext():
+            model = setup.fitted(X, y, groups, validation)
+        notes, score = [], steps_and_tagger(model)[1].best_validation_score_
+        if arguments.unlabelled:
+            model = taught(model, setup.student(model), texts, (X, y), arguments)
+            notes.append(agreement_of(model))
+            score = None if validation is None else model.score(*validation)
+        tagger = steps_and_tagger(model)[1].set_params(verbose=False)
         save(model, outcome.output)
+        if score is not None:
+            notes.append(f"validation score {score:.4f}")
         tags = reprlib.repr(tagger.classes_.tolist())
-        line = f"{outcome.output}: sentences {len(X):,}, epochs {tagger.n_iter_}, tags {tags}"
-        if tagger.best_validation_score_ is not None:
-            line += f", validation score {tagger.best_validation_score_:.4f}"
-        write(line + "\n")
+        facts = [f"sentences {len(X):,}", f"epochs {tagger.n_iter_}", f"tags {tags}", *notes]
+        write(f"{outcome.output}: {', '.join(facts)}\n")

@@ -23,7 +23,7 @@ _LONGEST_ENTRY = 100
 
 # A name, or its tokens.
 Entry = str | Sequence[str]
-Entries = FilePath | Iterable[Entry | FilePath] | Mapping[str, "Entries"]
+Entries = FilePath | Iterable["Entry | Entries"] | Mapping[str, "Entries"]
 
 
 def _file_entries(
@@ -55,7 +55,7 @@ def _entries(
     elif (is_sequence(entries) or isinstance(entries, Set)) and not isinstance(entries, Iterator):
         of = f" of {label!r}" if label else ""
         for index, entry in enumerate(entries):
-            if isinstance(entry, os.PathLike):
+            if isinstance(entry, os.PathLike | Mapping):
                 yield from _entries(entry, encoding, label)
             else:
                 yield f"entry {index}{of}", entry, label or ""

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, chain, pairwise
-from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
@@ -14,9 +13,10 @@ from sklearn.utils import Tags as EstimatorTags
 from .._encoding.normal_form import normal_form, without_normal_form
 from .._params import AUTO, FLAG, STRING, Rule, instance_of, one_of, whole
 from .._progress import progress_of
+from .._transformers.encoder import Encoder, title_if_capitals
+from .._transformers.loading import changes_of
 from .._types import Auto, FilePath, Labels, Sentences
 from ._base import ColumnFeature, Samples, refuse_clash, with_column
-from ._encoder import Encoder
 
 _PROBE = ["The", "3", "ships", "left", "Tarnmouth", "."]
 _LAYER = Rule(whole(-1000).accepts, "a whole number")
@@ -33,18 +33,14 @@ class _Loaded:
 
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
-        self.probe = encoder(_PROBE, [0, len(_PROBE)], [-1], lambda share: None).mean(axis=0)
-        self.known: dict[tuple[tuple[int, ...], Words], np.ndarray] = {}
+        self.probe = encoder(_PROBE, [0, len(_PROBE)], (-1,), lambda share: None).mean(axis=0)
+        self.known: dict[tuple[tuple[int, ...], str, Words], np.ndarray] = {}
         self.room = {"fit": 2**30, "transform": 2**28}  # in bytes; a server should keep fewer
 
 
 @lru_cache(maxsize=2)
 def _load(name: str, revision: str | None, device: str, changed: tuple) -> _Loaded:
     return _Loaded(Encoder(name, revision, device))
-
-
-def _title_if_capitals(words: list[str]) -> list[str]:
-    return [word.title() for word in words] if "".join(words).isupper() else words
 
 
 class TransformerFeature(ColumnFeature[None]):
@@ -72,6 +68,10 @@ class TransformerFeature(ColumnFeature[None]):
         The key that holds the text in tokens that are dicts.
     device : str, default="auto"
         A PyTorch device, such as ``"cpu"``. ``"auto"`` takes a GPU if there is one.
+    precision : {"float32", "int8"}, default="float32"
+        ``"int8"`` is several times as fast on a CPU, and needs the ``int8`` extra. The model is
+        converted once, and kept in ``$SENNA_CACHE`` or else the user's cache folder. A vector then
+        varies a little with the sentences beside it in a batch. A GPU always uses float32.
     verbose : bool or "auto", default="auto"
         ``"auto"`` draws a progress bar on a terminal or in a notebook. True also says on
         standard error how much each call encodes.
@@ -100,6 +100,7 @@ class TransformerFeature(ColumnFeature[None]):
         "revision": one_of(None) | STRING,
         "recase": FLAG,
         "device": STRING,
+        "precision": one_of("float32", "int8"),
         "verbose": AUTO | FLAG | whole(0),
     }
     _migrations = (without_normal_form,)
@@ -114,6 +115,7 @@ class TransformerFeature(ColumnFeature[None]):
         recase: bool = True,
         word_column: str = "word",
         device: str = "auto",
+        precision: str = "float32",
         verbose: bool | Auto = "auto",
     ) -> None:
         self.model_name = model_name
@@ -123,6 +125,7 @@ class TransformerFeature(ColumnFeature[None]):
         self.recase = recase
         self.word_column = word_column
         self.device = device
+        self.precision = precision
         self.verbose = verbose
 
     def fit(self, X: Sentences, y: Labels | None = None) -> Self:
@@ -141,7 +144,7 @@ class TransformerFeature(ColumnFeature[None]):
         """
         self._tokens(X).required_words()
         loaded = self._loaded()
-        layers = self._layers(loaded.encoder.n_layers)
+        layers = self._layers(loaded.encoder.config.num_hidden_layers)
         self._adopt({"layers_": layers, "probe_": loaded.probe, "normalises_": True})
         return self
 
@@ -180,7 +183,7 @@ class TransformerFeature(ColumnFeature[None]):
             words = list(map(normal_form, words))
         given = tokens.by_sentence(words)
         refuse_clash(tokens, self.column)  # now, and not after the long wait
-        sentences = [tuple(_title_if_capitals(s) if self.recase else s) for s in given]
+        sentences = [tuple(title_if_capitals(s) if self.recase else s) for s in given]
         loaded = self._loaded()
         probe = getattr(self, "probe_", loaded.probe)
         if probe.shape != loaded.probe.shape or not np.allclose(probe, loaded.probe, atol=0.02):
@@ -188,14 +191,17 @@ class TransformerFeature(ColumnFeature[None]):
                 f"{os.fspath(self.model_name)!r} is not the model that this feature was fitted "
                 "with. Point model_name and revision at that one, or fit again."
             )
-        layers = tuple(getattr(self, "layers_", None) or self._layers(loaded.encoder.n_layers))
-        found = {s: loaded.known[layers, s] for s in sentences if (layers, s) in loaded.known}
+        layers = tuple(
+            getattr(self, "layers_", None) or self._layers(loaded.encoder.config.num_hidden_layers)
+        )
+        keys = {sentence: (layers, self.precision, sentence) for sentence in sentences}
+        found = {s: loaded.known[key] for s, key in keys.items() if key in loaded.known}
         new = [s for s in dict.fromkeys(sentences) if s and s not in found]
         if new:
             encoded = self._encode(loaded.encoder, new, layers)
             found.update(zip(new, encoded, strict=True))
             if (n_bytes := sum(vectors.nbytes for vectors in encoded)) <= loaded.room[caller]:
-                loaded.known.update(((layers, sentence), found[sentence]) for sentence in new)
+                loaded.known.update((keys[sentence], found[sentence]) for sentence in new)
                 loaded.room[caller] -= n_bytes
         rows = (found[sentence] for sentence in sentences if sentence)
         return with_column(tokens, self.column, list(chain.from_iterable(rows)))
@@ -208,16 +214,15 @@ class TransformerFeature(ColumnFeature[None]):
         if self.verbose and self.verbose != "auto":
             print(description, file=sys.stderr)
         with progress_of(description, 1, bool(self.verbose) and offsets[-1] > 100) as advance:
-            vectors = encoder(list(chain.from_iterable(sentences)), offsets, layers, advance)
+            vectors = encoder(
+                list(chain.from_iterable(sentences)), offsets, layers, advance, self.precision
+            )
         vectors.flags.writeable = False
         return [vectors[start:end] for start, end in pairwise(offsets)]
 
     def _loaded(self) -> _Loaded:
         name = os.fspath(self.model_name)
-        # A folder may be written again, or be another one after a change of directory.
-        files = sorted(Path(name).resolve().iterdir()) if os.path.isdir(name) else []
-        changed = tuple((file, file.lstat().st_mtime_ns) for file in files)
-        return _load(name, self.revision, self.device, changed)
+        return _load(name, self.revision, self.device, changes_of(name))
 
     def _layers(self, n_layers: int) -> list[int]:
         if self.layer == "auto":

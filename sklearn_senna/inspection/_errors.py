@@ -118,9 +118,9 @@ def sorted_errors(
     tagger: BaseEstimator, X: list[Sentence], y: Labels, predicted: Labels
 ) -> ErrorReport:
     encoder = encoder_of(tagger)
-    tokens = Tokens(X, encoder.word_column)
+    tokens = Tokens(X, encoder.word_column if encoder else "word")
     known = [False] * len(tokens)
-    if encoder.spelling_inputs:
+    if encoder and encoder.spelling_inputs:
         words = Spellings(encoder.as_seen(tokens.words)).strings("word")
         known = (encoder.spelling_inputs[0].encode(words) > UNKNOWN).tolist()
     report = ErrorReport({kind: {"seen": 0, "unseen": 0} for kind in KINDS}, [])

@@ -15,7 +15,7 @@ _LONGEST_LINE = 2**18
 _LONGEST_WORD = 2**22
 
 
-def _files(path: FilePath) -> list[Path]:
+def text_files(path: FilePath) -> list[Path]:
     if Path(path).is_dir():
         return sorted(p for p in Path(path).iterdir() if p.is_file() and p.name[0] != ".")
     if not Path(path).exists():
@@ -60,7 +60,7 @@ class TextCorpus:
         tokenizer: Callable[[str], list[str]] | None = None,
     ) -> None:
         given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-        self.paths = [file for path in given for file in _files(path)]
+        self.paths = [file for path in given for file in text_files(path)]
         if not self.paths:
             raise ValueError(f"there are no files in {paths!r}; name at least one.")
         if not (tokenizer is None or callable(tokenizer)):

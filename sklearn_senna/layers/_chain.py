@@ -133,6 +133,20 @@ def log_likelihood_terms(
     return tf.where(mask, tf.reduce_sum(chosen * (scores + links), -1) - log_z, 0.0)
 
 
+def expected_terms(
+    scores: Tensor, marginals: Tensor, mask: Tensor, transitions: Tensor, legal: Tensor
+) -> Tensor:
+    """The same for a distribution over paths, in which a tag's legal successors share it."""
+    legal = tf.cast(legal, tf.float32)
+    mass = tf.maximum(tf.tensordot(marginals, tf.transpose(legal), 1), 1e-9)
+    links = tf.tensordot(shift(marginals, 1) / mass, legal * transitions, 1)
+    links = tf.where((mask & shift(mask, 1))[..., None], links, 0.0)
+    own = tf.reduce_sum(tf.where(marginals > 0, marginals * (scores + links), 0.0), -1)
+    return tf.where(
+        mask, own - _log_partition_terms(scores, mask, transitions, logadd_by_product), 0.0
+    )
+
+
 def viterbi(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
     def best(states: Tensor, transitions: Tensor) -> Tensor:
         return tf.reduce_max(states[..., None] + transitions, axis=-2)

@@ -175,7 +175,8 @@ class CRF(keras.layers.Layer):
         scores : tensor of shape (rows, time, n_tags)
             Several sentences may share a row, with padding between them.
         tags : tensor of int32, shape (rows, time)
-            The true tags; or booleans shaped as ``scores``, true at each tag that a token may have.
+            The true tags; or booleans shaped as ``scores``, true at each tag that a token may have;
+            or floats of that shape, a teacher's marginals, for the expected log-likelihood.
         mask : tensor of bool, shape (rows, time)
             False at padding.
 
@@ -188,6 +189,8 @@ class CRF(keras.layers.Layer):
         transitions -= tf.stop_gradient(tf.reduce_max(transitions))
         transitions = tf.maximum(transitions, -_chain.PRODUCT_RANGE)
         scores = self._with_sentence_ends(tf.cast(scores, tf.float32), mask)
+        if tf.convert_to_tensor(tags).dtype.is_floating:
+            return _chain.expected_terms(scores, tags, mask, transitions, self.allowed_transitions)
         return _chain.log_likelihood_terms(
             scores, tags, mask, transitions, _chain.logadd_by_product
         )

@@ -2,13 +2,17 @@
 
 from ._ensemble import EnsembleTagger
 from ._extraction import extract, extract_iter
+from ._function import FunctionTagger
 from ._greedy import GreedyTagger
+from ._hub import HubTagger
 from ._multi_task import MultiTaskTagger
 from ._tagger import SennaTagger
 
 __all__ = [
     "EnsembleTagger",
+    "FunctionTagger",
     "GreedyTagger",
+    "HubTagger",
     "MultiTaskTagger",
     "SennaTagger",
     "extract",

@@ -251,6 +251,7 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
     ) -> Self:
         if not (warm_start and hasattr(self, "_runtime")):
             self._adopt(fit_tagger(settings, corpus, validation, run))
+            self.__dict__.pop("agreement_", None)  # which distill measured of the earlier fit
             return self
         # Or every call would draw the same order and dropout.
         run = replace(run, rng=np.random.default_rng([run.rng.integers(2**31), self.n_iter_]))

@@ -90,7 +90,7 @@ class Decoder:
         return chunk.tokens.by_sentence(self.tagset.classes.take(classes).tolist())
 
     def probabilities(self, chunk: Scored) -> list[np.ndarray]:
-        by_class = self._tag_probabilities(chunk)
+        by_class = self.tag_probabilities(chunk)
         if self.tagset.scheme is not None:
             is_class = self.tagset.class_of_tag[:, None] == np.arange(len(self.tagset.classes))
             by_class = np.minimum(by_class @ is_class, 1)
@@ -124,7 +124,7 @@ class Decoder:
             answers.append(ranked)
         return answers
 
-    def _tag_probabilities(self, chunk: Scored) -> np.ndarray:
+    def tag_probabilities(self, chunk: Scored) -> np.ndarray:
         return self.lattice(chunk).marginals()
 
     def _span_probabilities(

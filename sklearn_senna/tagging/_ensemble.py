@@ -5,13 +5,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._base import RANDOM_STATE, new_rng
-from .._composition import Composition, Members, steps_and_tagger
+from .._composition import Composition, Members, seeded_clone, steps_and_tagger
 from .._encoding.sentences import is_sequence
 from .._params import N_JOBS, Rule, check_argument, check_member_weights, check_params, one_of
 from .._runtime.decoding import Chain, viterbi
@@ -25,14 +25,6 @@ from ._predictor import CHUNK_TOKENS
 _LEAST_LOG_PROBABILITY = -30.0
 # Where votes are tied, the earlier member wins.
 _SENIORITY = 1e-4
-
-
-def _seeded_clone(member: BaseEstimator, rng: np.random.Generator) -> BaseEstimator:
-    member = clone(member)
-    for name, value in member.get_params().items():
-        if name.split("__")[-1] == "random_state" and value is None:
-            member.set_params(**{name: int(rng.integers(2**31))})
-    return member
 
 
 def _fit_member(member: BaseEstimator, X: Sentences, y: Labels, options: State) -> BaseEstimator:
@@ -106,8 +98,8 @@ class _Vote(Decoder):
         path = viterbi(shares + bonus, chunks[0].offsets, *self._only_legality, self.same_tags)
         return chunks[0]._replace(scores=shares, path=path, votes=paths)
 
-    def _tag_probabilities(self, chunk: Scored) -> np.ndarray:
-        return chunk.scores.astype(float) if self.is_hard else super()._tag_probabilities(chunk)
+    def tag_probabilities(self, chunk: Scored) -> np.ndarray:
+        return chunk.scores.astype(float) if self.is_hard else super().tag_probabilities(chunk)
 
     def _span_probabilities(
         self, chunk: Scored, path: np.ndarray, starts: np.ndarray, ends: np.ndarray
@@ -209,7 +201,7 @@ class EnsembleTagger(Composition[_Vote], Tagger[_Vote]):
         X, y, rng = _listed(X), _listed(y), new_rng(self.random_state)
         options = {"sample_weight": sample_weight, "groups": groups, "X_val": X_val, "y_val": y_val}
         options = {name: _listed(value) for name, value in options.items()}
-        clones = [_seeded_clone(member, rng) for member in members.values()]
+        clones = [seeded_clone(member, rng) for member in members.values()]
         fitted = Parallel(self.n_jobs)(delayed(_fit_member)(one, X, y, options) for one in clones)
         named = dict(zip(members, fitted, strict=True))
         tagset = _Vote(named, weights).tagset

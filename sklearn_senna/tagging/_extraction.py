@@ -26,6 +26,12 @@ def _flat(step: BaseEstimator | str | None) -> Iterator[BaseEstimator]:
         yield step
 
 
+def steps_and_last(estimator: BaseEstimator) -> tuple[list[BaseEstimator], BaseEstimator]:
+    """Give the transformers of any pipelines in one list, and the estimator that they end in."""
+    pipelines, last = steps_and_tagger(estimator)
+    return [step for pipeline in pipelines for step in _flat(pipeline)], last
+
+
 class Stages(NamedTuple):
     """A fitted estimator taken apart: what splits raw text, adds columns, and answers."""
 
@@ -35,11 +41,15 @@ class Stages(NamedTuple):
 
     @classmethod
     def of(cls, estimator: BaseEstimator) -> Self:
-        pipelines, last = steps_and_tagger(estimator)
-        steps = [step for pipeline in pipelines for step in _flat(pipeline)]
+        steps, last = steps_and_last(estimator)
         if steps and isinstance(steps[0], Tokenizer):
             return cls(steps[0], steps[1:], last)
         return cls(last._tokenizer(), steps, last)
+
+    @property
+    def reads_text(self) -> bool:
+        """Whether it finds spans in raw text, with no need of tokens."""
+        return hasattr(self.last, "_entities")
 
     def with_features(self, X: Sequence[Sentence]) -> Sequence[Sentence]:
         if not X:  # which some transformers refuse
@@ -51,6 +61,8 @@ class Stages(NamedTuple):
     def entities(self, batch: list[str], first: int) -> list[list[Entity]]:
         """``first`` is the first text's number, for messages."""
         texts = [check_text(text, index, "texts") for index, text in enumerate(batch, first)]
+        if self.reads_text:
+            return self.last._entities(texts, first)
         by_text = self.tokenizer._sentences(texts)
         X = [sentence.tokens for sentences in by_text for sentence in sentences]
         # An error comes out only once the stream is down to a single text.

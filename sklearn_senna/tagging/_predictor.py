@@ -28,7 +28,7 @@ from ._decoder import Answer, Decoder, Request, Scored, sums_over
 CHUNK_TOKENS = 2048
 
 
-def _chunks(sentences: list[Sentence], n_tokens: int) -> list[range]:
+def sentence_ranges(sentences: list[Sentence], n_tokens: int) -> list[range]:
     chunks, start, size = [], 0, 0
     for index, sentence in enumerate(sentences):
         if size >= n_tokens:
@@ -102,7 +102,7 @@ class Predictor(Decoder):
         self.encoder.refuse_lacking(sentences, request.first)
         in_keras = uses_keras(request.engine, lambda: sum(map(len, sentences)))
         chunk_tokens = chunk_tokens or (GPU_TOKENS if in_keras else CHUNK_TOKENS)
-        return sentences, _chunks(sentences, chunk_tokens), in_keras
+        return sentences, sentence_ranges(sentences, chunk_tokens), in_keras
 
     def _score(
         self, sentences: list[Sentence], places: range, first: int, in_keras: bool
@@ -145,7 +145,7 @@ class GreedyPredictor(Predictor):
         )
         return chunk._replace(scores=log_probabilities, path=path)
 
-    def _tag_probabilities(self, chunk: Scored) -> np.ndarray:
+    def tag_probabilities(self, chunk: Scored) -> np.ndarray:
         return softmax(chunk.scores.astype(float), axis=1)
 
     def _span_probabilities(

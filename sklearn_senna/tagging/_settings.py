@@ -80,14 +80,17 @@ class Settings:
         automatic = self.backbone_type(has_predicate).defaults.embedding_size
         return int(or_automatic(self.embedding_size, automatic))
 
-    def network(self, encoder: TokenEncoder, tagset: TagSet) -> TaggerNetwork:
+    def network(self, encoder: TokenEncoder, tagset: TagSet, sees_alone: bool) -> TaggerNetwork:
+        """With ``sees_alone``, a default network looks at no neighbours."""
         has_predicate = encoder.predicate_input is not None
         backbone_type = self.backbone_type(has_predicate)
         sizes = or_automatic(self.hidden_layer_sizes, backbone_type.defaults.hidden_layer_sizes)
         # A network that is asked for by name is that network alone.
-        adds_mean = self.architecture == "auto" and not has_predicate
+        is_default = self.architecture == "auto" and not has_predicate
+        adds_mean = is_default and not sees_alone
+        window_size = 1 if is_default and sees_alone else backbone_type.defaults.window_size
         values = self.params | {
-            "window_size": or_automatic(self.window_size, backbone_type.defaults.window_size),
+            "window_size": or_automatic(self.window_size, window_size),
             "hidden_layer_sizes": np.atleast_1d(sizes),
             "sentence_mean": or_automatic(self.params.get("sentence_mean"), adds_mean),
         }

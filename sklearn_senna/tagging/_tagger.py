@@ -55,7 +55,9 @@ class SennaTagger(NetworkTagger[Predictor]):
     likelihood : {"sentence", "word"}, default="sentence"
         Train on whole paths of tags, with learned transition scores (a CRF), or on each word alone.
     window_size : int or "auto", default="auto"
-        The odd number of words that the first layer sees: 5 for the window network, else 3.
+        The odd number of words that the first layer sees: 5 for the window network, else 3. With
+        ``architecture="auto"`` it is 1 where a column holds a transformer's vectors and ``X`` has
+        under 100,000 tokens.
     hidden_layer_sizes : int, tuple of int or "auto", default="auto"
         The width of the convolutions, then of any dense layers above them; 100 to 500 is usual.
         By default ``(128,)`` for the window network, ``(300, 500)`` for the sentence network and
@@ -74,7 +76,7 @@ class SennaTagger(NetworkTagger[Predictor]):
     sentence_mean : bool or "auto", default="auto"
         Whether the mean of the last hidden layer over the sentence adds to every word's scores,
         which tells a window what the sentence is about. By default it does where
-        ``architecture="auto"`` chooses the window network.
+        ``architecture="auto"`` chooses the window network, but for that case of one word.
     embedding_size : int or "auto", default="auto"
         The width of the word table, which those of ``word_features`` follow; 32 to 128 is usual.
         By default 48 for the window network, else 64.

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._encoding.partial import Choices, is_partial
 from .._encoding.predicates import warn_of_misplaced_v
+from .._encoding.soft import SoftTags
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import EncodedTokens, TokenEncoder
 from .._messages import warn
@@ -21,6 +22,8 @@ from ._constraints import refuse_contradictions
 from ._corpus import Corpus
 from ._settings import Settings
 from ._stored import TrainingCorpus
+
+_FEW_TOKENS = 100_000
 
 
 class _Encoded(NamedTuple):
@@ -64,11 +67,18 @@ class Task:
     ) -> None:
         self.settings = settings
         self.validation = validation
-        self.network = settings.network(encoder, tagset)
+        # A transformer has read the neighbours already, and few labels cannot teach more of them.
+        sees_alone = corpus.n_tokens < _FEW_TOKENS and encoder.has_contextual_column(
+            next(corpus.parts()).tokens
+        )
+        self.network = settings.network(encoder, tagset, sees_alone)
         self.recipe = settings.recipe(self.network.backbone, len(corpus), corpus.n_tokens)
         self._corpus = corpus
         self._weight = weight
         self._is_partial = any(is_partial(part.tags) for part in corpus.parts())
+        self._is_soft = not self._is_partial and any(
+            isinstance(tags, SoftTags) for part in corpus.parts() for tags in part.tags
+        )
         self._in_memory: _Encoded | None = None
         self._word_dropout = self._survey()
         if validation is not None:
@@ -102,8 +112,10 @@ class Task:
 
     def _encode(self, part: Corpus) -> _Encoded:
         tokens = self.network.encoder.encode(part.tokens)
-        targets = self.network.head.targets(part.tags, tokens.offsets, self._is_partial)
-        return _Encoded(part, tokens, targets)
+        head = self.network.head
+        if self._is_soft:
+            return _Encoded(part, tokens, head.soft_targets(part.tags, tokens.offsets))
+        return _Encoded(part, tokens, head.targets(part.tags, tokens.offsets, self._is_partial))
 
     def _survey(self) -> WordDropout:
         """Read the corpus once, to check it and to count how rare each word is."""

@@ -38,8 +38,11 @@ class TagTargets:
     ids: np.ndarray  # each token's tag, or its row of ``choices``
     choices: np.ndarray | None = None  # with partial labels: (n_rows, n_tags), true where allowed
     inputs: Arrays = field(default_factory=dict)  # what the network is shown of the true tags
+    marginals: np.ndarray | None = None  # with a teacher's probabilities: (n_tokens, n_tags)
 
     def take(self, tokens: np.ndarray) -> np.ndarray:
+        if self.marginals is not None:
+            return self.marginals[tokens].astype(np.float32)
         ids = self.ids[tokens]
         return ids if self.choices is None else self.choices[ids]
 
@@ -58,6 +61,10 @@ class TaggerHead(Head):
     @abstractmethod
     def targets(self, y: Sequence[Tags], offsets: np.ndarray, is_partial: bool) -> TagTargets:
         """``is_partial`` is for the whole corpus, so that all its batches have one form."""
+
+    def soft_targets(self, y: Sequence[Tags], offsets: np.ndarray) -> TagTargets:
+        """Give targets for tags of which some are ``SoftTags``; by default the likeliest tags."""
+        return self.targets(y, offsets, is_partial=False)
 
     def transitions(self, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
         """Give the learned scores from tag to tag and into a sentence, for decoding."""

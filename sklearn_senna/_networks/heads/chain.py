@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from ..._encoding.soft import SoftTags
 from ..._encoding.tagset import TagSet
 from ..._types import State, Tags, Weights
 from ..operations import Dropout, Loss, Losses, Operations, Value
@@ -37,6 +38,21 @@ class ChainHead(TaggerHead):
         if is_partial:
             return TagTargets(*self.tagset.choices(y))
         return TagTargets(self.tagset.encode(y))
+
+    def soft_targets(self, y: Sequence[Tags], offsets: np.ndarray) -> TagTargets:
+        ids, tags = self.tagset.encode(y), self.tagset.tags
+        marginals = np.zeros((len(ids), len(tags)), np.float16)
+        marginals[np.arange(len(ids)), ids] = 1
+        places = {tag: place for place, tag in enumerate(tags)}
+        for own, start in zip(y, offsets.tolist(), strict=False):
+            if isinstance(own, SoftTags):
+                rows = marginals[start : start + len(own)]
+                rows[:] = 0
+                # A label that the teacher never chose is not among the tags, and is left out.
+                known = [at for at, name in enumerate(own.names) if name in places]
+                rows[:, [places[own.names[at]] for at in known]] = own.marginals[:, known]
+        marginals /= marginals.sum(axis=1, keepdims=True)
+        return TagTargets(ids, marginals=marginals)
 
     def loss(self, losses: Losses[Loss]) -> Loss:
         return losses.paths("crf") if self.likelihood == "sentence" else losses.softmax()

@@ -17,6 +17,8 @@ from ..._runtime.decoding import FORBIDDEN, Chain
 from ..._runtime.lattice import Lattice
 from ...layers import CRF
 
+_LEAST_MASS = 1e-9
+
 
 class _Counts(NamedTuple):
     """The logadd of some paths' scores, and its gradient: how often they use what. All weighted."""
@@ -50,6 +52,31 @@ def _of_one_path(
     return _Counts(total, by_tag, by_transition.reshape(n_tags, n_tags))
 
 
+def _of_marginals(
+    scores: np.ndarray,
+    offsets: np.ndarray,
+    chain: Chain,
+    weights: np.ndarray,
+    marginals: np.ndarray,
+) -> _Counts:
+    """Take the paths as a chain with these marginals, in which a tag's legal successors share it.
+
+    For spans that is all but exact, since the tags before and after say the same of an open span.
+    """
+    legal, firsts = (chain.transitions > FORBIDDEN).astype(np.float32), offsets[:-1]
+    by_tag = marginals * weights[:, None]
+    following = marginals[1:].copy()
+    following[firsts[1:] - 1] = 0
+    shares = by_tag[:-1] / np.maximum(following @ legal.T, _LEAST_MASS)
+    by_transition = legal * (shares.T @ following)
+    total = (
+        np.vdot(by_tag, scores)
+        + np.vdot(by_transition, chain.transitions * legal)
+        + by_tag[firsts].sum(axis=0) @ np.where(chain.start > FORBIDDEN, chain.start, 0)
+    )
+    return _Counts(total, by_tag, by_transition)
+
+
 @np.errstate(all="ignore")  # a diverged loss is reported by the training loop
 def _loss_and_gradients(
     legal: LegalTransitions,
@@ -67,6 +94,8 @@ def _loss_and_gradients(
     chain = Chain.among(legal, transitions, start)
     if tags.dtype == bool:
         true = _of_all_paths(np.where(tags, scores, FORBIDDEN), offsets, chain, weights)
+    elif tags.ndim > 1:
+        true = _of_marginals(scores, offsets, chain, weights, tags)
     else:
         true = _of_one_path(scores, offsets, chain, weights, tags)
     expected = _of_all_paths(scores, offsets, chain, weights)

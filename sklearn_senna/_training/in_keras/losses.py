@@ -46,6 +46,8 @@ class KerasLosses(Losses[BatchLoss]):
             logs, targets = tf.nn.log_softmax(_in_training(self._model, batch)), batch["targets"]
             if targets.dtype == tf.bool:
                 terms = tf.reduce_logsumexp(tf.where(targets, logs, FORBIDDEN), axis=-1)
+            elif targets.dtype.is_floating:
+                terms = tf.reduce_sum(targets * logs, axis=-1)
             else:
                 n_classes = logs.shape[-1]
                 wanted = _smoothed(tf.one_hot(targets, n_classes), smoothing, n_classes)

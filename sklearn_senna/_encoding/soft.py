@@ -1,0 +1,21 @@
+"""Tags that come with a teacher's probabilities."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from .._types import PartialTag, Tag
+
+
+class SoftTags(list[PartialTag]):
+    """One sentence's likeliest tags. What cannot learn from probabilities sees a plain list.
+
+    ``marginals`` is (n_tokens, n_names), and ``names`` are tags as a network scores them.
+    """
+
+    def __init__(
+        self, tags: Iterable[PartialTag], marginals: np.ndarray, names: Sequence[Tag]
+    ) -> None:
+        super().__init__(tags)
+        self.marginals = marginals
+        self.names = names

@@ -1,0 +1,1 @@
+"""Frozen Hugging Face models. PyTorch is imported only when one is loaded."""

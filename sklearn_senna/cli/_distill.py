@@ -1,0 +1,47 @@
+"""senna distill"""
+
+import os
+from argparse import Namespace
+
+from sklearn.base import BaseEstimator
+
+from .. import HubTagger, SennaTagger, TransformerFeature, save
+from .._composition import fitted_tagger
+from .._pretrained import NAMES
+from .._types import Labels, Sentences
+from ..distillation._student import default_student
+from ..tagging._extraction import Stages
+from ._corpora import check_output, read_corpus
+from ._interruption import interruptible
+from ._models import configured, open_model
+from ._teaching import agreement_of, taught, teachers_precision, unlabelled_texts
+from ._terminal import write
+
+
+def _teacher(arguments: Namespace) -> BaseEstimator:
+    name = arguments.teacher
+    if name not in NAMES and not os.path.isfile(name) and not name.endswith((".skops", ".joblib")):
+        return HubTagger(name, precision=teachers_precision(arguments))
+    teacher = open_model(name, arguments)
+    fitted_tagger(teacher, name)
+    stages = Stages.of(teacher)
+    for step in [*stages.features, stages.last]:
+        if arguments.precision and isinstance(step, HubTagger | TransformerFeature):
+            step.set_params(precision=arguments.precision)
+    return teacher
+
+
+def run(arguments: Namespace) -> None:
+    check_output(arguments)
+    texts, teacher = unlabelled_texts(arguments.files, arguments), _teacher(arguments)
+    fitted_tagger(teacher, arguments.teacher)
+    defaults = default_student(teacher).get_params(deep=False)
+    student = configured(SennaTagger, arguments, defaults | {"tokenizer": arguments.tokenizer})
+    labelled: tuple[Sentences, Labels] | tuple[None, None] = None, None
+    if arguments.labelled:
+        tokenizer = student.tokenizer or Stages.of(teacher).tokenizer
+        labelled = read_corpus(arguments.labelled, arguments, tokenizer)[:2]
+    with interruptible(arguments.output) as outcome:
+        student = taught(teacher, student, texts, labelled, arguments).set_params(verbose=False)
+        save(student, outcome.output)
+        write(f"{outcome.output}: epochs {student.n_iter_}, {agreement_of(student)}\n")

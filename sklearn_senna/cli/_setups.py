@@ -1,0 +1,88 @@
+"""The model that senna train's options ask for, built up one option at a time."""
+
+import os
+from argparse import Namespace
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import make_pipeline
+
+from .. import GazetteerFeature, SennaTagger, TransformerFeature, WordVectors, presets
+from .._types import Groups, Labels, Sentences
+from ..distillation._student import default_student
+from ..tagging._extraction import steps_and_last
+from ..vectors import loaded_vectors
+from ._models import configured
+from ._teaching import teachers_precision
+
+Validation = tuple[Sentences, Labels] | None
+_COMMON = ("tokenizer", "tag_scheme", "word_column", "random_state", "verbose")
+
+
+@dataclass(frozen=True)
+class Setup:
+    option: str  # the one that it adds to the setup before it
+    tagger: SennaTagger
+    gazetteer: GazetteerFeature | None = None
+    transformer: TransformerFeature | None = None
+
+    def model(self) -> BaseEstimator:
+        steps = [step for step in (self.gazetteer, self.transformer) if step is not None]
+        return clone(make_pipeline(*steps, self.tagger) if steps else self.tagger)
+
+    def fitted(
+        self, X: Sentences, y: Labels, groups: Groups, validation: Validation = None
+    ) -> BaseEstimator:
+        steps, tagger = steps_and_last(model := self.model())
+        X_val, y_val = validation or (None, None)
+        for step in steps:
+            X = step.fit_transform(X)
+            X_val = X_val and step.transform(X_val)
+        tagger.fit(X, y, groups=groups, X_val=X_val, y_val=y_val).set_params(verbose=False)
+        return model
+
+    def student(self, teacher: BaseEstimator) -> BaseEstimator:
+        """Give the same without the transformer, and with the defaults of a student."""
+        defaults, usual = (
+            default_student(teacher).get_params(deep=False),
+            SennaTagger().get_params(),
+        )
+        own = self.tagger.get_params(deep=False)
+        params = defaults | {name: value for name, value in own.items() if value != usual[name]}
+        tables = [*loaded_vectors(own["word_vectors"]), *loaded_vectors(defaults["word_vectors"])]
+        tagger = SennaTagger(**params | {"word_vectors": tables or None})
+        return replace(self, tagger=tagger, transformer=None).model()
+
+
+def _gazetteer(arguments: Namespace) -> GazetteerFeature:
+    """A file that is given no label may have its own, after a tab on each line."""
+    entries: list[Any] = []
+    for given in arguments.gazetteer:
+        label, _, path = ("", "", given) if os.path.exists(given) else given.rpartition("=")
+        entries.append({label: Path(path)} if label else Path(path))
+    tokenizer = list if arguments.tokenizer == "characters" else None
+    return GazetteerFeature(entries, tokenizer=tokenizer, encoding=arguments.encoding).fit()
+
+
+def setups(arguments: Namespace) -> list[Setup]:
+    """Give the defaults first, and the whole of what is asked for last."""
+    preset = getattr(presets, arguments.preset.upper()) if arguments.preset else {}
+    tagger = configured(SennaTagger, arguments, preset | {"tokenizer": arguments.tokenizer})
+    # These say what the data is, so every setup needs them.
+    common = {name: getattr(tagger, name) for name in _COMMON}
+    found = [Setup("defaults", SennaTagger(**common))]
+    if arguments.preset or dict(arguments.set).keys() - common.keys():
+        found.append(Setup("--preset" if arguments.preset else "--set", tagger))
+    vectors = list(map(WordVectors.load, arguments.vectors))
+    vectors += map(WordVectors.from_hub, arguments.hub_vectors)
+    if vectors:
+        found.append(Setup("--vectors", clone(tagger).set_params(word_vectors=vectors)))
+    if arguments.gazetteer:
+        found.append(replace(found[-1], option="--gazetteer", gazetteer=_gazetteer(arguments)))
+    if arguments.transformer:
+        precision = teachers_precision(arguments) if arguments.unlabelled else arguments.precision
+        feature = TransformerFeature(arguments.transformer, precision=precision or "float32")
+        found.append(replace(found[-1], option="--transformer", transformer=feature))
+    return found

@@ -1,0 +1,5 @@
+"""A slow tagger teaches a fast one."""
+
+from ._distill import distill
+
+__all__ = ["distill"]

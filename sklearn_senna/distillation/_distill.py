@@ -1,0 +1,177 @@
+"""distill"""
+
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from sklearn.base import BaseEstimator
+
+from .._base import RANDOM_STATE, new_rng
+from .._composition import fitted_tagger, steps_and_tagger
+from .._encoding.sentences import Tokens
+from .._encoding.tagset import TagSet
+from .._params import N_JOBS, check_argument
+from .._tag_spelling import span_labels, tag_counts
+from .._types import Document, FilePath, Labels, Seed, Sentences
+from ..tagging._corpus import Corpus
+from ..tagging._extraction import Stages
+from ..tags import detect_scheme
+from ._labelling import AnswerFolder, folder_in_cache, label
+from ._student import Example, default_student, fit_student, unfitted_student
+from ._text import StoredText
+
+# What is held out to measure agreement: this share of the sentences, and no more than so many.
+_HELD_SHARE, _MOST_HELD = 0.05, 500
+
+
+def _teachers_tags(stages: Stages) -> TagSet:
+    if stages.reads_text:
+        return TagSet(stages.last.tag_scheme_, [])
+    return stages.last._fitted_runtime().tagset
+
+
+def _students_tags(teacher: TagSet, true: Corpus | None) -> TagSet:
+    """The student answers in the scheme and spelling of the true tags, if there are any."""
+    if true is None:
+        return teacher
+    if teacher.scheme is None:
+        tagset = TagSet.learn(true.tags, "plain")
+    elif tag_counts(true.tags).keys() == {"O"}:
+        return teacher
+    else:
+        tagset = TagSet.learn(true.tags, detect_scheme(true.tags) or teacher.scheme)
+    if teacher.tags:
+        true.warn_of_unknown_labels(teacher)
+    return tagset
+
+
+class _Taught:
+    """The teacher's sentences, read from disk on each pass, without those that are held out."""
+
+    def __init__(self, text: StoredText, folder: AnswerFolder, tagset: TagSet) -> None:
+        self._text = text
+        self._folder = folder
+        self._tagset = tagset
+        n_sentences = sum(chunk.n_sentences for chunk in text.chunks)
+        self._held_share = min(_HELD_SHARE, _MOST_HELD / n_sentences)
+        self.held: list[Example] = []
+
+    def __iter__(self) -> Iterator[Example]:
+        self.held = []
+        for stored in self._text.chunks:
+            sentences, answers = self._text.read(stored).sentences, self._folder.read(stored)
+            if answers is None:
+                raise OSError("a file of the teacher's answers has gone from the cache. Run again.")
+            tags = answers.by_sentence(sentences, self._tagset)
+            texts = Tokens(sentences, "word").texts()
+            for words, example in zip(texts, map(Example, sentences, tags), strict=True):
+                # By its words, so that a sentence's repeats are held out with it.
+                if zlib.crc32(ascii(words).encode()) < self._held_share * 2**32:
+                    self.held.append(example)
+                else:
+                    yield example
+
+
+def _agreement(student: BaseEstimator, held: list[Example]) -> float | None:
+    stages = Stages.of(student)
+    scheme = stages.last.tag_scheme_
+    tags = [example.tags for example in held]
+    if not held or (scheme and not span_labels(tag_counts(tags), scheme)):
+        return None
+    X = stages.with_features([example.sentence for example in held])
+    return Corpus.checked(X, tags, None, None, "").score(stages.last._fitted_runtime(), "numpy")
+
+
+def distill(
+    teacher: BaseEstimator,
+    unlabelled: Iterable[Document],
+    *,
+    student: BaseEstimator | None = None,
+    X: Sentences | None = None,
+    y: Labels | None = None,
+    cache: FilePath | None = None,
+    n_jobs: int | None = None,
+    random_state: Seed = None,
+    verbose: bool = False,
+) -> BaseEstimator:
+    """Let a slow tagger label some text, and train a fast one on its answers.
+
+    The student learns from the teacher's probabilities, and from any true tags. It predicts
+    without the teacher and without PyTorch. The text and the answers wait on disk, so they may be
+    larger than the memory. :doc:`/guide/few_labels` shows what to expect.
+
+    Parameters
+    ----------
+    teacher : fitted tagger
+        Any tagger of one task, such as a :class:`HubTagger`, a :class:`FunctionTagger`, an
+        ensemble, or a ``Pipeline`` with a :class:`TransformerFeature`. It is not changed.
+    unlabelled : iterable of str, or of lists of tokens
+        Raw texts or sentences, such as an :class:`~sklearn_senna.io.TextCorpus`; it is read once.
+        Raw texts are split by the student's tokenizer, which by default is the teacher's.
+    student : tagger, optional
+        It is cloned. It may be a ``Pipeline`` of features, which are fitted on the first 20,000
+        sentences. By default a :class:`SennaTagger`, which has a reduced copy of the teacher's
+        table of word pieces where there is one.
+    X, y : sequence of sentences, and their tags, optional
+        True tags to learn from as well. The student then answers in their scheme.
+    cache : str or path-like, optional
+        A folder that keeps the teacher's answers as they come, so that a run that was stopped goes
+        on from there. Answers are used again only for the same text and the same teacher: its
+        parameters and weights, and your functions' code and variables.
+    n_jobs : int, optional
+        How many processes label at once, each with its own copy of the teacher. Under
+        ``joblib.parallel_config(backend="dask")`` they are a cluster's workers.
+    random_state : int, RandomState or None, default=None
+        Seeds the student, unless it has a seed of its own.
+    verbose : bool, default=False
+        Whether to show progress, the time left and the agreement on standard error.
+
+    Returns
+    -------
+    tagger
+        The fitted student. Its tagger's ``agreement_`` is its score against the teacher's tags on
+        sentences that it was not trained on, at most 500; None if there were too few to tell.
+
+    Examples
+    --------
+    >>> import re
+    >>> from sklearn_senna import FunctionTagger
+    >>> def years(texts):
+    ...     return [[(*m.span(), "YEAR") for m in re.finditer(r"\\d{4}", text)] for text in texts]
+    >>> texts = [f"In {1800 + n}, {n} boats sailed." for n in range(200)]
+    >>> student = distill(FunctionTagger(years), texts, random_state=0)
+    >>> student.predict([["In", "2031", ",", "7", "boats"]])[0], student.agreement_
+    (['O', 'B-YEAR', 'O', 'O', 'O'], 1.0)
+    """
+    check_argument("n_jobs", n_jobs, N_JOBS)
+    check_argument("random_state", random_state, RANDOM_STATE)
+    if (X is None) != (y is None):
+        raise ValueError("X and y go together; pass both or neither.")
+    fitted_tagger(teacher, "teacher")
+    stages, rng = Stages.of(teacher), new_rng(random_state)
+    true = None if X is None or y is None else Corpus.checked(X, y, None, None, "word")
+    tagset = _students_tags(_teachers_tags(stages), true)
+    if student is None:
+        student = default_student(teacher)
+    student, tokenizer = unfitted_student(student, stages.tokenizer, rng)
+    with tempfile.TemporaryFile() as file, tempfile.TemporaryDirectory() as scratch:
+        text = StoredText(file, unlabelled, tokenizer)
+        folder = (
+            AnswerFolder(Path(scratch)) if cache is None else folder_in_cache(cache, teacher, text)
+        )
+        label(teacher, text, folder, n_jobs, verbose)
+        taught = _Taught(text, folder, tagset)
+        given = [] if true is None else list(map(Example, true.sentences, true.tags))
+        fit_student(student, chain(given, taught), tagset.scheme, verbose)
+    agreement = steps_and_tagger(student)[1].agreement_ = _agreement(student, taught.held)
+    if verbose and agreement is not None:
+        metric = "F1" if tagset.scheme else "accuracy"
+        print(
+            f"agreement with the teacher on {len(taught.held):,} held-out sentences: {metric} "
+            f"{agreement:.4f}",
+            file=sys.stderr,
+        )
+    return student

@@ -1,0 +1,107 @@
+"""The default student, and how any student is fitted on a stream."""
+
+from collections.abc import Iterator
+from itertools import islice, tee
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from .._composition import seeded_clone, steps_and_tagger
+from .._messages import brief, warn
+from .._params import check_params
+from .._tag_spelling import IO
+from .._types import Sentence, Tags
+from ..exceptions import InputWarning
+from ..features import TransformerFeature
+from ..tagging import EnsembleTagger, HubTagger, SennaTagger
+from ..tagging._base import NetworkTagger
+from ..tagging._extraction import Stages, steps_and_last
+from ..text._tokenizer import Tokenizer, as_tokenizer
+from ..vectors import WordVectors
+
+_TABLE_WIDTH = 96
+_FEATURE_SENTENCES = 20_000
+
+
+def _hub_step(teacher: BaseEstimator) -> HubTagger | TransformerFeature | None:
+    stages = Stages.of(teacher)
+    for step in [*stages.features, stages.last]:
+        if isinstance(step, HubTagger | TransformerFeature):
+            return step
+    members = getattr(stages.last, "named_estimators_", {}).values()
+    return next(filter(None, map(_hub_step, members)), None)
+
+
+def _teachers_table(teacher: BaseEstimator) -> WordVectors | None:
+    """Give its table of word pieces, by which a student knows words that its text lacks."""
+    if (step := _hub_step(teacher)) is None:
+        return None
+    try:
+        return WordVectors.from_hub(step.model_name, revision=step.revision)._reduced(_TABLE_WIDTH)
+    except ValueError as error:
+        warn(InputWarning(f"The student does without its teacher's word pieces: {error}"))
+        return None
+
+
+def default_student(teacher: BaseEstimator) -> SennaTagger:
+    return SennaTagger(word_vectors=_teachers_table(teacher))
+
+
+class Example(NamedTuple):
+    sentence: Sentence
+    tags: Tags
+
+
+def unfitted_student(
+    student: BaseEstimator, tokenizer: Tokenizer, rng: np.random.Generator
+) -> tuple[BaseEstimator, Tokenizer]:
+    """Give a seeded clone, and what splits raw text for it: its own tokenizer, or ``tokenizer``."""
+    tagger = steps_and_tagger(student)[1]
+    if not isinstance(tagger, NetworkTagger | EnsembleTagger) or hasattr(
+        student, "best_estimator_"
+    ):
+        raise ValueError(
+            f"student must be a tagger that can be fitted, such as SennaTagger(), or a Pipeline "
+            f"that ends in one; it is {brief(student)}."
+        )
+    student = seeded_clone(student, rng)
+    steps, tagger = steps_and_last(student)
+    if isinstance(tagger, NetworkTagger):
+        check_params(tagger, tagger._rules)  # now, and not after the labelling
+    if steps and isinstance(steps[0], Tokenizer):
+        return student, steps[0]
+    if getattr(tagger, "tokenizer", None) is not None:
+        return student, as_tokenizer(tagger.tokenizer)
+    if hasattr(tagger, "tokenizer") and tokenizer.get_params() != Tokenizer().get_params():
+        tagger.set_params(tokenizer=tokenizer)
+    return student, tokenizer
+
+
+def _with_features(steps: list[BaseEstimator], examples: Iterator[Example]) -> Iterator[Example]:
+    """Fit the steps on the first examples, and transform them all."""
+    is_first = True
+    while batch := list(islice(examples, _FEATURE_SENTENCES)):
+        X, y = map(list, zip(*batch, strict=True))
+        for step in steps:
+            X = step.fit_transform(X, y) if is_first else step.transform(X)
+        yield from map(Example, X, y)
+        is_first = False
+
+
+def fit_student(
+    student: BaseEstimator, examples: Iterator[Example], scheme: str | None, verbose: bool
+) -> None:
+    steps, tagger = steps_and_last(student)
+    if features := [step for step in steps if not isinstance(step, Tokenizer)]:
+        examples = _with_features(features, examples)
+    own = tagger.get_params(deep=False)
+    wanted = {"verbose": verbose or own.get("verbose")}
+    # The scheme is known, and these two are not to be guessed from the tags.
+    if own.get("tag_scheme") == "auto" and scheme in (None, IO):
+        wanted["tag_scheme"] = scheme or "plain"
+    wanted = {name: value for name, value in wanted.items() if name in own}
+    for_X, for_y = tee(examples)
+    tagger.set_params(**wanted).fit((one.sentence for one in for_X), (one.tags for one in for_y))
+    if "verbose" in own:
+        tagger.set_params(verbose=own["verbose"])

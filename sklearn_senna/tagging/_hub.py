@@ -1,0 +1,198 @@
+"""The HubTagger estimator."""
+
+import os
+from collections.abc import Hashable, Iterator
+from functools import lru_cache
+from itertools import chain
+from typing import ClassVar, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from .._encoding.normal_form import normal_form
+from .._encoding.sentences import Tokens, check_sentences
+from .._encoding.tagset import TagSet
+from .._params import FLAG, STRING, Rule, check_params, instance_of, one_of
+from .._runtime.decoding import Chain
+from .._tag_spelling import IO, OUTSIDE_TAGS, is_typed, join_tag, split_tag, standard_tag
+from .._transformers.encoder import Encoder, title_if_capitals
+from .._transformers.loading import changes_of
+from .._types import FilePath, Labels, Sentences
+from ..tags import _AS_IOBES as AS_IOBES
+from ..tags import detect_scheme
+from ..text._tokenizer import TOKENIZER, GivenTokenizer, Tokenizer, as_tokenizer
+from ._base import Tagger
+from ._decoder import Decoder, Request, Scored
+from ._predictor import sentence_ranges
+
+_CHUNK_TOKENS = 20_000  # enough that batches of one length can be formed
+_LEAST_PROBABILITY = 1e-12
+
+
+def _scheme_of(names: list[str]) -> str | None:
+    if any(name in OUTSIDE_TAGS[:2] for name in names) and not any(map(is_typed, names)):
+        return detect_scheme([names]) or IO
+    parts = list(map(split_tag, names))
+    return "IOB2" if all(parts) and any(part and part[0] in "BI" for part in parts) else None
+
+
+class _HubDecoder(Decoder):
+    """Turns a model's probabilities into scores of IOBES tags, so that every path is legal."""
+
+    def __init__(self, encoder: Encoder, precision: str, recase: bool) -> None:
+        self.model = encoder
+        self._precision = precision
+        self._recase = recase
+        names = encoder.labels
+        self._parts: list[tuple[str, str]] = []
+        if (scheme := _scheme_of(names)) is None:
+            tagset = TagSet(None, [*names])
+        else:
+            self._parts = [split_tag(standard_tag(name, scheme)) or ("O", "") for name in names]
+            labels = sorted({label for prefix, label in self._parts if prefix != "O"})
+            tags = [join_tag(prefix, label) for label in labels for prefix in "BIES"]
+            tagset = TagSet("IOB2", [*tags, "O"])
+        super().__init__(tagset, Chain.among(tagset.legal_transitions()))
+
+    def scored(self, request: Request) -> Iterator[Scored]:
+        sentences = check_sentences(request.X, "X", request.first)
+        for places in sentence_ranges(sentences, _CHUNK_TOKENS):
+            numbers = range(request.first + places.start, request.first + places.stop)
+            tokens = Tokens(sentences[places.start : places.stop], "word", numbers)
+            offsets = np.array(tokens.offsets)
+            probabilities = self._probabilities(tokens)
+            if self.tagset.scheme is not None:
+                probabilities = self._of_iobes(probabilities, offsets)
+            scores = np.log(np.maximum(probabilities, _LEAST_PROBABILITY), dtype=np.float32)
+            yield Scored(numbers, tokens, offsets, scores)
+
+    def _probabilities(self, tokens: Tokens) -> np.ndarray:
+        if not (words := list(map(normal_form, tokens.required_words()))):
+            return np.empty((0, len(self.model.labels)))
+        if self._recase:
+            words = list(chain.from_iterable(map(title_if_capitals, tokens.by_sentence(words))))
+        scores = self.model(words, tokens.offsets, None, lambda share: None, self._precision)
+        return softmax(scores, axis=1)
+
+    def _of_iobes(self, probabilities: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        n_labels = len(self.tagset.tags) // 4
+        spans = np.zeros((len(probabilities), n_labels, 4))
+        outside = np.zeros(len(probabilities))
+        for column, (prefix, label) in zip(probabilities.T, self._parts, strict=True):
+            if prefix == "O":
+                outside += column
+            else:
+                tag = join_tag(AS_IOBES[prefix], label)
+                spans[:, *divmod(self.tagset.tags.index(tag), 4)] += column
+        if not any(prefix in "ESLU" for prefix, _ in self._parts):
+            begin, inside = spans[..., 0], spans[..., 1]
+            # As in IOB1, an inside tag opens a span so far as the word before is in none.
+            in_span_before = np.roll(begin + inside, 1, axis=0)
+            in_span_before[offsets[offsets < len(spans)]] = 0
+            opens = begin + inside * (1 - in_span_before)
+            spans = np.stack([opens, inside, inside, opens], axis=-1)
+        return np.column_stack([spans.reshape(len(spans), 4 * n_labels), outside])
+
+
+@lru_cache(maxsize=2)
+def _load(name: str, revision: str | None, device: str, changes: Hashable) -> Encoder:
+    return Encoder(name, revision, device, has_head=True)
+
+
+class HubTagger(Tagger[_HubDecoder]):
+    """A Hugging Face token-classification model as a tagger. It needs no :meth:`fit`.
+
+    It needs the ``transformers`` extra. A word gets the scores of its first piece, and a sentence
+    that is too long for the model is read in overlapping windows. Whatever scheme and spelling the
+    model's span labels have, they come out as legal IOB2 tags. A saved tagger holds the model's
+    name and not its weights.
+
+    Parameters
+    ----------
+    model_name : str or path-like
+        A name on the Hub, or a folder with a tokenizer and safetensors weights.
+    revision : str, optional
+        A branch, tag or commit on the Hub.
+    device : str, default="auto"
+        A PyTorch device, such as ``"cpu"``. ``"auto"`` takes a GPU if there is one.
+    precision : {"float32", "int8"}, default="float32"
+        As for :class:`TransformerFeature`.
+    recase : bool, default=False
+        Whether the model reads a sentence that is all in capitals in title case.
+    tokenizer : Tokenizer or str, optional
+        What :func:`extract` and :func:`distill` split raw text with.
+
+    Examples
+    --------
+    >>> tagger = HubTagger("dslim/bert-base-NER")
+    >>> tagger.predict([["Orla", "left", "Oslo"]])[0]  # doctest: +SKIP
+    ['B-PER', 'O', 'B-LOC']
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "model_name": instance_of(str, os.PathLike, description="a model's name or folder"),
+        "revision": one_of(None) | STRING,
+        "device": STRING,
+        "precision": one_of("float32", "int8"),
+        "recase": FLAG,
+        "tokenizer": TOKENIZER,
+    }
+
+    def __init__(
+        self,
+        model_name: FilePath,
+        *,
+        revision: str | None = None,
+        device: str = "auto",
+        precision: str = "float32",
+        recase: bool = False,
+        tokenizer: GivenTokenizer = None,
+    ) -> None:
+        self.model_name = model_name
+        self.revision = revision
+        self.device = device
+        self.precision = precision
+        self.recase = recase
+        self.tokenizer = tokenizer
+
+    def fit(self, X: Sentences | None = None, y: Labels | None = None) -> Self:
+        """Load the model. Nothing is trained.
+
+        Parameters
+        ----------
+        X, y : ignored
+            Present for the sake of pipelines and cross-validation.
+
+        Returns
+        -------
+        self
+        """
+        self._fitted_runtime()
+        return self
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """The tags, in the order of :meth:`predict_proba`'s columns."""
+        return self._fitted_runtime().tagset.classes.copy()
+
+    @property
+    def tag_scheme_(self) -> str | None:
+        """``"IOB2"``, or None where the model's labels mark no spans."""
+        return self._fitted_runtime().tagset.scheme
+
+    def _fitted_runtime(self) -> _HubDecoder:
+        check_params(self, self._rules)
+        name = os.fspath(self.model_name)
+        encoder = _load(name, self.revision, self.device, changes_of(name))
+        return _HubDecoder(encoder, self.precision, self.recase)
+
+    def _identity(self) -> tuple[str, ...]:
+        """What decides its answers beside its parameters, since a name may come to mean another."""
+        model = self._fitted_runtime().model
+        return model.identity, *model.labels
+
+    def _tokenizer(self) -> Tokenizer:
+        return as_tokenizer(self.tokenizer)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
