@@ -296,3 +296,55 @@ def test_random_corpora_read_back(name, convert, tmp_path):
         assert convert(tmp_path / name) == corpus, convert.said
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("links.tsv", "0\tAsk\tO\n1\tIdris\tB-PER\tQ1\tIdris\n"),
+        ("dash.tsv", "1\tAsk\t-\n2\tIdris\tB-PER\n"),
+        ("ids.tsv", "s0_0\tAsk\tO\ns0_1\tIdris\tB-PER\n"),
+        ("offsets.tsv", "Ask\tO\t0\t3\nIdris\tB-PER\t4\t9\n"),
+        ("wikiann.txt", "en:Ask\tO\nen:Idris\tB-PER\n"),
+        ("jnlpba.txt", "###MEDLINE:1\n\nAsk\tO\nIdris\tB-PER\n"),
+        ("comments.tsv", "word\ttag\n# sent_id = 0\nAsk\tO\nIdris\tB-PER\n"),
+        ("class.csv", "sentence_id,word,pos,class\n1,Ask,VB,O\n1,Idris,NNP,B-PER\n"),
+        ("commas.csv", 'sentence,word_labels\nAsk Idris,"O,B-PER"\n'),
+        ("bare.csv", 'tokens,tags\n"[Ask, Idris]","[O, B-PER]"\n'),
+        ("kaggle.csv", "Sentence #,Sentence,Tag\n1,Ask Idris,\"['O', 'B-PER']\"\n"),
+        ("atis.tsv", "id\tutterance\tslot_labels\tintent\n1\tAsk Idris\tO B-PER\task\n"),
+        ("spacy.csv", "text,annotation\nAsk Idris,\"{'entities': [(4, 9, 'PER')]}\"\n"),
+        ("spaced.jsonl", '{"text": "Ask Idris", "tags": ["O", "B-PER"]}'),
+        ("listed.jsonl", '{"text": ["Ask", "Idris"], "labels": ["O", "B-PER"]}'),
+    ],
+)
+def test_further_shapes(name, content, convert, tmp_path):
+    (tmp_path / name).write_text(content)
+    assert convert(tmp_path / name) == (WORDS[2:], TAGS[2:]), convert.said
+
+
+@pytest.mark.parametrize(
+    ("content", "words", "tags"),
+    [
+        ("1990 CD B-DATE\n", ["1990"], ["B-DATE"]),
+        ("U-turn NN\nI PRP\n", ["U-turn", "I"], ["NN", "PRP"]),
+        ("Hà_Nội B_LOC\nthủ_đô I_LOC\n", ["Hà_Nội", "thủ_đô"], ["B_LOC", "I_LOC"]),
+        ("dog\tN Sg\nran\tV Past\n\nit\tP Sg\n", ["dog", "ran"], ["N Sg", "V Past"]),
+        ("Dogs\tNNS\tdog\nbark\tVBP\tbark\n", ["Dogs", "bark"], ["NNS", "VBP"]),
+        ("#s 1\nDogs NNS\n\n#s 2\nCats NNS\n", ["Dogs"], ["NNS"]),
+        ("7\ta\tO\n7\tb\tB-X\n8\tc\tO\n8\td\tO\n", ["a", "b"], ["O", "B-X"]),
+    ],
+)
+def test_small_files_that_could_be_taken_for_another_shape(content, words, tags, tmp_path):
+    (tmp_path / "corpus").write_text(content, "utf-8")
+    X, y = read_conll(tmp_path / "corpus")
+    assert (X[0], y[0]) == (words, tags)
+
+
+def test_two_column_files_are_no_pair_and_a_bad_byte_can_be_skipped(tmp_path):
+    for name in ("dev.in", "dev.out"):
+        (tmp_path / name).write_text("-DOCSTART-\n\nAsk O\nIdris B-PER\n")
+    assert read_conll(tmp_path / "dev.in") == (WORDS[2:], TAGS[2:])
+    (tmp_path / "a").write_bytes(b"A O\ncaf\xe9 O\n\nAsk O\nIdris B-PER\n")
+    with pytest.warns(UserWarning, match="1 sentence left out.*line 2"):
+        assert read_conll(tmp_path / "a", on_error="skip") == (WORDS[2:], TAGS[2:])

@@ -50,7 +50,9 @@ def warn_of_doubtful_plain_tags(y: Sequence[Tags], numbers: Numbers | None) -> N
         prefix, label = split_tag(tag) or ("", "")
         if label:
             by_prefix[prefix] += count
-    if by_prefix.total() <= 0.8 * (counts.total() - sum(counts[tag] for tag in OUTSIDE_TAGS)):
+    # Whatever the outside tag is called, it is likely the commonest.
+    n_outside = sum(counts[tag] for tag in OUTSIDE_TAGS) or max(counts.values())
+    if not by_prefix.keys() & {"B", "I"} or 3 * by_prefix.total() < counts.total() - n_outside:
         return
 
     def n_covered(scheme: str) -> int:

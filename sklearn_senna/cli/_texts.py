@@ -3,7 +3,6 @@
 import codecs
 import io
 import json
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -15,11 +14,17 @@ from .._progress import Advance
 from .._types import Json
 from ..exceptions import Argument, InputError
 from ..io._bad_records import BadRecords
-from ..io._text import BYTE_ORDER_MARK, NAME_ENCODING, decoding_error, open_bytes, unpacked_name
+from ..io._text import (
+    BYTE_ORDER_MARK,
+    NAME_ENCODING,
+    UNDECODED,
+    decoding_error,
+    open_bytes,
+    unpacked_name,
+)
 
 _READ_BYTES = 2**15
 LONGEST_TEXT = 10_000_000
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class Text(NamedTuple):
@@ -63,7 +68,7 @@ def _lines(path: str, encoding: str, advance: Advance) -> Iterator[Text | None]:
 def _check(line: Text, encoding: str) -> None:
     if len(line.text) > LONGEST_TEXT:
         raise line.error(f"a text has over {LONGEST_TEXT:,} characters, the limit. Break it up.")
-    if not line.text.isascii() and (undecoded := _UNDECODED.search(line.text)):
+    if not line.text.isascii() and (undecoded := UNDECODED.search(line.text)):
         problem = f"byte {ord(undecoded[0]) & 0xFF:#04x} is not valid {encoding}."
         number = line.line + line.text.count("\n", 0, undecoded.start())
         raise line_error(line.source, number, problem, *NAME_ENCODING)

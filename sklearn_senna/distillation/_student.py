@@ -20,7 +20,7 @@ from ..tagging._extraction import Stages, steps_and_last
 from ..text._tokenizer import Tokenizer, as_tokenizer
 from ..vectors import WordVectors
 
-_TABLE_WIDTH = 96
+_TABLE_WIDTH = 256
 _FEATURE_SENTENCES = 20_000
 
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from typing import TypeVar
 
-from .._messages import counted, warn
+from .._messages import counted, line_error, warn
 from .._params import check_argument, one_of
+from .._types import FilePath
 from ..exceptions import Argument, InputError, InputWarning, ParameterError
+from ._text import UNDECODED, read_lines
 
 Record = TypeVar("Record")
 Result = TypeVar("Result")
@@ -63,3 +66,24 @@ class BadRecords:
             more = "; ..." if self._count > len(self._first) else "."
             problem += f" Also {'; '.join(map(str, places))}{more}"
         warn(InputWarning(problem))
+
+
+def read_blocks(path: FilePath, encoding: str, bad: BadRecords, by_line: bool = False) -> list[str]:
+    """Give a file's lines. Where bad records are skipped, those with a bad byte are made blank.
+
+    A record is a line, or else the lines between two blank ones.
+    """
+    try:
+        return read_lines(path, encoding)
+    except InputError:
+        if not bad.skips:
+            raise
+    lines = read_lines(path, encoding, "surrogateescape")
+    numbered = enumerate(lines)
+    blocks = groupby(numbered, lambda pair: pair[0] if by_line else bool(pair[1].strip()))
+    for block in [list(own) for _, own in blocks]:
+        if spoiled := [at for at, line in block if UNDECODED.search(line)]:
+            bad.add(line_error(path, spoiled[0] + 1, f"a byte is not valid {encoding}."))
+            for at, _ in block:
+                lines[at] = ""
+    return lines

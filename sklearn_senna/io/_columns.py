@@ -5,14 +5,16 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from enum import Enum, auto
 from functools import cached_property
+from itertools import chain, islice
+from typing import Any
 
 from .._messages import brief, warn
-from .._tag_spelling import span_labels, split_tag
+from .._tag_spelling import IO, OUTSIDE_TAGS, is_typed, looks_like_io, span_labels, split_tag
 from ..exceptions import Argument, InputError, InputWarning, Place
 
 _PLACEHOLDERS = {"", "_", "-", "-X-"}
-# A count, a range such as 1-2, or a pair of offsets.
-_NUMBER = re.compile(r"[0-9]+(?:[-.:,][0-9]+)?")
+# A count, a range such as 1-2, a pair of offsets, or an id such as s3_12.
+_NUMBER = re.compile(r"(?:[A-Za-z]++[ _.:]*+)?[0-9]++(?:[-_.:,][a-z]?[0-9]++)*+")
 _CHUNK_LABELS = {"NP", "VP", "NC"}
 
 
@@ -43,7 +45,8 @@ class Column:
             return Kind.NUMBER
         if values <= {"O", "o"}:
             return Kind.OUTSIDE
-        return Kind.SPAN_TAGS if self._has_span_tags(values) else Kind.TEXT
+        has_spans = self._has_span_tags(values) or (values & {"O"} and looks_like_io(self.counts))
+        return Kind.SPAN_TAGS if has_spans else Kind.TEXT
 
     def _has_span_tags(self, values: Collection[str]) -> bool:
         """By majority, so that a header or a slip does not change what a column is."""
@@ -54,17 +57,33 @@ class Column:
                 if n_others > 1 + n_filled // 100:
                     return False
         inside = [parts for parts in map(split_tag, values) if parts and parts[0] != "O"]
-        is_typed = any(label for _, label in inside)
+        # "E-mail" and "U-turn" are words.
+        is_typed = any(label and (prefix in "BI" or "O" in values) for prefix, label in inside)
         has_begin = any(prefix == "B" for prefix, _ in inside) and len(values) > 1 + n_others
         return n_filled > 2 * n_others and (is_typed or has_begin)
 
     @cached_property
     def labels(self) -> set[str]:
-        return span_labels(self.counts, "IOB2")
+        return span_labels(self.counts.keys() - _PLACEHOLDERS, IO)
 
     @property
     def n_inside(self) -> int:
-        return sum(n for tag, n in self.counts.items() if (split_tag(tag) or "O")[0] != "O")
+        return sum(
+            n for tag, n in self.counts.items() if tag not in (*OUTSIDE_TAGS, *_PLACEHOLDERS)
+        )
+
+    @property
+    def is_id(self) -> bool:
+        if self.counts.total() == 1:  # one row shows nothing, unless a count starts in it
+            return self.counts.keys() <= {"0", "1"}
+        return self.kind is Kind.NUMBER or self.names_sentences
+
+    def repeats(self, other: "Column") -> bool:
+        """Whether it mostly starts as the other does, as lemmas do beside their words."""
+        own, theirs = self.position, other.position
+        rows = list(islice(chain.from_iterable(self._sentences), 1000))
+        n_alike = sum(cells[own][:3].lower() == cells[theirs][:3].lower() for cells in rows)
+        return 2 * n_alike > len(rows) > 1
 
     @property
     def names_sentences(self) -> bool:
@@ -82,10 +101,14 @@ def choose_tags(source: str, columns: Sequence[Column], taken: Collection[int]) 
     """Choose the last column, unless what the columns hold says otherwise."""
     free = [column for column in columns if column.position not in taken] or list(columns)
     filled = [column for column in free if column.kind is not Kind.NOTHING] or free
+    while len(filled) > 2 and _holds_no_tags(filled[-1], filled[:-1]):
+        filled.pop()
     last = filled[-1]
     if last.kind in (Kind.SPAN_TAGS, Kind.OUTSIDE):
         return _best_layer(source, filled).position
-    if spans := [column for column in filled if column.kind is Kind.SPAN_TAGS]:
+    if spans := [
+        column for column in filled if column.kind is Kind.SPAN_TAGS and column.counts.total() > 1
+    ]:
         best = _best_layer(source, filled[: filled.index(spans[-1]) + 1])
         has_words_before = filled[0].kind is Kind.TEXT and filled[0] is not last
         if has_words_before and last.kind is Kind.TEXT and not last.counts.keys() & _PLACEHOLDERS:
@@ -93,10 +116,28 @@ def choose_tags(source: str, columns: Sequence[Column], taken: Collection[int]) 
             advice = "For the last column's, pass ", Argument("tag", last.position), "."
             warn(InputWarning(problem, *advice, where=Place(source)))
         return best.position
-    # A text has many different words, and few different tags.
-    first = filled[0]
-    is_swapped = len(filled) == 2 and not taken and len(last.counts) > 10 * len(first.counts) + 20
-    return first.position if is_swapped and first.kind is Kind.TEXT else last.position
+    is_swapped = len(filled) == 2 and not taken and _are_swapped(*filled)
+    return filled[0].position if is_swapped else last.position
+
+
+def _holds_no_tags(column: Column, others: Sequence[Column]) -> bool:
+    """Tell offsets and lemmas, which may stand after the tags."""
+    if column.kind is Kind.NUMBER:
+        has_text = sum(other.kind is not Kind.NUMBER for other in others) > 1
+        n_values = len(column.counts)
+        return has_text and (n_values > 50 or 2 * n_values > column.counts.total() > 2)
+    return column.kind is Kind.TEXT and any(map(column.repeats, others))
+
+
+def _are_swapped(first: Column, last: Column) -> bool:
+    """A text has many different words, mostly with small letters, and few different tags."""
+    if first.kind is not Kind.TEXT or len(first.counts) >= len(last.counts):
+        return False
+    if len(last.counts) > 10 * len(first.counts) + 20:
+        return True
+    has_small = sum(value != value.upper() for value in last.counts)
+    are_capitals = all(value == value.upper() and value.isascii() for value in first.counts)
+    return are_capitals and 2 * has_small > len(last.counts)
 
 
 def _best_layer(source: str, columns: Sequence[Column]) -> Column:
@@ -107,15 +148,16 @@ def _best_layer(source: str, columns: Sequence[Column]) -> Column:
             break
         layers.insert(0, column)
     last = best = layers[-1]
-    alike = [layer for layer in layers if layer.labels & last.labels or not last.labels]
-    if any(layer.labels for layer in alike):
-        best = max(alike, key=lambda layer: layer.n_inside)
+    fullest = max(layers, key=lambda layer: layer.n_inside)
+    # With other labels and spans enough of its own, the last is another annotation and no layer.
+    if fullest.labels & last.labels or fullest.n_inside > 3 * last.n_inside:
+        best = fullest
     if others := [layer.position for layer in layers if layer is not best]:
         problem = (
             f"there are further layers of tags, in columns {others}. Only column {best.position} "
             "is read."
         )
-        advice = "Choose one with ", Argument("tag", best.position), "."
+        advice = "Choose with, say, ", Argument("tag", others[0]), "."
         warn(InputWarning(problem, *advice, where=Place(source)))
     return best
 
@@ -125,9 +167,9 @@ def choose_words(columns: Sequence[Column], taken: Collection[int]) -> int:
     free = [column for column in columns if column.position not in taken] or list(columns)
     if len(free) > 1:
         for column in free:
-            is_id = column.kind in (Kind.NUMBER, Kind.SPAN_TAGS) or column.names_sentences
+            are_tags = column.kind is Kind.SPAN_TAGS and column.counts.total() > 1
             # A treebank without its text is refused later, and its parts of speech are no words.
-            if not is_id or column.counts.keys() == {"_"}:
+            if not (column.is_id or are_tags) or column.counts.keys() == {"_"}:
                 return column.position
     return free[0].position
 
@@ -139,3 +181,12 @@ def refuse_missing_words(source: str, X: Sequence[Sequence[str]]) -> None:
             "Its README says how to get the text and merge it in.",
             where=Place(source),
         )
+
+
+def with_outside_tag(y: list[list[Any]]) -> list[list[Any]]:
+    """Give O for the "-" or "_" that some corpora of spans write in its place."""
+    distinct = set().union(*y) - {None}
+    tags = distinct - {"-", "_"}
+    if tags == distinct or "O" in tags or not all(map(is_typed, tags)) or not tags:
+        return y
+    return [["O" if tag in ("-", "_") else tag for tag in own] for own in y]

@@ -1,17 +1,18 @@
 """Read column files in the manner of CoNLL-2000 and CoNLL-2003."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 from typing import Any
 
-from .._messages import brief, file_error, line_error, warn
-from .._tag_spelling import is_typed, split_tag
+from .._messages import brief, counted, file_error, line_error, warn
+from .._tag_spelling import is_typed
 from .._types import Auto, FilePath
 from ..exceptions import Argument, InputWarning, Place, Reader
-from ._bad_records import BadRecords
-from ._columns import choose_tags, choose_words, columns_of, refuse_missing_words
+from ._bad_records import BadRecords, read_blocks
+from ._columns import choose_tags, choose_words, columns_of, refuse_missing_words, with_outside_tag
 from ._formats import refuse_other_format
 from ._reading import Reading, document_groups
 from ._rows import (
@@ -104,24 +105,31 @@ def read_conll(
     [{'word': 'Good', 'pos': 'JJ'}]
     >>> folder.cleanup()
     """
-    bad, lines = BadRecords(on_error, "sentence"), read_lines(path, encoding)
+    bad = BadRecords(on_error, "sentence")
+    lines = read_blocks(path, encoding, bad)
     sentences, layout = None, "columns"
-    if word == tag == "auto":
+    has_tabs, is_automatic = any("\t" in line for line in lines[:200]), word == tag == "auto"
+    if is_automatic:
         refuse_other_format(path, lines)
-    if tag is not None and (found := _sentence_lines(path, lines, encoding, bad)):
-        sentences, layout = found
+        sentences, layout = _sentence_lines(path, lines, encoding, bad) or (None, layout)
     if sentences is None:
-        sentences = _of_one_width(path, list(split_sentences(lines)), bad)
+        sentences = _of_one_width(path, list(split_sentences(lines)), has_tabs, bad)
     X: list[list[Any]] = []
     y: list[list[str]] | None = None if tag is None else []
     if sentences:
         at_word, at_tag = _positions(path, sentences, word, tag)
         layout += f" (words in {at_word}, tags in {at_tag})"
-        if at_tag is not None and (expanded := _expanded(path, sentences, at_word, at_tag, bad)):
-            sentences, at_word, at_tag = expanded, 0, 1
+        if at_tag is not None and _has_sentence_rows(
+            path, sentences, at_word, at_tag, is_automatic
+        ):
+            rows = [row for sentence in sentences for row in sentence.rows]
+            spread = bad.good(partial(_spread, path, at_word, at_tag), rows)
+            sentences, at_word, at_tag = [own for own in spread if own.rows], 0, 1
             layout += ", a sentence a row"
+        elif len(sentences) == 1 and at_word > 0:
+            sentences = _parted_by_ids(sentences[0])
         positions = None
-        if columns is not None:
+        if columns is not None and sentences:
             width = len(sentences[0].rows[0].cells)
             positions = {
                 name: checked_position(path, f"columns[{name!r}]", position, width)
@@ -138,10 +146,13 @@ def read_conll(
         sentences = bad.good(read, sentences)
         if positions is None:
             refuse_missing_words(str(path), X)
-            _warn_of_quoting(path, sentences, X, has_tabs=any("\t" in line for line in lines[:99]))
+            _warn_of_quoting(path, sentences, X, has_tabs)
+            if word == "auto" and (prefix := _language_prefix(X)):
+                X = [[own.removeprefix(prefix) for own in words] for words in X]
+                layout += f", less the {prefix!r} before each word"
     bad.warn()
     groups = document_groups([sentence.opens_document for sentence in sentences])
-    return Reading.of(X, y, groups if return_groups else None, layout)
+    return Reading.of(X, y and with_outside_tag(y), groups if return_groups else None, layout)
 
 
 def _sentence_lines(
@@ -177,33 +188,63 @@ def _spread(path: FilePath, word: int, tag: int, row: Row) -> Sentence:
     return Sentence([Row(row.line, list(pair)) for pair in cells], False)
 
 
-def _expanded(
-    path: FilePath, sentences: list[Sentence], word: int, tag: int, bad: BadRecords
-) -> list[Sentence]:
-    """Where a row holds a whole sentence, give those sentences."""
+def _has_sentence_rows(
+    path: FilePath, sentences: list[Sentence], word: int, tag: int, is_automatic: bool
+) -> bool:
     rows = list(islice((row for sentence in sentences for row in sentence.rows), 2000))
-    if not holds_sentences(path, *([row.cells[at] for row in rows] for at in (word, tag))):
-        return []
-    rows = [row for sentence in sentences for row in sentence.rows]
-    return [own for own in bad.good(partial(_spread, path, word, tag), rows) if own.rows]
+    words, tags = ([row.cells[at] for row in rows] for at in (word, tag))
+    # Blank lines between runs of rows show that a row is a token, whatever it holds.
+    has_blocks = len(sentences) > 1 and any(len(sentence.rows) > 1 for sentence in sentences)
+    return holds_sentences(path, words, tags, may_be_texts=is_automatic and not has_blocks)
 
 
-def _of_one_width(path: FilePath, sentences: list[Sentence], bad: BadRecords) -> list[Sentence]:
+def _parted_by_ids(whole: Sentence) -> list[Sentence]:
+    """With no blank lines, a sentence ends where its id changes or the tokens' count restarts."""
+    ids = [row.cells[0] for row in whole.rows]
+    if 2 * sum(a == b for a, b in pairwise(ids)) >= len(ids):
+        cuts = [at for at, (a, b) in enumerate(pairwise(ids), 1) if a != b]
+    else:
+        cuts = [at for at, one in enumerate(ids) if at and one == ids[0] and one in ("0", "1")]
+    return [Sentence(whole.rows[a:b], False) for a, b in pairwise([0, *cuts, len(ids)])]
+
+
+def _language_prefix(X: list[list[str]]) -> str:
+    """Give what WikiANN writes before every word, such as "en:"."""
+    found = re.match(r"[a-z]{2,3}:(?=.)", X[0][0]) if X else None
+    if found is None or sum(map(len, X)) < 2:
+        return ""
+    is_shared = all(w.startswith(found[0]) and w != found[0] for words in X for w in words)
+    return found[0] if is_shared else ""
+
+
+def _evened(path: FilePath, rows: list[Row], width: int, has_tabs: bool) -> bool:
+    """Mend rows that go on after a span's tag, where the rest is plainly no column."""
+    wider = [row for row in rows if len(row.cells) > width]
+    if width < 2 or not all(is_typed(row.cells[width - 1]) for row in wider):
+        return False
+    if has_tabs:  # links or scores, which only spans have
+        problem = f"what follows column {width - 1} on {counted(len(wider), 'row')} is not read."
+        warn(InputWarning(problem, where=Place(str(path), wider[0].line)))
+        for row in wider:
+            del row.cells[width:]
+        return True
+    # A label with spaces, such as "B-Full Name".
+    whole = {row.cells[-1] for row in rows if len(row.cells) == width}
+    for row in wider:
+        first, *rest = row.cells[width - 1 :]
+        if first in whole or is_typed(rest[-1]) or not rest[-1][0].isalpha() or rest[-1] == "O":
+            return False
+    for row in wider:
+        row.cells[width - 1 :] = [" ".join(row.cells[width - 1 :])]
+    return True
+
+
+def _of_one_width(
+    path: FilePath, sentences: list[Sentence], has_tabs: bool, bad: BadRecords
+) -> list[Sentence]:
     rows = [row for sentence in sentences for row in sentence.rows]
     widths = {len(row.cells) for row in rows}
-    if len(widths) < 2:
-        return sentences
-    # A label with spaces, such as "B-Full Name", makes its rows wider than those that end in O.
-    last = min(widths) - 1
-    wider = [row.cells[last] for row in rows if len(row.cells) > last + 1]
-    is_label = all(map(is_typed, wider))
-    if (
-        last
-        and is_label
-        and not any(split_tag(row.cells[-1]) for row in rows if row.cells[last + 1 :])
-    ):
-        for row in rows:
-            row.cells[last:] = [" ".join(row.cells[last:])]
+    if len(widths) < 2 or _evened(path, rows, min(widths), has_tabs):
         return sentences
     usual = usual_row(rows)
 

@@ -9,8 +9,8 @@ from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value
 from .._messages import brief, file_error, line_error, warn
 from .._tag_spelling import is_typed, split_tag
 from .._types import FilePath
-from ..exceptions import Argument, InputWarning, Place
-from ._bad_records import BadRecords
+from ..exceptions import Argument, InputWarning, Place, Reader
+from ._bad_records import BadRecords, read_blocks
 from ._columns import refuse_missing_words
 from ._conll import read_conll
 from ._reading import Reading, document_groups
@@ -24,7 +24,6 @@ from ._rows import (
     make_tokens,
     split_on_tabs,
 )
-from ._text import read_lines
 
 _PLUS_HEADER = "# global.columns ="
 # In these fields "_" means "not annotated"; in the others it is a value, such as "no features".
@@ -88,10 +87,18 @@ def read_conllu(
     ([[{'word': 'Ran', 'lemma': 'run'}]], [['VBD']])
     >>> folder.cleanup()
     """
-    bad, lines = BadRecords(on_error, "sentence"), read_lines(path, encoding)
+    bad = BadRecords(on_error, "sentence")
+    lines = read_blocks(path, encoding, bad)
     fields = _fields(path, lines)
-    if fields is DEFAULT_FIELDS and tag == "upos" and not columns and _has_few_columns(lines):
-        return read_conll(path, encoding=encoding, return_groups=return_groups, on_error=on_error)
+    is_by_place = tag == "upos" or not isinstance(tag, str)
+    if fields is DEFAULT_FIELDS and is_by_place and not columns and _has_few_columns(lines):
+        return read_conll(
+            path,
+            tag="auto" if isinstance(tag, str) else tag,
+            encoding=encoding,
+            return_groups=return_groups,
+            on_error=on_error,
+        )
     tag_field = None if tag is None else _field(path, fields, "tag", tag)
     kept = {
         name: _field(path, fields, f"columns[{name!r}]", field)
@@ -189,7 +196,7 @@ def _word_rows(path: FilePath, fields: Sequence[str], rows: Sequence[Row]) -> li
                 row.line,
                 f"CoNLL-U has {len(fields)} fields, separated by tabs, and this row has "
                 f"{len(row.cells)}.",
-                "Write '_' for an empty field.",
+                *("Write '_' for an empty field, or for other columns use ", Reader("conll"), "."),
             )
         if fields[0] != "id" or _is_word(path, row, expected_id=len(words) + 1):
             words.append(row)

@@ -12,7 +12,7 @@ from .._params import AUTO, FLAG, Rule, check_argument, one_of
 from .._types import Tag
 from ..exceptions import Argument, InputError, InputWarning, Place, Reader
 from ._bad_records import BadRecords
-from ._columns import Kind, choose_tags, choose_words, columns_of
+from ._columns import Kind, choose_tags, choose_words, columns_of, with_outside_tag
 from ._frames import is_frame
 from ._headings import find_column, matching_columns
 from ._reading import Reading, document_groups
@@ -20,7 +20,7 @@ from ._rows import DOCUMENT_MARK, WORD_COLUMN, checked_columns
 from ._sentence_rows import holds_sentences, paired
 from ._tables import NumberedRow, Table, file_table, fitted, frame_table, is_empty
 
-_SPAN_LIST = re.compile(r"\[\s*[\[({].*[\])}]\s*\]$", re.DOTALL)
+_SPAN_LIST = re.compile(r"""(\{['"]entities['"]: )?\[\s*[\[({].*[\])}]\s*\]\}?$""", re.DOTALL)
 _SEPARATOR = one_of(None) | Rule(
     lambda value: isinstance(value, str) and len(value) == 1 and value not in '"\r\n',
     "one character, such as '|'",
@@ -140,7 +140,7 @@ def read_csv(
         at = _find_positions(table, word, tag, sentence, document)
         names = [repr(table.header[i]) if i is not None and table.header[i] else i for i in at[:2]]
         layout += f" (words in {names[0]}, tags in {names[1]})"
-        if at.tag is not None and _has_sentence_rows(table, at.word, at.tag):
+        if at.tag is not None and _has_sentence_rows(table, at, at.tag):
             if columns is not None:
                 raise file_error(table.name, "a row holds a whole sentence, so drop columns.")
             X, y, opens_document = _read_sentence_rows(table, at, at.tag, bad)
@@ -149,20 +149,26 @@ def read_csv(
             X, y, opens_document = _read_token_rows(table, at, columns, bad)
     bad.warn()
     groups = document_groups(opens_document) if return_groups else None
-    return Reading.of(X, None if tag is None else y, groups, layout)
+    return Reading.of(X, None if tag is None else with_outside_tag(y), groups, layout)
 
 
 def _filled_rows(table: Table) -> list[NumberedRow]:
     return [row for row in table.rows if not all(cell is None for cell in row[1])]
 
 
-def _has_sentence_rows(table: Table, word: int, tag: int) -> bool:
+def _has_sentence_rows(table: Table, at: _Positions, tag: int) -> bool:
+    word = at.word
     rows = [row for row in _filled_rows(table)[:2000] if len(row[1]) > max(word, tag)]
     for number, cells in rows:
         if isinstance(cells[tag], str) and _SPAN_LIST.match(cells[tag]):
             problem = f"the tag {brief(cells[tag])} is a list of spans."
             raise InputError(problem, "Use ", Reader("annotations"), ".", where=table.place(number))
-    return holds_sentences(table.name, *([cells[at] for _, cells in rows] for at in (word, tag)))
+    words, tags = ([cells[place] for _, cells in rows] for place in (word, tag))
+    # A sentence that has several rows, or the heading "word", shows that a row is a token.
+    ids = [_id(cells, at.sentence) for _, cells in rows]
+    has_blocks = at.sentence is not None and len(set(ids) - {""}) < len(ids)
+    is_token = table.header[word].lower() in ("word", "token", "form")
+    return holds_sentences(table.name, words, tags, may_be_texts=not (has_blocks or is_token))
 
 
 def _read_sentence_rows(table: Table, at: _Positions, tag: int, bad: BadRecords) -> _Read:
@@ -236,6 +242,11 @@ def _find_positions(
     }
     if found.get("sentence") == found.get("word"):  # a column of whole sentences
         found["sentence"] = None
+    if tag == "auto" and found["tag"] is not None and "pos" in table.header[found["tag"]].lower():
+        # Parts of speech are the tags only where no other column holds spans.
+        by_content = found | {"tag": None}
+        _choose_by_content(table, asked, by_content)
+        found = found if by_content["tag"] is None else by_content
     if found.get("word") is None or (tag is not None and found["tag"] is None):
         _choose_by_content(table, asked, found)
     at_word, at_tag = found.get("word"), found.get("tag")

@@ -19,13 +19,15 @@ _BY_SUFFIX = {
 # Each pattern's reader, and what it shows the file to be.
 _BY_CONTENT = [
     (r"""\A\s*(\{\s*["']\w+["']\s*:|\[\s*[\[({]\s*["'])""", "annotations", "JSON"),
-    (r"\A\s*\w+\|t\|.*\n\w+\|a\|", "annotations", "PubTator's format"),
+    (r"\A\s*\w+\|t\|.*\n\w+(\|a\||\t\d+\t\d+\t)", "annotations", "PubTator's format"),
     (r"\A# global\.columns = ", "conllu", "CoNLL-U Plus"),
     (r"^1(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}$", "conllu", "CoNLL-U"),
     (r"\s\(V\*", "props", "a file of semantic roles"),
 ]
 # A cell of spans, as a labelling tool writes it in a table.
-_SPAN_CELL = re.compile(r"""[\t,;]"?\[ ?(\{ ?["']+\w+["']+ ?:|[\[(] ?\d+, ?\d+,)""")
+_SPAN_CELL = re.compile(
+    r"""[\t,;]"?(?:\{["']+entities["']+: )?\[ ?(\{ ?["']+\w+["']+ ?:|[\[(] ?\d+, ?\d+,)"""
+)
 _LINES_SEEN, _CHARACTERS_SEEN = 2000, 1000
 _MOST_TITLE_LINES = 5
 

@@ -10,7 +10,7 @@ from ._rows import checked_position
 _ID = "(id|idx|index|no|nr|num|number)"
 # For each role, the usual headings. A later pattern counts only where the earlier finds nothing.
 _USUAL = {
-    "word": ("words?|tokens?|form", "text", "sentence"),
+    "word": ("words?|tokens?|form", "text", "sentence|utterance"),
     "tag": (
         "(ner?|bio|iob2?|entity)?(tag|label)s?|ner?|bio|iob2?|entity",
         "(ner|bio|iob2?|entity|slot|word|token).*(tag|label)s?|slots?|entities",
@@ -24,7 +24,7 @@ _PUNCTUATION = re.compile(r"[\W_]+")
 
 
 def _plain(heading: str) -> str:
-    return _PUNCTUATION.sub("", heading).casefold()
+    return _PUNCTUATION.sub("", heading.replace("#", "no")).casefold()
 
 
 def matching_columns(header: Sequence[str], role: str, name: str) -> list[int]:

@@ -11,7 +11,7 @@ from .._messages import brief, line_error
 from .._types import Auto, FilePath
 from ..exceptions import Argument
 from ..tags import Span, predicate_samples, spans_to_tags
-from ._bad_records import BadRecords
+from ._bad_records import BadRecords, read_blocks
 from ._reading import Reading
 from ._rows import (
     WORD_COLUMN,
@@ -24,7 +24,6 @@ from ._rows import (
     make_tokens,
     split_sentences,
 )
-from ._text import read_lines
 
 # CoNLL-2004 repeats the label before the closing bracket: (A0* ... *A0).
 _BRACKET = re.compile(r"(?:\((?P<opens>[^()*]+))?\*(?:(?P<closes>[^()*]*)\))?")
@@ -181,7 +180,7 @@ def _read_frames(
     on_error: str,
 ) -> list[_Frames]:
     bad = BadRecords(on_error, "sentence")
-    sentences = list(split_sentences(read_lines(path, encoding)))
+    sentences = list(split_sentences(read_blocks(path, encoding, bad)))
     if not sentences:
         return []
     is_ontonotes = lemma is None and all(_is_ontonotes(own.rows[0]) for own in sentences)

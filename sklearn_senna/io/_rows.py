@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
 
 from .._messages import counted, line_error
-from .._tag_spelling import split_tag
+from .._tag_spelling import is_typed, split_tag
 from .._types import FilePath
 
 WORD_COLUMN = "word"
@@ -17,7 +18,7 @@ _DOCUMENT_LINE = re.compile(rf"[ \t]*{DOCUMENT_MARK}([ \t]|$)")
 _DOCUMENT_COMMENT = re.compile(r"# ?(newdoc|begin document)\b")
 # Where spaces separate columns, these could pass for rows.
 _SURE_COMMENT = re.compile(
-    r"# ?[\w.:-]+(?: id)? = |# (?:newdoc|newpar)\b|#(?:begin|end) document\b|# id \S"
+    r"# ?[\w.:-]+(?: id)? = |# \w+: |# (?:newdoc|newpar)\b|#(?:begin|end) document\b|# id \S"
 )
 
 
@@ -54,18 +55,30 @@ def _split_on_spaces(line: str) -> list[str]:
 class _Comments:
     """Tells a comment from a token such as ``#rain``, by whether it fits the other rows."""
 
-    def __init__(self, rows: Sequence[str], split: Callable[[str], list[str]]) -> None:
+    def __init__(
+        self, lines: Sequence[str], rows: Sequence[str], split: Callable[[str], list[str]]
+    ) -> None:
         self._split = split
         cells = list(map(split, rows))
         self._widths = set(map(len, cells))
         self._endings = {row[-1] for row in cells}
         self._is_numbered = all(row[0][:1].isdecimal() for row in cells) and min(self._widths) > 2
         self._ends_in_span_tags = all(map(split_tag, self._endings))
+        # Where most sentences open with such a line, they are all comments.
+        firsts = [b for a, b in pairwise(["", *lines]) if is_blank(a) and not is_blank(b)]
+        n_odd = sum(line[0] == "#" and not self._fits(split(line)) for line in firsts)
+        self._are_usual = n_odd > 1 and 2 * n_odd >= len(firsts)
+
+    def _fits(self, cells: list[str]) -> bool:
+        is_tag = cells[-1] in self._endings or (self._ends_in_span_tags and is_typed(cells[-1]))
+        return len(cells) in self._widths and is_tag
 
     def __contains__(self, line: str) -> bool:
         cells = self._split(line)
         if self._is_numbered or (self._split is _split_on_spaces and _SURE_COMMENT.match(line)):
             return True
+        if self._are_usual or line.startswith("###"):
+            return not self._fits(cells)
         if len(cells) in self._widths:
             is_marked = not cells[0].split(" ")[0].strip("#")
             return self._ends_in_span_tags and is_marked and not split_tag(cells[-1])
@@ -86,7 +99,7 @@ def split_sentences(lines: Sequence[str]) -> Iterator[Sentence]:
     for number, line in enumerate([*lines, ""], start=1):
         is_mark = is_document_mark(line)
         if line[:1] == "#" and plain and (not rows or line.startswith("#end document")):
-            comments = comments or _Comments(plain, split)
+            comments = comments or _Comments(lines, plain, split)
             if line in comments:
                 opens_document |= _DOCUMENT_COMMENT.match(line) is not None
                 continue

@@ -3,28 +3,33 @@
 import ast
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .._messages import brief, counted, line_error
-from .._tag_spelling import split_tag
+from .._tag_spelling import is_typed, split_tag
 from .._types import FilePath
 from ..exceptions import InputError, Place
 from ._formats import not_for_tagging
-from ._rows import is_blank
 
-_ITEM = re.compile(r"[^ \t]+")
+_ITEM = re.compile("[^ \t\2]+")
 _LINES_SEEN = 200
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _MEMBER = re.compile(rf"{_STRING}|-?[0-9]{{1,18}}")
 # As Python or JSON writes a list, or as NumPy does, with no commas.
-_LIST = re.compile(rf"\[\s*+(?:(?:{_MEMBER.pattern})\s*+,?\s*+)*+\]")
+_LIST = re.compile(rf"[\[(]\s*+(?:(?:{_MEMBER.pattern})\s*+,?\s*+)*+[\])]")
+# What was meant as a list, whether or not it can be read.
+_LIKE_LIST = re.compile(r"""\[\s*['"].*\]""", re.DOTALL)
 # The names of a file of words, and of the file of tags beside it.
-_PARTNERS = [("in", "out"), ("words", "tags"), ("sentences", "labels"), ("text", "labels")]
+_PARTNERS = [
+    *((".in", ".out"), (".src", ".tgt"), ("words", "tags")),
+    *(("sentences", "tags"), ("sentences", "labels"), ("text", "labels")),
+]
 # A cell of more characters than this, on average, is no token.
 _LONGEST_MEAN_TOKEN = 16
 
@@ -37,7 +42,7 @@ def listed(cell: Any) -> list[Any] | None:
     """Give the members of a cell that is a flat list, or the text of one."""
     if isinstance(cell, list | tuple | np.ndarray):
         return np.asarray(cell, object).tolist()
-    if not (isinstance(cell, str) and cell[:1] == "[" and _LIST.fullmatch(cell)):
+    if not (isinstance(cell, str) and cell[:1] in "[(" and len(cell) > 1 and _LIST.fullmatch(cell)):
         return None
     try:
         return json.loads(cell)
@@ -49,18 +54,46 @@ def listed(cell: Any) -> list[Any] | None:
         return None
 
 
-def _members(cell: Any) -> list[Any]:
-    members = listed(cell)
-    return items("" if cell is None else str(cell)) if members is None else members
+def _tags_in(cell: Any) -> list[Any]:
+    if (members := listed(cell)) is not None:
+        return members
+    text = "" if cell is None else str(cell)
+    at_commas = re.split(", ?", text.removeprefix("[").removesuffix("]"))
+    if len(at_commas) > 1 and all(map(split_tag, at_commas)):
+        return at_commas
+    return items(text)
 
 
-def holds_sentences(source: FilePath, words: Sequence[Any], tags: Sequence[Any]) -> bool:
-    """Tell whether a table's cells hold whole sentences. Refuse texts that have one label each."""
-    words, tags = words[: 10 * _LINES_SEEN], tags[: 10 * _LINES_SEEN]
-    n_lists = sum(bool(listed(cell)) for cell in tags)
-    pairs = zip(map(_members, words), map(_members, tags), strict=True)
-    n_matching = sum(len(own) == len(theirs) > 1 for own, theirs in pairs)
-    if 2 * max(n_lists, n_matching) > len(words) or (n_matching and _all_span_tags(tags)):
+def _words_in(cell: Any, count: int) -> list[Any]:
+    """Split a cell in the first way that gives ``count`` words, or else at spaces."""
+    if (members := listed(cell)) is not None:
+        return members
+    text = "" if cell is None else str(cell)
+    ways = [items(text), text.split(",")]
+    if text[:1] == "[" and text[-1:] == "]":
+        ways.insert(0, text[1:-1].split(", "))
+    if not text.isascii() and " " not in text:
+        ways.append(list(text))
+    return next((words for words in ways if len(words) == count), items(text))
+
+
+def holds_sentences(
+    source: FilePath, words: Sequence[Any], tags: Sequence[Any], may_be_texts: bool
+) -> bool:
+    """Tell whether a table's cells hold whole sentences. Refuse texts that have one label each.
+
+    Without ``may_be_texts``, only lists and runs of span tags count.
+    """
+    split = list(map(_tags_in, tags))
+    runs = [own for own in split if len(own) > 1]
+    if 2 * sum(bool(listed(cell)) for cell in tags) > len(tags):
+        return True
+    if 2 * sum(all(map(split_tag, own)) for own in runs) > len(runs) >= len(tags) / 10:
+        return True
+    if not may_be_texts:
+        return False
+    pairs = zip(words, split, strict=True)
+    if 2 * sum(len(_words_in(a, len(b))) == len(b) > 1 for a, b in pairs) > len(words):
         return True
     for texts, labels in (words, tags), (tags, words):
         if _are_texts(texts) and not _all_span_tags(labels):
@@ -69,20 +102,28 @@ def holds_sentences(source: FilePath, words: Sequence[Any], tags: Sequence[Any])
 
 
 def _all_span_tags(cells: Sequence[Any]) -> bool:
-    return all(split_tag(tag) for cell in cells for tag in _members(cell))
+    return all(split_tag(tag) for cell in cells for tag in _tags_in(cell))
 
 
 def _are_texts(cells: Sequence[Any]) -> bool:
     texts = [cell for cell in cells if isinstance(cell, str)]
-    n_phrases = sum(len(items(text)) > 2 for text in texts)
+    if all(map(split_tag, texts)):  # whose labels may hold spaces
+        return False
+    n_phrases = sum(len(items(text)) > 1 for text in texts)
     # Chinese and Japanese have no spaces. Long tags, such as UD's features, are ASCII.
     n_characters = sum(len(text) for text in texts if not text.isascii())
-    return 2 * n_phrases > len(cells) or n_characters > _LONGEST_MEAN_TOKEN * len(cells)
+    is_long = n_characters > _LONGEST_MEAN_TOKEN * len(cells)
+    is_varied = 2 * len(set(texts)) > len(texts) > 1
+    return is_varied and (2 * n_phrases > len(cells) or is_long)
 
 
 def paired(where: Place, words: Any, tags: Any) -> tuple[list[str], list[Any]]:
     """Give the tokens and tags of one row's two cells."""
-    tokens, labels = _members(words), _members(tags)
+    for cell in words, tags:
+        if isinstance(cell, str) and _LIKE_LIST.fullmatch(cell) and listed(cell) is None:
+            raise InputError(f"{brief(cell)} is no whole list of texts.", where=where)
+    labels = _tags_in(tags)
+    tokens = _words_in(words, len(labels))
     if len(tokens) != len(labels):
         problem = f"{counted(len(tokens), 'token')} but {counted(len(labels), 'tag')}."
         raise InputError(problem, "Give each token one tag.", where=where)
@@ -93,7 +134,10 @@ def paired(where: Place, words: Any, tags: Any) -> tuple[list[str], list[Any]]:
 
 def inline_mark(lines: Sequence[str]) -> str | None:
     """Give what joins each word to its tag, as in ``Orla/NNP``, if the lines are written so."""
-    seen = [item for line in islice(filter(str.strip, lines), _LINES_SEEN) for item in items(line)]
+    rows = list(map(items, islice(filter(str.strip, lines), _LINES_SEEN)))
+    if all(len(row) > 1 and is_typed(row[-1]) and row[-1][1] in "-_" for row in rows):
+        return None  # columns, such as Hà_Nội B_LOC
+    seen = list(chain.from_iterable(rows))
     for mark in "|/_":
         if seen and sum(mark in item[1:-1] for item in seen) >= 0.8 * len(seen):
             return mark
@@ -111,7 +155,9 @@ def inline_cells(path: FilePath, number: int, line: str, mark: str, width: int) 
 
 
 def _renamed(path: Path, old: str, new: str) -> Path:
-    return path.with_name(re.sub(rf"(?<![a-z]){old}(?![a-z])", new, path.name))
+    return path.with_name(
+        re.sub(rf"(?:(?<![a-z])|(?=\.)){re.escape(old)}(?![a-z])", new, path.name)
+    )
 
 
 def parallel_files(path: FilePath) -> tuple[Path, Path] | None:
@@ -125,8 +171,12 @@ def parallel_files(path: FilePath) -> tuple[Path, Path] | None:
 
 
 def are_parallel(words: Sequence[str], tags: Sequence[str]) -> bool:
-    pairs = [pair for pair in zip(words[:_LINES_SEEN], tags, strict=False) if not is_blank(pair[0])]
-    # Two column files of one length match too, but their lines are all equally long.
-    is_ragged = len({len(items(line)) for line, _ in pairs}) > 1
-    matching = [b for a, b in pairs if len(items(a)) == len(items(b))]
-    return 2 * len(matching) > len(pairs) and (is_ragged or _all_span_tags(matching))
+    """Tell them from two column files, in which a word goes with a tag on each line."""
+    pairs = zip(map(items, words[:_LINES_SEEN]), map(items, tags), strict=False)
+    rows = [(own, theirs) for own, theirs in pairs if own]
+    matching = [theirs for own, theirs in rows if len(own) == len(theirs)]
+    if 4 * len(matching) <= 3 * len(rows):
+        return False
+    _, n_alike = Counter(map(len, matching)).most_common(1)[0]
+    is_ragged = 2 * n_alike <= len(matching)
+    return is_ragged or _all_span_tags(matching)

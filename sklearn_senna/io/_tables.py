@@ -78,7 +78,12 @@ def file_table(
     names = [cell or "" for cell in first[:width]] if header else [""] * width
     # Files that were joined end to end repeat their header.
     body = [row for row in rows if not header or row[1] != first]
+    body = [row for row in body if width < 2 or not _is_comment(row[1])]
     return Table(os.fspath(path), "line", names, body)
+
+
+def _is_comment(cells: list[Any]) -> bool:
+    return len(cells) == 1 and (cells[0] or "").startswith("# ")
 
 
 def _opens_with_headings(lines: Sequence[str], filled: Sequence[int], separator: str) -> bool:

@@ -32,6 +32,9 @@ NAME_ENCODING = (
 # An open file.
 Bytes = io.BufferedReader
 
+# What errors="surrogateescape" makes of a bad byte.
+UNDECODED = re.compile("[\udc80-\udcff]")
+
 # The look behind keeps a long run of carriage returns linear.
 _WINDOWS_LINE_END = re.compile(r"\r(?<!\r\r)\r*+\n")
 
@@ -121,22 +124,22 @@ def decoding_error(
     )
 
 
-def decode(path: FilePath, data: bytes, encoding: str) -> str:
+def decode(path: FilePath, data: bytes, encoding: str, errors: str = "strict") -> str:
     try:
-        return data.decode(encoding)
+        return data.decode(encoding, errors)
     except UnicodeError as error:
         raise decoding_error(path, encoding, 0, error) from None
 
 
-def read_text(path: FilePath, encoding: str) -> str:
+def read_text(path: FilePath, encoding: str, errors: str = "strict") -> str:
     """Give a file's text as it stands, with its line ends and any byte-order mark."""
     with open_bytes(path) as stream:
-        return decode(path, stream.read(), encoding)
+        return decode(path, stream.read(), encoding, errors)
 
 
-def read_lines(path: FilePath, encoding: str) -> list[str]:
+def read_lines(path: FilePath, encoding: str, errors: str = "strict") -> list[str]:
     """Give a file's lines without their line ends."""
-    text = read_text(path, encoding).removeprefix(BYTE_ORDER_MARK)
+    text = read_text(path, encoding, errors).removeprefix(BYTE_ORDER_MARK)
     # str.splitlines would also break at U+0085 and U+2028, which occur inside tokens.
     return _WINDOWS_LINE_END.sub("\n", text).replace("\r", "\n").split("\n")
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,14 +17,16 @@ def opens_with_span(value: Any) -> bool:
         return False
     if isinstance(span := value[0], Mapping):
         has_start = "start" in span or "start_offset" in span
-        return has_start and any(field in span for field in LABEL_FIELDS)
+        firsts = (one for one in value[:20] if isinstance(one, Mapping))
+        return has_start and any(one.keys() & {*LABEL_FIELDS, "taxonomy"} for one in firsts)
     return is_list(span) and len(span) >= 3 and as_whole_number(span[0]) is not None
 
 
 def unwrapped(value: Any) -> Any:
     """Give the spans in a table's cell: spaCy's dict, or the JSON of Label Studio's CSV export."""
     if isinstance(value, Mapping):
-        return value.get("entities", value)
+        is_one_group = len(value) == 1 and opens_with_span(*value.values())
+        return next(iter(value.values())) if is_one_group else value.get("entities", value)
     if isinstance(value, str) and value.startswith(("[{", "[[", "[]")):
         try:
             return json.loads(value)
@@ -39,7 +42,7 @@ def doccano_key(record: Mapping[Any, Any]) -> str | None:
     key = "entities" if "relations" in record else "label"
     if "Comments" in record and is_list(record.get(key)):
         return key
-    return key if opens_with_span(record.get(key)) and "text" in record else None
+    return key if opens_with_span(record.get(key)) and record.keys() & {"text", "data"} else None
 
 
 def holds_offsets(value: Any, depth: int = 4) -> bool:
@@ -49,6 +52,8 @@ def holds_offsets(value: Any, depth: int = 4) -> bool:
         if any(isinstance(start, int | list) for start in starts) and len(value) > 1:
             return True
         value = list(value.values())
-    elif opens_with_span(value) and any(isinstance(cell, str) for cell in value[0]):
-        return True
+    elif is_list(value) and 3 <= len(value) <= 5:
+        kinds = Counter(map(type, value))
+        if kinds[int] == 2 and kinds[str]:
+            return True
     return depth > 0 and is_list(value) and any(holds_offsets(v, depth - 1) for v in value[:20])

@@ -27,11 +27,11 @@ from .offsets import fit_words, unit_of_quotes
 
 _TEXT_KEYS = ("text", "data")
 _SPAN_KEYS = ("label", "labels", "entities", "spans", "annotations", "ents")
-_NEVER_GOLD_KEYS = ("tokens", "relations", "prediction", "predictions", "drafts")
+_NEVER_GOLD_KEYS = ("tokens", "relations", "prediction", "predictions", "drafts", "sents")
 _BOOKKEEPING_KEYS = ("id", "annotator", "annotation_id", "created_at", "updated_at", "answer")
 _SPAN_FORMS = "A span is [start, end, label], or a dict with those keys."
 # Label Studio exports the address of an uploaded file in place of its text.
-_ADDRESS = re.compile(r"/data/\S+|(?:https?|s3|gs|azure-blob)://\S+\.txt(?:\?\S*)?")
+_ADDRESS = re.compile(r"/data/\S+|(?:https?|s3|gs|azure-blob)://\S+")
 
 
 def _first(record: Json, *keys: str) -> Any:
@@ -63,6 +63,7 @@ class LayoutReader:
         self._label_names = label_names
         self._notes = notes
         self._last_text_key: Any = None
+        self.own_key: str | None = None  # of doccano's spans, where the records are its
 
     def documents(self, where: str, record: Any) -> Iterator[Document]:
         if is_list(record) and len(record) == 2 and isinstance(record[0], str):
@@ -76,6 +77,11 @@ class LayoutReader:
             )
         elif isinstance(record.get("data"), Mapping) and "text" not in record:
             yield from self._label_studio_task(where, record)
+        elif is_list(record.get("sentences")) and "text" not in record:
+            raise ValueError(
+                "it holds several sentences. Give each a record of its own, "
+                "with 'tokens' and 'tags'."
+            )
         elif _is_refused(record) or _is_cancelled(record) or _is_unopened(record):
             self._notes.add(Note.NOT_GOLD, where)
         elif isinstance(record.get("content"), str) and _is_dataturks(record.get("annotation", 0)):
@@ -177,6 +183,9 @@ class LayoutReader:
         keys = usual if has_usual_list and "annotation_id" not in record else list(values)
         if own := doccano_key(record):
             keys = usual = [own]
+        elif self.own_key is not None and self.own_key in record:
+            # A text with no span shows nothing of the tool, so the others in its file speak for it.
+            keys = [self.own_key]
         keys = [key for key in keys if opens_with_span(values[key])]
         spans = [span for key in keys for span in values[key]]
         for key, value in values.items():
@@ -280,16 +289,14 @@ def _regions(results: list[Json]) -> list[Any]:
         if (
             str((value["start"], value.get("end"))) not in labelled
         ):  # or it only describes that span
-            paths = value.get("taxonomy") or ()
-            regions.append(
-                {**value, "labels": [path[-1] for path in paths if is_list(path) and path]}
-            )
+            regions.append(value)
     return regions
 
 
 def _refuse_address(text: str, marks: list[Mark]) -> None:
     is_quoted = any(mark.quote and mark.quote == text[mark.start : mark.end] for mark in marks)
-    if _ADDRESS.fullmatch(text) and not is_quoted:
+    could_be_a_link = text.startswith("http") and not marks and ".txt" not in text
+    if _ADDRESS.fullmatch(text) and not is_quoted and not could_be_a_link:
         raise ValueError(
             f"its text is the address of a file, {brief(text)}, and the spans are in that file. "
             "Put the file's content in its place."
@@ -327,6 +334,10 @@ def _span_fields(span: Any) -> tuple[int, int, list[Any], str | None]:
     if isinstance(span, Mapping):
         start, end = _first(span, "start", "start_offset"), _first(span, "end", "end_offset")
         label, quote = _first(span, *LABEL_FIELDS), span.get("text")
+        if label is None and is_list(paths := span.get("taxonomy")):
+            label = [path[-1] for path in paths or () if is_list(path) and path]
+        elif label is None and quote is not None and not span.keys() & set(LABEL_FIELDS):
+            label = []  # a region that was drawn and never named
     elif is_list(span) and len(span) >= 3:
         start, end, label = span[:3]
         quote = span.text if isinstance(span, Entity) else None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..._messages import brief, line_error
 from ..._types import State
+from .._bad_records import BadRecords
 
 _TEXT_LINE = re.compile(r"(?P<id>\w+)\|[ta]\|(?P<text>.*)")
 _START = re.compile(r"\s*\w+\|t\|")
@@ -14,7 +15,7 @@ def is_pubtator(text: str) -> bool:
     return _START.match(text) is not None
 
 
-def pubtator_records(name: str, text: str) -> Iterator[tuple[str, State]]:
+def pubtator_records(name: str, text: str, bad: BadRecords) -> Iterator[tuple[str, State]]:
     """Offsets count through the title, one character, and the abstract."""
     records: dict[str, tuple[str, State]] = {}
     for number, line in enumerate(re.split("\r?\n", text), 1):
@@ -31,7 +32,8 @@ def pubtator_records(name: str, text: str) -> Iterator[tuple[str, State]]:
             span = dict(zip(("start", "end", "text", "label"), cells[1:], strict=False))
             records[cells[0]][1]["spans"].append(span)
         elif line.strip() and not (cells[0] in records and len(cells) >= 4):  # those are relations
-            raise line_error(
-                name, number, f"{brief(line)} is no title, abstract, span or relation."
+            bad.add(
+                line_error(name, number, f"{brief(line)} is no title, abstract, span or relation.")
             )
+            records = {}
     yield from records.values()

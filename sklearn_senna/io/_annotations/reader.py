@@ -25,6 +25,7 @@ from .documents import (
     as_whole_number,
     is_list,
 )
+from .keys import doccano_key
 from .layouts import LayoutReader
 from .notes import Note, Notes
 from .offsets import marks_in_indices
@@ -183,7 +184,10 @@ def _read_items(
         records = records_in_memory(source)
     layouts = LayoutReader(text_key, label_key, label_names, offsets, notes)
     token_rows = TokenRowReader(source, text_key, label_key, label_names)
-    for where, record in records:
+    all_records = list(records)
+    keys = (doccano_key(record) for _, record in all_records if isinstance(record, Mapping))
+    layouts.own_key = next(filter(None, keys), None)
+    for where, record in all_records:
         if isinstance(record, Mapping):
             if all(value is None for value in record.values()):  # a table's empty row
                 continue

@@ -15,7 +15,7 @@ from typing import Any
 from ..._messages import brief, file_error, line_error
 from ..._types import FilePath
 from ...exceptions import InputError
-from .._bad_records import BadRecords
+from .._bad_records import BadRecords, read_blocks
 from .._frames import frame_cells, is_frame
 from .._headings import matching_columns
 from .._sentence_rows import listed
@@ -55,9 +55,12 @@ def records_in_file(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[
         for name, data in _unzip(path):
             yield from _records_in_text(name, decode(name, data, encoding), bad)
         return
-    text = read_text(path, encoding).removeprefix(BYTE_ORDER_MARK)
+    if bad.skips and suffix in (".jsonl", ".ndjson"):
+        text = "\n".join(read_blocks(path, encoding, bad, by_line=True))
+    else:
+        text = read_text(path, encoding).removeprefix(BYTE_ORDER_MARK)
     if is_pubtator(text):
-        yield from pubtator_records(os.fspath(path), text)
+        yield from pubtator_records(os.fspath(path), text, bad)
     elif suffix in (".csv", ".tsv") and text.lstrip()[:1] not in "[{":
         yield from _records_in_table(file_table(path, encoding, None, True, _is_header), bad)
     else:
@@ -79,7 +82,7 @@ def _parsed_cell(cell: Any) -> Any:
     """Give the list that a cell spells, as pandas or a labelling tool writes it."""
     if (members := listed(cell)) is not None:
         return members
-    if isinstance(cell, str) and re.match(r"\[\s*[\[({]", cell):
+    if isinstance(cell, str) and re.match(r"\[\s*[\[({]|\{.entities", cell):
         for parse in json.loads, ast.literal_eval:
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 return parse(cell)
@@ -150,7 +153,7 @@ def _inner_records(value: Any, depth: int = 2) -> Any:
     if isinstance(value.get("data"), str | dict):
         return value
     inner = (_inner_records(one, depth - 1) if depth else one for one in value.values())
-    lists = [one for one in inner if isinstance(one, list) and one and _is_record(one[0])]
+    lists = [one for one in inner if isinstance(one, list) and any(map(_is_record, one[:100]))]
     # NER Annotator writes null for a text that was skipped.
     return [record for record in lists[0] if record is not None] if len(lists) == 1 else value
 

@@ -7,14 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from ..._messages import brief
-from ..._tag_spelling import split_tag
-from ...exceptions import Argument, InputError
+from ..._tag_spelling import is_typed, split_tag
+from ..._types import Json
+from ...exceptions import Argument, InputError, Place
 from ...tags import convert_partial_tags, detect_scheme
+from .._sentence_rows import items, paired
 from .._text import unpacked_name
 from .documents import TokenRow, as_whole_number, is_list, named_label
 from .keys import doccano_key, opens_with_span
 
-_TOKEN_KEYS = ("tokens", "words")
+_TOKEN_KEYS = ("tokens", "words", "tokenized_text", "text", "sentence")
 _TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "label")
 # What datasets and transformers write where there is no label.
 _UNLABELLED = (-1, -100)
@@ -43,7 +45,7 @@ class TokenRowReader:
             return None
         tokens = next((record[key] for key in self._token_keys if is_list(record.get(key))), None)
         if tokens is None:
-            return None
+            return self._spaced_row(record)
         key = next((key for key in self._tag_keys if _holds_tags(record.get(key))), None)
         if key is None and self._may_search:
             key = next((key for key, tags in record.items() if _are_span_tags(tags, tokens)), None)
@@ -65,6 +67,18 @@ class TokenRowReader:
             if not isinstance(token, str):
                 raise ValueError(f"token {position} is {brief(token)}, not text. Make it a str.")
         return TokenRow(list(map(str, tokens)), [self._tag(tag, key) for tag in record[key]])
+
+    def _spaced_row(self, record: Json) -> TokenRow | None:
+        """Read a text of words between spaces, with a list or a text of span tags."""
+        text = next((record[k] for k in self._token_keys if isinstance(record.get(k), str)), None)
+        for key in self._tag_keys:
+            tags: Any = record.get(key)
+            tags = items(tags) if isinstance(tags, str) else tags
+            if text is None or not is_list(tags) or not all(map(split_tag, tags)):
+                continue
+            if "O" in tags or any(map(is_typed, tags)):
+                return TokenRow(*paired(Place(item=repr(key)), text, tags))
+        return None
 
     def _tag(self, tag: Any, key: str) -> str | None:
         number = as_whole_number(tag)
