@@ -18,7 +18,7 @@ _N_BINS = 10
 _ROUND, _BUDGET = 200, 1000  # sentences
 
 
-def _calibration_error(tagger: SennaTagger, X: list, y: list) -> float:
+def calibration_error(tagger: SennaTagger, X: list, y: list) -> float:
     pairs = [
         (probability, span in gold)
         for found, gold in zip(tagger.predict_spans(X), map(tags_to_spans, y), strict=True)
@@ -32,8 +32,8 @@ def _calibration_error(tagger: SennaTagger, X: list, y: list) -> float:
 def _calibration(folder: Path, split: str, seed: int) -> None:
     tagger = tagging.fit_default(folder, CORPUS, split, seed).model()
     X, y = read_split(CORPUS, split)
-    before = _calibration_error(tagger, X, y)
-    after = _calibration_error(tagger.calibrate(*read_split(CORPUS, "dev")), X, y)
+    before = calibration_error(tagger, X, y)
+    after = calibration_error(tagger.calibrate(*read_split(CORPUS, "dev")), X, y)
     print_row("calibration error: before, after", f"{before:.3f}", f"{after:.3f}")
     print_row("  temperature", f"{tagger.temperature_:.2f}")
     plain, spans = (

@@ -44,7 +44,7 @@ def _compare(label: str, peer: float, ours: float, *more: str) -> None:
     print_row(label, f"{peer:,.0f}", f"{ours:,.0f}", f"{ours / peer:.2f}x", *more)
 
 
-def _serve(path: Path, split: str, way: str, n_sentences: int | None = None) -> dict:
+def serve(path: Path, split: str, way: str, n_sentences: int | None = None) -> dict:
     X, tagger = read_split(CORPUS, split)[0][:n_sentences], joblib.load(path)
     tagger.predict([["ready"]])  # loads compiled code, and leaves the word cache all but empty
     if way == "two threads":
@@ -67,7 +67,7 @@ def _tagging(folder: Path, split: str) -> None:
     for way in ("one thread", "two threads", "one sentence a call"):
         # The two take turns, so that a slow spell of the machine falls on both.
         turns = [
-            [in_new_process(_serve, fit.path, split, way) for fit in (peer, ours)]
+            [in_new_process(serve, fit.path, split, way) for fit in (peer, ours)]
             for _ in range(_N_TURNS)
         ]
         rates = {
@@ -113,7 +113,7 @@ def _frontier(folder: Path, split: str, n_seeds: int) -> None:
     parts = {"TransformerFeature": 300}
     turns = [
         {
-            name: in_new_process(_serve, fits[0].path, split, "one thread", parts.get(name))
+            name: in_new_process(serve, fits[0].path, split, "one thread", parts.get(name))
             for name, fits in settings.items()
         }
         for _ in range(_N_FRONTIER_TURNS)

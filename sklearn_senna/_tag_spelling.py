@@ -47,7 +47,7 @@ def tag_counts(y: Labels) -> Counter[PartialTag]:
     return counts
 
 
-def looks_like_io(counts: Mapping[PartialTag, int] | Mapping[str, int]) -> bool:
+def looks_like_io(counts: Mapping[PartialTag, int]) -> bool:
     """Tell bare types from parts of speech, among which an "O" would be one tag of many."""
     outside = sum(counts.get(tag, 0) for tag in OUTSIDE_TAGS)
     others = [tag for tag in counts if tag not in OUTSIDE_TAGS]

@@ -107,9 +107,9 @@ def test_a_new_process_tags_without_tensorflow_and_leaves_no_file(tagger, sample
 
 def test_a_newer_format_is_refused_by_name(tagger):
     state = tagger.__getstate__()
-    assert state["format_version"] == 1
-    with pytest.raises(ValueError, match=r"saved in format 2.*up to 1\. Upgrade sklearn_senna"):
-        SennaTagger.__new__(SennaTagger).__setstate__({**state, "format_version": 2})
+    assert state["format_version"] == 2
+    with pytest.raises(ValueError, match=r"saved in format 3.*up to 2\. Upgrade sklearn_senna"):
+        SennaTagger.__new__(SennaTagger).__setstate__({**state, "format_version": 3})
 
 
 def test_parameters_added_since_saving_get_their_defaults(tagger):
@@ -142,4 +142,4 @@ def test_migrations_run_in_order_from_the_saved_format_and_for_one_class(tagger,
         loaded.__setstate__(state | {"format_version": version})
         assert loaded.steps == steps
         assert loaded.__getstate__()["format_version"] == current + 2
-    assert sklearn_senna.NGramLanguageModel().__getstate__()["format_version"] == 1
+    assert sklearn_senna.FeedForwardClassifier().__getstate__()["format_version"] == 1

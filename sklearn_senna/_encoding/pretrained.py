@@ -10,6 +10,9 @@ from ..vectors import WordVectors
 from .inputs import WIDEST_DENSE, Encoded, Input, Lookup, restore_table
 
 _DEVIATION = 0.3
+# With fewer different words than this, a network can learn them by heart from their vectors, and
+# then neglects their spelling. So the vectors are scaled down.
+_MANY_WORDS = 20_000
 
 
 class Pretrained(Input):
@@ -40,7 +43,8 @@ class Pretrained(Input):
                 "Are they for another language?"
             )
         mean = matrix[found].mean(axis=0)
-        scale = _DEVIATION / (float((matrix[found] - mean).std()) or 1.0)
+        deviation = _DEVIATION * min(len(words) / _MANY_WORDS, 1) ** 0.5
+        scale = deviation / (float((matrix[found] - mean).std()) or 1.0)
         tuned = (
             Lookup(f"{name}_tuning", len(mean) + 1, _keys(vectors, words)) if fine_tune else None
         )

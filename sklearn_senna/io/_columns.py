@@ -45,8 +45,8 @@ class Column:
             return Kind.NUMBER
         if values <= {"O", "o"}:
             return Kind.OUTSIDE
-        has_spans = self._has_span_tags(values) or (values & {"O"} and looks_like_io(self.counts))
-        return Kind.SPAN_TAGS if has_spans else Kind.TEXT
+        has_bare_types = "O" in values and looks_like_io(Counter(self.counts))
+        return Kind.SPAN_TAGS if has_bare_types or self._has_span_tags(values) else Kind.TEXT
 
     def _has_span_tags(self, values: Collection[str]) -> bool:
         """By majority, so that a header or a slip does not change what a column is."""
