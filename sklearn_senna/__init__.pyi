@@ -31,8 +31,10 @@ from .tagging import GreedyTagger as GreedyTagger
 from .tagging import HubTagger as HubTagger
 from .tagging import MultiTaskTagger as MultiTaskTagger
 from .tagging import SennaTagger as SennaTagger
+from .tagging import SpanTagger as SpanTagger
 from .tagging import extract as extract
 from .tagging import extract_iter as extract_iter
+from .tagging import in_documents as in_documents
 from .tags import Entity as Entity
 from .tags import Span as Span
 from .text import StyleVectorizer as StyleVectorizer

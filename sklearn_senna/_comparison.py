@@ -1,17 +1,19 @@
 """Is one tagger better than another, or was it the luck of the test set?"""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ._base import new_rng
 from ._encoding.partial import comparable
 from ._encoding.sentences import check_sentences, check_tags
+from ._span_lists import may_hold_spans, span_lists
 from ._split import numbered_groups
 from ._tag_spelling import standard_tags
 from ._types import Groups, Labels, Seed, Tags
-from .tags import detect_scheme, tags_to_spans
+from .tags import Span, detect_scheme, tags_to_spans
 
 _N_RESAMPLES = 2000
 _BOUNDS = (2.5, 97.5)
@@ -31,16 +33,32 @@ class Comparison(NamedTuple):
     high: float
 
 
-def _counts(y_true: Sequence[Tags], y_pred: Sequence[Tags], has_spans: bool) -> np.ndarray:
-    """Give each sentence's numerator and denominator of F1, or of accuracy."""
-    rows = []
-    for pair in zip(y_true, y_pred, strict=True):
-        true, predicted = comparable(*pair, has_spans)
-        if has_spans:
-            gold, found = set(tags_to_spans(true)), set(tags_to_spans(predicted))
-            rows.append((2 * len(gold & found), len(gold) + len(found)))
-        else:
-            rows.append((sum(a == b for a, b in zip(true, predicted, strict=True)), len(true)))
+def _of_spans(true: Sequence[Span], predicted: Sequence[Span]) -> tuple[int, int]:
+    return 2 * len(set(true) & set(predicted)), len(true) + len(predicted)
+
+
+def _of_tags(true: Tags, predicted: Tags, has_spans: bool) -> tuple[int, int]:
+    true, predicted = comparable(true, predicted, has_spans)
+    if has_spans:
+        return _of_spans(tags_to_spans(true), tags_to_spans(predicted))
+    return sum(a == b for a, b in zip(true, predicted, strict=True)), len(true)
+
+
+def _counts(given: dict[str, list[Any]]) -> np.ndarray:
+    """Give each sentence's numerator and denominator of F1 or accuracy, for a and then for b."""
+    sentences = given["y_true"]
+    count: Callable[[Any, Any], tuple[int, int]]
+    labels: list[Sequence[Any]]
+    if any(map(may_hold_spans, given.values())):
+        count, labels = _of_spans, [span_lists(y, name) for name, y in given.items()]
+        if len(set(map(len, labels))) > 1:
+            raise ValueError("y_true, y_a and y_b must each have one list for every sentence.")
+    else:
+        tags = [check_tags(y, sentences, y_name=name) for name, y in given.items()]
+        scheme = next(filter(None, map(detect_scheme, tags)), None)
+        count = partial(_of_tags, has_spans=scheme is not None)
+        labels = [standard_tags(y, scheme) for y in tags]
+    rows = [(*count(true, a), *count(true, b)) for true, a, b in zip(*labels, strict=True)]
     return np.array(rows, float)
 
 
@@ -60,7 +78,7 @@ def compare(
     Parameters
     ----------
     y_true : iterable of sequences of tags
-        The true tags, which may be partial.
+        The true tags, which may be partial, or lists of spans.
     y_a, y_b : iterable of sequences of tags
         Two taggers' predictions.
     groups : array-like of shape (n_sentences,), optional
@@ -79,15 +97,12 @@ def compare(
     >>> compare(true, [["O", "B-PER"]] * 25 + true[25:], true, random_state=0)
     Comparison(difference=0.5, low=0.3..., high=0.6...)
     """
-    sentences = check_sentences(y_true, "y_true")  # type: ignore[arg-type]  # only their shape
-    if not sentences:
+    named: dict[str, Any] = {"y_true": y_true, "y_a": y_a, "y_b": y_b}
+    given = {name: check_sentences(y, name) for name, y in named.items()}  # only their shape
+    if not given["y_true"]:
         raise ValueError("y_true has no sentences: nothing to compare.")
-    given = {"y_true": sentences, "y_a": y_a, "y_b": y_b}
-    tags = [check_tags(y, sentences, y_name=name) for name, y in given.items()]  # type: ignore[arg-type]
-    scheme = next(filter(None, map(detect_scheme, tags)), None)
-    true, *predictions = (standard_tags(y, scheme) for y in tags)
-    counts = np.hstack([_counts(true, y, scheme is not None) for y in predictions])
-    numbers = np.arange(len(true)) if groups is None else numbered_groups(groups, len(true))
+    counts = _counts(given)
+    numbers = np.arange(len(counts)) if groups is None else numbered_groups(groups, len(counts))
     by_group = np.zeros((numbers.max() + 1, 4))
     np.add.at(by_group, numbers, counts)
 

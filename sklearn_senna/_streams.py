@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from copy import copy
 from typing import TypeVar
 
+from ._encoding.context import DocumentSentence, share_document
+
 Record = TypeVar("Record")
 Answer = TypeVar("Answer")
 # Answers a batch, given its first record's position.
@@ -15,9 +17,12 @@ def _batches(records: Iterable[Record], batch_size: int) -> Iterator[list[Record
     size = 0
     try:
         for record in records:
+            if size >= batch_size and not share_document(batch[-1], record):
+                yield batch
+                batch, size = [], 0
             batch.append(copy(record) if type(record) is list else record)  # it may be reused
             size += 1 + (len(record) if isinstance(record, Sized) else 0)
-            if size >= batch_size:
+            if size >= batch_size and type(record) is not DocumentSentence:
                 yield batch
                 batch, size = [], 0
     except Exception:  # what the source gave before it failed is still answered

@@ -15,6 +15,7 @@ from sklearn.utils.metadata_routing import MetadataRequest
 
 from ._comparison import Comparison, compare
 from ._encoding.sentences import check_weights
+from ._span_lists import holds_spans, span_lists
 from ._types import Document, Labels, Sentences, Tags
 from .tags import Span, _checked_scheme, _strict_scheme, detect_scheme, tags_to_spans
 
@@ -161,7 +162,8 @@ def span_f1_score(
     Parameters
     ----------
     y_true, y_pred : iterable of sequences of str
-        The true and the predicted tags, one sequence a sentence, in any span scheme.
+        The true and the predicted tags, one sequence a sentence, in any span scheme. Either may
+        instead hold a list of ``(start, end, label)`` a sentence, and those may overlap.
     average : {"micro", "macro", "weighted"} or None, default="micro"
         Pool all spans; take the mean over labels; or weigh that mean by each label's true
         spans. None gives each label's score, in the labels' sorted order.
@@ -353,12 +355,20 @@ def _as_sentences(name: str, y: Labels) -> list[Tags]:
     return sentences
 
 
-def _paired_sentences(y_true: Labels, y_pred: Labels) -> tuple[list[Tags], list[Tags]]:
+def _paired_sentences(
+    y_true: Labels, y_pred: Labels, may_be_spans: bool = False
+) -> tuple[list[Tags], list[Tags]]:
     true, predicted = _as_sentences("y_true", y_true), _as_sentences("y_pred", y_pred)
     if len(true) != len(predicted):
         raise ValueError(
             f"y_true has {len(true)} sentences but y_pred has {len(predicted)}; they must match."
         )
+    if holds_spans(true) or holds_spans(predicted):
+        if not may_be_spans:
+            raise ValueError("lists of spans have no token accuracy; use span_f1_score.")
+        return true, predicted
+    if may_be_spans and not (any(true) and any(predicted)):  # span lists, with no span in them
+        return true, predicted
     for index, (true_tags, predicted_tags) in enumerate(zip(true, predicted, strict=True)):
         if len(true_tags) != len(predicted_tags):
             raise ValueError(
@@ -388,9 +398,10 @@ def _count_spans(
     if isinstance(ignore_labels, str):
         raise ValueError(f"ignore_labels takes a list of labels; pass [{ignore_labels!r}].")
     ignored = set(ignore_labels)
-    true, predicted = _paired_sentences(y_true, y_pred)
+    true, predicted = _paired_sentences(y_true, y_pred, may_be_spans=True)
     weights = check_weights(sample_weight, len(true)).tolist()
-    scheme = _scheme_to_hold_to(true, predicted, strict, scheme)
+    true_tags, predicted_tags = ([] if holds_spans(y) else y for y in (true, predicted))
+    scheme = _scheme_to_hold_to(true_tags, predicted_tags, strict, scheme)
     true_spans = _read_spans("y_true", true, scheme)
     predicted_spans = _read_spans("y_pred", predicted, scheme)
 
@@ -430,6 +441,8 @@ def _scheme_to_hold_to(
 
 
 def _read_spans(name: str, y: list[Tags], scheme: str | None) -> list[set[Span]]:
+    if holds_spans(y):
+        return list(map(set, span_lists(y, name)))
     spans = []
     for index, tags in enumerate(y):
         try:

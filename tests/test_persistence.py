@@ -24,7 +24,7 @@ def assert_alike(found, expected):
     if isinstance(expected, dict):
         assert found.keys() == expected.keys()
         found, expected = list(map(found.get, expected)), list(expected.values())
-    if isinstance(expected, list):
+    if isinstance(expected, list | tuple):
         for pair in zip(found, expected, strict=True):
             assert_alike(*pair)
     elif isinstance(expected, float | np.ndarray):

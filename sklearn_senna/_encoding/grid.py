@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._types import Arrays
+from .context import GROUP_INPUTS, renumbered
 from .inputs import Bags, Encoded
 from .tokens import EncodedTokens
 
@@ -32,7 +33,7 @@ def grid_inputs(encoded: Encoded, mask: np.ndarray) -> Arrays:
     inputs = {"mask": mask}
     for name, values in encoded.items():
         if not isinstance(values, Bags):
-            inputs[name] = spread(values, mask)
+            inputs[name] = spread(renumbered(values) if name in GROUP_INPUTS else values, mask)
             continue
         rows, positions = (np.repeat(axis, values.sizes) for axis in np.nonzero(mask))
         n_members = np.bincount(rows, minlength=len(mask))

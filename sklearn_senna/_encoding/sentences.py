@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._messages import brief
+from .._span_lists import holds_spans
 from .._types import Labels, PartialTag, Row, Sentence, Sentences, Tags, Token
 from ..exceptions import InputError, Place
+from .context import DocumentSentence, share_document
 
 # A token's text, or None where it has only columns.
 Word = str | None
@@ -33,7 +35,7 @@ LONGEST_SENTENCE = 1_000_000
 LONGEST_TOKEN = 100_000
 
 _TAG_TYPES = (str, int, np.integer)
-_SEQUENCE_TYPES = {list, tuple}
+_SEQUENCE_TYPES = {list, tuple, DocumentSentence}
 _NOT_SEQUENCES = (str, bytes, Mapping, Set)
 
 
@@ -88,11 +90,11 @@ def sentence_chunks(
     for sentence in X if is_sequence(X) else check_sentences(X, name):
         if type(sentence) not in _SEQUENCE_TYPES:
             (sentence,) = check_sentences([sentence], name, first + len(chunk))
-        chunk.append(sentence)
-        size += len(sentence) + 1
-        if size >= n_tokens:
+        if size >= n_tokens and not share_document(chunk[-1], sentence):
             yield range(first, first + len(chunk)), chunk
             first, size, chunk = first + len(chunk), 0, []
+        chunk.append(sentence)
+        size += len(sentence) + 1
     if chunk:
         yield range(first, first + len(chunk)), chunk
 
@@ -115,6 +117,11 @@ def check_tags(
     """Give ``y`` as lists of tags that match ``sentences`` token by token; sets become frozen."""
     x_name, y_name = f"X{suffix}", y_name + suffix
     labels = _as_sentences(y, y_name, "tags", " A tagger needs one tag for each token.", first)
+    if holds_spans(labels):
+        raise ValueError(
+            f"{y_name} holds lists of spans, where one tag for each token is needed. To fit "
+            "on them, use SpanTagger. Or write spans that do not overlap with tags.spans_to_tags."
+        )
     if len(labels) != len(sentences):
         raise unequal_lengths(first + len(sentences), first + len(labels), x_name, y_name)
     for index, (sentence, tags) in enumerate(zip(sentences, labels, strict=True), first):
@@ -171,12 +178,13 @@ class Tokens:
     ``numbers`` are the sentences' positions in the caller's input, for messages.
     """
 
-    __slots__ = ("numbers", "offsets", "rows", "word_column", "words")
+    __slots__ = ("numbers", "offsets", "rows", "sentences", "word_column", "words")
 
     def __init__(
         self, sentences: Sequence[Sentence], word_column: str, numbers: Numbers | None = None
     ) -> None:
         self.numbers = range(len(sentences)) if numbers is None else numbers
+        self.sentences = sentences
         self.word_column = word_column
         self.offsets = [0, *accumulate(map(len, sentences))]
         self.rows: list[Row] | None = None

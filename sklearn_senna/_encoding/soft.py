@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from .._types import PartialTag, Tag
+from ..tags import Span
 
 
 class SoftTags(list[PartialTag]):
@@ -19,3 +20,11 @@ class SoftTags(list[PartialTag]):
         super().__init__(tags)
         self.marginals = marginals
         self.names = names
+
+
+class SoftSpans(list[Span]):
+    """A teacher's spans, with its probability of these and of others that it considered."""
+
+    def __init__(self, spans: Iterable[Span], probabilities: dict[Span, float]) -> None:
+        super().__init__(spans)
+        self.probabilities = probabilities

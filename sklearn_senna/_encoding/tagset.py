@@ -11,7 +11,7 @@ import numpy as np
 
 from .._messages import warn
 from .._tag_spelling import IO, Spelling, join_tag, standard_tags, tag_counts
-from .._types import PartialTag, Tag, Tags
+from .._types import PartialTag, State, Tag, Tags
 from ..exceptions import InputWarning
 from ..tags import _PREFIXES as PREFIXES
 from ..tags import Span, convert_tags, detect_scheme, spans_to_tags
@@ -105,6 +105,14 @@ class TagSet:
         return replace(
             self._of(both, self.scheme, numbers, may_have_strays), spelling=self.spelling
         )
+
+    def attributes(self) -> State:
+        """Give an estimator's fitted attributes."""
+        return {
+            "classes_": self.classes.copy(),
+            "tag_scheme_": self.scheme,
+            "transition_tags_": self.tags,
+        }
 
     def standard(self, y: Sequence[Tags]) -> Sequence[Tags]:
         """Give the caller's tags in the spelling of ``tags``."""

@@ -1,8 +1,9 @@
 """The token encoder: every input of a network, from words and columns."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from .._types import Sentence, State
 from ..vectors import WordVectors
 from .columns import Column, checked_column, learn_column
+from .context import encode_groups
 from .inputs import MISSING, Encoded, Input, Lookup, WeightedBag, restore_input, restore_table
 from .keyed import keyed_bags, keyed_features
 from .merged import is_merged, members_of, merged_columns, merged_values
@@ -92,6 +94,7 @@ class TokenEncoder:
     required: list[Hashable]  # the columns that every training token had
     is_by_character: bool  # whether every training word was one character
     normalises: bool = True  # whether words are put in their normal form
+    reads_documents: bool = False
 
     @property
     def word_inputs(self) -> list[Input]:
@@ -123,6 +126,7 @@ class TokenEncoder:
         embedding_size: int,
         word_vectors: Sequence[WordVectors],
         fine_tune_vectors: bool,
+        reads_documents: bool = False,
     ) -> Self:
         types = dict.fromkeys(tokens.words)
         required: list[Hashable] = [] if None in types else [tokens.word_column]
@@ -153,6 +157,7 @@ class TokenEncoder:
             distance_input() if tokens.has(PREDICATE_COLUMN) else None,
             required,
             max(map(len, words), default=0) == 1,
+            reads_documents=reads_documents,
         )
 
     def has_contextual_column(self, tokens: Tokens) -> bool:
@@ -257,7 +262,17 @@ class TokenEncoder:
             encoded.update(encode_predicates(tokens))
         for column, source in self.column_inputs.items():
             encoded[source.name] = source.encode(self._column(tokens, column))
+        if self.reads_documents:
+            encoded.update(encode_groups(tokens.sentences, self._word_ids(tokens.words)))
         return encoded
+
+    def _word_ids(self, words: list[Word]) -> np.ndarray:
+        """Number the words, so that those which differ only in case are one."""
+        types: dict[Word, int] = defaultdict(count().__next__)
+        type_ids = np.fromiter(map(types.__getitem__, words), int, len(words))
+        folded: dict[str, int] = defaultdict(count().__next__)
+        lowered = map(str.lower, self.as_seen(types))
+        return np.fromiter(map(folded.__getitem__, lowered), int, len(types))[type_ids]
 
     @property
     def _columns(self) -> list[Hashable]:
@@ -291,6 +306,7 @@ class TokenEncoder:
             "required": self.required,
             "is_by_character": self.is_by_character,
             "normalises": self.normalises,
+            "reads_documents": self.reads_documents,
         }
 
     @classmethod
@@ -304,6 +320,7 @@ class TokenEncoder:
             state["required"],
             state["is_by_character"],
             state["normalises"],
+            state.get("reads_documents", False),
         )
 
 

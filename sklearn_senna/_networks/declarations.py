@@ -82,6 +82,9 @@ class Declarations(Operations[int]):
             raise ValueError(f"values of the widths {x} and {other} cannot be added.")
         return x
 
+    def concatenate(self, *values: int) -> int:
+        return sum(values)
+
     def dropout(self, x: int, dropout: Dropout) -> int:
         return x
 
@@ -113,6 +116,12 @@ class Declarations(Operations[int]):
         return x
 
     def text_pooling(self, x: int, pooling: str, floor: float) -> int:
+        return x
+
+    def over_spans(self, x: int) -> int:
+        return x // 3
+
+    def mean_of_others(self, x: int, groups: str) -> int:
         return x
 
     def crf(self, name: str, scores: int, legal: LegalTransitions) -> int:

@@ -10,6 +10,7 @@ from .._formats import damaged
 from .._types import State, Weights
 from .backbones import Backbone, TaggerBackbone
 from .declarations import Declarations
+from .document import with_document
 from .heads import Head, TaggerHead
 from .operations import Loss, Losses, Operations, Value
 from .weights import Weight
@@ -79,13 +80,17 @@ class TokenNetwork(Network, Generic[SomeBackbone, SomeHead]):
     def first_layer(self, ops: Operations[Value]) -> Value:
         return ops.token_windows(self.encoder, self.backbone.windows, self.backbone.input_dropout)
 
-    def forward(self, ops: Operations[Value]) -> Value:
+    def hidden(self, ops: Operations[Value]) -> Value:
         hidden = self.backbone.forward(ops, self.first_layer(ops))
-        return self.head.forward(ops, hidden, self.backbone.hidden_dropout)
+        if self.encoder.reads_documents:
+            return with_document(ops, hidden, self.backbone.hidden_dropout)
+        return hidden
+
+    def forward(self, ops: Operations[Value]) -> Value:
+        return self.head.forward(ops, self.hidden(ops), self.backbone.hidden_dropout)
 
     def before_decoding(self, ops: Operations[Value]) -> Value:
-        hidden = self.backbone.forward(ops, self.first_layer(ops))
-        return self.head.before_decoding(ops, hidden, self.backbone.hidden_dropout)
+        return self.head.before_decoding(ops, self.hidden(ops), self.backbone.hidden_dropout)
 
     def loss(self, losses: Losses[Loss]) -> Loss:
         return self.head.loss(losses)

@@ -1,7 +1,7 @@
 """The operations that networks are written in.
 
-A value holds a vector for each token, or for each sample. No operation reads across the end of a
-sentence. ``name`` is a layer's name, which starts the paths of its weights.
+A value holds a vector for each token, or for each sample. Only ``mean_of_others`` reads across the
+end of a sentence. ``name`` is a layer's name, which starts the paths of its weights.
 """
 
 from abc import ABC, abstractmethod
@@ -17,6 +17,8 @@ Loss = TypeVar("Loss")
 
 # Keeps the normalisation of a zero vector finite.
 NORM_EPSILON = 1e-5
+# The inputs that name spans, by their first and last positions in all rows laid end to end.
+SPAN_FIRSTS, SPAN_LASTS = "span_firsts", "span_lasts"
 
 
 class Window(NamedTuple):
@@ -111,6 +113,10 @@ class Operations(ABC, Generic[Value]):
         """Add two values of one width."""
 
     @abstractmethod
+    def concatenate(self, *values: Value) -> Value:
+        """Put values side by side."""
+
+    @abstractmethod
     def dropout(self, x: Value, dropout: Dropout) -> Value:
         """Zero some units in training."""
 
@@ -141,6 +147,16 @@ class Operations(ABC, Generic[Value]):
     @abstractmethod
     def text_pooling(self, x: Value, pooling: str, floor: float) -> Value:
         """Give each text one vector, by "max" or "mean". No value of ``x`` is below ``floor``."""
+
+    @abstractmethod
+    def over_spans(self, x: Value) -> Value:
+        """Give each span the sum of ``x``'s thirds: at its first token, its last, and its mean."""
+
+    # Across sentences.
+
+    @abstractmethod
+    def mean_of_others(self, x: Value, groups: str) -> Value:
+        """Give each token the mean over the others of its group in the input ``groups``, or 0."""
 
     # Output layers.
 
@@ -177,6 +193,10 @@ class Losses(ABC, Generic[Loss]):
     @abstractmethod
     def sigmoid(self, smoothing: float = 0.0) -> Loss:
         """The likelihood of a 0 or 1 for each output."""
+
+    @abstractmethod
+    def spans(self, token_layer: str) -> Loss:
+        """The same for each of a batch's spans, and for that layer's outputs at each token."""
 
     @abstractmethod
     def sampled_softmax(self, table: Table, layer: str) -> Loss:

@@ -82,6 +82,7 @@ class FusedWindow:
             and len(backbone.hidden_layer_sizes) == 1
             and backbone.activation in CLIPS
             and not network.encoder.token_inputs
+            and not network.encoder.reads_documents
         ):
             return cls(first_layer, backbone.activation, weights)
         return None

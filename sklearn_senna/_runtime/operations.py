@@ -7,17 +7,29 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
+from .._encoding.context import renumbered
 from .._encoding.inputs import Encoded
 from .._encoding.predicates import STEPS
 from .._encoding.sentences import Word
 from .._encoding.tagset import LegalTransitions
 from .._encoding.tokens import TokenEncoder
-from .._networks.operations import NORM_EPSILON, Distances, Dropout, Ids, Operations, Table, Window
+from .._networks.operations import (
+    NORM_EPSILON,
+    SPAN_FIRSTS,
+    SPAN_LASTS,
+    Distances,
+    Dropout,
+    Ids,
+    Operations,
+    Table,
+    Window,
+)
 from .._types import Arrays, Weights
 from . import sentence
 from .activations import activate
 from .blocks import Values, blocks, by_block, mapped, whole
 from .first_layer import FirstLayer
+from .groups import mean_of_others, over_spans
 from .windows import UNBOUNDED, add_to_means, side_by_side, sum_windows
 
 
@@ -101,6 +113,9 @@ class NumpyOperations(Operations[Values]):
     def add(self, x: Values, other: Values) -> Values:
         return whole(x) + whole(other)
 
+    def concatenate(self, *values: Values) -> Values:
+        return np.concatenate(list(map(whole, values)), axis=-1)
+
     def dropout(self, x: Values, dropout: Dropout) -> Values:
         return x
 
@@ -154,6 +169,12 @@ class NumpyOperations(Operations[Values]):
             texts, firsts = np.unique(owners, return_index=True)
             pooled[texts] = pool(pooled[texts], pool.reduceat(rows, firsts))
         return pooled if is_max else pooled / np.maximum(np.diff(offsets), 1)[:, None]
+
+    def over_spans(self, x: Values) -> Values:
+        return over_spans(whole(x), *(self._inputs.arrays[n] for n in (SPAN_FIRSTS, SPAN_LASTS)))
+
+    def mean_of_others(self, x: Values, groups: str) -> Values:
+        return mean_of_others(whole(x), renumbered(np.asarray(self._inputs.arrays[groups])))
 
     def crf(self, name: str, scores: Values, legal: LegalTransitions) -> Values:
         return scores

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .._encoding.context import SAME_DOCUMENT
 from .._encoding.grid import PADDING, grid_inputs, one_sentence_a_row
 from .._encoding.tokens import EncodedTokens
 from .._networks.network import Network
 from .._types import Arrays, Weights
 from . import device
+from .batches.sentences import one_grid
 
 if TYPE_CHECKING:
     from .in_keras.models import Model
@@ -61,9 +63,16 @@ class KerasEngine:
     def token_outputs(self, tokens: EncodedTokens) -> np.ndarray:
         """The same with a row for each token, of which there must be one."""
         rows, places = [], []
-        for batch in similar_lengths(np.diff(tokens.offsets)):
-            grid = one_sentence_a_row(tokens.offsets, batch)
+        for grid in self._grids(tokens):
             mask = grid != PADDING
             rows.append(self.outputs(grid_inputs(tokens.take(grid[mask]), mask))[mask])
             places.append(grid[mask])
         return np.concatenate(rows)[np.concatenate(places).argsort()]
+
+    def _grids(self, tokens: EncodedTokens) -> Iterator[np.ndarray]:
+        offsets = tokens.offsets
+        if SAME_DOCUMENT in tokens.by_token:  # whose sentences must be in one batch
+            yield one_grid(offsets, np.arange(len(offsets) - 1), self._network.reach)
+            return
+        for batch in similar_lengths(np.diff(offsets)):
+            yield one_sentence_a_row(offsets, batch)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from .._streams import answer_stream
 from .._types import Tag
+from ..tagging._extraction import documents_of
 from ..tags import Span, predicate_samples, tags_to_spans
 from ..text._tokenizer import Split, Tokenizer
 from ._models import Layer
@@ -50,7 +51,7 @@ class Analyser:
                     f"{MOST_TOKENS_FOR_ROLES:,}. Break it up, or choose a --model such as en_upos."
                 )
         sentences = [sentence for document in documents for sentence in document]
-        words = [sentence.words for sentence in sentences]
+        words = documents_of([sentence.split for sentence in own] for own in documents)
         for layer in self._layers:
             X, scheme = layer.stages.with_features(words), layer.tagger.tag_scheme_
             answers = layer.tagger.predict_spans(X) if scheme else layer.tagger.predict(X)

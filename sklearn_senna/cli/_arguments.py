@@ -78,10 +78,10 @@ def _corpus_options(command: argparse.ArgumentParser) -> None:
         "--tag",
         type=_value,
         metavar="COLUMN",
-        help="the tags' column, such as xpos, misc:name or 2",
+        help="the tags' column, such as xpos, misc:name or 2; or layers of nested spans, as 1,2",
     )
     _pairs(add, "--column", "a further column to keep, such as pos=1", "NAME=COLUMN")
-    add("--overlap", choices=["error", "longest"], help="what to do with overlapping spans")
+    add("--overlap", choices=["error", "longest", "keep"], help="what to do with overlapping spans")
     add("--empty", choices=["keep", "drop", "unlabelled"], help="and with texts that have no span")
     _text_options(add)
     _error_option(add)
@@ -141,6 +141,11 @@ def _train(command: argparse.ArgumentParser) -> None:
     add("--preset", choices=["accurate", "collobert_window", "collobert_sentence"])
     add("--vectors", action="append", default=[], metavar="FILE", help="pretrained word vectors")
     add("--hub-vectors", action="append", default=[], metavar="NAME", help="a Hub model's table")
+    add(
+        "--context",
+        choices=["sentence", "document"],
+        help="document lets a word draw on its other uses in the file's documents",
+    )
     add("--transformer", metavar="NAME", help="a frozen Hub model to read each sentence with")
     add(
         "--gazetteer",
@@ -165,7 +170,7 @@ def _train(command: argparse.ArgumentParser) -> None:
         help="first show by cross-validation what each option gains (default: 5 folds)",
     )
     _teaching_options(add)
-    _training_options(add, "the SennaTagger that is written")
+    _training_options(add, "the tagger that is written")
     _corpus_options(command)
 
 
@@ -176,7 +181,7 @@ def _distill(command: argparse.ArgumentParser) -> None:
     add("-o", "--output", required=True, metavar="MODEL", help="the file to write")
     add("--labelled", action="append", default=[], metavar="FILE", help="true tags to learn too")
     _teaching_options(add)
-    _training_options(add, "the student, a SennaTagger")
+    _training_options(add, "the student")
     _model_options(add)
     _corpus_options(command)
 

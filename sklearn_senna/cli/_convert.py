@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from .._encoding.predicates import PREDICATE_COLUMN
+from .._span_lists import checked_spans, holds_spans
 from .._tag_spelling import tag_counts
-from .._types import FilePath, Sentence, Tags
+from .._types import FilePath, Sentence, State, Tags
 from ..io import write_annotations, write_conll
 from ..io._text import replace_file
 from ..tags import Entity, Span, convert_partial_tags, tags_to_spans
@@ -29,7 +30,22 @@ def _columns(tokens: Sequence[Any]) -> dict[str, list[str]]:
 
 def _text_and_entities(words: list[str], tags: Tags) -> tuple[str, list[Entity]]:
     text, split = Split.joined(words)
-    return text, split.entities(text, [(span, 1.0) for span in tags_to_spans(tags)])
+    return text, split.entities(text, [(span, 1.0) for span in checked_spans(tags)])
+
+
+def _row_of_tags(words: list[str], tags: Tags) -> State:
+    return {"tokens": words, "tags": tags}
+
+
+def _row_of_spans(words: list[str], spans: Tags) -> State:
+    """As Prodigy has them, which leaves no doubt about what the offsets count."""
+    text, entities = _text_and_entities(words, spans)
+    extents = enumerate(Split.joined(words)[1].extents)
+    return {
+        "text": text,
+        "tokens": [{"text": words[at], "start": a, "end": b, "id": at} for at, (a, b) in extents],
+        "spans": [{"start": one.start, "end": one.end, "label": one.label} for one in entities],
+    }
 
 
 def _write(
@@ -40,7 +56,8 @@ def _write(
         documents = groups if len(set(groups)) < len(groups) and groups == sorted(groups) else None
         write_conll(path, X, y, columns=list(pairs[0][0]), groups=documents)
     elif format == "jsonl":
-        rows = ({"tokens": columns.pop("word"), "tags": tags, **columns} for columns, tags in pairs)
+        row = _row_of_spans if holds_spans(y) else _row_of_tags
+        rows = (row(columns.pop("word"), labels) | columns for columns, labels in pairs)
         lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
         replace_file(path, "".join(lines).encode(errors="backslashreplace"))
     elif format == "props":
@@ -80,8 +97,11 @@ def run(arguments: Namespace) -> None:
     format = _format(arguments, has_roles)
     if format == "props" and (arguments.scheme or not has_roles):
         raise ValueError("props holds semantic roles, as brackets. Choose another --format.")
-    scheme = scheme_of(y)
-    needs_spans = arguments.scheme or format in ("doccano", "label_studio")
+    has_lists = holds_spans(y) or not any(y)
+    if has_lists and arguments.scheme:
+        raise ValueError("spans that may overlap are written as layers of IOB2; drop --scheme.")
+    scheme = None if has_lists else scheme_of(y)
+    needs_spans = not has_lists and (arguments.scheme or format in ("doccano", "label_studio"))
     if needs_spans and not scheme and tag_counts(y).keys() != {"O"}:
         raise ValueError("the tags mark no spans. Choose the tags' column with --tag.")
     if has_roles:

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import io
+from .. import in_documents, io
 from .._messages import counted
+from .._span_lists import holds_spans, without_clashes
 from .._tag_spelling import IO, looks_like_io, tag_counts
 from .._types import Tags
 from ..exceptions import UnmarkedTextWarning
@@ -66,7 +67,11 @@ def _commonest(counts: Counter[Any]) -> str:
 def _summary(path: str, reading: Reading) -> str:
     X, y, _ = reading
     sizes = f"{counted(len(X), 'sentence')}, {counted(sum(map(len, X)), 'token')}"
-    if scheme := detect_scheme(y):
+    if holds_spans(y):
+        spans = Counter(span.label for own in y for span in own)
+        n_overlaps = sum(len(own) - len(without_clashes(own)) for own in y)
+        found = f"{counted(spans.total(), 'span')}, {n_overlaps:,} over others: {_commonest(spans)}"
+    elif scheme := detect_scheme(y):
         known = (["O" if tag is None else tag for tag in tags] for tags in y)
         spans = Counter(span.label for tags in known for span in tags_to_spans(tags))
         found = f"{scheme}, {counted(spans.total(), 'span')}: {_commonest(spans)}"
@@ -83,7 +88,7 @@ def read_corpus(
     props_as: str | None = None,
     says_what: bool = True,
 ) -> tuple[list[Any], list[Any], np.ndarray]:
-    """Give all the files' sentences, tags and documents."""
+    """Give all the files' sentences, tags or spans, and documents."""
     readings: list[Reading] = []
     pairs = set()
     for path in paths:
@@ -96,7 +101,13 @@ def read_corpus(
         if says_what:
             line = printable(" ".join(_summary(path, reading).split()))
             print(f"senna {arguments.command}: read {line}", file=sys.stderr)
-    return joined(readings)
+    X, y, groups = joined(readings)
+    documents = [
+        (number, 0 if reading.is_one_document else group)
+        for number, reading in enumerate(readings)
+        for group in reading[2].tolist()
+    ]
+    return in_documents(X, documents), y, groups
 
 
 def check_output(arguments: Namespace) -> None:

@@ -5,9 +5,10 @@ from argparse import Namespace
 
 from sklearn.base import BaseEstimator
 
-from .. import HubTagger, SennaTagger, TransformerFeature, save
+from .. import HubTagger, TransformerFeature, save
 from .._composition import fitted_tagger
 from .._pretrained import NAMES
+from .._span_lists import holds_spans
 from .._types import Labels, Sentences
 from ..distillation._student import default_student
 from ..tagging._extraction import Stages
@@ -35,12 +36,16 @@ def run(arguments: Namespace) -> None:
     check_output(arguments)
     texts, teacher = unlabelled_texts(arguments.files, arguments), _teacher(arguments)
     fitted_tagger(teacher, arguments.teacher)
-    defaults = default_student(teacher).get_params(deep=False)
-    student = configured(SennaTagger, arguments, defaults | {"tokenizer": arguments.tokenizer})
     labelled: tuple[Sentences, Labels] | tuple[None, None] = None, None
     if arguments.labelled:
-        tokenizer = student.tokenizer or Stages.of(teacher).tokenizer
+        tokenizer = dict(arguments.set).get("tokenizer", arguments.tokenizer)
+        tokenizer = tokenizer or Stages.of(teacher).tokenizer
         labelled = read_corpus(arguments.labelled, arguments, tokenizer)[:2]
+    default = default_student(
+        teacher, arguments.overlap == "keep" or holds_spans(labelled[1] or ())
+    )
+    params = default.get_params(deep=False) | {"tokenizer": arguments.tokenizer}
+    student = configured(type(default), arguments, params)
     with interruptible(arguments.output) as outcome:
         student = taught(teacher, student, texts, labelled, arguments).set_params(verbose=False)
         save(student, outcome.output)

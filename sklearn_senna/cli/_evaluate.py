@@ -2,12 +2,14 @@
 
 import json
 from argparse import Namespace
+from typing import Any
 
+from .._span_lists import holds_spans, span_lists
 from .._tag_spelling import span_labels, tag_counts
 from .._types import State, Tags
 from ..inspection._errors import sorted_errors
 from ..metrics import span_classification_report, unscored_labels
-from ..tagging._corpus import Corpus
+from ..tagging._corpus import corpus_type
 from ._corpora import read_corpus
 from ._models import Layer, open_layers
 from ._terminal import write
@@ -26,9 +28,14 @@ def _layer(model: str, arguments: Namespace) -> Layer:
 
 def _refuse_other_tags(layer: Layer, y: list[Tags]) -> None:
     scheme = layer.tagger.tag_scheme_
-    true, own = set(tag_counts(y)) - {"O"}, set(layer.tagset.classes.tolist()) - {"O"}
-    if scheme and (labels := span_labels(true, scheme)):
-        true, own = set(labels), set(layer.labels)
+    own = set(layer.tagset.classes.tolist()) - {"O"}
+    true: set[Any]
+    if holds_spans(y):
+        true, own = {span.label for spans in span_lists(y) for span in spans}, layer.labels
+    else:
+        true = set(tag_counts(y)) - {"O"}
+        if scheme and (labels := span_labels(true, scheme)):
+            true, own = set(labels), layer.labels
     if true and not true & own:
         raise ValueError(
             f"the model has none of these tags: {sorted(true, key=str)[:20]}; its own are "
@@ -46,7 +53,8 @@ def _evaluate(model: str, arguments: Namespace) -> tuple[State, list[str]]:
     if not layer.stages.reads_text:
         _refuse_other_tags(layer, y)
     X, tagset = list(layer.stages.with_features(X)), layer.tagset
-    corpus, predicted = Corpus.checked(X, y, None, None, ""), layer.tagger.predict(X).tolist()
+    corpus = corpus_type(y, tagset.scheme).checked(X, y, None, None, "")
+    predicted = layer.tagger.predict(X).tolist()
     if tagset.tags:
         corpus.warn_of_unknown_labels(tagset)
     metric, score = "f1" if tagset.scheme else "accuracy", corpus.score_of(predicted, tagset)

@@ -33,7 +33,7 @@ def _start_of_text(arguments: Namespace) -> tuple[list[Document], bool]:
 
 
 def _out_of_fold(
-    setup: Setup, corpus: Corpus, folds: np.ndarray, texts: list[Document], seed: int
+    setup: Setup, corpus: Corpus, folds: np.ndarray, texts: list[Document], arguments: Namespace
 ) -> tuple[list[list[Tags]], TagSet]:
     """Give the setup's predictions and, if there are texts, its student's."""
     predictions: list[list[Tags]] = [list(corpus.tags) for _ in range(2 if texts else 1)]
@@ -42,8 +42,14 @@ def _out_of_fold(
         assert training.groups is not None
         models = [teacher := setup.fitted(training.sentences, training.tags, training.groups)]
         if texts:
-            student, X, y = setup.student(teacher), training.sentences, training.tags
-            models.append(distill(teacher, texts, student=student, X=X, y=y, random_state=seed))
+            student, X, y = (
+                setup.student(teacher, arguments.context),
+                training.sentences,
+                training.tags,
+            )
+            models.append(
+                distill(teacher, texts, student=student, X=X, y=y, random_state=arguments.seed)
+            )
         for model, predicted in zip(models, predictions, strict=True):
             for number, tags in zip(held.numbers, model.predict(held.sentences), strict=True):
                 predicted[number] = tags
@@ -60,7 +66,7 @@ def report_gains(setups: list[Setup], corpus: Corpus, arguments: Namespace) -> N
     before: Sequence[Tags] | None = None
     for setup in setups:
         own_texts = texts if setup is setups[-1] else []
-        predictions, tagset = _out_of_fold(setup, corpus, folds, own_texts, arguments.seed)
+        predictions, tagset = _out_of_fold(setup, corpus, folds, own_texts, arguments)
         if before is None:
             metric = "F1" if tagset.scheme else "accuracy"
             write(f"{metric} by {len(set(folds))} folds, and the gain over the line above:\n")

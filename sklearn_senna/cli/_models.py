@@ -14,6 +14,7 @@ from .._composition import encoder_of, fitted_tagger, steps_and_tagger
 from .._encoding.tagset import TagSet
 from .._persistence import load
 from .._pretrained import NAMES, shared_models
+from .._span_lists import SPANS
 from .._tag_spelling import span_labels
 from .._types import State
 from ..exceptions import InputError, PickleFileError
@@ -36,6 +37,8 @@ class Layer:
         """The labels of its spans; plain tags have none."""
         if self.tagger.tag_scheme_ is None:
             return set()
+        if self.tagger.tag_scheme_ == SPANS:
+            return set(self.tagger.classes_)
         return span_labels(getattr(self.tagger, "classes_", ()), self.tagger.tag_scheme_)
 
     @property

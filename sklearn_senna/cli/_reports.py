@@ -8,7 +8,7 @@ from ..exceptions import Argument, InputError, InputWarning
 from ._terminal import printable
 
 # Of the arguments that advice names, all others are a reader's.
-_TRAINING_PARAMETERS = ("tag_scheme", "early_stopping", "learning_rate_init")
+_TRAINING_PARAMETERS = ("tag_scheme", "early_stopping", "learning_rate_init", "max_length")
 # senna tag reads only raw text, and so has the shorter names for its options.
 _NAMES_IN_TAG = {"text_format": "input_format", "text_field": "text_key"}
 
@@ -21,7 +21,7 @@ def _as_option(argument: Argument, arguments: Namespace) -> str:
         flag = "--" + name.replace("_", "-")
         if value is ...:
             return flag
-        values = value if isinstance(value, list | tuple) else [value]
+        values = value if isinstance(value, list | tuple) and name != "tag" else [value]
         return " ".join(f"{flag} {shlex.quote(str(one))}" for one in values)
     setting = shlex.quote(f"{name}={'VALUE' if value is ... else value}")
     if name in _TRAINING_PARAMETERS and "set" in arguments:

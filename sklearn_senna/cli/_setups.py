@@ -9,7 +9,7 @@ from typing import Any
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import make_pipeline
 
-from .. import GazetteerFeature, SennaTagger, TransformerFeature, WordVectors, presets
+from .. import GazetteerFeature, SennaTagger, SpanTagger, TransformerFeature, WordVectors, presets
 from .._types import Groups, Labels, Sentences
 from ..distillation._student import default_student
 from ..tagging._extraction import steps_and_last
@@ -18,13 +18,14 @@ from ._models import configured
 from ._teaching import teachers_precision
 
 Validation = tuple[Sentences, Labels] | None
+_TRANSFORMER_CONTEXT = 64  # words
 _COMMON = ("tokenizer", "tag_scheme", "word_column", "random_state", "verbose")
 
 
 @dataclass(frozen=True)
 class Setup:
     option: str  # the one that it adds to the setup before it
-    tagger: SennaTagger
+    tagger: SennaTagger | SpanTagger
     gazetteer: GazetteerFeature | None = None
     transformer: TransformerFeature | None = None
 
@@ -43,16 +44,15 @@ class Setup:
         tagger.fit(X, y, groups=groups, X_val=X_val, y_val=y_val).set_params(verbose=False)
         return model
 
-    def student(self, teacher: BaseEstimator) -> BaseEstimator:
+    def student(self, teacher: BaseEstimator, context: str | None) -> BaseEstimator:
         """Give the same without the transformer, and with the defaults of a student."""
-        defaults, usual = (
-            default_student(teacher).get_params(deep=False),
-            SennaTagger().get_params(),
-        )
+        kind = type(self.tagger)
+        defaults, usual = default_student(teacher).get_params(deep=False), kind().get_params()
         own = self.tagger.get_params(deep=False)
         params = defaults | {name: value for name, value in own.items() if value != usual[name]}
+        params["context"] = context or params["context"]
         tables = [*loaded_vectors(own["word_vectors"]), *loaded_vectors(defaults["word_vectors"])]
-        tagger = SennaTagger(**params | {"word_vectors": tables or None})
+        tagger = kind(**params | {"word_vectors": tables or None})
         return replace(self, tagger=tagger, transformer=None).model()
 
 
@@ -66,15 +66,19 @@ def _gazetteer(arguments: Namespace) -> GazetteerFeature:
     return GazetteerFeature(entries, tokenizer=tokenizer, encoding=arguments.encoding).fit()
 
 
-def setups(arguments: Namespace) -> list[Setup]:
+def setups(arguments: Namespace, kind: type[SennaTagger | SpanTagger]) -> list[Setup]:
     """Give the defaults first, and the whole of what is asked for last."""
     preset = getattr(presets, arguments.preset.upper()) if arguments.preset else {}
-    tagger = configured(SennaTagger, arguments, preset | {"tokenizer": arguments.tokenizer})
+    preset = {name: value for name, value in preset.items() if name in kind._rules}
+    tagger = configured(kind, arguments, preset | {"tokenizer": arguments.tokenizer})
     # These say what the data is, so every setup needs them.
-    common = {name: getattr(tagger, name) for name in _COMMON}
-    found = [Setup("defaults", SennaTagger(**common))]
+    common = {name: getattr(tagger, name) for name in _COMMON if name in kind._rules}
+    found = [Setup("defaults", kind(**common))]
     if arguments.preset or dict(arguments.set).keys() - common.keys():
         found.append(Setup("--preset" if arguments.preset else "--set", tagger))
+    if arguments.context == "document":
+        tagger = clone(tagger).set_params(context="document")
+        found.append(Setup("--context", tagger))
     vectors = list(map(WordVectors.load, arguments.vectors))
     vectors += map(WordVectors.from_hub, arguments.hub_vectors)
     if vectors:
@@ -84,5 +88,7 @@ def setups(arguments: Namespace) -> list[Setup]:
     if arguments.transformer:
         precision = teachers_precision(arguments) if arguments.unlabelled else arguments.precision
         feature = TransformerFeature(arguments.transformer, precision=precision or "float32")
+        if tagger.context == "document":
+            feature.set_params(context=_TRANSFORMER_CONTEXT)
         found.append(replace(found[-1], option="--transformer", transformer=feature))
     return found

@@ -5,12 +5,12 @@ import warnings
 from argparse import Namespace
 from contextlib import nullcontext
 
-from .. import save
+from .. import SennaTagger, SpanTagger, save
 from .._composition import steps_and_tagger
 from .._messages import brief, warn
+from .._span_lists import holds_spans
 from .._tag_spelling import tag_counts
 from ..exceptions import InputWarning
-from ..tagging._corpus import Corpus
 from ..tags import detect_scheme
 from ._corpora import check_output, read_corpus
 from ._gains import report_gains
@@ -23,27 +23,31 @@ from ._terminal import write
 def run(arguments: Namespace) -> None:
     check_output(arguments)
     texts = unlabelled_texts(arguments.unlabelled, arguments)
-    *_, setup = steps = setups(arguments)
-    X, y, groups = read_corpus(arguments.files, arguments, setup.tagger.tokenizer)
-    if len(counts := tag_counts(y)) == 1 and not detect_scheme(y):
+    tokenizer = dict(arguments.set).get("tokenizer", arguments.tokenizer)
+    X, y, groups = read_corpus(arguments.files, arguments, tokenizer)
+    has_span_lists = holds_spans(y) or not any(y)
+    *_, setup = steps = setups(arguments, SpanTagger if has_span_lists else SennaTagger)
+    if not has_span_lists and len(counts := tag_counts(y)) == 1 and not detect_scheme(y):
         raise ValueError(
             f"every tag is {brief(*counts)}, so there is nothing to learn. Choose the tags' column "
             "with --tag, or label some spans."
         )
     validation = None
     if arguments.dev:
-        validation = read_corpus([arguments.dev], arguments, setup.tagger.tokenizer)[:2]
+        validation = read_corpus([arguments.dev], arguments, tokenizer)[:2]
     if arguments.unlabelled and not (setup.transformer or setup.tagger.word_vectors):
         warn(InputWarning("a model learns little from its own labels.", "Add --transformer."))
     if arguments.cv is not None:
         with warnings.catch_warnings(action="ignore", category=InputWarning), unfinished_is_fatal():
-            report_gains(steps, Corpus.checked(X, y, None, groups, "word"), arguments)
+            report_gains(
+                steps, setup.tagger._corpus_type.checked(X, y, None, groups, "word"), arguments
+            )
     with interruptible(arguments.output) as outcome:
         with unfinished_is_fatal() if arguments.unlabelled else nullcontext():
             model = setup.fitted(X, y, groups, validation)
         notes, score = [], steps_and_tagger(model)[1].best_validation_score_
         if arguments.unlabelled:
-            model = taught(model, setup.student(model), texts, (X, y), arguments)
+            model = taught(model, setup.student(model, arguments.context), texts, (X, y), arguments)
             notes.append(agreement_of(model))
             score = None if validation is None else model.score(*validation)
         tagger = steps_and_tagger(model)[1].set_params(verbose=False)

@@ -6,21 +6,28 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from sklearn.base import BaseEstimator
 
 from .._base import RANDOM_STATE, new_rng
 from .._composition import fitted_tagger, steps_and_tagger
-from .._encoding.sentences import Tokens
+from .._encoding.sentences import Tokens, is_sequence
+from .._encoding.span_labels import SpanLabels
 from .._encoding.tagset import TagSet
+from .._messages import counted, warn
 from .._params import N_JOBS, check_argument
-from .._tag_spelling import span_labels, tag_counts
+from .._span_lists import SPANS, holds_spans
+from .._tag_spelling import join_tag, span_labels, tag_counts
 from .._types import Document, FilePath, Labels, Seed, Sentences
-from ..tagging._corpus import Corpus
+from ..exceptions import InputWarning
+from ..tagging import SpanTagger
+from ..tagging._corpus import Corpus, SpanCorpus, corpus_type
 from ..tagging._extraction import Stages
 from ..tags import detect_scheme
 from ._labelling import AnswerFolder, folder_in_cache, label
 from ._student import Example, default_student, fit_student, unfitted_student
+from ._teacher import TagAnswers
 from ._text import StoredText
 
 # What is held out to measure agreement: this share of the sentences, and no more than so many.
@@ -35,6 +42,8 @@ def _teachers_tags(stages: Stages) -> TagSet:
 
 def _students_tags(teacher: TagSet, true: Corpus | None) -> TagSet:
     """The student answers in the scheme and spelling of the true tags, if there are any."""
+    if isinstance(teacher, SpanLabels):
+        teacher = TagSet("IOB2", [join_tag("S", str(label)) for label in teacher.tags])
     if true is None:
         return teacher
     if teacher.scheme is None:
@@ -58,13 +67,16 @@ class _Taught:
         n_sentences = sum(chunk.n_sentences for chunk in text.chunks)
         self._held_share = min(_HELD_SHARE, _MOST_HELD / n_sentences)
         self.held: list[Example] = []
+        self.n_overlapping = 0
 
     def __iter__(self) -> Iterator[Example]:
-        self.held = []
+        self.held, self.n_overlapping = [], 0
         for stored in self._text.chunks:
             sentences, answers = self._text.read(stored).sentences, self._folder.read(stored)
             if answers is None:
                 raise OSError("a file of the teacher's answers has gone from the cache. Run again.")
+            if isinstance(answers, TagAnswers):
+                self.n_overlapping += int(answers.n_overlapping)
             tags = answers.by_sentence(sentences, self._tagset)
             texts = Tokens(sentences, "word").texts()
             for words, example in zip(texts, map(Example, sentences, tags), strict=True):
@@ -78,11 +90,16 @@ class _Taught:
 def _agreement(student: BaseEstimator, held: list[Example]) -> float | None:
     stages = Stages.of(student)
     scheme = stages.last.tag_scheme_
-    tags = [example.tags for example in held]
-    if not held or (scheme and not span_labels(tag_counts(tags), scheme)):
+    tags: list[Any] = [example.tags for example in held]
+    if scheme == SPANS:
+        is_telling = any(tags)
+    else:
+        is_telling = bool(span_labels(tag_counts(tags), scheme) if scheme else tags)
+    if not is_telling:
         return None
     X = stages.with_features([example.sentence for example in held])
-    return Corpus.checked(X, tags, None, None, "").score(stages.last._fitted_runtime(), "numpy")
+    corpus = corpus_type(tags, scheme).checked(X, tags, None, None, "")
+    return corpus.score(stages.last._fitted_runtime(), "numpy")
 
 
 def distill(
@@ -114,7 +131,8 @@ def distill(
     student : tagger, optional
         It is cloned. It may be a ``Pipeline`` of features, which are fitted on the first 20,000
         sentences. By default a :class:`SennaTagger`, which has a reduced copy of the teacher's
-        table of word pieces where there is one.
+        table of word pieces where there is one, and ``context="auto"``: each raw text is a
+        document. It is a :class:`SpanTagger` if the teacher is one, or ``y`` holds lists of spans.
     X, y : sequence of sentences, and their tags, optional
         True tags to learn from as well. The student then answers in their scheme.
     cache : str or path-like, optional
@@ -152,20 +170,36 @@ def distill(
         raise ValueError("X and y go together; pass both or neither.")
     fitted_tagger(teacher, "teacher")
     stages, rng = Stages.of(teacher), new_rng(random_state)
-    true = None if X is None or y is None else Corpus.checked(X, y, None, None, "word")
-    tagset = _students_tags(_teachers_tags(stages), true)
+    y = list(y) if y is not None and is_sequence(y) else y
     if student is None:
-        student = default_student(teacher)
+        student = default_student(teacher, is_sequence(y) and holds_spans(y or ()))
     student, tokenizer = unfitted_student(student, stages.tokenizer, rng)
+    as_spans = isinstance(steps_and_tagger(student)[1], SpanTagger)
+    kind = SpanCorpus if as_spans else Corpus
+    true = None if X is None or y is None else kind.checked(X, y, None, None, "word")
+    tagset = _teachers_tags(stages)
+    if not as_spans:
+        tagset = _students_tags(tagset, true)
+    elif tagset.scheme is None:
+        raise ValueError("the teacher's tags are plain and mark no spans; teach a SennaTagger.")
+    elif true and tagset.tags:
+        true.warn_of_unknown_labels(tagset)
     with tempfile.TemporaryFile() as file, tempfile.TemporaryDirectory() as scratch:
         text = StoredText(file, unlabelled, tokenizer)
-        folder = (
-            AnswerFolder(Path(scratch)) if cache is None else folder_in_cache(cache, teacher, text)
-        )
+        if cache is None:
+            folder = AnswerFolder(Path(scratch), as_spans)
+        else:
+            folder = folder_in_cache(cache, teacher, text, as_spans)
         label(teacher, text, folder, n_jobs, verbose)
         taught = _Taught(text, folder, tagset)
         given = [] if true is None else list(map(Example, true.sentences, true.tags))
         fit_student(student, chain(given, taught), tagset.scheme, verbose)
+    if taught.n_overlapping:
+        problem = (
+            f"{counted(taught.n_overlapping, 'span')} of the teacher's left out for overlapping."
+        )
+        advice = "To learn them too, pass student=SpanTagger(), or to the command --overlap keep."
+        warn(InputWarning(problem, advice))
     agreement = steps_and_tagger(student)[1].agreement_ = _agreement(student, taught.held)
     if verbose and agreement is not None:
         metric = "F1" if tagset.scheme else "accuracy"

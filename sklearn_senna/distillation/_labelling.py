@@ -19,7 +19,7 @@ from .._types import FilePath
 from ..exceptions import InputWarning
 from ..io._text import replace_file
 from ._fingerprint import Fingerprint
-from ._teacher import Answers, ask
+from ._teacher import Answers, SpanAnswers, TagAnswers, ask
 from ._text import StoredChunk, StoredText
 
 _REPORT_SECONDS = 60
@@ -28,7 +28,8 @@ _REPORT_SECONDS = 60
 class AnswerFolder:
     """One file for each chunk, named by its content. They hold arrays, and no pickle."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, as_spans: bool) -> None:
+        self.as_spans = as_spans
         self._folder = folder
         folder.mkdir(parents=True, exist_ok=True)
 
@@ -36,7 +37,7 @@ class AnswerFolder:
         """Give None where the file is missing or damaged."""
         try:
             with open(self._path(chunk), "rb") as file:
-                return Answers(**np.lib.npyio.NpzFile(file))
+                return (SpanAnswers if self.as_spans else TagAnswers)(**np.lib.npyio.NpzFile(file))
         except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
             return None
 
@@ -45,24 +46,26 @@ class AnswerFolder:
         replace_file(self._path(chunk), buffer.getvalue())
 
     def _path(self, chunk: StoredChunk) -> Path:
-        return self._folder / f"{chunk.digest}.npz"
+        return self._folder / f"{chunk.digest}.{'spans' if self.as_spans else 'tags'}.npz"
 
 
-def folder_in_cache(cache: FilePath, teacher: BaseEstimator, text: StoredText) -> AnswerFolder:
+def folder_in_cache(
+    cache: FilePath, teacher: BaseEstimator, text: StoredText, as_spans: bool
+) -> AnswerFolder:
     """Give the folder that belongs to this teacher as it is now."""
     before = Fingerprint.of(teacher)
     if before.opaque:
         problem = f"A change in {', '.join(before.opaque)} cannot be noticed."
         warn(InputWarning(problem, "Choose a new cache if that changes the teacher's answers."))
     if not before.records:
-        return AnswerFolder(Path(cache, before.without(())))
+        return AnswerFolder(Path(cache, before.without(())), as_spans)
     # Which of a function's variables only record its calls is seen once, by calling it.
     note = Path(cache, f"{before.without(before.records)}.json")
     with suppress(OSError, ValueError):
-        return AnswerFolder(Path(cache, before.without(json.loads(note.read_bytes()))))
-    answers = ask(teacher, text.read(text.chunks[0]))
+        return AnswerFolder(Path(cache, before.without(json.loads(note.read_bytes()))), as_spans)
+    answers = ask(teacher, text.read(text.chunks[0]), as_spans)
     records = before.changed_records(Fingerprint.of(teacher))
-    folder = AnswerFolder(Path(cache, before.without(records)))
+    folder = AnswerFolder(Path(cache, before.without(records)), as_spans)
     folder.write(text.chunks[0], answers)
     replace_file(note, json.dumps(records).encode())
     return folder
@@ -82,7 +85,7 @@ def label(
         print(f"labelling {n_tokens:,} of {text.n_tokens:,} tokens", file=sys.stderr)
     if not missing:
         return
-    jobs = (delayed(ask)(teacher, text.read(chunk)) for chunk in missing)
+    jobs = (delayed(ask)(teacher, text.read(chunk), folder.as_spans) for chunk in missing)
     results = Parallel(n_jobs, return_as="generator", batch_size=1)(jobs)
     started = reported = time.monotonic()
     with progress_of("labelling", n_tokens, verbose) as advance:

@@ -14,9 +14,10 @@ from .._tag_spelling import IO
 from .._types import Sentence, Tags
 from ..exceptions import InputWarning
 from ..features import TransformerFeature
-from ..tagging import EnsembleTagger, HubTagger, SennaTagger
+from ..tagging import EnsembleTagger, HubTagger, SennaTagger, SpanTagger
 from ..tagging._base import NetworkTagger
 from ..tagging._extraction import Stages, steps_and_last
+from ..tags import Span
 from ..text._tokenizer import Tokenizer, as_tokenizer
 from ..vectors import WordVectors
 
@@ -44,13 +45,16 @@ def _teachers_table(teacher: BaseEstimator) -> WordVectors | None:
         return None
 
 
-def default_student(teacher: BaseEstimator) -> SennaTagger:
-    return SennaTagger(word_vectors=_teachers_table(teacher))
+def default_student(teacher: BaseEstimator, has_span_lists: bool = False) -> BaseEstimator:
+    params = {"word_vectors": _teachers_table(teacher), "context": "auto"}
+    if isinstance(last := steps_and_tagger(teacher)[1], SpanTagger):
+        return SpanTagger(max_length=last.max_length, threshold=last.threshold).set_params(**params)
+    return (SpanTagger() if has_span_lists else SennaTagger()).set_params(**params)
 
 
 class Example(NamedTuple):
     sentence: Sentence
-    tags: Tags
+    tags: Tags | list[Span]
 
 
 def unfitted_student(

@@ -5,14 +5,17 @@ import json
 import os
 import pickle
 from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import IO, NamedTuple
 
 import joblib
 
+from .._encoding.context import document_numbers, share_document, whole_documents
 from .._encoding.documents import check_documents, check_text
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._messages import located
 from .._types import Document, Sentence
+from ..tagging._extraction import documents_of
 from ..text._tokenizer import Split, Tokenizer
 
 # Chunks start small, so that even a short job shows its pace and can be resumed.
@@ -30,7 +33,7 @@ class Chunk(NamedTuple):
         sentences: list[Sentence] = []
         for document, splits in zip(self.documents, self.splits, strict=True):
             if isinstance(document, str):
-                sentences += (split.tokens for split in splits)
+                sentences += documents_of([splits])
             elif document:
                 sentences.append(document)
         return sentences
@@ -51,16 +54,16 @@ def _documents(unlabelled: Iterable[Document]) -> Iterator[tuple[int, list[Docum
     waiting: list[Document] = []
     first, size, wanted = 0, 0.0, float(_FIRST_CHUNK)
     for number, document in enumerate(unlabelled):
+        if size >= wanted and not share_document(waiting[-1], document):
+            yield first, waiting
+            first, waiting, size = number, [], 0
+            wanted = min(wanted * _GROWTH, _LARGEST_CHUNK)
         if is_sequence(document):
-            waiting.append(list(check_sentences([document], "unlabelled", number)[0]))
+            waiting.append(copy(check_sentences([document], "unlabelled", number)[0]))
             size += 1 + len(waiting[-1])
         else:
             waiting.append(check_text(document, number, "unlabelled"))
             size += 1 + len(document) / _CHARACTERS_A_TOKEN
-        if size >= wanted:
-            yield first, waiting
-            first, waiting, size = number + 1, [], 0
-            wanted = min(wanted * _GROWTH, _LARGEST_CHUNK)
     yield first, waiting
 
 
@@ -79,7 +82,9 @@ def _chunk(first: int, documents: list[Document], tokenizer: Tokenizer) -> Chunk
 
 
 def _digest(chunk: Chunk) -> str:
-    content = chunk.documents, chunk.sentences
+    # A teacher may read a sentence's whole document.
+    whole, places = whole_documents(chunk.sentences)
+    content = chunk.documents, whole, places, document_numbers(whole).tolist()
     try:
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:24]
     except TypeError:  # columns that hold arrays or sets

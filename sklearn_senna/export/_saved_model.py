@@ -80,6 +80,8 @@ def _exportable(estimator: BaseEstimator) -> tuple[BaseEstimator, Tokenizer]:
     tokenizer, steps, _ = Stages.of(estimator)
     if steps:
         raise _refusal(f"the step {type(steps[0]).__name__}", "it runs in Python")
+    if encoder.reads_documents:
+        raise _refusal("context='document'", "the graph tags each string as one sentence")
     if encoder.token_inputs:
         column = next(iter(encoder.column_inputs), "predicate")
         raise _refusal(f"the column {column!r}", "raw text does not have it")

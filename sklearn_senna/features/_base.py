@@ -1,18 +1,24 @@
 """What the transformers that add one column share."""
 
-from collections.abc import Collection
-from typing import Any, ClassVar
+from collections.abc import Callable, Collection
+from contextlib import nullcontext
+from functools import wraps
+from typing import Any, ClassVar, TypeVar
 
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags as EstimatorTags
 
 from .._base import PlainStateEstimator, Runtime
 from .._encoding.columns import Column
-from .._encoding.sentences import Tokens, check_sentences
+from .._encoding.context import has_documents, in_same_documents, whole_documents
+from .._encoding.sentences import Tokens, check_sentences, is_sequence
+from .._messages import located
 from .._params import STRING, Rule, check_params
 from .._types import Sentences
 
 Samples = list[list[dict[str, Any]]]
+Feature = TypeVar("Feature")
+Transform = Callable[[Feature, Sentences], Samples]
 # Columns to leave out.
 Hidden = Collection[str | None]
 
@@ -48,6 +54,22 @@ def with_column(tokens: Tokens, column: str, values: Column, without: Hidden = (
     for row, value in zip(rows, values, strict=True):
         row[column] = value
     return tokens.by_sentence(rows)
+
+
+def keeps_documents(transform: Transform[Feature]) -> Transform[Feature]:
+    """Transform whole documents, since a tagger may read the sentences that were not given."""
+
+    @wraps(transform)
+    def wrapped(self: Feature, X: Sentences) -> Samples:
+        if not is_sequence(X) or not has_documents(given := list(X)):
+            return transform(self, given if is_sequence(X) else X)
+        whole, places = whole_documents(given)
+        is_same = places == list(range(len(whole)))
+        with nullcontext() if is_same else located("counting through the whole documents of X"):
+            transformed = in_same_documents(whole, transform(self, whole))
+        return [transformed[place] for place in places]
+
+    return wrapped
 
 
 class ColumnFeature(TransformerMixin, PlainStateEstimator[Runtime]):

@@ -10,7 +10,7 @@ from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._messages import brief
 from .._params import Rule, check_params, one_of
 from .._types import Labels, Sentence, Sentences, State
-from ._base import ColumnFeature, Samples, with_column
+from ._base import ColumnFeature, Samples, keeps_documents, with_column
 
 
 class FunctionFeature(ColumnFeature[None]):
@@ -73,6 +73,7 @@ class FunctionFeature(ColumnFeature[None]):
         check_params(self, self._rules)
         return self
 
+    @keeps_documents
     def transform(self, X: Sentences) -> Samples:
         """Give the sentences with the new column.
 

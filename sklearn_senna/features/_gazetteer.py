@@ -16,7 +16,7 @@ from .._types import FilePath, Labels, Sentences, State
 from ..exceptions import InputWarning
 from ..io._text import stream_lines
 from ..tags import spans_to_tags
-from ._base import ColumnFeature, Samples, with_column
+from ._base import ColumnFeature, Samples, keeps_documents, with_column
 
 # Matching from one token takes at most this many steps.
 _LONGEST_ENTRY = 100
@@ -219,6 +219,7 @@ class GazetteerFeature(ColumnFeature[_Trie]):
             warn(InputWarning("No entry of the gazetteer occurs in X.", advice))
         return self
 
+    @keeps_documents
     def transform(self, X: Sentences) -> Samples:
         """Give the sentences with the new column.
 

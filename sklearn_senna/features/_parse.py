@@ -14,7 +14,7 @@ from .._encoding.sentences import Tokens, check_sentences
 from .._messages import brief
 from .._params import FLAG, Rule, check_params, instance_of, whole
 from .._types import Document, Labels, Row
-from ._base import Samples
+from ._base import Samples, keeps_documents
 from ._trees import BadSample, Tree, read_brackets, read_cells
 
 _RELATIVE_COLUMNS = ("constituent", "steps", "ancestor", "path")
@@ -204,6 +204,7 @@ class ParseFeature(TransformerMixin, PlainStateEstimator[None]):
         check_params(self, self._rules)
         return self
 
+    @keeps_documents
     def transform(self, X: Iterable[Document]) -> Samples:
         """Give the samples with the tree's columns in place of the tree.
 

@@ -12,12 +12,22 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted
 
 from .._composition import unfrozen
+from .._encoding.context import in_same_documents
 from .._encoding.predicates import PREDICATE_COLUMN, depends_on_predicate
 from .._encoding.sentences import Tokens, check_sentences
 from .._params import N_JOBS, STRING, Rule, instance_of, one_of, whole
+from .._span_lists import holds_spans
 from .._split import balanced_folds, numbered_groups, with_repeats_together
 from .._types import Groups, Labels, Sentences, Tags
-from ._base import ColumnFeature, Samples, copied_rows, refuse_clash, required_column, with_column
+from ._base import (
+    ColumnFeature,
+    Samples,
+    copied_rows,
+    keeps_documents,
+    refuse_clash,
+    required_column,
+    with_column,
+)
 
 
 def _fitted(
@@ -160,8 +170,9 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
         *predictions, tagger = Parallel(self.n_jobs)(jobs)
         tags = dict(zip(chain(*tests), chain(*predictions), strict=True))
         self._adopt({"tagger_": tagger})
-        return self._with_tags(tokens, map(tags.__getitem__, range(len(X))))
+        return in_same_documents(X, self._with_tags(tokens, map(tags.__getitem__, range(len(X)))))
 
+    @keeps_documents
     def transform(self, X: Sentences) -> Samples:
         """Give the sentences with the predicted column, and without the gold one.
 
@@ -177,10 +188,12 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
         tagger, X = self._fitted_runtime(), check_sentences(X)
         tokens = self._tokens(X)
         if self.target is not None and tokens.has(self.target):
-            X = tokens.by_sentence(copied_rows(tokens, [self.target]))
+            X = [*in_same_documents(X, tokens.by_sentence(copied_rows(tokens, [self.target])))]
         predicted = tagger.predict(X)
         if len(predicted) and isinstance(predicted[0], Mapping):
             raise ValueError("the tagger has several tasks; pass its tagger_for(task) instead.")
+        if holds_spans(predicted):
+            raise ValueError("the tagger gives spans, and a column needs one tag for each token.")
         return self._with_tags(tokens, predicted)
 
     @property
@@ -222,7 +235,8 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
                 zip(tokens.texts(), map(tuple, gold), strict=True), len(gold)
             )
             useful = np.unique(distinct, return_index=True)[1] if any(tokens.words) else useful
-        return tokens.by_sentence(copied_rows(tokens, hidden)), gold, useful
+        inputs = tokens.by_sentence(copied_rows(tokens, hidden))
+        return in_same_documents(tokens.sentences, inputs), gold, useful
 
     def _with_tags(self, tokens: Tokens, tags: Labels) -> Samples:
         return with_column(tokens, self._column, list(chain.from_iterable(tags)), [self.target])

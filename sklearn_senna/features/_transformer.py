@@ -4,19 +4,25 @@ import os
 import sys
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, groupby, pairwise
+from operator import itemgetter
 from typing import ClassVar, Self
 
 import numpy as np
 from sklearn.utils import Tags as EstimatorTags
 
+from .._encoding.context import document_numbers, has_documents
 from .._encoding.normal_form import normal_form, without_normal_form
+from .._encoding.sentences import check_sentences
+from .._messages import warn
 from .._params import AUTO, FLAG, STRING, Rule, instance_of, one_of, whole
 from .._progress import progress_of
 from .._transformers.encoder import Encoder, title_if_capitals
 from .._transformers.loading import changes_of
+from .._transformers.passages import Passage, Words, passages
 from .._types import Auto, FilePath, Labels, Sentences
-from ._base import ColumnFeature, Samples, refuse_clash, with_column
+from ..exceptions import InputWarning
+from ._base import ColumnFeature, Samples, keeps_documents, refuse_clash, with_column
 
 _PROBE = ["The", "3", "ships", "left", "Tarnmouth", "."]
 _LAYER = Rule(whole(-1000).accepts, "a whole number")
@@ -24,8 +30,6 @@ _LAYERS = Rule(
     lambda v: isinstance(v, list | tuple | range) and len(v) > 0 and all(map(_LAYER.accepts, v)),
     "a list of them",
 )
-
-Words = tuple[str, ...]
 
 
 class _Loaded:
@@ -72,6 +76,9 @@ class TransformerFeature(ColumnFeature[None]):
         ``"int8"`` is several times as fast on a CPU, and needs the ``int8`` extra. The model is
         converted once, and kept in ``$SENNA_CACHE`` or else the user's cache folder. A vector then
         varies a little with the sentences beside it in a batch. A GPU always uses float32.
+    context : int, default=0
+        The most words of the neighbouring sentences that the model reads on either side, where
+        ``X`` comes from :func:`in_documents`. 64 is usual, and takes about three times as long.
     verbose : bool or "auto", default="auto"
         ``"auto"`` draws a progress bar on a terminal or in a notebook. True also says on
         standard error how much each call encodes.
@@ -101,6 +108,7 @@ class TransformerFeature(ColumnFeature[None]):
         "recase": FLAG,
         "device": STRING,
         "precision": one_of("float32", "int8"),
+        "context": whole(0),
         "verbose": AUTO | FLAG | whole(0),
     }
     _migrations = (without_normal_form,)
@@ -116,6 +124,7 @@ class TransformerFeature(ColumnFeature[None]):
         word_column: str = "word",
         device: str = "auto",
         precision: str = "float32",
+        context: int = 0,
         verbose: bool | Auto = "auto",
     ) -> None:
         self.model_name = model_name
@@ -126,6 +135,7 @@ class TransformerFeature(ColumnFeature[None]):
         self.word_column = word_column
         self.device = device
         self.precision = precision
+        self.context = context
         self.verbose = verbose
 
     def fit(self, X: Sentences, y: Labels | None = None) -> Self:
@@ -142,7 +152,10 @@ class TransformerFeature(ColumnFeature[None]):
         -------
         self
         """
-        self._tokens(X).required_words()
+        (tokens := self._tokens(X)).required_words()
+        if self.context and len(tokens.sentences) > 1 and not has_documents(tokens.sentences):
+            problem = "context has no effect, since no sentence of X knows its document."
+            warn(InputWarning(problem, "Pass in_documents(X, groups)."))
         loaded = self._loaded()
         layers = self._layers(loaded.encoder.config.num_hidden_layers)
         self._adopt({"layers_": layers, "probe_": loaded.probe, "normalises_": True})
@@ -160,8 +173,14 @@ class TransformerFeature(ColumnFeature[None]):
         -------
         list of lists of dict
         """
-        return self.fit(X)._transform(X, "fit")
+        X = check_sentences(X)
+        return self.fit(X)._transform_for_fit(X)
 
+    @keeps_documents
+    def _transform_for_fit(self, X: Sentences) -> Samples:
+        return self._transform(X, "fit")
+
+    @keeps_documents
     def transform(self, X: Sentences) -> Samples:
         """Give the sentences with the new column, which holds read-only float32 arrays.
 
@@ -183,7 +202,9 @@ class TransformerFeature(ColumnFeature[None]):
             words = list(map(normal_form, words))
         given = tokens.by_sentence(words)
         refuse_clash(tokens, self.column)  # now, and not after the long wait
-        sentences = [tuple(title_if_capitals(s) if self.recase else s) for s in given]
+        cased = [tuple(title_if_capitals(s) if self.recase else s) for s in given]
+        read = self._passages(cased, document_numbers(tokens.sentences).tolist())
+        sentences = [passage.words for passage in read]
         loaded = self._loaded()
         probe = getattr(self, "probe_", loaded.probe)
         if probe.shape != loaded.probe.shape or not np.allclose(probe, loaded.probe, atol=0.02):
@@ -203,8 +224,16 @@ class TransformerFeature(ColumnFeature[None]):
             if (n_bytes := sum(vectors.nbytes for vectors in encoded)) <= loaded.room[caller]:
                 loaded.known.update((keys[sentence], found[sentence]) for sentence in new)
                 loaded.room[caller] -= n_bytes
-        rows = (found[sentence] for sentence in sentences if sentence)
+        rows = (found[words][own] for words, own in read if words)
         return with_column(tokens, self.column, list(chain.from_iterable(rows)))
+
+    def _passages(self, sentences: list[Words], documents: list[int]) -> list[Passage]:
+        if not self.context:
+            return [Passage(words, slice(None)) for words in sentences]
+        read: list[Passage] = []
+        for _, run in groupby(zip(documents, sentences, strict=True), itemgetter(0)):
+            read += passages([words for _, words in run], self.context)
+        return read
 
     def _encode(
         self, encoder: Encoder, sentences: list[Words], layers: tuple[int, ...]

@@ -14,7 +14,14 @@ from .._encoding.columns import Column
 from .._encoding.sentences import Tokens
 from .._params import STRING, Rule, one_of
 from .._types import Labels, Sentences
-from ._base import ColumnFeature, Samples, copied_rows, required_column, with_column
+from ._base import (
+    ColumnFeature,
+    Samples,
+    copied_rows,
+    keeps_documents,
+    required_column,
+    with_column,
+)
 
 
 def _input_tags(vectorizer: BaseEstimator) -> InputTags:
@@ -107,6 +114,7 @@ class VectorizerFeature(ColumnFeature[BaseEstimator]):
         self._adopt({"vectorizer_": unfrozen(clone(self.vectorizer).fit(samples, None))})
         return self
 
+    @keeps_documents
     def transform(self, X: Sentences) -> Samples:
         """Give the sentences with the new column.
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -10,8 +11,10 @@ from sklearn.base import BaseEstimator
 from .._composition import fitted_tagger
 from .._encoding.sentences import check_sentences, check_tags
 from .._extras import import_extra
+from .._span_lists import SPANS, may_hold_spans
 from .._types import Labels, Sentences, Tag
 from ..metrics import unscored_labels
+from ..tagging._corpus import corpus_type
 from ..tags import detect_scheme
 from ._spans import paired_spans, past_tokenizer
 
@@ -74,13 +77,16 @@ class SpanConfusionDisplay:
         """Plot the confusions of a fitted tagger on sentences ``X`` with true tags ``y``."""
         scheme = fitted_tagger(estimator, "estimator").tag_scheme_
         estimator, X = past_tokenizer(estimator, X)
-        tags = check_tags(y, X), estimator.predict(X)
+        tags = corpus_type(y, scheme).checked_labels(y, X), estimator.predict(X)
         return cls._counted(*tags, scheme, unscored_labels(X)).plot(ax=ax)
 
     @classmethod
     def from_predictions(cls, y_true: Labels, y_pred: Labels, *, ax: "Axes | None" = None) -> Self:
         """Plot the confusions between true and predicted tags."""
         y_pred = check_sentences(y_pred, "y_pred")  # type: ignore[arg-type, assignment]
+        y_true = check_sentences(y_true, "y_true")  # type: ignore[arg-type, assignment]
+        if may_hold_spans(list(y_true)) or may_hold_spans(list(y_pred)):
+            return cls._counted(y_true, y_pred, SPANS, ()).plot(ax=ax)
         y_true = check_tags(y_true, list(y_pred), y_name="y_true")
         scheme = detect_scheme(y_true) or detect_scheme(y_pred)
         return cls._counted(y_true, y_pred, scheme, ()).plot(ax=ax)
@@ -90,9 +96,15 @@ class SpanConfusionDisplay:
         cls, y_true: Labels, y_pred: Labels, scheme: str | None, ignored: Sequence[str]
     ) -> Self:
         counts = Counter[tuple[str | None, str | None]]()
-        for pair in paired_spans(y_true, y_pred, scheme, ignored):
-            gold, found = ({span[:2]: span.label for span in spans} for spans in pair)
-            counts.update((gold.get(ends), found.get(ends)) for ends in gold | found)
+        for gold, found in paired_spans(y_true, y_pred, scheme, ignored):
+            exact = set(gold) & set(found)
+            counts.update((span.label, span.label) for span in exact)
+            by_ends: dict[tuple[int, int], tuple[list[str], list[str]]] = {}
+            for side, spans in enumerate((gold, found)):
+                for start, end, label in sorted(set(spans) - exact):
+                    by_ends.setdefault((start, end), ([], []))[side].append(label)
+            for sides in by_ends.values():
+                counts.update(zip_longest(*sides))
         labels = sorted({label for pair in counts for label in pair if label is not None}, key=str)
         keys = [*labels, None] if scheme else [*labels]
         matrix = np.array([[counts[true, guess] for guess in keys] for true in keys], int, ndmin=2)

@@ -1,6 +1,6 @@
 """A tagger's errors, by kind and by whether it had seen the words."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,10 +9,11 @@ from sklearn.base import BaseEstimator
 
 from .._composition import encoder_of, fitted_tagger
 from .._encoding.inputs import UNKNOWN
-from .._encoding.sentences import Tokens, check_tags
+from .._encoding.sentences import Tokens
 from .._encoding.word_features import Spellings
 from .._types import Labels, Sentence, Sentences
 from ..metrics import unscored_labels
+from ..tagging._corpus import corpus_type
 from ..tags import Span
 from ._spans import paired_spans, past_tokenizer, quoted
 
@@ -71,32 +72,41 @@ class ErrorReport:
 def _outcomes(
     gold: list[Span], found: list[Span]
 ) -> Iterator[tuple[str, Span | None, Span | None]]:
-    owner = {at: span for span in found for at in range(span.start, span.end)}
+    exact = set(gold) & set(found)
+    others = [span for span in found if span not in exact]
+    covering = defaultdict(list)
+    for span in others:
+        for at in range(span.start, span.end):
+            covering[at].append(span)
     touched = set()
     for span in gold:
-        overlaps = Counter(owner[at] for at in range(span.start, span.end) if at in owner)
+        if span in exact:
+            yield "correct", span, span
+            continue
+        overlaps = Counter(other for at in range(span.start, span.end) for other in covering[at])
         touched |= set(overlaps)
-        guess = max(overlaps, key=overlaps.__getitem__, default=None)
-        if guess is None or guess[:2] != span[:2]:
-            yield "missed" if guess is None else "wrong boundary", span, guess
+        same_ends = next((other for other in overlaps if other[:2] == span[:2]), None)
+        if same_ends is not None:
+            yield "wrong type", span, same_ends
         else:
-            yield "correct" if guess == span else "wrong type", span, guess
-    yield from (("spurious", None, span) for span in found if span not in touched)
+            guess = max(overlaps, key=overlaps.__getitem__, default=None)
+            yield "missed" if guess is None else "wrong boundary", span, guess
+    yield from (("spurious", None, span) for span in others if span not in touched)
 
 
 def error_report(estimator: BaseEstimator, X: Sentences, y: Labels) -> ErrorReport:
     """Sort a tagger's errors by kind, and by whether its training had the words.
 
     A true span is correct, of the wrong type, overlapped by a span with the wrong boundary, or
-    missed. A predicted span that overlaps no true one is spurious. A span is seen if training had
-    all its words, in any case. With plain tags, each token is a span.
+    missed. Any other predicted span is spurious. A span is seen if training had all its words, in
+    any case. With plain tags, each token is a span.
 
     Parameters
     ----------
     estimator : fitted tagger
         Or a ``Pipeline`` or search that ends in one.
     X, y
-        Sentences and their true tags, as for :meth:`~sklearn_senna.SennaTagger.fit`.
+        Sentences and their true tags or spans, as for :meth:`~sklearn_senna.SennaTagger.fit`.
 
     Returns
     -------
@@ -111,7 +121,8 @@ def error_report(estimator: BaseEstimator, X: Sentences, y: Labels) -> ErrorRepo
     """
     tagger = fitted_tagger(estimator, "estimator")
     estimator, X = past_tokenizer(estimator, X)
-    return sorted_errors(tagger, X, check_tags(y, X), estimator.predict(X))
+    y = corpus_type(y, tagger.tag_scheme_).checked_labels(y, X)
+    return sorted_errors(tagger, X, y, estimator.predict(X))
 
 
 def sorted_errors(

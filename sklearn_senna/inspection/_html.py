@@ -1,9 +1,12 @@
 """Spans marked in their text, as HTML."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from html import escape
 from numbers import Integral
 from typing import Any
+
+import numpy as np
 
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._messages import brief
@@ -15,7 +18,10 @@ from ._spans import spans_of
 
 # Styles are inline, since notebooks strip or share style sheets.
 _TEXT = "white-space:pre-wrap;overflow-wrap:anywhere;line-height:2;margin:0 0 .8em"
-_MARK = "color:#111;padding:.15em .3em;border-radius:.25em;background:hsl({hue},75%,85%)"
+_MARK = (
+    "color:#111;padding:.15em .3em;border-radius:.25em;background:hsl({hue},75%,85%);"
+    "box-shadow:0 0 0 1px hsl({hue},45%,60%)"
+)
 _LABEL = (
     "font-size:.7em;font-weight:bold;margin-inline:.4em .2em;white-space:nowrap;user-select:none"
 )
@@ -79,17 +85,43 @@ def _in_characters(tokens: Sentence, spans: list[Any], has_spans: bool) -> tuple
     return text, marks
 
 
+def _opening(mark: Marked, hues: dict[str, int]) -> str:
+    hue = hues.setdefault(str(mark[2]), (200 + len(hues) * _GOLDEN_ANGLE) % 360)
+    return f'<mark style="{_MARK.format(hue=hue)}">'
+
+
+def _closing(mark: Marked) -> str:
+    _, _, label, probability = mark
+    name = str(label) if probability is None else f"{label} {probability:.2f}"
+    return f'<bdi style="{_LABEL}">{escape(name)}</bdi></mark>'
+
+
 def _pieces(text: str, marks: list[Marked], hues: dict[str, int]) -> Iterator[str]:
-    done = 0
-    for start, end, label, probability in sorted(marks, key=lambda mark: mark[:2]):
-        if not done <= start <= end <= len(text):
-            raise ValueError(f"the span {start}:{end} overlaps another or does not fit the text")
-        name = str(label) if probability is None else f"{label} {probability:.2f}"
-        hue = hues.setdefault(str(label), (200 + len(hues) * _GOLDEN_ANGLE) % 360)
-        yield escape(text[done:start])
-        yield f'<mark style="{_MARK.format(hue=hue)}">{escape(text[start:end])}'
-        yield f'<bdi style="{_LABEL}">{escape(name)}</bdi></mark>'
-        done = end
+    """Marks nest as their spans do. One that crosses another's end is drawn in two parts."""
+    starting = defaultdict(list)
+    for mark in marks:
+        if not 0 <= mark[0] <= mark[1] <= len(text):
+            raise ValueError(f"the span {mark[0]}:{mark[1]} does not fit the text")
+        starting[mark[0]].append(mark)
+    done, ending = 0, Counter(end for start, end, _, _ in marks if start < end)
+    stack: list[Marked] = []
+    for at in sorted({*starting, *ending}):
+        yield escape(text[done:at])
+        done, to_open = at, starting[at]
+        while ending[at]:
+            mark = stack.pop()
+            if mark[1] == at:
+                ending[at] -= 1
+                yield _closing(mark)
+            else:
+                to_open.append(mark)
+                yield "</mark>"
+        for mark in sorted(to_open, key=lambda mark: -mark[1]):
+            yield _opening(mark, hues)
+            if mark[1] == at:
+                yield _closing(mark)
+            else:
+                stack.append(mark)
     yield escape(text[done:])
 
 
@@ -101,7 +133,7 @@ def paragraph(text: str, marks: list[Marked], hues: dict[str, int]) -> str:
 
 
 def render_spans(texts: str | Iterable[Document], spans: Iterable[Any]) -> Html:
-    """Mark spans in their texts. Texts and labels are escaped, so they stay text.
+    """Mark spans in their texts, which may overlap. Texts and labels are escaped.
 
     Parameters
     ----------
@@ -124,7 +156,7 @@ def render_spans(texts: str | Iterable[Document], spans: Iterable[Any]) -> Html:
     texts, spans = ([texts], [spans]) if isinstance(texts, str) else (list(texts), list(spans))
     if len(texts) != len(spans) or not all(map(is_sequence, spans)):
         raise ValueError(f"spans must hold one list for each of the {len(texts)} texts.")
-    spans = list(map(list, spans))
+    spans = [own.tolist() if isinstance(own, np.ndarray) else list(own) for own in spans]
     tags = [own for own in spans if own and not isinstance(own[0], tuple | list)]
     has_spans = bool(detect_scheme(tags)) or all(tag in ("O", None) for own in tags for tag in own)
     paragraphs = []

@@ -8,9 +8,10 @@ from sklearn.pipeline import Pipeline
 from .._composition import unfrozen
 from .._encoding.partial import comparable, is_open
 from .._encoding.sentences import check_sentences
+from .._span_lists import SPANS, checked_spans, holds_spans
 from .._tag_spelling import standard_tags
 from .._types import Document, Labels, Sentence, Tags
-from ..tags import Span, tags_to_spans
+from ..tags import Span
 from ..text._tokenizer import Tokenizer, token_lists
 
 
@@ -28,7 +29,7 @@ def past_tokenizer(
 def spans_of(tags: Tags, has_spans: bool) -> list[Span]:
     """With plain tags, each labelled token is a span."""
     if has_spans:
-        return tags_to_spans(tags)
+        return checked_spans(tags)
     return [Span(at, at + 1, tag) for at, tag in enumerate(tags) if not is_open(tag)]  # type: ignore[arg-type]
 
 
@@ -36,9 +37,13 @@ def paired_spans(
     y_true: Labels, y_pred: Labels, scheme: str | None, ignored: Sequence[str] = ()
 ) -> Iterator[tuple[list[Span], list[Span]]]:
     has_spans = scheme is not None
-    y_true, y_pred = standard_tags(list(y_true), scheme), standard_tags(list(y_pred), scheme)
+    sides = list(y_true), list(y_pred)
+    are_lists = scheme == SPANS or any(map(holds_spans, sides))
+    y_true, y_pred = (
+        y if holds_spans(y) or scheme == SPANS else standard_tags(y, scheme) for y in sides
+    )
     for true, predicted in zip(y_true, y_pred, strict=True):
-        if has_spans and any(map(is_open, true)):
+        if has_spans and not are_lists and any(map(is_open, true)):
             true, predicted = comparable(true, predicted, has_spans)
         elif not has_spans:
             predicted = [None if is_open(t) else p for t, p in zip(true, predicted, strict=True)]

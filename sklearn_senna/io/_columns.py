@@ -97,7 +97,9 @@ def columns_of(sentences: Sequence[Sequence[Sequence[str]]], width: int) -> list
     return [Column(sentences, position) for position in range(width)]
 
 
-def choose_tags(source: str, columns: Sequence[Column], taken: Collection[int]) -> int:
+def choose_tags(
+    source: str, columns: Sequence[Column], taken: Collection[int], joins_layers: bool = False
+) -> int:
     """Choose the last column, unless what the columns hold says otherwise."""
     free = [column for column in columns if column.position not in taken] or list(columns)
     filled = [column for column in free if column.kind is not Kind.NOTHING] or free
@@ -105,11 +107,11 @@ def choose_tags(source: str, columns: Sequence[Column], taken: Collection[int]) 
         filled.pop()
     last = filled[-1]
     if last.kind in (Kind.SPAN_TAGS, Kind.OUTSIDE):
-        return _best_layer(source, filled).position
+        return _best_layer(source, filled, joins_layers).position
     if spans := [
         column for column in filled if column.kind is Kind.SPAN_TAGS and column.counts.total() > 1
     ]:
-        best = _best_layer(source, filled[: filled.index(spans[-1]) + 1])
+        best = _best_layer(source, filled[: filled.index(spans[-1]) + 1], joins_layers)
         has_words_before = filled[0].kind is Kind.TEXT and filled[0] is not last
         if has_words_before and last.kind is Kind.TEXT and not last.counts.keys() & _PLACEHOLDERS:
             problem = f"the tags are read from column {best.position}, since they mark spans."
@@ -140,7 +142,7 @@ def _are_swapped(first: Column, last: Column) -> bool:
     return are_capitals and 2 * has_small > len(last.counts)
 
 
-def _best_layer(source: str, columns: Sequence[Column]) -> Column:
+def _best_layer(source: str, columns: Sequence[Column], joins_layers: bool) -> Column:
     """Of the columns of span tags at the end of ``columns``, give the one with the most."""
     layers = [columns[-1]]
     for column in reversed(columns[1:-1]):
@@ -157,8 +159,10 @@ def _best_layer(source: str, columns: Sequence[Column]) -> Column:
             f"there are further layers of tags, in columns {others}. Only column {best.position} "
             "is read."
         )
-        advice = "Choose with, say, ", Argument("tag", others[0]), "."
-        warn(InputWarning(problem, *advice, where=Place(source)))
+        advice: list[str | Argument] = ["Choose with, say, ", Argument("tag", others[0])]
+        if joins_layers:
+            advice += [", or join them with ", Argument("tag", [one.position for one in layers])]
+        warn(InputWarning(problem, *advice, ".", where=Place(source)))
     return best
 
 

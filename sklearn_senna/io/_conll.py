@@ -8,9 +8,11 @@ from itertools import islice, pairwise, zip_longest
 from typing import Any
 
 from .._messages import brief, counted, file_error, line_error, warn
+from .._span_lists import STACKING, in_order, unstacked_spans
 from .._tag_spelling import is_typed
 from .._types import Auto, FilePath
 from ..exceptions import Argument, InputWarning, Place, Reader
+from ..tags import Span
 from ._bad_records import BadRecords, read_blocks
 from ._columns import choose_tags, choose_words, columns_of, refuse_missing_words, with_outside_tag
 from ._formats import refuse_other_format
@@ -46,7 +48,7 @@ def read_conll(
     path: FilePath,
     *,
     word: int | Auto = "auto",
-    tag: int | Auto | None = "auto",
+    tag: int | Sequence[int] | Auto | None = "auto",
     columns: Mapping[str, int] | None = None,
     encoding: str = "utf-8",
     return_groups: bool = False,
@@ -68,9 +70,10 @@ def read_conll(
     word : int or "auto", default="auto"
         The position of the word's column, from 0. Negative positions count from the right. By
         default the first column that holds no numbers, ids or tags.
-    tag : int, "auto" or None, default="auto"
+    tag : int, list of int, "auto" or None, default="auto"
         The position of the tag's column, or None for a file with no tags. By default the last
-        column of span tags, or failing one the last column; of nested layers, the fullest.
+        column of span tags, or failing one the last column; of nested layers, the fullest. A list
+        of positions joins those layers, and ``y`` then holds lists of spans.
     columns : dict of str to int, optional
         Further columns to keep, each name with its position. Tokens are then dicts, with the
         word under ``"word"``. Values are text, and None where a cell is empty.
@@ -86,8 +89,8 @@ def read_conll(
     -------
     X : list of lists of str or dict
         Each sentence's tokens.
-    y : list of lists of str, or None
-        Each sentence's tags as written; None with ``tag=None``.
+    y : list of lists of str or Span, or None
+        Each sentence's tags as written, or its spans; None with ``tag=None``.
     groups : ndarray of int
         Each sentence's document, from 0. In a file of one document, each sentence is a group of
         its own. Only with ``return_groups=True``.
@@ -115,10 +118,12 @@ def read_conll(
     if sentences is None:
         sentences = _of_one_width(path, list(split_sentences(lines)), has_tabs, bad)
     X: list[list[Any]] = []
-    y: list[list[str]] | None = None if tag is None else []
+    y: list[list[Any]] | None = None if tag is None else []
     if sentences:
-        at_word, at_tag = _positions(path, sentences, word, tag)
-        layout += f" (words in {at_word}, tags in {at_tag})"
+        layers = _layer_positions(path, sentences[0].rows[0], tag)
+        at_word, at_tag = _positions(path, sentences, word, tag, layers)
+        _warn_of_unread_layer(path, sentences, layers)
+        layout += f" (words in {at_word}, tags in {layers or at_tag})"
         if at_tag is not None and _has_sentence_rows(
             path, sentences, at_word, at_tag, is_automatic
         ):
@@ -138,7 +143,9 @@ def read_conll(
 
         def read(sentence: Sentence) -> Sentence:
             words = make_tokens(path, sentence.rows, at_word, positions)
-            if y is not None and at_tag is not None:
+            if y is not None and layers:
+                y.append(_joined_layers(path, sentence.rows, layers))
+            elif y is not None and at_tag is not None:
                 y.append(cells_at(path, sentence.rows, at_tag, "tag"))
             X.append(words)
             return sentence
@@ -150,9 +157,11 @@ def read_conll(
             if word == "auto" and (prefix := _language_prefix(X)):
                 X = [[own.removeprefix(prefix) for own in words] for words in X]
                 layout += f", less the {prefix!r} before each word"
+        if y and at_tag is not None:
+            _warn_of_stacked_tags(path, y := with_outside_tag(y), at_tag)
     bad.warn()
-    groups = document_groups([sentence.opens_document for sentence in sentences])
-    return Reading.of(X, y and with_outside_tag(y), groups if return_groups else None, layout)
+    opens = [sentence.opens_document for sentence in sentences]
+    return Reading.of(X, y, document_groups(opens) if return_groups else None, layout, opens)
 
 
 def _sentence_lines(
@@ -255,13 +264,57 @@ def _of_one_width(
     return bad.good(checked, sentences)
 
 
+def _layer_positions(path: FilePath, first: Row, tag: object) -> list[int]:
+    if not isinstance(tag, list | tuple | range):
+        return []
+    if not tag:
+        raise ValueError("tag is an empty list; give the positions of the layers, as in [1, 2].")
+    # One split of a corpus may nest less deeply than another, and so lack the last layers.
+    width = len(first.cells)
+    present = [at for at in tag if not (isinstance(at, int) and at >= width and at - 1 in tag)]
+    return [checked_position(path, "tag", position, width) for position in present]
+
+
+def _warn_of_unread_layer(path: FilePath, sentences: Sequence[Sentence], layers: list[int]) -> None:
+    if len(layers) < 2 or (position := max(layers) + 1) == len(sentences[0].rows[0].cells):
+        return
+    tags = {row.cells[position] for sentence in sentences for row in sentence.rows} - {"O"}
+    if tags and all(map(is_typed, tags)):
+        problem = f"column {position} holds a further layer of spans, which is not read."
+        advice = "To join it too, pass ", Argument("tag", [*layers, position]), "."
+        warn(InputWarning(problem, *advice, where=Place(str(path))))
+
+
+def _joined_layers(path: FilePath, rows: Sequence[Row], layers: list[int]) -> list[Span]:
+    spans: set[Span] = set()
+    for position in layers:
+        tags = ["O" if tag in ("-", "_") else tag for tag in cells_at(path, rows, position, "tag")]
+        try:
+            spans.update(unstacked_spans(tags))
+        except ValueError as error:
+            raise line_error(path, rows[0].line, f"in column {position}, {error}") from None
+    return in_order(spans)
+
+
+def _warn_of_stacked_tags(path: FilePath, y: list[list[str]], position: int) -> None:
+    if tag := min(filter(STACKING.search, set().union(*y)), default=None):
+        problem = f"{brief(tag)} looks like the tags of several layers, but is read as one."
+        advice = "For spans that nest, pass ", Argument("tag", [position]), "."
+        warn(InputWarning(problem, *advice, where=Place(str(path))))
+
+
 def _positions(
-    path: FilePath, sentences: Sequence[Sentence], word: int | Auto, tag: int | Auto | None
+    path: FilePath,
+    sentences: Sequence[Sentence],
+    word: int | Auto,
+    tag: object,
+    layers: list[int],
 ) -> tuple[int, int | None]:
+    """Give the column of the words, and of the tags unless they are in ``layers``."""
     first = sentences[0].rows[0]
     width = len(first.cells)
     at_word = None if word == "auto" else checked_position(path, "word", word, width)
-    at_tag = None if tag in ("auto", None) else checked_position(path, "tag", tag, width)
+    at_tag = None if layers or tag in ("auto", None) else checked_position(path, "tag", tag, width)
     if tag is not None and width == 1:
         raise line_error(
             path,
@@ -273,11 +326,14 @@ def _positions(
     columns = columns_of([[row.cells for row in sentence.rows] for sentence in sentences], width)
     if tag == "auto":
         at_tag = choose_tags(
-            str(path), columns, [at_word] if at_word is not None and at_word < width - 1 else []
+            str(path),
+            columns,
+            [at_word] if at_word is not None and at_word < width - 1 else [],
+            joins_layers=True,
         )
     if at_word is None:
-        at_word = choose_words(columns, [] if at_tag is None else [at_tag])
-    if at_word == at_tag:
+        at_word = choose_words(columns, layers if at_tag is None else [at_tag])
+    if at_word in (at_tag, *layers):
         raise file_error(path, f"word and tag are both column {at_word}; give each its own.")
     if at_tag is not None:
         _warn_of_header(path, first, at_word, at_tag)

@@ -118,11 +118,12 @@ def read_conllu(
         X.append(tokens)
         return sentence.opens_document
 
-    groups = document_groups(bad.good(read, _split_sentences(lines)))
+    opens = bad.good(read, _split_sentences(lines))
+    groups = document_groups(opens)
     refuse_missing_words(str(path), X if columns is None else [[t["word"] for t in s] for s in X])
     tags = None if tag_field is None else _checked_tags(path, tag_field, y)
     bad.warn()
-    return Reading.of(X, tags, groups if return_groups else None, f"CoNLL-U (tags in {tag})")
+    return Reading.of(X, tags, groups if return_groups else None, f"CoNLL-U (tags in {tag})", opens)
 
 
 class _Field(NamedTuple):

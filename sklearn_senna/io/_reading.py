@@ -12,13 +12,20 @@ class Reading(tuple[Any, ...]):
     """``(X, y)`` or ``(X, y, groups)``, and for the command's summary where they were found."""
 
     layout = ""
+    is_one_document = False  # by its own mark, though each sentence has a group of its own
 
     @classmethod
     def of(
-        cls, X: list[Any], y: list[Any] | None, groups: NDArray[np.intp] | None, layout: str
+        cls,
+        X: list[Any],
+        y: list[Any] | None,
+        groups: NDArray[np.intp] | None,
+        layout: str,
+        opens_document: Sequence[bool] = (),
     ) -> Self:
         reading = cls((X, y) if groups is None else (X, y, groups))
         reading.layout = layout
+        reading.is_one_document = any(opens_document[:1]) and not any(opens_document[1:])
         return reading
 
     def __reduce__(self) -> tuple[type, tuple[tuple[Any, ...]]]:

@@ -1,9 +1,12 @@
 """Write column files that read back as they were given."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
+from .._span_lists import layers_of, may_hold_spans, span_lists
 from .._types import FilePath
+from ..tags import Span, spans_to_tags
 from ._rows import DOCUMENT_MARK, WORD_COLUMN, is_blank, is_document_mark
 from ._text import BYTE_ORDER_MARK, replace_file
 
@@ -11,7 +14,7 @@ from ._text import BYTE_ORDER_MARK, replace_file
 def write_conll(
     path: FilePath,
     X: Iterable[Sequence[Any]],
-    y: Iterable[Sequence[str]] | None = None,
+    y: Iterable[Sequence[str] | Sequence[Span]] | None = None,
     *,
     columns: Sequence[str] | None = None,
     groups: Iterable[Hashable] | None = None,
@@ -30,8 +33,9 @@ def write_conll(
     X : iterable of sequences of str or dict
         Each sentence's tokens. A dict has its word under ``"word"``. A column whose value is
         None becomes an empty cell.
-    y : iterable of sequences of str, optional
-        Each sentence's tags.
+    y : iterable of sequences of str or Span, optional
+        Each sentence's tags, or its spans. Those take as many columns of IOB2 tags as overlap at
+        any token, the outer spans first; ``read_conll(tag=[1, 2])`` joins two.
     columns : list of str, optional
         The columns of dict tokens to write after the word, in order. By default all of them,
         in the first token's order.
@@ -52,9 +56,7 @@ def write_conll(
     >>> folder.cleanup()
     """
     sentences = _as_lists("X", X)
-    tags = None if y is None else _as_lists("y", y)
-    if tags is not None:
-        _check_lengths(sentences, tags)
+    layers = [] if y is None else _tag_layers(sentences, y)
     openers = set() if groups is None else _document_openers(list(groups), len(sentences))
     names = _column_names(sentences, columns)
 
@@ -65,13 +67,22 @@ def write_conll(
         for position, token in enumerate(sentence):
             try:
                 cells = _token_cells(token, names, has_no_others=columns is None)
-                if tags is not None:
-                    cells.append(_checked_cell("the tag", tags[index][position]))
+                cells += (_checked_cell("the tag", tags[index][position]) for tags in layers)
                 lines.append(_join_cells(cells, encoding, opens_file=not lines))
             except ValueError as error:
                 raise ValueError(f"sentence {index}, token {position}: {error}") from None
         lines.append("")
     replace_file(path, "".join(f"{line}\n" for line in lines).encode(encoding))
+
+
+def _tag_layers(sentences: list[list[Any]], y: Iterable[Any]) -> list[list[list[Any]]]:
+    given = list(y)
+    if not may_hold_spans(given):
+        _check_lengths(sentences, tags := _as_lists("y", given))
+        return [tags]
+    dealt = list(map(layers_of, span_lists(given, "y", sentences)))
+    layers = list(zip_longest(*dealt, fillvalue=[])) or [([],) * len(sentences)]
+    return [list(map(spans_to_tags, layer, map(len, sentences))) for layer in layers]
 
 
 def _as_lists(name: str, sentences: Iterable[Any]) -> list[list[Any]]:

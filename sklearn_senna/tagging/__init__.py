@@ -1,11 +1,13 @@
 """Sequence taggers."""
 
+from ._documents import in_documents
 from ._ensemble import EnsembleTagger
 from ._extraction import extract, extract_iter
 from ._function import FunctionTagger
 from ._greedy import GreedyTagger
 from ._hub import HubTagger
 from ._multi_task import MultiTaskTagger
+from ._span_tagger import SpanTagger
 from ._tagger import SennaTagger
 
 __all__ = [
@@ -15,6 +17,8 @@ __all__ = [
     "HubTagger",
     "MultiTaskTagger",
     "SennaTagger",
+    "SpanTagger",
     "extract",
     "extract_iter",
+    "in_documents",
 ]

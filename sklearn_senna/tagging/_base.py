@@ -12,7 +12,7 @@ from .._base import NeuralEstimator, PlainStateEstimator, Runtime, new_rng
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import EncodedTokens, TokenEncoder, with_old_encoder
-from .._formats import damaged
+from .._formats import Migration, damaged
 from .._networks.backbones import BACKBONES
 from .._networks.network import TokenNetwork
 from .._params import (
@@ -32,7 +32,7 @@ from .._training.fit import Callbacks
 from .._types import Groups, Labels, Sentence, Sentences, Tag
 from ..tags import SCHEMES, Span
 from ..text._tokenizer import TOKENIZER, Tokenizer, as_tokenizer
-from ._corpus import Corpus
+from ._corpus import Corpus, corpus_type
 from ._decoder import Answer, Decoder, Request, object_array
 from ._fitting import Run, fit_tagger
 from ._predictor import CHUNK_TOKENS, Predictor
@@ -78,7 +78,8 @@ class Tagger(SequenceEstimator[SomeDecoder]):
         Returns
         -------
         ndarray of object, shape (n_sentences,)
-            A list of tags for each sentence, in the scheme of the training tags.
+            A list of tags for each sentence, in the scheme of the training tags; from a
+            :class:`SpanTagger`, a list of :class:`Span`.
         """
         decoder = self._fitted_runtime()
         return object_array(decoder.answers(self._request(X), decoder.tags))
@@ -156,6 +157,7 @@ class Tagger(SequenceEstimator[SomeDecoder]):
             As for :meth:`fit`.
         y : sequence of sequences of tags
             The true tags. With partial labels, only the tokens and spans that they bear on count.
+            Lists of spans are taken too.
         sample_weight : array-like of shape (n_sentences,), optional
             Each sentence's weight.
 
@@ -165,7 +167,7 @@ class Tagger(SequenceEstimator[SomeDecoder]):
             From 0 to 1.
         """
         predictor, n_jobs = self._fitted_runtime(), self._request(X).n_jobs
-        corpus = Corpus.checked(X, y, sample_weight, None, "")
+        corpus = corpus_type(y, predictor.tagset.scheme).checked(X, y, sample_weight, None, "")
         corpus.warn_of_unknown_labels(predictor.tagset)
         return corpus.score(predictor, self.engine, n_jobs)
 
@@ -187,7 +189,8 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         "solver": AUTO | SOLVER,
         "weight_decay": AUTO | NOT_NEGATIVE,
     }
-    _migrations = (with_old_encoder,)
+    _migrations: ClassVar[tuple[Migration, ...]] = (with_old_encoder,)
+    _corpus_type: ClassVar[type[Corpus]] = Corpus
     _predictor_type: type[SomePredictor]  # which names the network's head too
 
     def fit(
@@ -215,7 +218,8 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
             million tokens are in memory at a time, unless early stopping must hold some out.
         y : sequence of sequences of str or int
             One tag for each token. Except for :class:`GreedyTagger`, None leaves a token
-            unlabelled, and a set means one of its tags.
+            unlabelled, and a set means one of its tags. For :class:`SpanTagger`, each sentence's
+            list of ``(start, end, label)``, counted in tokens.
         sample_weight : array-like of shape (n_sentences,), optional
             Each sentence's weight in the loss.
         groups : array-like of shape (n_sentences,), optional
@@ -234,9 +238,9 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         stopping = self._stopping(has_validation=X_val is not None)
         will_be_split = stopping is not None and X_val is None
         with training_corpus(
-            X, y, sample_weight, groups, self.word_column, will_be_split
+            self._corpus_type, X, y, sample_weight, groups, self.word_column, will_be_split
         ) as corpus:
-            validation = Corpus.checked_for_validation(X_val, y_val, self.word_column)
+            validation = self._corpus_type.checked_for_validation(X_val, y_val, self.word_column)
             run = Run(new_rng(self.random_state), stopping, keras_callbacks)
             warm_start = getattr(self, "warm_start", False)
             return self._train(self._settings(), corpus, validation, run, warm_start)
@@ -261,12 +265,14 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
     def _settings(self, **overrides: int | str) -> Settings:
         return Settings.of(self.get_params(deep=False) | overrides, self._predictor_type)
 
+    def _fitted_tagset(self) -> TagSet:
+        return TagSet.restore(self.tag_scheme_, self.transition_tags_, self.classes_)
+
     def _build_runtime(self) -> SomePredictor:
-        tagset = TagSet.restore(self.tag_scheme_, self.transition_tags_, self.classes_)
         network = TokenNetwork(
             TokenEncoder.restore(self.encoder_),
             BACKBONES[self.network_["architecture"]].restore(self.network_),
-            self._predictor_type.head_type.restore(self.network_, tagset),
+            self._predictor_type.head_type.restore(self.network_, self._fitted_tagset()),
         )
         predictor = self._predictor_type(network, self.weights_)
         if not 1e-6 < self.temperature_ < 1e6:

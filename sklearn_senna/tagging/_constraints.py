@@ -137,24 +137,28 @@ def best_temperature(decoder: Decoder, request: Request, y: Labels) -> float:
     decoder.tagset.check(y)
     parts = [_likelihoods(decoder, chunk, y) for chunk in decoder.scored(request)]
 
-    def likelihoods(log_temperature: float) -> np.ndarray:
-        return np.concatenate([part(np.exp(log_temperature)) for part in parts])
+    def likelihoods(temperature: float) -> np.ndarray:
+        return np.concatenate([part(temperature) for part in parts])
 
     # A sentence with a tag that the tagger lacks is impossible at any temperature.
     is_labelled = np.array([any(tag is not None for tag in tags) for tags in y], bool)
-    telling = np.isfinite(likelihoods(0)) & is_labelled
+    telling = np.isfinite(likelihoods(1)) & is_labelled
     if not telling.any():
         raise ValueError("calibrating needs labelled sentences whose tags are all in classes_.")
+    return temperature_of_best(lambda at: -likelihoods(at)[telling].sum(), decoder.temperature)
+
+
+def temperature_of_best(loss: Callable[[float], float], present: float) -> float:
     found = minimize_scalar(
-        lambda log_temperature: -likelihoods(log_temperature)[telling].sum(),
+        lambda log_temperature: loss(np.exp(log_temperature)),
         bounds=np.log(_TEMPERATURES),
         options={"xatol": 1e-3},
     )
-    if likelihoods(np.log(_TEMPERATURES[0]))[telling].sum() >= -found.fun - 1e-3:
+    if loss(_TEMPERATURES[0]) <= found.fun + 1e-3:
         problem = (
             "The tagger makes next to no error on these sentences, so they cannot show how far to "
             "doubt it; the temperature stays."
         )
         warn(InputWarning(problem, "Calibrate on more, which it was not trained on."))
-        return decoder.temperature
+        return present
     return float(np.exp(found.x))

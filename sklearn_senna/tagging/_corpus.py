@@ -1,29 +1,28 @@
 """Labelled sentences, checked, with what travels beside each one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._encoding.context import document_numbers, has_documents
 from .._encoding.partial import comparable, is_partial
 from .._encoding.predicates import PREDICATE_COLUMN
-from .._encoding.sentences import Tokens, check_sentences, check_tags, check_weights
+from .._encoding.sentences import Tokens, check_sentences, check_tags, check_weights, is_sequence
+from .._encoding.soft import SoftSpans
 from .._encoding.tag_checks import warn_of_unknown_labels
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
 from .._messages import located
+from .._span_lists import SPANS, may_hold_spans, span_lists
 from .._split import held_out, neighbouring_runs, numbered_groups, with_repeats_together
 from .._types import Groups, Labels, Sentence, Sentences, Tags
 from ..metrics import span_f1_score, token_accuracy_score, unscored_labels
 from ._decoder import Decoder, Request
-
-
-def has_label(tags: Tags) -> bool:
-    return any(tag is not None for tag in tags)
 
 
 def useful_sentences(is_labelled: ArrayLike, weights: np.ndarray) -> np.ndarray:
@@ -56,7 +55,7 @@ class Corpus:
         suffix: str = "",
     ) -> Self:
         sentences = check_sentences(X, f"X{suffix}")
-        tags = check_tags(y, sentences, suffix)
+        tags = cls.checked_labels(y, sentences, suffix)
         if not any(sentences):
             raise ValueError(f"X{suffix} has no tokens; give at least one sentence that has some.")
         return cls(
@@ -78,6 +77,16 @@ class Corpus:
             raise ValueError("X_val and y_val go together; pass both or neither.")
         return cls.checked(X_val, y_val, None, None, word_column, "_val")
 
+    @staticmethod
+    def checked_labels(
+        y: Labels, sentences: list[Sentence], suffix: str = "", first: int = 0
+    ) -> list[Tags]:
+        return check_tags(y, sentences, suffix, first=first)
+
+    @staticmethod
+    def has_label(sentence: Sentence, tags: Tags) -> bool:
+        return any(tag is not None for tag in tags)
+
     def __len__(self) -> int:
         return len(self.sentences)
 
@@ -98,11 +107,17 @@ class Corpus:
         yield self
 
     def without_idle(self) -> Self:
-        return self.subset(useful_sentences(list(map(has_label, self.tags)), self.weights))
+        is_labelled = list(map(self.has_label, self.sentences, self.tags))
+        return self.subset(useful_sentences(is_labelled, self.weights))
 
     def split(self, fraction: float, rng: np.random.Generator) -> tuple[Self, Self]:
         """Give the sentences to train on and those held out."""
-        groups = neighbouring_runs(len(self)) if self.groups is None else self.groups
+        groups = self.groups
+        if groups is None:
+            groups = document_numbers(self.sentences)
+            # Documents stay whole, unless they are too few to hold any out.
+            if not has_documents(self.sentences) or groups.max() * fraction < 0.5:
+                groups = neighbouring_runs(len(self))
         tokens = self.tokens
         if tokens.has(PREDICATE_COLUMN) and (any(tokens.words) or self.groups is None):
             groups = with_repeats_together(groups, tokens.texts())  # with no words, length tells
@@ -114,8 +129,11 @@ class Corpus:
         with located("in the validation data"):
             encoder.encode_columns(self.tokens)
             encoder.refuse_lacking(self.sentences)
-            tagset.choices(self.tags)
+            self._check_labels_against(tagset)
         self.warn_of_unknown_labels(tagset)
+
+    def _check_labels_against(self, tagset: TagSet) -> None:
+        tagset.choices(self.tags)
 
     def warn_of_unknown_labels(self, tagset: TagSet) -> None:
         warn_of_unknown_labels(tagset.standard(self.tags), tagset.tags, tagset.scheme is not None)
@@ -150,3 +168,43 @@ class Corpus:
             groups=None if self.groups is None else self.groups[keep],
             numbers=self.numbers[keep],
         )
+
+
+class SpanCorpus(Corpus):
+    """Its ``tags`` are lists of spans."""
+
+    @staticmethod
+    def checked_labels(
+        y: Labels, sentences: list[Sentence], suffix: str = "", first: int = 0
+    ) -> list[Any]:
+        given = list(y) if is_sequence(y) else y
+        checked = span_lists(given, f"y{suffix}", sentences, first)
+        pairs = zip(given, checked, strict=True)
+        return [own if isinstance(own, SoftSpans) else spans for own, spans in pairs]
+
+    @staticmethod
+    def has_label(sentence: Sentence, tags: Tags) -> bool:
+        return len(sentence) > 0
+
+    def _check_labels_against(self, tagset: TagSet) -> None:
+        """Any checked spans can be scored."""
+
+    def warn_of_unknown_labels(self, tagset: TagSet) -> None:
+        known = tagset.tags if tagset.scheme != SPANS else [f"S-{tag}" for tag in tagset.tags]
+        spans: list[Any] = self.tags
+        warn_of_unknown_labels([[f"S-{span.label}" for span in own] for own in spans], known, True)
+
+    def score_of(self, predicted: Sequence[Tags], tagset: TagSet) -> float:
+        return span_f1_score(
+            self.tags,
+            tagset.standard(predicted),
+            sample_weight=self.weights,
+            ignore_labels=unscored_labels(self.sentences),
+            zero_division=0,
+        )
+
+
+def corpus_type(y: Labels, scheme: str | None) -> type[Corpus]:
+    """Choose by what a tagger of that scheme answers in, and by what ``y`` holds."""
+    has_lists = isinstance(y, Sized) and is_sequence(y) and may_hold_spans(list(y))
+    return SpanCorpus if scheme == SPANS or (scheme and has_lists) else Corpus

@@ -20,6 +20,7 @@ from ..text._tokenizer import Tokenizer
 from ._base import NetworkTagger, Tagger
 from ._decoder import Decoder, Request, Scored, sums_over
 from ._predictor import CHUNK_TOKENS
+from ._span_tagger import SpanTagger
 
 # A greedy member's scores rule out what its own path does; in a mean that only counts against it.
 _LEAST_LOG_PROBABILITY = -30.0
@@ -192,7 +193,8 @@ class EnsembleTagger(Composition[_Vote], Tagger[_Vote]):
         check_params(self, self._rules)
         members = self._checked_members()
         for name, member in members.items():
-            if not isinstance(tagger := steps_and_tagger(member)[1], NetworkTagger):
+            tagger = steps_and_tagger(member)[1]
+            if not isinstance(tagger, NetworkTagger) or isinstance(tagger, SpanTagger):
                 raise ValueError(
                     f"{name!r} is a {type(tagger).__name__}; a member is a SennaTagger, a "
                     "GreedyTagger, or a Pipeline that ends in one."

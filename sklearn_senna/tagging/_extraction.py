@@ -7,13 +7,14 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from .._composition import fitted_tagger, steps_and_tagger, unfrozen
+from .._encoding.context import as_document, has_documents, in_same_documents
 from .._encoding.documents import check_documents, check_text
 from .._encoding.sentences import is_sequence
 from .._messages import located
 from .._streams import answer_stream
 from .._types import Sentence
 from ..tags import Entity
-from ..text import Tokenizer
+from ..text._tokenizer import Split, Tokenizer
 
 _BATCH_CHARACTERS = 20_000
 
@@ -30,6 +31,11 @@ def steps_and_last(estimator: BaseEstimator) -> tuple[list[BaseEstimator], BaseE
     """Give the transformers of any pipelines in one list, and the estimator that they end in."""
     pipelines, last = steps_and_tagger(estimator)
     return [step for pipeline in pipelines for step in _flat(pipeline)], last
+
+
+def documents_of(by_text: Iterable[Iterable[Split]]) -> list[Sentence]:
+    """Give the sentences of some texts, with each text as a document."""
+    return [one for splits in by_text for one in as_document(split.tokens for split in splits)]
 
 
 class Stages(NamedTuple):
@@ -55,7 +61,11 @@ class Stages(NamedTuple):
         if not X:  # which some transformers refuse
             return X
         for step in self.features:
-            X = step.transform(X)
+            transformed = step.transform(X)
+            # A caller's own step may build plain lists, which know no document.
+            if isinstance(transformed, list) and not has_documents(transformed):
+                transformed = in_same_documents(X, transformed)
+            X = transformed
         return X
 
     def entities(self, batch: list[str], first: int) -> list[list[Entity]]:
@@ -64,7 +74,7 @@ class Stages(NamedTuple):
         if self.reads_text:
             return self.last._entities(texts, first)
         by_text = self.tokenizer._sentences(texts)
-        X = [sentence.tokens for sentences in by_text for sentence in sentences]
+        X = documents_of(by_text)
         # An error comes out only once the stream is down to a single text.
         with located(f"document {first} of texts"):
             found = iter(self.last.predict_spans(self.with_features(X)))
@@ -78,12 +88,12 @@ def extract(estimator: BaseEstimator, texts: Iterable[str]) -> list[list[Entity]
     """Find the entities of raw texts.
 
     Texts are split into sentences and tokens by the tagger's ``tokenizer``, or by the
-    :class:`Tokenizer` that opens a pipeline.
+    :class:`Tokenizer` that opens a pipeline. Each text is a document of its own.
 
     Parameters
     ----------
     estimator : fitted estimator
-        A tagger with span tags, or a ``Pipeline`` or search that ends in one.
+        A tagger of spans, or a ``Pipeline`` or search that ends in one.
     texts : iterable of str
         The texts.
 

@@ -47,6 +47,7 @@ def _learn_encoder(settings: Settings, tokens: Tokens) -> TokenEncoder:
         embedding_size=settings.word_width(tokens.has(PREDICATE_COLUMN)),
         word_vectors=loaded_vectors(settings.word_vectors),
         fine_tune_vectors=settings.fine_tune_vectors,
+        reads_documents=settings.reads_documents(tokens.sentences),
     )
 
 
@@ -89,7 +90,7 @@ def fit_tagger(
     earlier: Predictor | None = None,
 ) -> State:
     """Train a new network, or go on from an ``earlier`` one, which is not changed."""
-    tagset = learn_tagset(corpus, settings.tag_scheme, earlier.tagset if earlier else None)
+    tagset = learn_tagset(corpus, settings, earlier.tagset if earlier else None)
     corpus = corpus.without_idle()
     if run.stopping and validation is None:
         corpus, validation = corpus.split(run.stopping.fraction, run.rng)
@@ -159,7 +160,7 @@ def fit_tasks(
     tagsets, training, held_out = {}, {}, dict(validations)
     for name, corpus in corpora.items():
         with about_task(name):
-            tagsets[name] = learn_tagset(corpus, settings[name].tag_scheme)
+            tagsets[name] = learn_tagset(corpus, settings[name])
             training[name] = corpus.without_idle()
             if run.stopping and not validations:
                 training[name], held_out[name] = training[name].split(

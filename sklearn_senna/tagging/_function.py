@@ -11,14 +11,16 @@ from numpy.typing import ArrayLike
 
 from .._encoding.patterns import Extent
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
+from .._encoding.span_labels import SpanLabels
 from .._encoding.tagset import TagSet
 from .._messages import brief, counted, located
 from .._params import Rule, check_params
+from .._span_lists import SPANS, in_order, without_clashes
 from .._types import Labels, Sentences
 from ..tags import Entity, Span, spans_to_tags
 from ..text._tokenizer import TOKENIZER, GivenTokenizer, Split, Tokenizer, as_tokenizer
 from ._base import SequenceEstimator
-from ._corpus import Corpus
+from ._corpus import SpanCorpus, corpus_type
 from ._decoder import object_array
 
 # Gives each text's (start, end, label), with or without a probability.
@@ -45,16 +47,18 @@ def _entity(text: str, span: Any) -> Entity:
     return Entity(start, end, label.strip(), text[start:end], min(float(probability), 1))
 
 
-def token_spans(entities: Iterable[Entity], extents: Sequence[Extent]) -> list[tuple[Span, float]]:
-    """Widen entities to whole tokens. Of two that then overlap, the likelier or longer stays."""
+def token_spans(
+    entities: Iterable[Entity], extents: Sequence[Extent], may_overlap: bool = False
+) -> list[tuple[Span, float]]:
+    """Widen entities to whole tokens. Of two that may not overlap, the likelier or longer stays."""
     starts, ends = [start for start, _ in extents], [end for _, end in extents]
-    spans, is_taken = [], bytearray(len(extents))
+    chances: dict[Span, float] = {}
     for entity in sorted(entities, key=lambda one: (-one.probability, one.start - one.end)):
         first, stop = bisect_right(ends, entity.start), bisect_left(starts, entity.end)
-        if first < stop and not any(is_taken[first:stop]):
-            is_taken[first:stop] = b"\1" * (stop - first)
-            spans.append((Span(first, stop, entity.label), entity.probability))
-    return sorted(spans)
+        if first < stop:
+            chances.setdefault(Span(first, stop, entity.label), entity.probability)
+    kept = chances if may_overlap else without_clashes(chances)
+    return [(span, chances[span]) for span in in_order(kept)]
 
 
 class FunctionTagger(SequenceEstimator[None]):
@@ -134,10 +138,16 @@ class FunctionTagger(SequenceEstimator[None]):
         -------
         list of lists of (Span, float)
         """
+        return self._spans(X, may_overlap=False)
+
+    def _spans(self, X: Sentences, may_overlap: bool) -> list[list[tuple[Span, float]]]:
         tokens = Tokens(check_sentences(X), "word")
         joined = list(map(Split.joined, tokens.by_sentence(tokens.required_words())))
         found = self._entities([text for text, _ in joined])
-        return [token_spans(own, s.extents) for own, (_, s) in zip(found, joined, strict=True)]
+        return [
+            token_spans(own, s.extents, may_overlap)
+            for own, (_, s) in zip(found, joined, strict=True)
+        ]
 
     def score(self, X: Sentences, y: Labels, sample_weight: ArrayLike | None = None) -> float:
         """Give span F1, as :meth:`SennaTagger.score` does.
@@ -151,7 +161,12 @@ class FunctionTagger(SequenceEstimator[None]):
         -------
         float
         """
-        corpus = Corpus.checked(X, y, sample_weight, None, "word")
+        corpus = corpus_type(y, self.tag_scheme_).checked(X, y, sample_weight, None, "word")
+        if isinstance(corpus, SpanCorpus):
+            found: list[Any] = [
+                [span for span, _ in own] for own in self._spans(corpus.sentences, True)
+            ]
+            return corpus.score_of(found, SpanLabels(SPANS, []))
         predicted = self.predict(corpus.sentences).tolist()
         tagset = TagSet(self.tag_scheme_, sorted(set(chain.from_iterable(predicted))))
         corpus.warn_of_unknown_labels(tagset)

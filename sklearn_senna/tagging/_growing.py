@@ -17,6 +17,8 @@ def refuse_other_shape(earlier: TaggerNetwork, network: TaggerNetwork, settings:
     values = {name: (value, wanted.get(name)) for name, value in earlier.description().items()}
     values["word_column"] = encoder.word_column, settings.word_column
     values["word_vectors"] = bool(encoder.pretrained_inputs), settings.has_vectors
+    context = "document" if encoder.reads_documents else "sentence"
+    values["context"] = context, or_automatic(settings.context, context)
     if encoder.spelling_inputs:
         words, *features = encoder.spelling_inputs
         values["embedding_size"] = words.width, or_automatic(settings.embedding_size, words.width)

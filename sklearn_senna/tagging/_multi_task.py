@@ -29,6 +29,7 @@ from ._tagger import SennaTagger
 TaskLabels = Iterable[Mapping[Any, Tags | None]]
 
 _BY_TASK = one_of(None) | instance_of(Mapping, description="a dict by task")
+_NOT_TAKEN = ("warm_start", "context")
 _OWN_TO_A_TASK = (
     "architecture",
     "likelihood",
@@ -86,8 +87,8 @@ class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
     the columns that its own sentences have. A task whose tags are relative to the ``"predicate"``
     column is treated as semantic roles; other tasks ignore that column.
 
-    All parameters of :class:`SennaTagger` but ``warm_start`` are taken too, and apply to every
-    task. Each ``"auto"`` is settled by each task's own corpus, but for the shared
+    All parameters of :class:`SennaTagger` but ``warm_start`` and ``context`` are taken too, and
+    apply to every task. Each ``"auto"`` is settled by each task's own corpus, but for the shared
     ``embedding_size``, which follows ``architecture`` and whether any task has a predicate.
 
     Parameters
@@ -126,7 +127,7 @@ class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
-        **{name: rule for name, rule in SennaTagger._rules.items() if name != "warm_start"},
+        **{name: rule for name, rule in SennaTagger._rules.items() if name not in _NOT_TAKEN},
         "shared": one_of("embeddings", "first_layer"),
         "task_params": _BY_TASK,
         "task_weights": _BY_TASK,

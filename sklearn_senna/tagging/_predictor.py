@@ -10,8 +10,10 @@ import numpy as np
 from joblib import effective_n_jobs
 from scipy.special import softmax
 
+from .._encoding.context import document_numbers, whole_documents
 from .._encoding.predicates import first_v_tag, predicate_span_tags
 from .._encoding.sentences import LONGEST_TOKEN, Tokens, check_sentences
+from .._messages import located
 from .._networks.heads import ChainHead, GreedyHead, TaggerHead
 from .._networks.network import TaggerNetwork
 from .._params import N_JOBS, check_argument
@@ -38,6 +40,21 @@ def sentence_ranges(sentences: list[Sentence], n_tokens: int) -> list[range]:
     return [*chunks, range(start, len(sentences))]
 
 
+def document_ranges(sentences: list[Sentence], n_tokens: int) -> list[range]:
+    """Cut only where no document goes on, so that each is read once."""
+    numbers = document_numbers(sentences).tolist()
+    lasts = {number: index for index, number in enumerate(numbers)}
+    chunks, start, size, open_until = [], 0, 0, 0
+    for index, (sentence, number) in enumerate(zip(sentences, numbers, strict=True)):
+        if size >= n_tokens and index > open_until:
+            chunks.append(range(start, index))
+            start, size = index, 0
+        size += len(sentence)
+        if lasts[number] > open_until:
+            open_until = lasts[number]
+    return [*chunks, range(start, len(sentences))]
+
+
 class Predictor(Decoder):
     """Decodes a chain head's scores. A subclass decodes those of another ``head_type``."""
 
@@ -49,9 +66,12 @@ class Predictor(Decoder):
         self.network = network
         self.encoder = network.encoder
         self.weights = weights
-        tagset = network.head.tagset
-        legal = tagset.legal_transitions()
-        super().__init__(tagset, Chain.among(legal, *network.head.transitions(weights)))
+        self._prepare_decoding()
+
+    def _prepare_decoding(self) -> None:
+        head = self.network.head
+        tagset, transitions = head.tagset, head.transitions(self.weights)
+        super().__init__(tagset, Chain.among(tagset.legal_transitions(), *transitions))
         self._first_v_tag = first_v_tag(tagset) if self.encoder.predicate_input else -1
 
     def scored(self, request: Request, chunk_tokens: int | None = None) -> Iterator[Scored]:
@@ -101,8 +121,10 @@ class Predictor(Decoder):
         sentences = check_sentences(request.X, "X", request.first)
         self.encoder.refuse_lacking(sentences, request.first)
         in_keras = uses_keras(request.engine, lambda: sum(map(len, sentences)))
+        # An ensemble names the size, and all its members must cut alike.
+        cut = document_ranges if chunk_tokens or self.encoder.reads_documents else sentence_ranges
         chunk_tokens = chunk_tokens or (GPU_TOKENS if in_keras else CHUNK_TOKENS)
-        return sentences, sentence_ranges(sentences, chunk_tokens), in_keras
+        return sentences, cut(sentences, chunk_tokens), in_keras
 
     def _score(
         self, sentences: list[Sentence], places: range, first: int, in_keras: bool
@@ -113,11 +135,29 @@ class Predictor(Decoder):
         if not tokens.words:
             nothing = np.empty((0, len(self.tagset.tags)), np.float32)
             return Scored(numbers, tokens, offsets, nothing, np.empty(0, np.int32))
-        if in_keras:
-            outputs = self.keras_engine.token_outputs(self.encoder.encode(tokens))
+        if self.encoder.reads_documents:
+            outputs = self._outputs_in_documents(tokens, offsets, in_keras)
         else:
-            outputs = self.numpy_network(tokens, offsets)
+            outputs = self._outputs(tokens, offsets, in_keras)
         return self._finish(Scored(numbers, tokens, offsets, outputs))
+
+    def _outputs(self, tokens: Tokens, offsets: np.ndarray, in_keras: bool) -> np.ndarray:
+        if in_keras:
+            return self.keras_engine.token_outputs(self.encoder.encode(tokens))
+        return self.numpy_network(tokens, offsets)
+
+    def _outputs_in_documents(
+        self, tokens: Tokens, offsets: np.ndarray, in_keras: bool
+    ) -> np.ndarray:
+        """The network reads whole documents, whichever of their sentences were asked for."""
+        sentences, places = whole_documents(tokens.sentences)
+        if places == list(range(len(sentences))):
+            return self._outputs(tokens, offsets, in_keras)
+        with located(f"in the documents of sentences {tokens.numbers[0]} to {tokens.numbers[-1]}"):
+            whole = Tokens(sentences, tokens.word_column)
+            outputs = self._outputs(whole, np.array(whole.offsets), in_keras)
+        by_sentence = whole.by_sentence(outputs)
+        return np.concatenate([by_sentence[place] for place in places])
 
     def _finish(self, chunk: Scored) -> Scored:
         """Allow only a V span on each run of predicate tokens, and no V elsewhere."""

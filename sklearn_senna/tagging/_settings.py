@@ -1,18 +1,20 @@
 """A tagger's parameters, and what ``"auto"`` means for each of them, given the corpus."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from .._encoding.context import sentences_per_document
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
 from .._networks.backbones import BACKBONES, TaggerBackbone
+from .._networks.backbones.base import Defaults
 from .._networks.network import TaggerNetwork, TokenNetwork
 from .._params import from_fields, or_automatic
 from .._training.batches.samples import BatchSize
-from .._types import Auto, State
+from .._types import Auto, Sentence, State
 from ..vectors import GivenVectors
 from ._predictor import Predictor
 
@@ -20,6 +22,8 @@ _PAPER_RATE = 0.01
 # The size of corpus for which a backbone states its batches and epochs.
 _USUAL_TOKENS = 200_000
 _FEWEST_STEPS = 200
+_MOST_EPOCHS = 40
+_LEAST_DOCUMENT = 3  # sentences, on average
 _MOST_BATCH_TOKENS = 4096
 
 
@@ -58,6 +62,7 @@ class Settings:
     batch_size: int | Auto
     max_iter: int | str
     verbose: bool | int
+    context: str = "sentence"
 
     @classmethod
     def of(cls, params: State, predictor_type: type[Predictor]) -> Self:
@@ -72,23 +77,35 @@ class Settings:
     def has_vectors(self) -> bool:
         return self.word_vectors not in (None, [], ())
 
+    def reads_documents(self, sentences: Sequence[Sentence]) -> bool:
+        if self.context == "auto":
+            return sentences_per_document(sentences) >= _LEAST_DOCUMENT
+        return self.context == "document"
+
     def backbone_type(self, has_predicate: bool) -> type[TaggerBackbone]:
-        automatic = "recurrent" if has_predicate else "window"
+        automatic = "recurrent" if has_predicate else self.predictor_type.head_type.architecture
         return BACKBONES[or_automatic(self.architecture, automatic)]
 
+    def defaults(self, backbone: type[TaggerBackbone]) -> Defaults:
+        head = self.predictor_type.head_type
+        if backbone.architecture != head.architecture:
+            return backbone.defaults
+        return replace(backbone.defaults, **head.own_defaults)
+
     def word_width(self, has_predicate: bool) -> int:
-        automatic = self.backbone_type(has_predicate).defaults.embedding_size
+        automatic = self.defaults(self.backbone_type(has_predicate)).embedding_size
         return int(or_automatic(self.embedding_size, automatic))
 
     def network(self, encoder: TokenEncoder, tagset: TagSet, sees_alone: bool) -> TaggerNetwork:
         """With ``sees_alone``, a default network looks at no neighbours."""
         has_predicate = encoder.predicate_input is not None
         backbone_type = self.backbone_type(has_predicate)
-        sizes = or_automatic(self.hidden_layer_sizes, backbone_type.defaults.hidden_layer_sizes)
+        defaults = self.defaults(backbone_type)
+        sizes = or_automatic(self.hidden_layer_sizes, defaults.hidden_layer_sizes)
         # A network that is asked for by name is that network alone.
         is_default = self.architecture == "auto" and not has_predicate
         adds_mean = is_default and not sees_alone
-        window_size = 1 if is_default and sees_alone else backbone_type.defaults.window_size
+        window_size = 1 if is_default and sees_alone else defaults.window_size
         values = self.params | {
             "window_size": or_automatic(self.window_size, window_size),
             "hidden_layer_sizes": np.atleast_1d(sizes),
@@ -102,14 +119,14 @@ class Settings:
 
     def recipe(self, backbone: TaggerBackbone, n_sentences: int, n_tokens: int) -> Recipe:
         """A small corpus needs more passes, and smaller batches, to get enough updates."""
-        defaults, scale = backbone.defaults, n_tokens / _USUAL_TOKENS
-        dropout, word_dropout = defaults.dropout, 0.0
+        defaults, scale = self.defaults(type(backbone)), n_tokens / _USUAL_TOKENS
+        dropout, word_dropout = defaults.dropout, defaults.word_dropout
         if self.has_vectors and defaults.dropouts_with_vectors:
             dropout, word_dropout = defaults.dropouts_with_vectors
 
-        n_epochs = int(np.clip(round(defaults.n_epochs * scale**-0.35), 3, 40))
+        n_epochs = int(np.clip(round(defaults.n_epochs * scale**-0.35), 3, _MOST_EPOCHS))
         if self.max_iter == "long":
-            n_epochs *= 2
+            n_epochs = min(2 * n_epochs, _MOST_EPOCHS)
         elif self.max_iter != "auto":
             n_epochs = int(self.max_iter)
 

@@ -13,14 +13,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._encoding.sentences import (
-    check_tags,
     check_weights,
     is_sequence,
     sentence_chunks,
     unequal_lengths,
 )
 from .._types import Groups, Labels, Sentence, Sentences, Tags
-from ._corpus import Corpus, has_label, useful_sentences
+from ._corpus import Corpus, useful_sentences
 
 BLOCK_TOKENS = 16_384
 # A part is this many blocks, drawn from all over the corpus: about a million tokens.
@@ -44,10 +43,12 @@ class StoredCorpus:
     is_labelled: np.ndarray
     is_kept: np.ndarray
     word_column: str
+    kind: type[Corpus]  # of its parts
 
     @classmethod
     def write(
         cls,
+        kind: type[Corpus],
         file: IO[bytes],
         X: Sentences,
         y: Labels,
@@ -62,11 +63,11 @@ class StoredCorpus:
             if len(given) < len(sentences):
                 n_sentences = numbers.stop + sum(len(rest) for rest, _ in chunks)
                 raise unequal_lengths(n_sentences, n_read + len(given), "X", "y")
-            tags = check_tags(given, sentences, first=n_read)
+            tags = kind.checked_labels(given, sentences, first=n_read)
             blocks.append(_Block(numbers, file.tell()))
             pickle.dump((sentences, tags), file)
             lengths.append(np.fromiter(map(len, sentences), int))
-            is_labelled.append(np.fromiter(map(has_label, tags), bool))
+            is_labelled.append(np.fromiter(map(kind.has_label, sentences, tags), bool))
             n_read = numbers.stop
         if n_left := sum(1 for _ in labels):
             raise unequal_lengths(n_read, n_read + n_left, "X", "y")
@@ -78,6 +79,7 @@ class StoredCorpus:
             np.concatenate(is_labelled),
             np.ones(n_read, bool),
             word_column,
+            kind,
         )
 
     def __len__(self) -> int:
@@ -113,7 +115,7 @@ class StoredCorpus:
             sentences += own_sentences
             tags += own_tags
         numbers = np.fromiter(chain.from_iterable(block.numbers for block in blocks), int)
-        corpus = Corpus(sentences, tags, self.weights[numbers], None, numbers, self.word_column)
+        corpus = self.kind(sentences, tags, self.weights[numbers], None, numbers, self.word_column)
         return corpus.subset(self.is_kept[numbers])
 
 
@@ -122,6 +124,7 @@ TrainingCorpus = Corpus | StoredCorpus
 
 @contextmanager
 def training_corpus(
+    kind: type[Corpus],
     X: Sentences,
     y: Labels,
     sample_weight: ArrayLike | None,
@@ -132,12 +135,12 @@ def training_corpus(
     """Check the caller's data. A stream of more than one part is kept on disk."""
     is_stream = is_sequence(X) and not isinstance(X, Sized) and is_sequence(y)
     if not is_stream or will_be_split:
-        yield Corpus.checked(X, y, sample_weight, groups, word_column)
+        yield kind.checked(X, y, sample_weight, groups, word_column)
         return
     with tempfile.TemporaryFile() as file:
-        stored = StoredCorpus.write(file, X, y, sample_weight, word_column)
+        stored = StoredCorpus.write(kind, file, X, y, sample_weight, word_column)
         if len(stored.blocks) > PART_BLOCKS:
             yield stored
         else:
             whole = stored.read(stored.blocks)
-            yield Corpus.checked(whole.sentences, whole.tags, whole.weights, groups, word_column)
+            yield kind.checked(whole.sentences, whole.tags, whole.weights, groups, word_column)

@@ -52,6 +52,10 @@ class SennaTagger(NetworkTagger[Predictor]):
         convolutions, and ``"recurrent"`` gated layers that carry values both ways along the
         sentence. ``"auto"`` is ``"recurrent"`` where tokens have a ``"predicate"`` column, and
         otherwise ``"window"`` with ``sentence_mean``.
+    context : {"sentence", "document", "auto"}, default="sentence"
+        ``"document"`` lets a word draw on its other uses in its document, and on the document as a
+        whole. Pass ``X`` through :func:`in_documents`; a lone sentence is a document of its own.
+        ``"auto"`` reads documents if those of ``X`` have three sentences or more on average.
     likelihood : {"sentence", "word"}, default="sentence"
         Train on whole paths of tags, with learned transition scores (a CRF), or on each word alone.
     window_size : int or "auto", default="auto"
@@ -116,7 +120,8 @@ class SennaTagger(NetworkTagger[Predictor]):
     batch_size : int or "auto", default="auto"
         The mean number of sentences in a batch. By default it grows with the corpus.
     max_iter : int, "auto" or "long", default="auto"
-        The number of epochs. By default it falls as the corpus grows; ``"long"`` is twice that.
+        The number of epochs. By default it falls from 40 as the corpus grows; ``"long"`` is twice
+        that, up to 40.
     early_stopping : bool or "auto", default="auto"
         Whether to stop when the validation score stalls, and go back to the best epoch. True holds
         out part of ``X`` unless ``X_val`` is given; ``"auto"`` is true only if it is.
@@ -174,6 +179,7 @@ class SennaTagger(NetworkTagger[Predictor]):
     _rules: ClassVar[dict[str, Rule]] = {
         **NetworkTagger._rules,
         "architecture": _architectures(),
+        "context": one_of("sentence", "document", "auto"),
         "likelihood": one_of("sentence", "word"),
         "window_size": AUTO
         | Rule(lambda n: whole(1).accepts(n) and n % 2, "an odd number above 0"),
@@ -192,6 +198,7 @@ class SennaTagger(NetworkTagger[Predictor]):
         self,
         *,
         architecture: str = "auto",
+        context: str = "sentence",
         likelihood: str = "sentence",
         window_size: int | Auto = "auto",
         hidden_layer_sizes: Sequence[int] | int | Auto = "auto",
@@ -226,6 +233,7 @@ class SennaTagger(NetworkTagger[Predictor]):
         verbose: bool | int = False,
     ) -> None:
         self.architecture = architecture
+        self.context = context
         self.likelihood = likelihood
         self.window_size = window_size
         self.hidden_layer_sizes = hidden_layer_sizes

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._encoding.context import sentences_per_document
 from .._encoding.partial import Choices, is_partial
 from .._encoding.predicates import warn_of_misplaced_v
 from .._encoding.soft import SoftTags
@@ -13,7 +14,9 @@ from .._encoding.tagset import TagSet
 from .._encoding.tokens import EncodedTokens, TokenEncoder
 from .._messages import warn
 from .._networks.heads import TagTargets
+from .._span_lists import SPANS
 from .._training.batches import Batch, BatchSource
+from .._training.batches.documents import DocumentBatches
 from .._training.batches.sentences import SentenceBatches, cut_long_sentences
 from .._training.batches.word_dropout import RowCounts, WordDropout
 from .._types import State, Weights
@@ -32,25 +35,15 @@ class _Encoded(NamedTuple):
     targets: TagTargets
 
 
-def learn_tagset(corpus: TrainingCorpus, tag_scheme: str, earlier: TagSet | None = None) -> TagSet:
-    tagset = earlier
+def learn_tagset(
+    corpus: TrainingCorpus, settings: Settings, earlier: TagSet | None = None
+) -> TagSet:
+    tagset, kind = earlier, settings.predictor_type.head_type.tagset_type
     for part in corpus.parts():
-        learn = TagSet.learn if tagset is None else tagset.grown
-        tagset = learn(part.tags, tag_scheme, part.numbers)
+        learn = kind.learn if tagset is None else tagset.grown
+        tagset = learn(part.tags, settings.tag_scheme, part.numbers)
     assert tagset is not None
     return tagset
-
-
-def _could_start(targets: TagTargets, tagset: TagSet) -> np.ndarray:
-    """Tell at which tokens a sentence could be cut, with a legal path on each side."""
-    _, starts, ends = tagset.legal_transitions()
-    ids, choices = targets.ids, targets.choices
-    if choices is None:
-        return starts[ids]
-    is_free = np.all(choices, axis=1).take(ids)
-    surely_opens = ~(choices & ~starts).any(axis=1)[ids]
-    surely_closes = ~(choices & ~ends).any(axis=1)[ids]
-    return surely_opens | (is_free & np.roll(is_free | surely_closes, 1))
 
 
 class Task:
@@ -72,6 +65,7 @@ class Task:
             next(corpus.parts()).tokens
         )
         self.network = settings.network(encoder, tagset, sees_alone)
+        self.network.head.check_learnable()
         self.recipe = settings.recipe(self.network.backbone, len(corpus), corpus.n_tokens)
         self._corpus = corpus
         self._weight = weight
@@ -100,11 +94,8 @@ class Task:
         return self.validation.score(self.settings.predictor_type(self.network, weights), "numpy")
 
     def attributes(self) -> State:
-        tagset = self.network.head.tagset
         return {
-            "classes_": tagset.classes.copy(),
-            "tag_scheme_": tagset.scheme,
-            "transition_tags_": tagset.tags,
+            **self.network.head.tagset.attributes(),
             "network_": self.network.description(),
             "encoder_": self.network.encoder.state(),
             "temperature_": 1.0,
@@ -137,8 +128,15 @@ class Task:
         if targets.choices is not None:
             choices = Choices(targets.ids, targets.choices)
             refuse_contradictions(choices, encoded.tokens.offsets, tagset, corpus.numbers)
-        elif self.network.encoder.predicate_input:
+        elif self.network.encoder.predicate_input and tagset.scheme != SPANS:
             warn_of_misplaced_v(corpus.tokens, targets.ids, tagset)
+        if self.network.encoder.reads_documents and sentences_per_document(corpus.sentences) == 1:
+            problem = "context is 'document', but no two sentences of X share a document."
+            advice = (
+                "In a file, mark each with -DOCSTART-. In Python, pass in_documents(X, groups), "
+                "after any step of your own that builds new lists."
+            )
+            warn(InputWarning(problem, advice))
         if isinstance(corpus.sentences[0][0], tuple):
             problem = "A token that is a tuple is read as a bag of features with no word."
             advice = (
@@ -152,10 +150,9 @@ class Task:
         network = self.network
         weights = part.weights / self._corpus.mean_weight * self._weight
         if network.backbone.learns_from_pieces and not network.encoder.predicate_input:
-            could_start = _could_start(targets, network.head.tagset)
+            could_start = targets.could_start(network.head.tagset)
             offsets, weights = cut_long_sentences(tokens.offsets, weights, could_start)
             tokens = replace(tokens, offsets=offsets)
         n_batches = self.recipe.batch_size.n_batches(len(part))
-        return SentenceBatches(
-            tokens, targets, weights, n_batches, network.reach, self._word_dropout, rng
-        )
+        kind = DocumentBatches if network.encoder.reads_documents else SentenceBatches
+        return kind(tokens, targets, weights, n_batches, network.reach, self._word_dropout, rng)

@@ -381,4 +381,5 @@ def token_lists(
     documents = check_documents(X, name)
     texts = [check_text(d, at, name) for at, d in enumerate(documents, first) if not is_sequence(d)]
     split = iter(tokenizer.transform(texts) if texts else ())
-    return [next(split) if isinstance(one, str) else list(one) for one in documents]
+    lists = (one if isinstance(one, str | list) else list(one) for one in documents)
+    return [next(split) if isinstance(one, str) else one for one in lists]

@@ -4,6 +4,7 @@ Files of a released format are never made again: they show that old models still
 """
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from sklearn.frozen import FrozenEstimator
 import sklearn_senna as senna
 from sklearn_senna import SennaTagger, WordVectors
 from sklearn_senna.datasets import load_sample
-from sklearn_senna.tags import convert_tags
+from sklearn_senna.tags import convert_tags, tags_to_spans
 
 
 def with_columns(words):
@@ -60,7 +61,12 @@ def estimators(X, y):
     feed_forward = senna.FeedForwardClassifier(hidden_layer_sizes=4, **quick)
     gazetteer = senna.GazetteerFeature({"A": ["the", "in the"], "B": ["école"]})
     letters = senna.VectorizerFeature(CountVectorizer(analyzer="char"))
+    spans = [[*tags_to_spans(tags), (0, 2, "START")] for tags in y]
     return {
+        "documents": (SennaTagger(context="document", **plain), list, y, "predict_proba"),
+        "spans": (senna.SpanTagger(threshold=0.1, **plain), list, spans, "predict_spans"),
+        "hub": (senna.HubTagger("classifier"), list, None, "predict_proba"),
+        "function": (senna.FunctionTagger(list), lambda words: [], None, "predict_spans"),
         "window": (window, list, None, "predict_proba"),
         "sentence": (SennaTagger(architecture="sentence", **plain), list, y, "predict_proba"),
         "dilated": (SennaTagger(architecture="dilated", **rich), with_columns, y, "predict_proba"),
@@ -85,11 +91,22 @@ def estimators(X, y):
     }
 
 
+def save_transformers():
+    from transformers import AutoModelForTokenClassification
+
+    for name in "encoder", "classifier":
+        shutil.copytree("../format1/encoder", name)  # which oracles.tiny_encoder made
+    labels = dict(enumerate(["O", "B-PER", "I-PER"]))
+    model = AutoModelForTokenClassification.from_pretrained("encoder", id2label=labels)
+    model.save_pretrained("classifier")
+
+
 if __name__ == "__main__":
     X, y = (part[:40] for part in load_sample())
     unseen = [*load_sample()[0][-3:], ["ÉCOLE", "北京", "3,14", "e\u0301", "McX-ray", "İΣ"]]
     (folder := Path(__file__).resolve().with_name(sys.argv[1])).mkdir()
-    os.chdir(folder)  # where the transformer finds its folder, which oracles.tiny_encoder makes
+    os.chdir(folder)  # where the transformers find their folders
+    save_transformers()
     answers = {}
     for name, (estimator, prepare, labels, method) in estimators(X, y).items():
         if name not in sys.argv[2:]:

@@ -42,7 +42,8 @@ class Defaults:
     hidden_layer_sizes: tuple[int, ...] = (192,)
     embedding_size: int = 64
     dropout: float = 0.2
-    # In place of ``dropout`` and no word dropout, where there are pretrained vectors.
+    word_dropout: float = 0.0
+    # In place of those two, where there are pretrained vectors.
     dropouts_with_vectors: tuple[float, float] | None = None
     solver: str = "muon"
     learning_rate: float = 5e-3

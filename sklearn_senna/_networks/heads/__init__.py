@@ -4,5 +4,6 @@ from .base import Head, TaggerHead, TagTargets
 from .chain import ChainHead
 from .classes import ClassesHead
 from .greedy import GreedyHead
+from .spans import SpanHead
 
-__all__ = ["ChainHead", "ClassesHead", "GreedyHead", "Head", "TagTargets", "TaggerHead"]
+__all__ = ["ChainHead", "ClassesHead", "GreedyHead", "Head", "SpanHead", "TagTargets", "TaggerHead"]

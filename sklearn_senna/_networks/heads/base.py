@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from ..._encoding.grid import spread
 from ..._encoding.tagset import TagSet
 from ..._types import Arrays, State, Tags, Weights
 from ..operations import Dropout, Loss, Losses, Operations, Value
@@ -46,10 +47,30 @@ class TagTargets:
         ids = self.ids[tokens]
         return ids if self.choices is None else self.choices[ids]
 
+    def in_batch(self, tokens: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> Arrays:
+        """Give the arrays for a grid that has these tokens at the true positions of ``mask``."""
+        inputs = {name: spread(values[tokens], mask) for name, values in self.inputs.items()}
+        return inputs | {"targets": spread(self.take(tokens), mask)}
+
+    def could_start(self, tagset: TagSet) -> np.ndarray:
+        """Tell at which tokens a sentence could be cut, with a legal path on each side."""
+        _, starts, ends = tagset.legal_transitions()
+        ids, choices = self.ids, self.choices
+        if choices is None:
+            return starts[ids]
+        is_free = np.all(choices, axis=1).take(ids)
+        surely_opens = ~(choices & ~starts).any(axis=1)[ids]
+        surely_closes = ~(choices & ~ends).any(axis=1)[ids]
+        return surely_opens | (is_free & np.roll(is_free | surely_closes, 1))
+
 
 @dataclass(frozen=True)
 class TaggerHead(Head):
     purpose = "tagger"
+    # What architecture="auto" means under this head, and which of its defaults then differ.
+    architecture: ClassVar[str] = "window"
+    own_defaults: ClassVar[State] = {}
+    tagset_type: ClassVar[type[TagSet]] = TagSet
 
     tagset: TagSet
 
@@ -61,6 +82,9 @@ class TaggerHead(Head):
     @abstractmethod
     def targets(self, y: Sequence[Tags], offsets: np.ndarray, is_partial: bool) -> TagTargets:
         """``is_partial`` is for the whole corpus, so that all its batches have one form."""
+
+    def check_learnable(self) -> None:
+        """Refuse, or warn of, what the training labels hold and this head cannot learn."""
 
     def soft_targets(self, y: Sequence[Tags], offsets: np.ndarray) -> TagTargets:
         """Give targets for tags of which some are ``SoftTags``; by default the likeliest tags."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._encoding.grid import PADDING, grid_inputs, spread
+from ..._encoding.inputs import Encoded
 from ..._encoding.tokens import EncodedTokens
 from ..._networks.heads import TagTargets
 from ..._types import Arrays
@@ -72,6 +73,31 @@ def cut_long_sentences(
     return pieces, weights[np.searchsorted(offsets, pieces[:-1], side="right") - 1]
 
 
+def packed_grid(
+    offsets: np.ndarray, rows: list[list[int]], shape: tuple[int, int], gap: int
+) -> np.ndarray:
+    """Give a grid of token indices, for rows of sentences as ``pack_rows`` gives them."""
+    grid = np.full(shape, PADDING)
+    for line, sentences in zip(grid, rows, strict=False):
+        position = 0
+        for sentence in sentences:
+            start, end = offsets[sentence : sentence + 2].tolist()
+            line[position : position + end - start] = np.arange(start, end)
+            position += end - start + gap
+    return grid
+
+
+def one_grid(offsets: np.ndarray, sentences: np.ndarray, gap: int) -> np.ndarray:
+    """Pack some sentences into as many rows as they need."""
+    lengths = offsets[sentences + 1] - offsets[sentences]
+    width = 32 * (int(lengths.max()) // 32 + 1)
+    order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
+    rows = [
+        sentences[row].tolist() for row in pack_rows(lengths.tolist(), order.tolist(), width, gap)
+    ]
+    return packed_grid(offsets, rows, (len(rows), width), gap)
+
+
 @dataclass
 class SentenceBatches:
     """Iterating gives one pass, in about ``n_batches`` batches."""
@@ -109,24 +135,19 @@ class SentenceBatches:
     def _grid(self, rows: list[list[int]]) -> np.ndarray:
         # The CRF's loop is compiled for each shape, so overlong sentences come in few widths.
         length = int(self._lengths[rows[0][0]])
-        if length <= self._width:
-            grid = np.full((self._n_rows, self._width), PADDING)
-        else:
-            grid = np.full((1, 2 ** length.bit_length()), PADDING)
-        for line, sentences in zip(grid, rows, strict=False):
-            position = 0
-            for sentence in sentences:
-                start, end = self.tokens.offsets[sentence : sentence + 2].tolist()
-                line[position : position + end - start] = np.arange(start, end)
-                position += end - start + self.gap
-        return grid
+        shape = self._n_rows, self._width
+        if length > self._width:
+            shape = 1, 2 ** length.bit_length()
+        return packed_grid(self.tokens.offsets, rows, shape, self.gap)
+
+    def _inputs(self, indices: np.ndarray) -> Encoded:
+        return self.word_dropout(self.tokens.take(indices), self.rng)
 
     def _arrays(self, grid: np.ndarray) -> Arrays:
         mask = grid != PADDING
         indices = grid[mask]
-        encoded = self.word_dropout(self.tokens.take(indices), self.rng)
-        encoded |= {name: values[indices] for name, values in self.targets.inputs.items()}
-        return grid_inputs(encoded, mask) | {
-            "targets": spread(self.targets.take(indices), mask),
+        return {
+            **grid_inputs(self._inputs(indices), mask),
+            **self.targets.in_batch(indices, mask, self.rng),
             "weights": spread(self._token_weights[indices], mask),
         }

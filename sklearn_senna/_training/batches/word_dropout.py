@@ -5,6 +5,7 @@ Otherwise the unknown row is never trained, and the network leans on rare words.
 
 import numpy as np
 
+from ..._encoding.context import SAME_WORD, renumbered
 from ..._encoding.inputs import N_RESERVED, UNKNOWN, Bags, Encoded
 from ..._encoding.tokens import EncodedTokens, TokenEncoder
 from ..._types import Arrays
@@ -18,7 +19,12 @@ class RowCounts:
         self.by_table: Arrays = {}
 
     def add(self, tokens: EncodedTokens) -> None:
-        self._add(tokens.by_type, np.bincount(tokens.type_ids))
+        type_ids = tokens.type_ids
+        if SAME_WORD in tokens.by_token:
+            # A name that one document repeats is still rare, and the next document's will be new.
+            _, firsts = np.unique(np.asarray(tokens.by_token[SAME_WORD]), return_index=True)
+            type_ids = type_ids[firsts]
+        self._add(tokens.by_type, np.bincount(type_ids, minlength=tokens.type_ids.max() + 1))
         self._add(tokens.by_token, np.ones(len(tokens.type_ids)))
 
     def _add(self, inputs: Encoded, n_uses: np.ndarray) -> None:
@@ -52,5 +58,9 @@ class WordDropout:
         for name, rates in self._rates.items():
             values = encoded[name]
             ids = values.ids if isinstance(values, Bags) else values
-            ids[rng.random(len(ids)) < rates[ids]] = UNKNOWN
+            draws = rng.random(len(ids))
+            if name == "word" and SAME_WORD in encoded:
+                # A word that training never saw is unknown throughout its document.
+                draws = draws[renumbered(np.asarray(encoded[SAME_WORD])) - 1]
+            ids[draws < rates[ids]] = UNKNOWN
         return encoded

@@ -6,7 +6,7 @@ import keras
 import tensorflow as tf
 from tensorflow import Tensor
 
-from ..._networks.operations import Losses, Table
+from ..._networks.operations import SPAN_FIRSTS, Losses, Table
 from ...layers._chain import FORBIDDEN
 from .. import device
 from .likelihood import lattice_loss
@@ -14,6 +14,8 @@ from .pairs import corrupt_scorer
 
 Tensors = dict[str, Tensor]
 BatchLoss = Callable[[Tensors], Tensor]
+
+_TOKEN_SHARE = 1.5  # the weight of the tokens' loss beside that of the spans
 
 
 def _in_training(model: keras.Model, batch: Tensors) -> Tensor:
@@ -61,6 +63,23 @@ class KerasLosses(Losses[BatchLoss]):
             scores = _in_training(self._model, batch)
             losses = tf.nn.softplus(scores) - _smoothed(batch["targets"], smoothing, 2) * scores
             return tf.reduce_sum(losses * batch["weights"][:, None])
+
+        return loss
+
+    def spans(self, token_layer: str) -> BatchLoss:
+        outputs = [self._model.output, self._model.get_layer(token_layer).output]
+        both = keras.Model(self._model.input, outputs)
+
+        def summed(scores: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+            return tf.reduce_sum((tf.nn.softplus(scores) - targets * scores) * weights[..., None])
+
+        def loss(batch: Tensors) -> Tensor:
+            by_span, by_token = _in_training(both, batch)
+            weights = tf.gather(tf.reshape(batch["weights"], [-1]), batch[SPAN_FIRSTS])
+            of_spans = summed(by_span, batch["targets"], weights * batch["span_weights"])
+            return of_spans + _TOKEN_SHARE * summed(
+                by_token, batch["token_targets"], batch["weights"]
+            )
 
         return loss
 

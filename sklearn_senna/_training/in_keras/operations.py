@@ -16,6 +16,8 @@ from ..._encoding.tagset import LegalTransitions
 from ..._encoding.tokens import TokenEncoder
 from ..._networks.operations import (
     NORM_EPSILON,
+    SPAN_FIRSTS,
+    SPAN_LASTS,
     Distances,
     Dropout,
     Ids,
@@ -24,6 +26,7 @@ from ..._networks.operations import (
     Window,
     widest_margin,
 )
+from ...layers._groups import MeanOfOthers, OverSpans
 
 _ACTIVATIONS = {"hardtanh": "hard_tanh", "tanh": "tanh", "relu": "relu", "logistic": "sigmoid"}
 
@@ -131,6 +134,9 @@ class KerasOperations(Operations[KerasTensor]):
     def add(self, x: KerasTensor, other: KerasTensor) -> KerasTensor:
         return x + other
 
+    def concatenate(self, *values: KerasTensor) -> KerasTensor:
+        return _side_by_side(list(values))
+
     def dropout(self, x: KerasTensor, dropout: Dropout) -> KerasTensor:
         rate = self._training.dropout * dropout.share
         if not rate:
@@ -165,6 +171,13 @@ class KerasOperations(Operations[KerasTensor]):
             return keras.layers.GlobalMaxPooling1D()(above) + floor
         lengths = keras.ops.sum(keras.ops.cast(mask, "float32"), 1, keepdims=True)
         return keras.ops.sum(_zero_unless(mask, x), 1) / keras.ops.maximum(lengths, 1)
+
+    def over_spans(self, x: KerasTensor) -> KerasTensor:
+        ends = [self._input(name, "int32", ()) for name in (SPAN_FIRSTS, SPAN_LASTS)]
+        return OverSpans()([x, *ends])
+
+    def mean_of_others(self, x: KerasTensor, groups: str) -> KerasTensor:
+        return MeanOfOthers()([x, self._input(groups, "int32")])
 
     def crf(self, name: str, scores: KerasTensor, legal: LegalTransitions) -> KerasTensor:
         ends = {"allowed_starts": legal.starts, "allowed_ends": legal.ends}

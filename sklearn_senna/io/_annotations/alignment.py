@@ -6,26 +6,28 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ..._messages import brief
+from ..._span_lists import in_order
 from ...exceptions import Argument, InputError
-from ...tags import spans_to_tags
+from ...tags import Span
 from ...text._tokenizer import Split, Tokenizer
-from .documents import Document, Mark, TokenRow
+from .documents import Document, Mark
 from .notes import Note, Notes
 
 _SPACE = re.compile(r"\s*+")
 
 
 def flat_marks(document: Document, overlap: str, notes: Notes) -> list[Mark]:
-    """Give the marks in order, trimmed, each once, and none over another."""
+    """Give the marks in order, trimmed, each once, and unless kept none over another."""
     marks = sorted(set(_trimmed(document, notes)))
     clash = next((pair for pair in pairwise(marks) if pair[1].start < pair[0].end), None)
-    if clash is None:
+    if clash is None or overlap == "keep":
         return marks
     if overlap == "error":
         raise InputError(
             f"{clash[0].describe(document.text)} overlaps {clash[1].describe(document.text)}, and "
             "a token has one tag.",
-            *("Remove one, or pass ", Argument("overlap", "longest"), " to keep the longer."),
+            *("Remove one, or pass ", Argument("overlap", "longest"), " to keep the longer, or "),
+            *(Argument("overlap", "keep"), " for a SpanTagger to learn both."),
         )
     kept, is_taken = [], bytearray(len(document.text))
     for mark in sorted(marks, key=lambda mark: mark.start - mark.end):
@@ -65,27 +67,33 @@ def _trimmed(document: Document, notes: Notes) -> Iterator[Mark]:
             yield Mark(start, end, mark.label)
 
 
-def tagged_sentences(
+def marked_sentences(
     document: Document, split: Split, tokenizer: Tokenizer, notes: Notes
-) -> Iterator[TokenRow]:
-    """Give a document's sentences with IOB2 tags. Its marks must be flat."""
+) -> Iterator[tuple[list[str], list[Span]]]:
+    """Give a document's sentences with their spans. None ends inside a span."""
     tokens, extents = _cut_at_marks(document, split, tokenizer.lowercase, notes)
     starts = [start for start, _ in extents]
-    spans = []
+    spans = set()
     for mark in document.marks:
         first, last = bisect_left(starts, mark.start), bisect_left(starts, mark.end)
         if first < last:
-            spans.append((first, last, mark.label))
+            spans.add(Span(first, last, mark.label))
             if (starts[first], extents[last - 1][1]) != (mark.start, mark.end):
                 notes.add(Note.SHORTENED, document.where, mark.describe(document.text))
         else:
             notes.add(Note.NO_TOKEN, document.where, mark.describe(document.text))
-    tags = spans_to_tags(spans, len(tokens))
     sentences = tokenizer._sentence_slices(document.text, extents, document.has_sentence_lines)
     cuts = {where.start for where in sentences} if document.split is None else {0}
-    openers = sorted(cut for cut in cuts if cut < len(tags) and not tags[cut].startswith("I"))
-    for first, last in pairwise([*openers, len(tags)]):
-        yield TokenRow(tokens[first:last], tags[first:last])
+    waiting, first, reached = in_order(spans)[::-1], 0, 0
+    own: list[Span] = []
+    for cut in sorted({*cuts, len(tokens)} - {0}):
+        while waiting and waiting[-1].start < cut:
+            start, end, label = waiting.pop()
+            own.append(Span(start - first, end - first, label))
+            reached = max(reached, end)
+        if reached <= cut:
+            yield tokens[first:cut], own
+            first, own = cut, []
 
 
 def _cut_at_marks(document: Document, split: Split, lowercase: bool, notes: Notes) -> Split:

@@ -23,7 +23,15 @@ class Note(Enum):
     REJECTED_SPAN = "span", "left out as rejected"
     REPEATED = "further version", "of a text read too, each in the group of the first"
     IDLE = "unmarked duplicate", "of a text left out, since a project's every member has one"
-    MERGED = "further record", "of a text merged with the first; where spans overlap, the later won"
+    MERGED = "further record", "of a text merged with the first; of spans that clash, the later won"
+    HALF_LABELLED = (
+        *("text", "with only some spans judged, read as if it had no others."),
+        *(
+            "For its other tokens to count as unlabelled, pass ",
+            Argument("overlap", "longest"),
+            ".",
+        ),
+    )
     NO_LABEL = "region", "left out for having no label"
     UNREAD_KEY = (
         *("record", "with offsets under a key that was not read."),

@@ -9,11 +9,13 @@ import numpy as np
 
 from ..._messages import brief, counted
 from ..._params import STRING, check_argument, one_of
+from ..._span_lists import span_lists
 from ..._types import FilePath
+from ...tags import spans_to_tags
 from ...text._tokenizer import GivenTokenizer, Tokenizer, as_tokenizer
 from .._bad_records import BadRecords
 from .._reading import Reading
-from .alignment import flat_marks, tagged_sentences
+from .alignment import flat_marks, marked_sentences
 from .brat import brat_documents, is_brat
 from .documents import (
     CODE_POINTS,
@@ -65,8 +67,9 @@ def read_annotations(
     tokenizer : Tokenizer or str, optional
         Splits the texts; by default ``Tokenizer()``. Give the tagger the same one. Rows that
         come as tokens and tags are not split again.
-    overlap : {"error", "longest"}, default="error"
-        Whether overlapping spans are refused, or the longer is kept; of equals, the earlier.
+    overlap : {"error", "longest", "keep"}, default="error"
+        Whether overlapping spans are refused, or the longer is kept (of equals, the earlier), or
+        all are. With ``"keep"``, ``y`` holds lists of spans, for a ``SpanTagger``.
     empty : {"keep", "drop", "unlabelled"}, default="keep"
         For a text with no span, which nobody may have looked at: keep it, with a warning if that
         makes it all ``O``; leave it out; or give its tokens the tag None.
@@ -94,8 +97,8 @@ def read_annotations(
     -------
     X : list of lists of str
         Each sentence's tokens.
-    y : list of lists of str or None
-        Each sentence's tags; None is an unlabelled token.
+    y : list of lists of str, None or Span
+        Each sentence's tags, where None is an unlabelled token; or its spans.
     groups : ndarray of int
         Each sentence's text, numbered from 0. Several people's versions of a text share a
         group. Only with ``return_groups=True``.
@@ -115,12 +118,18 @@ def read_annotations(
     >>> read_annotations(records, unmarked="unlabelled")[1]
     [['B-PER', None, None], [None, None, None]]
     """
-    check_argument("overlap", overlap, one_of("error", "longest"))
+    check_argument("overlap", overlap, one_of("error", "longest", "keep"))
     check_argument("empty", empty, one_of("keep", "drop", "unlabelled"))
     check_argument("unmarked", unmarked, one_of("outside", "unlabelled"))
     check_argument("offsets", offsets, one_of("auto", CODE_POINTS, UTF16, TOKENS))
     check_argument("text_key", text_key, one_of(None) | STRING)
     check_argument("label_key", label_key, one_of(None) | STRING)
+    as_spans = overlap == "keep"
+    if as_spans and "unlabelled" in (empty, unmarked):
+        raise ValueError(
+            "a list of spans cannot mark tokens as unlabelled, so overlap='keep' does not go with "
+            "'unlabelled'. Pass empty='drop', or overlap='longest'."
+        )
     tokenizer, notes = as_tokenizer(tokenizer), Notes()
     names = None if label_names is None else _checked_names(label_names)
     bad = BadRecords(on_error, "record")
@@ -135,7 +144,7 @@ def read_annotations(
 
     read = _read_items(source, text_key, label_key, names, offsets, encoding, notes, bad)
     items: list[Document | TokenRow] = []
-    for item in without_repeats(bad.good(placed_marks, read), notes):
+    for item in without_repeats(bad.good(placed_marks, read), notes, as_spans):
         if isinstance(item, Document):
             if not item.marks and empty == "drop":
                 continue
@@ -144,7 +153,7 @@ def read_annotations(
         items.append(item)
     rows = [item for item in items if isinstance(item, TokenRow)]
     rewrite_as_iob2(rows)
-    X, y, groups = _samples(items, tokenizer, notes)
+    X, y, groups = _samples(items, tokenizer, notes, as_spans)
     notes.warn()
     bad.warn()
     layout = "records of tokens and tags" if rows else f"{counted(len(items), 'text')} with spans"
@@ -201,7 +210,7 @@ def _read_items(
 
 
 def _samples(
-    items: Sequence[Document | TokenRow], tokenizer: Tokenizer, notes: Notes
+    items: Sequence[Document | TokenRow], tokenizer: Tokenizer, notes: Notes, as_spans: bool
 ) -> tuple[list[list[str]], list[list[Any]], list[int]]:
     texts = [item.text for item in items if isinstance(item, Document) and item.split is None]
     splits = iter(tokenizer._split(texts))
@@ -212,14 +221,20 @@ def _samples(
         if isinstance(item, TokenRow):
             rows, is_partial = [item] if item.tokens else [], False
         else:
-            rows = list(tagged_sentences(item, item.split or next(splits), tokenizer, notes))
+            marked = marked_sentences(item, item.split or next(splits), tokenizer, notes)
+            rows = [
+                TokenRow(tokens, spans if as_spans else spans_to_tags(spans, len(tokens)))
+                for tokens, spans in marked
+            ]
             identity, is_partial = item.identity or identity, item.is_partial
             if rows and not item.marks and not is_partial:
                 notes.add(Note.EMPTY, item.where)
+            if is_partial and as_spans:
+                notes.add(Note.HALF_LABELLED, item.where)
             if identity in numbers:
                 notes.add(Note.REPEATED, item.where)
         for tokens, tags in rows:
             X.append(tokens)
             y.append([None if tag == "O" else tag for tag in tags] if is_partial else tags)
             groups.append(numbers.setdefault(identity, len(numbers)))
-    return X, y, groups
+    return X, span_lists(y, "the records") if as_spans else y, groups

@@ -9,8 +9,10 @@ from .notes import Note, Notes
 Item = Document | TokenRow
 
 
-def _merged(earlier: Document, later: Document) -> Document:
-    """Both have flat marks, in order."""
+def _merged(earlier: Document, later: Document, may_overlap: bool) -> Document:
+    """Both have their marks in order."""
+    if may_overlap:
+        return earlier._replace(marks=sorted({*earlier.marks, *later.marks}))
     starts, kept = [mark.start for mark in later.marks], []
     for mark in earlier.marks:
         before = bisect_left(starts, mark.end)
@@ -20,7 +22,7 @@ def _merged(earlier: Document, later: Document) -> Document:
     return earlier._replace(marks=sorted([*kept, *later.marks]), is_partial=is_partial)
 
 
-def without_repeats(items: Sequence[Item], notes: Notes) -> list[Item]:
+def without_repeats(items: Sequence[Item], notes: Notes, may_overlap: bool) -> list[Item]:
     """Merge one person's passes over a text, and drop the copies of people who were idle."""
     kept: list[Item] = []
     firsts: dict[Hashable, tuple[int, Document]] = {}
@@ -37,7 +39,7 @@ def without_repeats(items: Sequence[Item], notes: Notes) -> list[Item]:
             kept[place] = item if item.marks else first
         elif item.author is not None:
             notes.add(Note.MERGED, item.where)
-            kept[place] = _merged(first, item)
+            kept[place] = _merged(first, item, may_overlap)
         else:
             kept.append(item)
         firsts[key] = place, kept[place]  # type: ignore[assignment]  # which is a Document

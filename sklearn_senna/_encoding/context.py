@@ -1,0 +1,115 @@
+"""Sentences that know their documents, and the inputs by which a network reads those."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Self, TypeVar
+
+import numpy as np
+
+from .._types import Arrays, Sentence, Token
+
+# Two inputs that hold a number for each token, which is equal for the tokens of one group.
+SAME_DOCUMENT, SAME_WORD = GROUP_INPUTS = "same_document", "same_word"
+
+SomeSentence = TypeVar("SomeSentence", bound=Sentence)
+
+
+class DocumentSentence(list[Token]):
+    """A sentence that is ``document[place]``. Wherever it goes, its whole document goes along."""
+
+    __slots__ = ("document", "place")
+
+    document: list[Sentence]
+    place: int
+
+    @classmethod
+    def of(cls, document: list[Sentence], place: int) -> Self:
+        sentence = cls(document[place])
+        sentence.document, sentence.place = document, place
+        return sentence
+
+
+def as_document(sentences: Iterable[Sentence]) -> list[DocumentSentence]:
+    document = list(sentences)
+    return [DocumentSentence.of(document, place) for place in range(len(document))]
+
+
+def as_documents(sentences: Iterable[Sentence], numbers: Iterable[int]) -> list[DocumentSentence]:
+    """Make a document of each run of sentences that have the same number."""
+    joined = []
+    for _, run in groupby(zip(numbers, sentences, strict=True), lambda pair: pair[0]):
+        joined += as_document(sentence for _, sentence in run)
+    return joined
+
+
+def share_document(sentence: object, other: object) -> bool:
+    """A batch should not end between two that do, or their document would be read twice."""
+    if type(sentence) is DocumentSentence and type(other) is DocumentSentence:
+        return sentence.document is other.document
+    return False
+
+
+def has_documents(sentences: Iterable[object]) -> bool:
+    return DocumentSentence in map(type, sentences)
+
+
+def sentences_per_document(sentences: Sequence[Sentence]) -> float:
+    return len(sentences) / (document_numbers(sentences).max(initial=0) + 1)
+
+
+def document_numbers(sentences: Sequence[Sentence]) -> np.ndarray:
+    """Number each sentence's document from 0. A lone sentence is a document of its own."""
+    numbers: dict[int, int] = {}
+    keys = (
+        id(sentence.document) if type(sentence) is DocumentSentence else -at
+        for at, sentence in enumerate(sentences)
+    )
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)
+
+
+def whole_documents(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[int]]:
+    """Give every sentence of their documents, once and in order, and where each given one is."""
+    whole: list[Sentence | None] = []
+    firsts: dict[int, tuple[int, list[Sentence]]] = {}
+    places = []
+    for sentence in sentences:
+        if type(sentence) is DocumentSentence:
+            if id(document := sentence.document) not in firsts:
+                firsts[id(document)] = len(whole), document
+                whole += [None] * len(document)
+            places.append(firsts[id(document)][0] + sentence.place)
+            whole[places[-1]] = sentence
+        else:
+            places.append(len(whole))
+            whole.append(sentence)
+    for first, document in firsts.values():
+        for place in range(len(document)):
+            if whole[first + place] is None:
+                whole[first + place] = DocumentSentence.of(document, place)
+    return [sentence for sentence in whole if sentence is not None], places
+
+
+def in_same_documents(before: Sequence[Sentence], after: list[SomeSentence]) -> list[SomeSentence]:
+    """Put transformed sentences in documents, as the sentences that they came from were."""
+    if not has_documents(before):
+        return after
+    members: dict[int, list[int]] = {}
+    for at, sentence in enumerate(before):
+        if type(sentence) is DocumentSentence:
+            members.setdefault(id(sentence.document), []).append(at)
+    joined: list = list(after)
+    for places in members.values():
+        for at, sentence in zip(places, as_document(after[at] for at in places), strict=True):
+            joined[at] = sentence
+    return joined
+
+
+def encode_groups(sentences: Sequence[Sentence], word_ids: np.ndarray) -> Arrays:
+    lengths = np.fromiter(map(len, sentences), int, len(sentences))
+    documents = document_numbers(sentences).repeat(lengths)
+    return {SAME_DOCUMENT: documents, SAME_WORD: documents * len(word_ids) + word_ids}
+
+
+def renumbered(groups: np.ndarray) -> np.ndarray:
+    """Give the same groups the numbers from 1 up, since 0 is for padding."""
+    return np.unique(groups, return_inverse=True)[1].astype(np.int32) + 1

@@ -1,0 +1,192 @@
+"""The SpanTagger estimator."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+
+from .._base import FRACTION
+from .._encoding.span_labels import SpanLabels
+from .._params import AUTO, Rule, check_argument, whole
+from .._span_lists import SPANS
+from .._types import Auto, Labels, Seed, Sentences
+from ..text._tokenizer import GivenTokenizer
+from ..vectors import GivenVectors
+from ._base import NetworkTagger
+from ._constraints import temperature_of_best
+from ._corpus import SpanCorpus
+from ._decoder import Request
+from ._settings import Settings
+from ._span_predictor import SpanPredictor
+from ._tagger import SennaTagger
+
+_ONLY_FOR_TAGS = ("likelihood", "sentence_mean", "tag_scheme", "warm_start")
+
+
+class SpanTagger(NetworkTagger[SpanPredictor]):
+    """A tagger of spans that may nest, cross, or share their bounds with another label.
+
+    ``y`` and :meth:`predict` hold a list of :class:`Span` for each sentence; ``y`` may have plain
+    triples, or tags. The network is a :class:`SennaTagger`'s, under a head that gives each span a
+    probability for each label. Predicted spans overlap only in ways that the training spans did.
+    For spans that never overlap, :class:`SennaTagger` is faster.
+
+    All parameters of :class:`SennaTagger` are taken too, but for ``likelihood``,
+    ``sentence_mean``, ``tag_scheme`` and ``warm_start``. ``architecture="auto"`` is the recurrent
+    network, with ``n_layers=1`` and 128 units; ``"window"`` tags about twice as fast.
+
+    Parameters
+    ----------
+    max_length : int or "auto", default="auto"
+        The most tokens that a span can have: by default as many as the longest in ``y``, up to 64.
+        Longer spans in ``y`` are counted in a warning.
+    threshold : float, default=0.3
+        The probability above which a span is predicted. It may be changed after fitting. F1 is
+        usually best from 0.3 to 0.5, and the lower finds more inner spans.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_labels,)
+        The labels.
+    tag_scheme_ : str
+        ``"spans"``.
+    network_, encoder_, weights_, temperature_, loss_curve_, n_iter_, validation_scores_
+        As for :class:`SennaTagger`.
+
+    Examples
+    --------
+    >>> X = [["the", "Bank", "of", "Tarn", "fell"]] * 20
+    >>> y = [[(1, 4, "ORG"), (3, 4, "LOC")]] * 20
+    >>> SpanTagger(random_state=0).fit(X, y).predict(X[:1])[0]
+    [Span(start=1, end=4, label='ORG'), Span(start=3, end=4, label='LOC')]
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        **{name: rule for name, rule in SennaTagger._rules.items() if name not in _ONLY_FOR_TAGS},
+        "max_length": AUTO | whole(1),
+        "threshold": FRACTION,
+    }
+    _migrations = ()
+    _predictor_type = SpanPredictor
+    _corpus_type = SpanCorpus
+
+    def __init__(
+        self,
+        *,
+        max_length: int | Auto = "auto",
+        threshold: float = 0.3,
+        architecture: str = "auto",
+        context: str = "sentence",
+        window_size: int | Auto = "auto",
+        hidden_layer_sizes: Sequence[int] | int | Auto = "auto",
+        activation: str = "relu",
+        pooling: str = "max",
+        max_distance: int = 8,
+        dilations: Sequence[int] = (1, 2, 4, 1, 2, 4),
+        n_layers: int = 1,
+        embedding_size: int | Auto = "auto",
+        word_vectors: GivenVectors = None,
+        fine_tune_vectors: bool = False,
+        word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
+        word_column: str = "word",
+        tokenizer: GivenTokenizer = None,
+        dropout: float | Auto = "auto",
+        word_dropout: float | Auto = "auto",
+        solver: str = "auto",
+        learning_rate_init: float | Auto = "auto",
+        weight_decay: float | Auto = "auto",
+        batch_size: int | Auto = "auto",
+        max_iter: int | str = "auto",
+        early_stopping: bool | Auto = "auto",
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 5,
+        tol: float = 1e-4,
+        n_jobs: int | None = None,
+        engine: str = "auto",
+        random_state: Seed = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.max_length = max_length
+        self.threshold = threshold
+        self.architecture = architecture
+        self.context = context
+        self.window_size = window_size
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.activation = activation
+        self.pooling = pooling
+        self.max_distance = max_distance
+        self.dilations = dilations
+        self.n_layers = n_layers
+        self.embedding_size = embedding_size
+        self.word_vectors = word_vectors
+        self.fine_tune_vectors = fine_tune_vectors
+        self.word_features = word_features
+        self.word_column = word_column
+        self.tokenizer = tokenizer
+        self.dropout = dropout
+        self.word_dropout = word_dropout
+        self.solver = solver
+        self.learning_rate_init = learning_rate_init
+        self.weight_decay = weight_decay
+        self.batch_size = batch_size
+        self.max_iter = max_iter
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.n_iter_no_change = n_iter_no_change
+        self.tol = tol
+        self.n_jobs = n_jobs
+        self.engine = engine
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def predict_proba(self, X: Sentences) -> list[np.ndarray]:
+        """Give each token's probability of lying in a span of each label.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        list of ndarray of shape (n_tokens, n_labels)
+            Columns follow ``classes_``, and a row need not sum to one. :meth:`predict_spans` gives
+            the probabilities of whole spans.
+        """
+        return super().predict_proba(X)
+
+    def calibrate(self, X: Sentences, y: Labels) -> Self:
+        """Set ``temperature_``, so that probabilities match how often the tagger is right.
+
+        Parameters
+        ----------
+        X, y
+            Sentences that the tagger was not trained on, and their spans.
+
+        Returns
+        -------
+        self
+        """
+        predictor, corpus = self._fitted_runtime(), SpanCorpus.checked(X, y, None, None, "")
+        margins = predictor.margins(self._request(corpus.sentences), corpus.tags)
+
+        def loss(temperature: float) -> float:
+            return float(np.logaddexp(0, -margins / temperature).sum())
+
+        self._adopt({"temperature_": temperature_of_best(loss, self.temperature_)})
+        return self
+
+    def _request(self, X: Sentences) -> Request:
+        return Request(X, self.engine, self.n_jobs)
+
+    def _settings(self, **overrides: int | str) -> Settings:
+        return super()._settings(tag_scheme=SPANS, **overrides)
+
+    def _fitted_tagset(self) -> SpanLabels:
+        return SpanLabels(SPANS, self.classes_.tolist(), overlaps=self.network_["overlaps"])
+
+    def _fitted_runtime(self) -> SpanPredictor:
+        predictor = super()._fitted_runtime()
+        check_argument("threshold", self.threshold, self._rules["threshold"])
+        predictor.threshold = self.threshold
+        return predictor
