@@ -1,3 +1,4 @@
+import json
 import pickle
 import shutil
 from pathlib import Path
@@ -9,6 +10,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from sklearn_senna import TransformerFeature
+from sklearn_senna._encoding.pieces import Pieces
 from sklearn_senna._transformers.encoder import Encoder, windows
 
 FOLDER = Path(__file__).with_name("saved") / "format1" / "encoder"
@@ -105,3 +107,21 @@ def test_bad_input(folder):
         vectors([["a"]], folder)
     with pytest.raises(OSError, match="could not be loaded"):
         vectors([["a"]], folder / "absent")
+
+
+@pytest.mark.parametrize("lowercase", [False, True])
+def test_plain_words_get_the_pieces_that_the_tokenizer_gives(lowercase):
+    from tokenizers import Tokenizer
+
+    parsed = json.loads(
+        (Path(__file__).parent / "saved/format1/encoder/tokenizer.json").read_text()
+    )
+    parsed["normalizer"]["lowercase"] = lowercase
+    vocabulary = parsed["model"]["vocab"]
+    for piece in "-", ".", "7", "##he", "a-b":
+        vocabulary[piece] = len(vocabulary)
+    pieces, oracle = Pieces(json.dumps(parsed)), Tokenizer.from_str(json.dumps(parsed))
+    assert pieces._fold is not None
+    rng, parts = np.random.default_rng(0), [*"aBthe7-._$<]é ", "the", "[MASK]", "a-b"]
+    words = ["".join(rng.choice(parts, rng.integers(1, 6))) for _ in range(3000)]
+    assert pieces._ids(words) == [oracle.encode(w, add_special_tokens=False).ids for w in words]

@@ -67,6 +67,25 @@ def document_numbers(sentences: Sequence[Sentence]) -> np.ndarray:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)
 
 
+def are_whole(sentences: Sequence[Sentence]) -> bool:
+    """Tell whether each of their documents is there, in order and once."""
+    seen: set[int] = set()
+    document: list[Sentence] = []
+    place = 0
+    for sentence in sentences:
+        if type(sentence) is not DocumentSentence:
+            if place < len(document):
+                return False
+            continue
+        if place == len(document) and id(sentence.document) not in seen:
+            document, place = sentence.document, 0
+            seen.add(id(document))
+        if sentence.document is not document or sentence.place != place:
+            return False
+        place += 1
+    return place == len(document)
+
+
 def whole_documents(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[int]]:
     """Give every sentence of their documents, once and in order, and where each given one is."""
     whole: list[Sentence | None] = []

@@ -1,17 +1,23 @@
 """Split words into the pieces that a Hugging Face tokenizer knows."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from .._extras import import_extra
 from .._types import Json
+from .inputs import Bags
 
 _LONGEST_ACRONYM = 3
 _BERT_STEPS = "BertNormalizer", "BertPreTokenizer"
+# Printable ASCII, without the brackets that special tokens start with.
+_PLAIN_WORD = re.compile(r"[!-;=-Z\\-~]{1,40}")
+_PARTS = re.compile("[A-Za-z0-9]+|.")
 
 
 def as_word(word: str) -> str:
@@ -26,6 +32,24 @@ def piece_ids(tokenizer: Json) -> dict[str, int]:
         vocabulary = {piece: index for index, (piece, _) in enumerate(vocabulary)}
     added = {token["content"]: token["id"] for token in tokenizer.get("added_tokens", ())}
     return dict(sorted((vocabulary | added).items(), key=lambda pair: pair[1]))
+
+
+def _folding_of_bert(tokenizer: Json) -> Callable[[str], str] | None:
+    """Give what a tokenizer like BERT's does to the case of a plain word; None for any other.
+
+    It then only cuts at punctuation, so such words can skip its slow steps.
+    """
+    normalizer, model = tokenizer.get("normalizer") or {}, tokenizer["model"]
+    steps = normalizer.get("type"), (tokenizer.get("pre_tokenizer") or {}).get("type")
+    is_bert = steps == _BERT_STEPS and model.get("continuing_subword_prefix") == "##"
+    added = (token["content"] for token in tokenizer.get("added_tokens", ()))
+    if (
+        not is_bert
+        or model.get("max_input_chars_per_word", 0) < 40
+        or any(map(_PLAIN_WORD.fullmatch, added))
+    ):
+        return None
+    return str.lower if normalizer["lowercase"] else str
 
 
 class Pieces:
@@ -45,20 +69,11 @@ class Pieces:
         self._row_of_id[list(ids.values())] = np.arange(len(ids))
         unknown = ids.get(parsed["model"].get("unk_token"), parsed["model"].get("unk_id"))
         self._unknown = unknown
-        # BERT's tokenizer does nothing to ASCII letters and digits before its model sees them but
-        # lower them, so such words can skip those slow steps.
-        self._plain: Callable[[str], str] | None = None
-        normalizer, splitter = parsed.get("normalizer") or {}, parsed.get("pre_tokenizer") or {}
-        is_bert = (normalizer.get("type"), splitter.get("type")) == _BERT_STEPS
-        is_plain = is_bert and not any(
-            t["content"].isalnum() for t in parsed.get("added_tokens", ())
-        )
-        if is_plain and parsed["model"].get("type") == "WordPiece" and hasattr(tokenizer, "model"):
-            self._plain = str.lower if normalizer["lowercase"] else str
-            self._word_pieces = tokenizer.model.tokenize
-            for piece, index in ids.items():
-                if piece.isascii() and piece.isalnum() and self._plain(piece) == piece:
-                    self._whole[piece] = [index]
+        self._model: Any = getattr(tokenizer, "model", None)
+        self._fold = None if self._model is None else _folding_of_bert(parsed)
+        if self._fold is not None:
+            plain = (p for p in ids if _PLAIN_WORD.fullmatch(p) and len(_PARTS.findall(p)) == 1)
+            self._whole |= {p: [ids[p]] for p in plain if self._fold(p) == p}
         if unknown is not None:
             self._row_of_id[unknown] = -1
 
@@ -66,12 +81,23 @@ class Pieces:
         return [self._whole.get(word) or self._split(word) for word in words]
 
     def _split(self, word: str) -> Sequence[int]:
-        if self._plain is None or not (word.isascii() and word.isalnum() and len(word) < 100):
+        if self._fold is None or not _PLAIN_WORD.fullmatch(word):
             return self._encode(as_word(word), add_special_tokens=False).ids
-        return [piece.id for piece in self._word_pieces(self._plain(word))]
+        word = self._fold(word)
+        if word.isalnum():
+            return self._of_part(word)
+        parts = _PARTS.findall(word)
+        return [index for p in parts for index in self._whole.get(p) or self._of_part(p)]
+
+    def _of_part(self, part: str) -> list[int]:
+        return [piece.id for piece in self._model.tokenize(part)]
 
     def shares(self, words: Sequence[str], recase: bool = False) -> csr_array:
         """Give a (words, rows) matrix that averages each word's known pieces."""
+        bags = self.bags(words, recase)
+        return csr_array((bags.weights, bags.ids, bags.offsets), shape=(len(words), self._n_rows))
+
+    def bags(self, words: Sequence[str], recase: bool) -> Bags:
         ids = self._ids(words)
         if recase:
             loud = [at for at, w in enumerate(words) if len(w) > _LONGEST_ACRONYM and w.isupper()]
@@ -83,5 +109,5 @@ class Pieces:
         rows = self._row_of_id[np.fromiter(chain.from_iterable(ids), int)]
         owners = np.repeat(np.arange(len(words)), np.fromiter(map(len, ids), int))[rows >= 0]
         sizes = np.bincount(owners, minlength=len(words))
-        parts = (1 / sizes[owners]).astype(np.float32), rows[rows >= 0], np.r_[0, sizes.cumsum()]
-        return csr_array(parts, shape=(len(words), self._n_rows))
+        shares = (1 / sizes[owners]).astype(np.float32)
+        return Bags(np.append(0, sizes.cumsum()), rows[rows >= 0], shares)

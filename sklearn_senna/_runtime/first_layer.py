@@ -4,7 +4,7 @@ The convolution is linear in each word, so what a word adds from each place of a
 projection, is computed once for its type. A token then costs one row addition for each place.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 import numpy as np
@@ -65,19 +65,39 @@ def _one_centred_kernel(windows: Sequence[Window], weights: Weights) -> np.ndarr
     return np.concatenate(kernels, axis=2)
 
 
+def _embedder(source: Pretrained, weights: Weights) -> Callable[[list[str]], np.ndarray]:
+    """Give a function from words to this input's part of their vectors."""
+    pieces = source.vectors._pieces
+    if pieces is None or source.tuned or source.width == source.size:
+        return lambda words: embed(source, source.encode_words(words), weights)
+    # A word's vector is the mean of its pieces', so each piece can be projected once.
+    kernel = weights[f"{source.layer_name}/kernel"]
+    scaled = kernel[:-1] * np.float32(source.scale)
+    table = source.vectors._vectors @ scaled
+    table -= source.mean @ scaled
+
+    def of_pieces(words: list[str]) -> np.ndarray:
+        bags = pieces.bags(words, recase=True)
+        vectors = _sum_bags(bags.offsets, bags.ids, bags.weights, table)
+        vectors[bags.sizes == 0] = kernel[-1]
+        return vectors
+
+    return of_pieces
+
+
 def _word_cache(
     encoder: TokenEncoder, weights: Weights, matrix: np.ndarray, least_rows: int
 ) -> TypeCache:
     # Made on first use, so that fitting and loading do not wait for the compiler.
     speller = cache(partial(Speller, encoder.spelling_inputs, weights))
+    embedders = cache(lambda: [_embedder(one, weights) for one in encoder.pretrained_inputs])
     packed = panels(matrix, np.zeros(matrix.shape[1], np.float32))
 
     def project(new_words: list[Word], out: np.ndarray) -> None:
         texts = encoder.as_seen(new_words)
         vectors = speller()(texts, new_words.index(None) if None in new_words else -1)
-        for source in encoder.pretrained_inputs:
-            encoded = source.encode_words(texts)
-            vectors = np.hstack([vectors, embed(source, encoded, weights)])
+        if encoder.pretrained_inputs:
+            vectors = np.hstack([vectors, *(embedder(texts) for embedder in embedders())])
         if len(new_words) <= _FEW_WORDS:
             multiply(vectors, packed, out)
         else:

@@ -4,7 +4,6 @@ It repeats ``WindowBackbone`` and ``ChainHead``; tests hold it equal to the gene
 """
 
 from collections.abc import Sequence
-from typing import Self
 
 import numpy as np
 
@@ -48,6 +47,15 @@ def _window_scores(
         multiply(hidden, top, scores[start:stop])
         if len(means):
             add_to_means(hidden, offsets, start, means)
+    add_mean_scores(means, from_mean, offsets, scores)
+    return scores
+
+
+@kernel
+def add_mean_scores(
+    means: np.ndarray, from_mean: np.ndarray, offsets: np.ndarray, scores: np.ndarray
+) -> None:
+    n_tags = scores.shape[1]
     shifts = np.empty((len(means), n_tags), np.float32)
     multiply(means, from_mean, shifts)
     for sentence in range(len(means)):
@@ -56,11 +64,10 @@ def _window_scores(
             for token in range(offsets[sentence], offsets[sentence + 1]):
                 at = token * n_tags + tag
                 store(scores, at, n_tags - tag, add(load(scores, at, n_tags - tag), shift))
-    return scores
 
 
 class FusedWindow:
-    """Scores up to ``BLOCK`` words."""
+    """Scores up to ``BLOCK`` words, with the head's weights from the hidden layer."""
 
     def __init__(self, first_layer: FirstLayer, activation: str, weights: Weights) -> None:
         bias = weights["scores/bias"]
@@ -72,21 +79,17 @@ class FusedWindow:
         padding, bounds = first_layer.word_padding, CLIPS[activation]
         self._parameters = padding, bounds, first_layer.bias, top, from_mean, len(bias)
 
-    @classmethod
-    def of(cls, network: AnyTokenNetwork, first_layer: FirstLayer, weights: Weights) -> Self | None:
-        """Give None for a network that does more than the kernel."""
-        backbone = network.backbone
-        if (
-            type(backbone) is WindowBackbone
-            and type(network.head) is ChainHead
-            and len(backbone.hidden_layer_sizes) == 1
-            and backbone.activation in CLIPS
-            and not network.encoder.token_inputs
-            and not network.encoder.reads_documents
-        ):
-            return cls(first_layer, backbone.activation, weights)
-        return None
-
     def __call__(self, words: Sequence[Word], offsets: np.ndarray) -> np.ndarray:
         projections, rows = self._lookup(words)
         return _window_scores(projections, rows, offsets, *self._parameters)
+
+
+def can_be_fused(network: AnyTokenNetwork) -> bool:
+    backbone = network.backbone
+    return (
+        type(backbone) is WindowBackbone
+        and type(network.head) is ChainHead
+        and len(backbone.hidden_layer_sizes) == 1
+        and backbone.activation in CLIPS
+        and not network.encoder.token_inputs
+    )

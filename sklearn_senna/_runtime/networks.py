@@ -10,7 +10,8 @@ from .._processes import no_fork
 from .._types import Weights
 from .blocks import BLOCK, whole
 from .first_layer import FirstLayer
-from .fused import FusedWindow
+from .fused import FusedWindow, can_be_fused
+from .fused_documents import FusedDocuments
 from .operations import Inputs, NumpyOperations, Prepared
 
 SomeNetwork = TypeVar("SomeNetwork", bound=Network, covariant=True)
@@ -36,7 +37,14 @@ class NumpyTokenNetwork(NumpyNetwork[SomeTokenNetwork]):
     def __init__(self, network: SomeTokenNetwork, weights: Weights) -> None:
         super().__init__(network, weights)
         self.first_layer = FirstLayer(network.encoder, network.backbone.windows, weights)
-        self.fused = FusedWindow.of(network, self.first_layer, weights)
+        self.fused: FusedWindow | None = None
+        self.fused_documents: FusedDocuments | None = None
+        if can_be_fused(network):
+            parts = self.first_layer, network.description()["activation"], weights
+            if network.encoder.reads_documents:
+                self.fused_documents = FusedDocuments(*parts)
+            else:
+                self.fused = FusedWindow(*parts)
         self._prepared.first_layer = self.first_layer
 
     def inputs(self, tokens: Tokens, offsets: np.ndarray) -> Inputs:
@@ -45,4 +53,7 @@ class NumpyTokenNetwork(NumpyNetwork[SomeTokenNetwork]):
     def __call__(self, tokens: Tokens, offsets: np.ndarray) -> np.ndarray:
         if self.fused is not None and len(tokens.words) <= BLOCK:
             return self.fused(tokens.words, offsets)
-        return self.outputs(self.inputs(tokens, offsets))
+        inputs = self.inputs(tokens, offsets)
+        if self.fused_documents is not None and len(tokens.words) <= BLOCK:
+            return self.fused_documents(tokens.words, inputs.arrays, offsets)
+        return self.outputs(inputs)

@@ -10,7 +10,7 @@ from sklearn.utils import Tags as EstimatorTags
 
 from .._base import PlainStateEstimator, Runtime
 from .._encoding.columns import Column
-from .._encoding.context import has_documents, in_same_documents, whole_documents
+from .._encoding.context import are_whole, has_documents, in_same_documents, whole_documents
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._messages import located
 from .._params import STRING, Rule, check_params
@@ -64,7 +64,7 @@ def keeps_documents(transform: Transform[Feature]) -> Transform[Feature]:
         if not is_sequence(X) or not has_documents(given := list(X)):
             return transform(self, given if is_sequence(X) else X)
         whole, places = whole_documents(given)
-        is_same = places == list(range(len(whole)))
+        is_same = are_whole(given)
         with nullcontext() if is_same else located("counting through the whole documents of X"):
             transformed = in_same_documents(whole, transform(self, whole))
         return [transformed[place] for place in places]

@@ -10,7 +10,7 @@ import numpy as np
 from joblib import effective_n_jobs
 from scipy.special import softmax
 
-from .._encoding.context import document_numbers, whole_documents
+from .._encoding.context import are_whole, document_numbers, whole_documents
 from .._encoding.predicates import first_v_tag, predicate_span_tags
 from .._encoding.sentences import LONGEST_TOKEN, Tokens, check_sentences
 from .._messages import located
@@ -150,9 +150,9 @@ class Predictor(Decoder):
         self, tokens: Tokens, offsets: np.ndarray, in_keras: bool
     ) -> np.ndarray:
         """The network reads whole documents, whichever of their sentences were asked for."""
-        sentences, places = whole_documents(tokens.sentences)
-        if places == list(range(len(sentences))):
+        if are_whole(tokens.sentences):
             return self._outputs(tokens, offsets, in_keras)
+        sentences, places = whole_documents(tokens.sentences)
         with located(f"in the documents of sentences {tokens.numbers[0]} to {tokens.numbers[-1]}"):
             whole = Tokens(sentences, tokens.word_column)
             outputs = self._outputs(whole, np.array(whole.offsets), in_keras)
