@@ -121,8 +121,8 @@ class InputError(_Report, ValueError):
     >>> try:
     ...     read_annotations([("Bank of Tarn", [(0, 12, "ORG"), (8, 12, "LOC")])])
     ... except InputError as error:
-    ...     print(error.where, error.arguments)
-    record 0 [Argument(name='overlap', value='longest')]
+    ...     print(error.where, error.arguments[0])
+    record 0 overlap='longest'
     """
 
 

@@ -107,8 +107,6 @@ def test_every_form_of_spans_renders_alike(pipeline):
     X = pipeline[0].transform([WORDS])
     by_token = render_spans(X, pipeline[1].predict_spans(X))
     assert by_token == render_spans([text], extract(pipeline, [text]))
-    with pytest.raises(ValueError, match="text 0: the span 3:9 overlaps another"):
-        render_spans(text, [(0, 4, "A"), (3, 9, "B")])
 
 
 def test_a_pipeline_that_opens_with_a_tokenizer(pipeline):

@@ -19,7 +19,6 @@ from sklearn.pipeline import make_pipeline
 
 import sklearn_senna as senna
 from sklearn_senna import load, save
-from sklearn_senna._formats import Versioned
 from sklearn_senna.metrics import span_f1_scorer
 
 
@@ -97,7 +96,7 @@ def test_cut_damaged_and_newer_files_are_told_apart(tagger, path, monkeypatch):
         with pytest.raises(ValueError, match="cut short, damaged"):
             load(path)
     with monkeypatch.context() as patch:
-        patch.setattr(Versioned, "_migrations", (dict,) * 98)
+        patch.setattr(type(tagger), "_migrations", (dict,) * 98)
         save(tagger, path)
     with pytest.raises(ValueError, match=r"model.skops.*saved in format 99.*Upgrade"):
         load(path)

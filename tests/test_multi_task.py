@@ -25,7 +25,7 @@ Y = [
 
 def small_multi_task(**params):
     small = small_tagger(n_layers=2, batch_size=8).get_params()
-    del small["warm_start"]
+    del small["warm_start"], small["context"]
     return MultiTaskTagger(**small).set_params(**params)
 
 
@@ -101,7 +101,7 @@ def test_a_search_reaches_a_tasks_parameters():
     assert search.cv_results_["mean_test_score"][1] == 1
     assert clone(multi).task_params is None
     unlike = SennaTagger().get_params().items() - MultiTaskTagger().get_params().items()
-    assert unlike == {("warm_start", False)}
+    assert unlike == {("warm_start", False), ("context", "sentence")}
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,12 @@ def test_plain_tags_are_scored_by_accuracy_even_if_they_look_like_spans():
     assert tagger.score(X_TOY[1:2], [["O", "I-A-B", "I-A-B", "I-A-B"]]) == 0.75
 
 
-@pytest.mark.parametrize("stray", ["o", "B_PER", "L-PER"])
+@pytest.mark.parametrize("tag", ["o", "B_PER"])
+def test_another_spelling_among_span_tags_is_understood(tag):
+    assert TagSet.learn([*convert_tags(Y_TOY, "IOBES"), [tag]], "auto").scheme == "IOBES"
+
+
+@pytest.mark.parametrize("stray", ["none", "L-PER"])
 def test_a_stray_tag_among_span_tags_is_pointed_out(stray):
     y = [*convert_tags(Y_TOY, "IOBES"), [stray]]
     with pytest.warns(UserWarning, match=f"accuracy. In sentence 16, token 0: '{stray}' is not"):

@@ -13,6 +13,7 @@ _DEVIATION = 0.3
 # With fewer different words than this, a network can learn them by heart from their vectors, and
 # then neglects their spelling. So the vectors are scaled down.
 _MANY_WORDS = 20_000
+_FEWEST_WORDS = 400  # they are scaled no further, or a toy corpus could not learn from them
 
 
 class Pretrained(Input):
@@ -35,7 +36,14 @@ class Pretrained(Input):
         self.tuned = tuned
 
     @classmethod
-    def learn(cls, name: str, vectors: WordVectors, words: Sequence[str], fine_tune: bool) -> Self:
+    def learn(
+        cls,
+        name: str,
+        vectors: WordVectors,
+        words: Sequence[str],
+        fine_tune: bool,
+        beside_spelling: bool,
+    ) -> Self:
         matrix, found = vectors.lookup(words)
         if not found.any():
             raise ValueError(
@@ -43,7 +51,9 @@ class Pretrained(Input):
                 "Are they for another language?"
             )
         mean = matrix[found].mean(axis=0)
-        deviation = _DEVIATION * min(len(words) / _MANY_WORDS, 1) ** 0.5
+        deviation = _DEVIATION
+        if beside_spelling and len(words) < _MANY_WORDS:
+            deviation *= (max(len(words), _FEWEST_WORDS) / _MANY_WORDS) ** 0.5
         scale = deviation / (float((matrix[found] - mean).std()) or 1.0)
         tuned = (
             Lookup(f"{name}_tuning", len(mean) + 1, _keys(vectors, words)) if fine_tune else None

@@ -36,6 +36,8 @@ def first_stray(y: Sequence[Tags], scheme: str, numbers: Numbers | None) -> Inpu
 def warn_of_doubtful_plain_tags(y: Sequence[Tags], numbers: Numbers | None) -> None:
     """Spans that are taken as plain tags get an accuracy that looks splendid."""
     counts = tag_counts(y)
+    if not counts:  # the caller refuses this
+        return
     if len(counts) == 1:
         problem = f"Every tag is {brief(*counts)}, so the tagger can give no other."
         warn(InputWarning(problem, "Were the tags read from the right column?"))

@@ -150,7 +150,9 @@ class TokenEncoder:
             tokens.word_column,
             _learn_spelling(words, word_features, embedding_size) if words else [],
             [
-                Pretrained.learn(f"vectors{index}", vectors, words, fine_tune_vectors)
+                Pretrained.learn(
+                    f"vectors{index}", vectors, words, fine_tune_vectors, bool(word_features)
+                )
                 for index, vectors in enumerate(word_vectors)
             ],
             column_inputs,

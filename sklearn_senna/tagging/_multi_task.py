@@ -387,7 +387,7 @@ class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
         return corpora
 
     def _unfitted_tagger(self) -> SennaTagger:
-        names = SennaTagger().get_params().keys() - {"warm_start"}
+        names = SennaTagger().get_params().keys() - _NOT_TAKEN
         return SennaTagger(**{name: getattr(self, name) for name in names})
 
     def _tagger_of_task(self, task: Hashable) -> SennaTagger:
