@@ -27,7 +27,7 @@ def encode_once(stem: Path, model_name: str, sentences: list, precision: str = "
 
 
 @cache
-def _stored(stem: str) -> tuple[dict, np.ndarray]:
+def stored(stem: str) -> tuple[dict, np.ndarray]:
     return joblib.load(f"{stem}.places"), np.asarray(np.load(f"{stem}.npy", mmap_mode="r"))
 
 
@@ -45,6 +45,6 @@ class StoredFeature(TransformerFeature):
         return [self._sentence(tuple(words)) for words in X]
 
     def _sentence(self, words: tuple[str, ...]) -> list[dict]:
-        places, vectors = next(pair for pair in map(_stored, self.stems) if words in pair[0])
+        places, vectors = next(pair for pair in map(stored, self.stems) if words in pair[0])
         rows = vectors[places[words] - len(words) : places[words]].astype(np.float32)
         return [{"word": word, self.column: row} for word, row in zip(words, rows, strict=True)]

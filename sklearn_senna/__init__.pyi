@@ -9,6 +9,7 @@ from . import layers as layers
 from . import metrics as metrics
 from . import presets as presets
 from . import tags as tags
+from ._description import describe as describe
 from ._persistence import load as load
 from ._persistence import save as save
 from ._pretrained import load_pretrained as load_pretrained
@@ -30,11 +31,15 @@ from .tagging import FunctionTagger as FunctionTagger
 from .tagging import GreedyTagger as GreedyTagger
 from .tagging import HubTagger as HubTagger
 from .tagging import MultiTaskTagger as MultiTaskTagger
+from .tagging import RuleTagger as RuleTagger
 from .tagging import SennaTagger as SennaTagger
 from .tagging import SpanTagger as SpanTagger
+from .tagging import TaggerPipeline as TaggerPipeline
 from .tagging import extract as extract
 from .tagging import extract_iter as extract_iter
 from .tagging import in_documents as in_documents
+from .tagging import make_tagger as make_tagger
+from .tagging import redact as redact
 from .tags import Entity as Entity
 from .tags import Span as Span
 from .text import StyleVectorizer as StyleVectorizer

@@ -14,7 +14,8 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from ._types import FilePath
+from ._description import NOTES_FILE, written_notes
+from ._types import FilePath, Json
 from .exceptions import Argument, InputError, PickleFileError, UntrustedTypesError
 from .io._text import check_expansion, replace_file
 
@@ -90,7 +91,7 @@ def _with_local_paths(archive: zipfile.ZipFile, data: bytes) -> bytes:
     return buffer.getvalue()
 
 
-def save(estimator: BaseEstimator, path: FilePath) -> None:
+def save(estimator: BaseEstimator, path: FilePath, metadata: Json | None = None) -> None:
     """Write an estimator, or a pipeline or search of them, to one file that holds no pickle.
 
     It is read back once, so that what could not be loaded is refused now. The file is replaced in
@@ -102,6 +103,8 @@ def save(estimator: BaseEstimator, path: FilePath) -> None:
         Fitted or not. A function of your own in it must be importable by its name.
     path : str or path-like
         The file.
+    metadata : dict, optional
+        Notes of your own that JSON can hold, such as a test score, for :func:`describe`.
 
     Examples
     --------
@@ -116,6 +119,7 @@ def save(estimator: BaseEstimator, path: FilePath) -> None:
     skops = _import_skops()
     if isinstance(estimator, str | os.PathLike):
         raise ValueError("save takes the estimator first and then the path.")
+    notes = written_notes(metadata)
     mend = "Define it with def or class at the top level of a module."
     try:
         data = skops.dumps(estimator, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
@@ -134,7 +138,9 @@ def save(estimator: BaseEstimator, path: FilePath) -> None:
         raise ValueError(
             f"the keys of {changed[0]} would not survive loading. Write True and False as 1 and 0."
         )
-    replace_file(path, data, may_compress=False)
+    with zipfile.ZipFile(buffer := io.BytesIO(data), "a") as archive:
+        archive.writestr(NOTES_FILE, notes)
+    replace_file(path, buffer.getvalue(), may_compress=False)
 
 
 def load(path: FilePath, trusted: Trusted | Iterable[Trusted] = ()) -> Any:

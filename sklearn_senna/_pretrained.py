@@ -3,7 +3,7 @@
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ._params import check_argument, one_of
 
@@ -11,17 +11,23 @@ if TYPE_CHECKING:
     from .tagging import SennaTagger
 
 # Programs and saved models rely on these names: a retrained model gets a new one.
-NAMES = ("en_upos", "en_xpos", "en_chunks", "en_predicates", "en_roles")
-# One file, since they share their word vectors.
-FILE = Path(__file__).with_name("pretrained") / "english.skops"
+SYNTAX_NAMES = ("en_upos", "en_xpos", "en_chunks", "en_predicates", "en_roles")
+NAMES = ("en_entities", *SYNTAX_NAMES)
+FOLDER = Path(__file__).with_name("pretrained")
+# The models of syntax have one file, since they share their word vectors.
+SYNTAX_FILE, ENTITIES_FILE = FOLDER / "english.skops", FOLDER / "en_entities.skops"
 
 
 @cache
-def shared_models() -> dict[str, "SennaTagger"]:
-    """Give the models by name. They are not copies, so they must not be changed."""
+def _loaded(path: Path) -> Any:
     from ._persistence import load  # here, since io needs the Tokenizer, beside which this is used
 
-    return load(FILE)
+    return load(path)
+
+
+def shared_model(name: str) -> "SennaTagger":
+    """It is no copy, so it must not be changed."""
+    return _loaded(SYNTAX_FILE)[name] if name in SYNTAX_NAMES else _loaded(ENTITIES_FILE)
 
 
 def load_pretrained(name: str) -> "SennaTagger":
@@ -31,9 +37,9 @@ def load_pretrained(name: str) -> "SennaTagger":
 
     Parameters
     ----------
-    name : {"en_upos", "en_xpos", "en_chunks", "en_predicates", "en_roles"}
-        Universal or Penn Treebank parts of speech, chunks, predicates, or the semantic roles of a
-        given predicate.
+    name : {"en_entities", "en_upos", "en_xpos", "en_chunks", "en_predicates", "en_roles"}
+        People, organisations and places; universal or Penn Treebank parts of speech; chunks;
+        predicates; or the semantic roles of a given predicate.
 
     Returns
     -------
@@ -46,4 +52,4 @@ def load_pretrained(name: str) -> "SennaTagger":
     ['DET', 'NOUN', 'VERB', 'ADV', 'PUNCT']
     """
     check_argument("name", name, one_of(*NAMES))
-    return deepcopy(shared_models()[name])
+    return deepcopy(shared_model(name))

@@ -1,10 +1,15 @@
 """Answer an iterator of any length, a batch at a time."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import Future, ThreadPoolExecutor
 from copy import copy
 from typing import TypeVar
 
+from joblib import effective_n_jobs
+
 from ._encoding.context import DocumentSentence, share_document
+from ._params import N_JOBS, check_argument
 
 Record = TypeVar("Record")
 Answer = TypeVar("Answer")
@@ -47,11 +52,55 @@ def answer_batch(
         yield from answer([record], position)
 
 
+def _numbered(batches: Iterable[list[Record]]) -> Iterator[tuple[list[Record], int]]:
+    first = 0
+    for batch in batches:
+        yield batch, first
+        first += len(batch)
+
+
+def in_threads(
+    work: Callable[[Record], Answer], jobs: Iterable[Record], n_jobs: int | None
+) -> Iterator[Answer]:
+    """Map in order, reading only a few jobs ahead."""
+    check_argument("n_jobs", n_jobs, N_JOBS)
+    if n_jobs is None or (n_threads := effective_n_jobs(n_jobs)) == 1:
+        yield from map(work, jobs)
+        return
+    with ThreadPoolExecutor(n_threads) as pool:
+        started: deque[Future[Answer]] = deque()
+        source = iter(jobs)
+        while True:
+            try:
+                started.append(pool.submit(work, next(source)))
+            except StopIteration:
+                break
+            except Exception:  # what the source gave before it failed is still answered
+                yield from (future.result() for future in started)
+                raise
+            if len(started) > 2 * n_threads:
+                yield started.popleft().result()
+        yield from (future.result() for future in started)
+
+
 def answer_stream(
-    records: Iterable[Record], batch_size: int, answer: Answerer[Record, Answer]
+    records: Iterable[Record],
+    batch_size: int,
+    answer: Answerer[Record, Answer],
+    n_jobs: int | None = None,
 ) -> Iterator[Answer]:
     """``batch_size`` is the sum of the records' lengths."""
-    first = 0
-    for batch in _batches(records, batch_size):
-        yield from answer_batch(batch, first, answer)
-        first += len(batch)
+
+    def work(job: tuple[list[Record], int]) -> tuple[list[Answer], ValueError | None]:
+        answers: list[Answer] = []
+        try:
+            for one in answer_batch(*job, answer):
+                answers.append(one)
+        except ValueError as error:
+            return answers, error
+        return answers, None
+
+    for answers, error in in_threads(work, _numbered(_batches(records, batch_size)), n_jobs):
+        yield from answers
+        if error is not None:
+            raise error

@@ -14,6 +14,7 @@ from sklearn.metrics import make_scorer
 from sklearn.utils.metadata_routing import MetadataRequest
 
 from ._comparison import Comparison, compare
+from ._curves import span_precision_recall_curve
 from ._encoding.sentences import check_weights
 from ._span_lists import holds_spans, span_lists
 from ._types import Document, Labels, Sentences, Tags
@@ -25,6 +26,7 @@ __all__ = [
     "span_classification_report",
     "span_f1_score",
     "span_f1_scorer",
+    "span_precision_recall_curve",
     "span_precision_score",
     "span_recall_score",
     "token_accuracy_score",

@@ -8,9 +8,22 @@ Examples
 ('hardtanh', (300,))
 """
 
+from . import _details
 from ._types import State
 
-__all__ = ["ACCURATE", "COLLOBERT_LANGUAGE_MODEL", "COLLOBERT_SENTENCE", "COLLOBERT_WINDOW"]
+__all__ = [
+    "ACCURATE",
+    "COLLOBERT_LANGUAGE_MODEL",
+    "COLLOBERT_SENTENCE",
+    "COLLOBERT_WINDOW",
+    "PATTERNS",
+]
+
+#: For :class:`~sklearn_senna.RuleTagger`'s ``patterns``: ``EMAIL``, ``URL``, ``PHONE``, ``IP``,
+#: ``CARD`` and ``IBAN`` (both with their checksums), ``DATE``, ``MONEY`` and ``PERCENT``.
+#:
+#: :meta hide-value:
+PATTERNS = _details.PATTERNS
 
 #: The most accurate single network with no transformer: wider, and trained twice as long. It is
 #: meant for use with ``word_vectors``, best with a table of words and one from ``from_hub``.

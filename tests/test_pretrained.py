@@ -5,7 +5,8 @@ from oracles import run_python
 from sklearn.base import clone
 
 from sklearn_senna import StyleVectorizer, load_pretrained
-from sklearn_senna._pretrained import FILE, NAMES
+from sklearn_senna._pretrained import SYNTAX_FILE as FILE
+from sklearn_senna._pretrained import SYNTAX_NAMES as NAMES
 from sklearn_senna.io import read_conllu, read_props
 
 WORDS = ["The", "captain", "sold", "her", "map", "."]

@@ -8,7 +8,8 @@ from sklearn.decomposition import PCA
 
 import sklearn_senna
 from sklearn_senna import SennaTagger, WordVectors
-from sklearn_senna._pretrained import FILE, NAMES
+from sklearn_senna._pretrained import SYNTAX_FILE as FILE
+from sklearn_senna._pretrained import SYNTAX_NAMES as NAMES
 from sklearn_senna.io import read_conllu, read_predicates, read_props
 from sklearn_senna.tags import predicate_samples, tags_to_spans
 
@@ -32,7 +33,7 @@ def read(name: str, split: str) -> tuple[list, list]:
     return [[token["word"] for token in tokens] for tokens in X], list(map(chunk_tags, X))
 
 
-def _rounded(array: np.ndarray, steps_a_deviation: int) -> np.ndarray:
+def rounded(array: np.ndarray, steps_a_deviation: int) -> np.ndarray:
     """Round to multiples of a power of two, which a zip file holds in about a byte each."""
     step = np.float32(2 ** np.floor(np.log2(array.std() / steps_a_deviation)))
     return np.round(array / step) * step + np.float32(0)  # the sum makes -0.0 a plain zero
@@ -41,7 +42,7 @@ def _rounded(array: np.ndarray, steps_a_deviation: int) -> np.ndarray:
 def _small_vectors() -> WordVectors:
     whole = WordVectors.load(data_path(VECTORS), max_words=_N_WORDS)
     narrow = PCA(_N_DIMENSIONS, svd_solver="covariance_eigh").fit_transform(whole.vectors)
-    return WordVectors(whole.words, _rounded(narrow, 2))
+    return WordVectors(whole.words, rounded(narrow, 2))
 
 
 def _prepare(name: str) -> tuple:
@@ -56,7 +57,7 @@ def _packed(fitted: dict[str, SennaTagger]) -> dict[str, SennaTagger]:
         np.testing.assert_array_equal(tagger.word_vectors.vectors, vectors.vectors)
         tagger.word_vectors = tagger.encoder_["pretrained_inputs"][0]["vectors"] = vectors
         for name, array in tagger.weights_.items():
-            tagger.weights_[name] = _rounded(array, 8) if array.size > 20_000 else array
+            tagger.weights_[name] = rounded(array, 8) if array.size > 20_000 else array
     return fitted
 
 

@@ -77,9 +77,10 @@ LAST_LETTER = rf"( [A-HJ-Y])\.([ \n]+(?:{_OPENERS})[ ,])", r"\1!\2"
 _WORD = f"[A-Za-z0-9][A-Za-z0-9_{MARK}{JOINER}]*"
 _IN_LINK = f"A-Za-z0-9/#=&%+~_@{MARK}{CLITIC}{IN_CLITIC}-"
 _LINK_END = f"[.,:;?!'{_IN_LINK}]*[{_IN_LINK}]"
-_ABBREVIATIONS = (
-    "Mrs?|Ms|Drs?|Prof|St|Jr|Sr|Gen|Gov|Sen|Rep|Rev|Capt|Col|Lt|Sgt|Mt|Inc|Corp|Co|Ltd|Bros|"
-    "Jan|Feb|Aug|Sept?|Oct|Nov|Dec|vs|etc|[A-HJ-Y]"
+ABBREVIATIONS = (
+    *("Mr", "Mrs", "Ms", "Dr", "Drs", "Prof", "St", "Jr", "Sr", "Gen", "Gov", "Sen", "Rep", "Rev"),
+    *("Capt", "Col", "Lt", "Sgt", "Mt", "Inc", "Corp", "Co", "Ltd", "Bros", "Jan", "Feb", "Aug"),
+    *("Sep", "Sept", "Oct", "Nov", "Dec", "vs", "etc", *"ABCDEFGHJKLMNOPQRSTUVWXY"),
 )
 _CHARACTER = f"{FLAG_HALF}{{2}}|[^ \n](?:{JOINER}{SYMBOL}|[{MARK}{JOINER}])*"
 # The first alternative that matches wins. Those that can fail late are bounded, to stay linear.
@@ -88,7 +89,7 @@ _WORDS = [
     r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*",
     f"(?:[A-Za-z0-9-]{{1,40}}\\.){{1,3}}(?:com|org|net|edu|gov)\\b(?:/{_LINK_END})?",
     r"(?:[A-Za-z]\.){2,}",
-    f"(?:{_ABBREVIATIONS})\\.",
+    f"(?:{'|'.join(ABBREVIATIONS)})\\.",
     r"[0-9]+(?:[.,:/][0-9]+)+|[0-9]{3}-(?:[0-9]{3}-)?[0-9]{4}\b",
     r"[OD]'[A-Z][A-Za-z]+\b|(?:[cdjlmnstCDJLMNST]|[Qq]u|(?:[Dd][ae]|[Nn]e|[Aa]|[Ss]u)ll)'\b",
     f"(?:(?:[Ee]|[Cc]o|[Nn]on|[Aa]nti|[Pp]?[Rr]e|[Mm]id)-|[@#])?{_WORD}(?:['&]{_WORD})*",
@@ -108,7 +109,7 @@ _CLOSERS = r"""["')\]]*+(?:\ \)(?=\s))?+"""  # French sets a space before its cl
 _SENTENCE_END = re.compile(
     rf"""(?<![.!?])[.!?]++{_CLOSERS}(?=\ *+(?:\n|(?<=\ )[^a-z]))|{FULL_STOP}++["')]*|\n\ *+\n"""
 )
-_LAST_LETTER = re.compile(LAST_LETTER[0])
+LAST_LETTER_PATTERN = re.compile(LAST_LETTER[0])
 _HIDDEN_AFTER_STOP = re.compile(rf"(?<=[.!?]){INVISIBLE}+(?=\s)")
 # Before a number or a bracket, these abbreviations end no sentence: "Fig. 2", "et al. (1999)".
 _BEFORE_NUMBER = re.compile(
@@ -119,18 +120,27 @@ _NUMBER_OR_BRACKET = re.compile(r"[ \n]{1,3}(?:S?[0-9]|[(\[])")
 _TABLE_ROW = re.compile(r"^[ \t]*+[^\t\n]++\t[ \t]*+\S.*", re.MULTILINE)
 
 
+def stand_ins(text: str) -> str:
+    return text.translate(_STAND_INS)
+
+
 def _symbols(text: str, legacy: bool) -> str:
-    symbols = text.translate(_STAND_INS)
-    return symbols if legacy else _LAST_LETTER.sub(LAST_LETTER[1], symbols)
+    symbols = stand_ins(text)
+    return symbols if legacy else LAST_LETTER_PATTERN.sub(LAST_LETTER[1], symbols)
 
 
 def token_extents(text: str, method: str, legacy: bool = True) -> list[Extent]:
     """``legacy`` leaves out the rules that came after format 1."""
     symbols = _symbols(text, legacy or method != "words")
-    if method == "words" and "'" in symbols:
+    matches = words_among(symbols) if method == "words" else _FINDERS[method](symbols)
+    return list(map(re.Match.span, matches))
+
+
+def words_among(symbols: str) -> Iterator[re.Match[str]]:
+    if "'" in symbols:
         for pattern, marks in _CLITICS:
             symbols = pattern.sub(marks, symbols)
-    return list(map(re.Match.span, _FINDERS[method](symbols)))
+    return _FINDERS["words"](symbols)
 
 
 def sentence_ends(text: str, legacy: bool = True) -> Iterator[int]:
@@ -140,14 +150,16 @@ def sentence_ends(text: str, legacy: bool = True) -> Iterator[int]:
     symbols = _symbols(text, legacy)
     for match in _SENTENCE_END.finditer(symbols):
         start, end = match.span()
-        is_abbreviation = match[0] == "." and (
-            _word_keeps_dot(symbols, start) or (not legacy and _is_reference(symbols, end))
-        )
+        is_abbreviation = match[0] == "." and ends_abbreviation(symbols, start, legacy)
         is_before_lower_case = symbols[end : end + 2] == " q"
         if not is_abbreviation and not is_before_lower_case:
             yield end
     if not legacy and "\t" in text:
-        yield from _cell_edges(text)
+        yield from cell_edges(text)
+
+
+def ends_abbreviation(symbols: str, dot: int, legacy: bool) -> bool:
+    return _word_keeps_dot(symbols, dot) or (not legacy and _is_reference(symbols, dot + 1))
 
 
 def _is_reference(symbols: str, end: int) -> bool:
@@ -155,7 +167,7 @@ def _is_reference(symbols: str, end: int) -> bool:
     return bool(follows and _BEFORE_NUMBER.search(symbols, max(end - 8, 0), end))
 
 
-def _cell_edges(text: str) -> Iterator[int]:
+def cell_edges(text: str) -> Iterator[int]:
     for row in _TABLE_ROW.finditer(text):
         edge = row.start()
         for cell in row[0].split("\t"):

@@ -53,10 +53,26 @@ def check_labels(y: Any, n_samples: int, name: str = "y") -> np.ndarray:
     return y
 
 
+def label_names(y: Any) -> np.ndarray | None:
+    """Give the headings of a DataFrame of several labels."""
+    headings = list(getattr(y, "columns", ()))
+    are_names = len(set(headings)) == len(headings) > 1 and all(type(h) is str for h in headings)
+    return np.array(headings, object) if are_names else None
+
+
+def refuse_other_names(y: Any, classes: np.ndarray, name: str) -> None:
+    names = label_names(y)
+    if names is not None and classes.dtype == object and names.tolist() != classes.tolist():
+        raise ValueError(
+            f"{name} has the columns {brief(names.tolist())}, but the labels are "
+            f"{brief(classes.tolist())}. Give the same, in that order."
+        )
+
+
 def learn_classes(y: np.ndarray, given: ArrayLike | None = None) -> np.ndarray:
-    """Give the classes in order, or for an indicator matrix the numbers of its labels."""
+    """Give the classes in order, or for an indicator matrix its labels' names or numbers."""
     if y.ndim > 1:
-        return np.arange(y.shape[1])
+        return np.arange(y.shape[1]) if given is None else np.asarray(given)
     classes = np.unique(y if given is None else np.asarray(given))
     if len(classes) < 2:
         raise ValueError(

@@ -1,6 +1,7 @@
 """Sums over all paths, for sentences laid end to end as in ``decoding``."""
 
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from .jit import kernel
 # A legal tag or transition counts as at most this far below the best, so no product underflows.
 _RANGE = 150.0
 _NEGLIGIBLE = 1e-9
+_IMPOSSIBLE = -1e4  # log odds whose exponential is 0; kernels know no infinity
+_LARGE_BLOCK = 2**16
 
 
 @kernel
@@ -25,27 +28,67 @@ def _legal_ranges(transitions: np.ndarray) -> np.ndarray:
     return ranges
 
 
+class _Moves(NamedTuple):
+    """The odds of the legal transitions, in two parts.
+
+    Among span tags, any that closes a span leads to any that opens one: that is the dense block.
+    The others lead to two tags each, and are listed.
+    """
+
+    block_sources: np.ndarray
+    block_targets: np.ndarray
+    block: np.ndarray  # (n_targets, n_sources)
+    sources: np.ndarray
+    targets: np.ndarray
+    odds: np.ndarray
+
+    @classmethod
+    def of(cls, transitions: np.ndarray) -> Self:
+        is_legal = transitions > 0
+        has_many = is_legal.sum(axis=1) > 2
+        rows, columns = np.flatnonzero(has_many), np.flatnonzero(is_legal[has_many].any(axis=0))
+        block = np.ascontiguousarray(transitions[rows][:, columns].T)
+        # Reading a large block takes longer than the sums do.
+        if block.size > _LARGE_BLOCK and block[block > 0].min() > 1e-30:
+            block = block.astype(np.float32)
+        sources, targets = np.nonzero(is_legal & ~has_many[:, None])
+        # With unsigned places, Numba need not look out for negative ones.
+        places = [each.astype(np.uint32) for each in (rows, columns, sources, targets)]
+        return cls(places[0], places[1], block, places[2], places[3], transitions[sources, targets])
+
+
 @kernel
 def _sweep(
-    odds: np.ndarray, offsets: np.ndarray, transitions: np.ndarray, step: int
+    odds: np.ndarray, offsets: np.ndarray, moves: _Moves, step: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Give the odds of all paths into each tag from one side, and each token's divisor."""
-    n_tags, ranges = len(transitions), _legal_ranges(transitions)
+    block_sources, block_targets, block, sources, targets, listed = moves
+    n_tags = odds.shape[1]
     incoming, totals = np.zeros(odds.shape), np.zeros(len(odds))
+    shares, into_block = np.empty(n_tags), np.empty(len(block_sources))
     for sentence in range(len(offsets) - 1):
         first, last = offsets[sentence], offsets[sentence + 1] - 1
         first, last = (first, last) if step > 0 else (last, first)
-        incoming[first] = 1
-        for token in range(first, last + step, step):
+        for tag in range(n_tags):
+            incoming[first, tag] = 1
+        for position in range(first, last + step, step):
+            token, following, total = np.uint64(position), np.uint64(position + step), 0.0
             for tag in range(n_tags):
-                totals[token] += incoming[token, tag] * odds[token, tag]
-            if token == last or totals[token] == 0:
+                shares[tag] = incoming[token, tag] * odds[token, tag]
+                total += shares[tag]
+            totals[token] = total
+            if position == last or total == 0:
                 break
-            following, scale = np.uint64(token + step), 1 / totals[token]
-            for tag in range(n_tags):
-                share = incoming[token, tag] * odds[token, tag] * scale
-                for other in range(ranges[tag, 0], ranges[tag, 1]):
-                    incoming[following, other] += share * transitions[tag, other]
+            scale = 1 / total
+            for row in range(len(block_sources)):
+                into_block[row] = shares[block_sources[row]] * scale
+            for column in range(len(block_targets)):
+                total = 0.0
+                for row in range(len(block_sources)):
+                    total += into_block[row] * block[column, row]
+                incoming[following, block_targets[column]] = total
+            for move in range(len(listed)):
+                incoming[following, targets[move]] += shares[sources[move]] * scale * listed[move]
     return incoming, totals
 
 
@@ -81,37 +124,59 @@ def _count(
     return by_tag, by_transition * transitions
 
 
-def _odds(scores: np.ndarray, top: np.ndarray, temperature: float) -> np.ndarray:
-    behind = np.subtract(scores, top, dtype=float)
-    behind /= temperature
-    odds = np.exp(np.maximum(behind, -_RANGE, out=behind), out=behind)
-    odds *= scores > FORBIDDEN / 2
-    return odds
+@kernel
+def _behind_best(
+    scores: np.ndarray, offsets: np.ndarray, start: np.ndarray, end: np.ndarray, temperature: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the log odds of each tag against its token's best, and the score of that."""
+    n_tags, scale = scores.shape[1], 1 / temperature
+    behind, tops = np.empty(scores.shape), np.empty(len(scores))
+    own = np.empty(n_tags, np.float32)
+    for sentence in range(len(offsets) - 1):
+        first, last = offsets[sentence], offsets[sentence + 1] - 1
+        for position in range(first, last + 1):
+            token, top = np.uint64(position), np.float32(4) * FORBIDDEN
+            is_first, is_last = np.float32(position == first), np.float32(position == last)
+            for tag in range(n_tags):
+                own[tag] = scores[token, tag] + is_first * start[tag] + is_last * end[tag]
+                top = own[tag] if own[tag] > top else top
+            tops[token] = top
+            for tag in range(n_tags):
+                gap = max((np.float64(own[tag]) - top) * scale, -_RANGE)
+                behind[token, tag] = gap if own[tag] > FORBIDDEN / 2 else _IMPOSSIBLE
+    return behind, tops
+
+
+class ChainOdds:
+    """A chain's transitions against its best one, with all scores divided by ``temperature``."""
+
+    def __init__(self, chain: Chain, temperature: float = 1.0) -> None:
+        self.chain = chain
+        self.temperature = float(temperature)
+        self.best = float(chain.transitions.max())
+        behind = np.subtract(chain.transitions, self.best, dtype=float) / temperature
+        self.transitions = np.exp(np.maximum(behind, -_RANGE)) * (chain.transitions > FORBIDDEN / 2)
+        self.forward = _Moves.of(self.transitions)
+        self.backward = _Moves.of(self.transitions.T)
 
 
 class Lattice:
-    """The distribution over paths, with all scores divided by ``temperature``."""
+    """The distribution over paths."""
 
-    def __init__(
-        self, scores: np.ndarray, offsets: np.ndarray, chain: Chain, temperature: float = 1.0
-    ) -> None:
+    def __init__(self, scores: np.ndarray, offsets: np.ndarray, chain: Chain | ChainOdds) -> None:
+        self._chain = odds = chain if isinstance(chain, ChainOdds) else ChainOdds(chain)
         self._has_tokens = offsets[1:] > offsets[:-1]
         self._bounds = bounds = np.append(offsets[:-1][self._has_tokens], offsets[-1])
-        scores = scores.copy()
-        scores[bounds[:-1]] += chain.start
-        scores[bounds[1:] - 1] += chain.end
-        tops, best_transition = scores.max(axis=1), chain.transitions.max()
-        self._odds = _odds(scores, tops[:, None], temperature)
-        self._transitions = _odds(chain.transitions, best_transition, temperature)
-        self._forward, self._totals = _sweep(self._odds, bounds, self._transitions, 1)
-        entering = np.full(len(tops), best_transition, float)
-        entering[bounds[:-1]] = 0
-        # The odds are relative to the best tag and transition; the partition adds those back.
-        self._taken_out = (tops + entering) / temperature
+        behind, self._tops = _behind_best(
+            np.ascontiguousarray(scores), bounds, odds.chain.start, odds.chain.end, odds.temperature
+        )
+        self._odds = np.exp(behind, out=behind)
+        self._transitions = odds.transitions
+        self._forward, self._totals = _sweep(self._odds, bounds, odds.forward, 1)
 
     @cached_property
     def _backward(self) -> tuple[np.ndarray, np.ndarray]:
-        return _sweep(self._odds, self._bounds, self._transitions.T.copy(), -1)
+        return _sweep(self._odds, self._bounds, self._chain.backward, -1)
 
     def by_sentence(self, terms: np.ndarray) -> np.ndarray:
         sums = np.zeros(len(self._has_tokens))
@@ -120,8 +185,12 @@ class Lattice:
 
     def log_partition(self) -> np.ndarray:
         """Give each sentence's logadd of all path scores, which is ``-inf`` if it has no path."""
+        entering = np.full(len(self._tops), self._chain.best)
+        entering[self._bounds[:-1]] = 0
+        # The odds are relative to the best tag and transition, which are added back here.
+        taken_out = (self._tops + entering) / self._chain.temperature
         with np.errstate(divide="ignore"):
-            return self.by_sentence(np.log(self._totals) + self._taken_out)
+            return self.by_sentence(np.log(self._totals) + taken_out)
 
     def marginals(self) -> np.ndarray:
         joint = self._forward * self._odds * self._backward[0]
@@ -139,17 +208,22 @@ class Lattice:
 
         Paths are a Markov chain: it is the first tag's marginal times each next tag's chance.
         """
+        n_steps = ends - starts - 1
+        runs = np.arange(len(starts)).repeat(n_steps)
+        tokens = np.arange(len(runs)) + (ends - 1 - n_steps.cumsum())[runs]
+        steps = np.log(self.chances_of_next(tokens, path[tokens], path[tokens + 1]))
+        joint = self._forward[starts] * self._odds[starts] * self._backward[0][starts]
+        first = np.log(joint[np.arange(len(starts)), path[starts]] / joint.sum(axis=1))
+        return np.minimum(first + np.bincount(runs, steps, len(starts)), 0)
+
+    def chances_of_next(
+        self, tokens: np.ndarray, tags: np.ndarray, next_tags: np.ndarray
+    ) -> np.ndarray:
+        """Give the probability of the next token's tag, where a token is known to have its own."""
         backward, totals = self._backward
-        chosen = np.arange(len(path)), path
-        onward = self._odds[chosen] * backward[chosen]
-        steps = np.ones(len(path))
-        steps[1:] = self._transitions[path[:-1], path[1:]] * onward[1:] / totals[1:]
-        steps[1:] /= backward[chosen][:-1]
-        steps[self._bounds[:-1]] = 1
-        so_far = np.log(steps).cumsum()
-        everything = (self._forward[starts] * self._odds[starts] * backward[starts]).sum(axis=1)
-        first = np.log(self._forward[starts, path[starts]] * onward[starts] / everything)
-        return np.minimum(first + so_far[ends - 1] - so_far[starts], 0)
+        onward = self._odds[tokens + 1, next_tags] * backward[tokens + 1, next_tags]
+        onward *= self._transitions[tags, next_tags] / totals[tokens + 1]
+        return onward / backward[tokens, tags]
 
     def log_path_probabilities(self, path: np.ndarray) -> np.ndarray:
         logs = np.zeros(len(self._has_tokens))

@@ -81,7 +81,8 @@ class Encoder:
             if precision == "int8" and self._model.device.type == "cpu":
                 self._runners[layers, precision] = in_int8(self._model, layers, self.identity)
             else:
-                self._runners[layers, precision] = in_pytorch(self._model, layers)
+                in_bfloat16 = precision == "bfloat16"
+                self._runners[layers, precision] = in_pytorch(self._model, layers, in_bfloat16)
         return self._runners[layers, precision]
 
     def _pieces(self, words: Sequence[str]) -> list[list[int]]:

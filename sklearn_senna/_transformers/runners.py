@@ -1,5 +1,6 @@
 """Run a model on a batch of pieces: in PyTorch, or with int8 products in ONNX Runtime."""
 
+import copy
 import logging
 import os
 import tempfile
@@ -45,15 +46,17 @@ def _with_one_output(model: "PreTrainedModel", layers: Layers) -> "Module":
     return OneOutput().eval()
 
 
-def in_pytorch(model: "PreTrainedModel", layers: Layers) -> Runner:
+def in_pytorch(model: "PreTrainedModel", layers: Layers, in_bfloat16: bool = False) -> Runner:
     import torch
 
+    if in_bfloat16:
+        model = copy.deepcopy(model).bfloat16()
     module = _with_one_output(model, layers)
 
     def run(ids: np.ndarray, mask: np.ndarray) -> np.ndarray:
         with torch.inference_mode():
             inputs = (torch.as_tensor(array, device=model.device) for array in (ids, mask))
-            return module(*inputs).cpu().numpy()
+            return module(*inputs).float().cpu().numpy()
 
     return run
 

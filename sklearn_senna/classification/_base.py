@@ -15,7 +15,7 @@ from sklearn.utils.class_weight import compute_class_weight, compute_sample_weig
 
 from .._base import NeuralEstimator, new_rng
 from .._encoding.sentences import check_weights
-from .._encoding.targets import check_labels, learn_classes
+from .._encoding.targets import check_labels, label_names, learn_classes, refuse_other_names
 from .._networks.heads import ClassesHead
 from .._params import FLAG, Rule, check_params, instance_of, one_of, or_automatic
 from .._split import held_out, held_out_by_class, numbered_groups
@@ -88,7 +88,8 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
         X : samples
             As the class describes them.
         y : array-like of shape (n_samples,) or (n_samples, n_labels)
-            Each sample's class, or an indicator matrix of its labels.
+            Each sample's class, or an indicator matrix of its labels. A DataFrame's headings
+            become ``classes_``.
         sample_weight : array-like of shape (n_samples,), optional
             Each sample's weight in the loss.
         groups : array-like of shape (n_samples,), optional
@@ -107,8 +108,9 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
             raise ValueError("X_val and y_val go together; pass both or neither.")
         draft, rng = self._draft(), new_rng(self.random_state)
         samples = draft._learn_reading(X)
-        y = check_labels(y, samples.shape[0])
-        head = ClassesHead(learn_classes(y), is_multilabel=y.ndim > 1)
+        names, y = label_names(y), check_labels(y, samples.shape[0])
+        head = ClassesHead(learn_classes(y, names), is_multilabel=y.ndim > 1)
+        refuse_other_names(y_val, head.classes, "y_val")
         weights = self._weights(head, y, sample_weight)
         numbers = None if groups is None else numbered_groups(groups, len(y))
         stopping = self._stopping(has_validation=X_val is not None)
@@ -132,7 +134,7 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
             objective = replace(objective, validate=partial(_accuracy, design, *validation))
         schedule = replace(schedule, stopping=stopping)
         fitted = fit([objective], [batches], schedule, rng, keras_callbacks)
-        self._take_over(draft, design, fitted.attributes())
+        self._take_over(draft, design, fitted.attributes() | {"n_training_samples_": len(y)})
         return self
 
     def predict(self, X: GivenSamples) -> np.ndarray:
@@ -165,6 +167,37 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
         """
         scores = self._scores(X)
         return self._head.probabilities(scores)
+
+    def predict_log_proba(self, X: GivenSamples) -> np.ndarray:
+        """Give the logarithms of :meth:`predict_proba`, which stay finite where it rounds to 0.
+
+        Parameters
+        ----------
+        X : samples
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
+        scores = self._scores(X)
+        return self._head.log_probabilities(scores)
+
+    def decision_function(self, X: GivenSamples) -> np.ndarray:
+        """Give the scores under the softmax or the sigmoids.
+
+        Parameters
+        ----------
+        X : samples
+            As for :meth:`fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes), or (n_samples,) for two classes
+            Of two classes, a score above 0 speaks for the second.
+        """
+        scores = self._scores(X).astype(float)
+        return scores[:, 0] if self._head.n_outputs == 1 else scores
 
     def to_keras(self) -> "Model":
         """Build a Keras model with a copy of the fitted weights.

@@ -1,6 +1,7 @@
 """The ConvolutionalClassifier estimator."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from numbers import Integral
 from typing import ClassVar
 
 import numpy as np
@@ -168,7 +169,8 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
         n : int, default=5
             The most phrases for a text.
         label : optional
-            The class to explain, in place of the likeliest. With several labels, its number.
+            The class to explain, in place of the likeliest. With several labels, its name or
+            its number.
 
         Returns
         -------
@@ -179,6 +181,8 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
         scorer, documents, head = self._fitted_runtime(), check_documents(X), self._head
         check_argument("n", n, whole(1))
         classes, samples = self.classes_.tolist(), self._read(documents)
+        if head.is_multilabel and isinstance(label, Integral) and label in range(len(classes)):
+            label = classes[label]
         if label is not None and label not in classes:
             raise ValueError(f"label is {label!r}, which is not among the classes {classes}.")
         directions = _class_directions(head)

@@ -11,7 +11,7 @@ from sklearn.utils import Tags as EstimatorTags
 from sklearn.utils.validation import validate_data
 
 from .._base import new_rng
-from .._encoding.targets import check_labels, learn_classes
+from .._encoding.targets import check_labels, label_names, learn_classes, refuse_other_names
 from .._networks.heads import ClassesHead
 from .._networks.matrix import MatrixNetwork
 from .._params import SIZES, Rule, check_params, one_of, whole
@@ -147,8 +147,10 @@ class FeedForwardClassifier(NeuralClassifier[MatrixScorer]):
         earlier: MatrixScorer | None = getattr(self, "_runtime", None)
         draft = self if earlier else self._draft()
         samples = self._read(X) if earlier else draft._learn_reading(X)
-        y = check_labels(y, samples.shape[0])
-        head = self._head if earlier else ClassesHead(learn_classes(y, classes), y.ndim > 1)
+        given, y = y, check_labels(y, samples.shape[0])
+        names = label_names(given) if y.ndim > 1 else classes
+        head = self._head if earlier else ClassesHead(learn_classes(y, names), y.ndim > 1)
+        refuse_other_names(given, head.classes, "y")
         if y.ndim == 1 and classes is not None and set(np.ravel(classes)) != set(head.classes):
             raise ValueError(f"classes are {classes!r}, but were {head.classes} in the first call.")
         labels = SampleTargets(head.targets(y), self._weights(head, y, sample_weight))

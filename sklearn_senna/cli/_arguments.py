@@ -9,8 +9,9 @@ from typing import Any, NoReturn
 from .. import __version__
 from ._terminal import printable
 
-_READY = "en_upos, en_xpos, en_chunks, en_predicates or en_roles"
-_TEXT_FORMATS = ["lines", "paragraphs", "tokens", "jsonl"]
+_READY = "en_entities, en_upos, en_xpos, en_chunks, en_predicates or en_roles"
+_TEXT_FORMATS = ["lines", "paragraphs", "tokens", "jsonl", "csv"]
+_TOOLS = ["doccano", "label_studio", "prodigy"]
 # A parser's ``add_argument``.
 _Add = Callable[..., argparse.Action]
 
@@ -47,6 +48,18 @@ def _encoding(name: str) -> str:
         raise argparse.ArgumentTypeError(f"{name!r} is no text encoding") from None
 
 
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is no whole number above 0")
+    return int(text)
+
+
+def _probability(text: str) -> float:
+    if not (isinstance(value := _value(text), int | float) and 0 < value <= 1):
+        raise argparse.ArgumentTypeError(f"{text!r} is no probability above 0 and at most 1")
+    return float(value)
+
+
 def _pairs(add: _Add, flag: str, help: str, metavar: str = "NAME=VALUE") -> None:
     add(flag, type=_setting, action="append", default=[], metavar=metavar, help=help)
 
@@ -69,10 +82,13 @@ def _model_options(add: _Add) -> None:
 
 def _corpus_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("reading labelled files").add_argument
-    formats = ["conll", "conllu", "csv", "props", "predicates", "annotations"]
+    formats = ["conll", "conllu", "csv", "props", "predicates", "annotations", "labelled_texts"]
     add("--input-format", choices=formats, help="by default told from each file")
     add(
-        "--word", type=_value, metavar="COLUMN", help="the words' column: a name, or a place from 0"
+        "--word",
+        type=_value,
+        metavar="COLUMN",
+        help="the words' or texts' column: a name, or a place from 0",
     )
     add(
         "--tag",
@@ -99,14 +115,45 @@ def _teaching_options(add: _Add) -> None:
         choices=_TEXT_FORMATS,
         help="of the unlabelled text, as senna tag's --input-format",
     )
-    add("--text-field", default="text", help="its field in JSON Lines (default: text)")
+    add("--text-field", default="text", help="its field or column (default: text)")
     add("--cache", metavar="FOLDER", help="keep the teacher's answers, to go on after a stop")
     add("--jobs", type=int, metavar="N", help="how many processes label the text")
     add(
         "--precision",
-        choices=["float32", "int8"],
+        choices=["float32", "bfloat16", "int8"],
         help="of a transformer (default for a teacher: int8 if that extra is installed)",
     )
+
+
+def _rule_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("rules, alone or around the model").add_argument
+    add("--terms", action="append", default=[], metavar="[LABEL=]FILE", help="a term a line")
+    add(
+        "--pattern",
+        action="append",
+        default=[],
+        metavar="LABEL=EXPRESSION",
+        help="a regular expression; or a ready one: EMAIL, URL, PHONE, IP, CARD, IBAN, DATE, "
+        "MONEY, PERCENT, or all",
+    )
+    add("--lowercase", action="store_true", help="terms match in any case")
+
+
+def _threshold_option(add: _Add) -> None:
+    add(
+        "--threshold",
+        type=_probability,
+        metavar="P",
+        help="take every span of at least this probability; 0.1 misses fewer",
+    )
+
+
+def _raw_text_options(add: _Add) -> None:
+    add("--text-key", default="text", help="the text's field or column (default: text)")
+    add("--jobs", type=int, metavar="N", help="how many threads work; -1 is one a core")
+    _threshold_option(add)
+    _error_option(add)
+    _model_options(add)
 
 
 def _tag(command: argparse.ArgumentParser) -> None:
@@ -118,25 +165,79 @@ def _tag(command: argparse.ArgumentParser) -> None:
         help=f"a model file, or {_READY}; may be repeated (default: English parts of speech, "
         "chunks and roles)",
     )
-    formats = ["table", "conll", "jsonl", "html"]
-    add("-f", "--format", choices=formats, help="by default jsonl for JSON Lines, else table")
+    add(
+        *("-f", "--format"),
+        choices=["table", "conll", "jsonl", "csv", "html", *_TOOLS],
+        help="by default jsonl for JSON Lines and CSV, else table; the last three are tasks for a "
+        "labelling tool",
+    )
     add(
         "--input-format",
         choices=_TEXT_FORMATS,
-        help="a text a line; texts between blank lines; a sentence a line, split at spaces; or a "
-        "JSON object a line (default: jsonl if the first line is one, else lines)",
+        help="a text a line; texts between blank lines; a sentence a line, split at spaces; a JSON "
+        "object a line; or a table (default: told from the file's name and its first line)",
     )
-    add("--text-key", default="text", help="the text's field in JSON Lines (default: text)")
-    add("--prefix", default="", help="goes before the names of the fields that jsonl adds")
+    add("--no-tokens", action="store_true", help="jsonl gives only the spans")
+    add("--least-sure", type=_count, metavar="N", help="only the N records to label next")
+    add("--prefix", default="", help="goes before the names of the fields that are added")
+    add("--label-key", default="label", help="doccano's key or Label Studio's control for labels")
     _text_options(add)
-    _error_option(add)
-    _model_options(add)
+    _raw_text_options(add)
+    _rule_options(command)
+
+
+def _redact(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add(
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="text, JSON Lines or CSV; by default standard input",
+    )
+    add("-o", "--output", metavar="FILE", help="by default standard output")
+    add(
+        *("-m", "--model"),
+        help="a model file, a ready model's name, or none (default: en_entities, with patterns for "
+        "email addresses, URLs, phone numbers, IP addresses, card numbers and IBANs)",
+    )
+    add("--labels", action="append", default=[], help="which kinds, as PER,EMAIL (default: all)")
+    add(
+        "--replacement",
+        default="[{label}]",
+        help="what stands in a span's place (default: [{label}])",
+    )
+    add(
+        "--input-format",
+        choices=["lines", "paragraphs", "jsonl", "csv"],
+        help="what one text is, throughout which a name is redacted (default: told from the file's "
+        "name and its first line)",
+    )
+    add("--encoding", type=_encoding, default="utf-8", help="of input and output (default: utf-8)")
+    _raw_text_options(add)
+    _rule_options(command)
+
+
+def _info(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("files", nargs="+", metavar="MODEL", help=f"a model file, or {_READY}")
+    add("-f", "--format", choices=["table", "json"], default="table")
+
+
+def _check(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("files", nargs="+", metavar="FILE", help="labelled files, or a folder of brat's")
+    add("-n", "--show", type=_count, default=20, metavar="N", help="how many (default: 20)")
+    add("--cv", type=int, default=5, metavar="FOLDS", help="how many models to fit (default: 5)")
+    add("-f", "--format", choices=["table", "jsonl"], default="table")
+    _training_options(add, "the models")
+    _corpus_options(command)
 
 
 def _train(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("files", nargs="+", metavar="FILE", help="labelled files, or a folder of brat's")
     add("-o", "--output", required=True, metavar="MODEL", help="the file to write")
+    _pairs(add, "--metadata", "a note to keep in the file, which senna info shows")
     add("--dev", metavar="FILE", help="score each epoch on this, and keep the best")
     add("--preset", choices=["accurate", "collobert_window", "collobert_sentence"])
     add("--vectors", action="append", default=[], metavar="FILE", help="pretrained word vectors")
@@ -177,11 +278,12 @@ def _train(command: argparse.ArgumentParser) -> None:
 def _distill(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("files", nargs="+", metavar="TEXT", help="files or folders of text, a text a line")
-    add("--teacher", required=True, metavar="MODEL", help="a model file, or a Hub model's name")
+    add("--teacher", metavar="MODEL", help="a model file or a Hub model's name; or give only rules")
     add("-o", "--output", required=True, metavar="MODEL", help="the file to write")
     add("--labelled", action="append", default=[], metavar="FILE", help="true tags to learn too")
     _teaching_options(add)
     _training_options(add, "the student")
+    _rule_options(command)
     _model_options(add)
     _corpus_options(command)
 
@@ -198,7 +300,14 @@ def _evaluate(command: argparse.ArgumentParser) -> None:
     )
     add("--task", help="which task of a multi-task model")
     add("-f", "--format", choices=["table", "json"], default="table")
-    add("--errors", action="store_true", help="also count the errors by kind")
+    add("--errors", action="store_true", help="also count the errors by kind, and list some")
+    add("--show", type=_count, default=20, metavar="N", help="how many to list (default: 20)")
+    add(
+        "--gold-tokens",
+        action="store_true",
+        help="split an export's texts with the help of its spans, which raw text will not have",
+    )
+    _threshold_option(add)
     _model_options(add)
     _corpus_options(command)
 
@@ -217,7 +326,7 @@ def _convert(command: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE", help="by default standard output")
     add(
         *("-f", "--format"),
-        choices=["conll", "jsonl", "props", "doccano", "label_studio"],
+        choices=["conll", "jsonl", "props", *_TOOLS],
         help="by default jsonl for an output named so, props for semantic roles, else conll",
     )
     schemes = ["IOB1", "IOB2", "IOBES", "BILOU", "BMES"]
@@ -229,15 +338,18 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="senna",
         description="Tag text, and train taggers of your own.",
-        epilog="Try: echo 'The captain sold her map.' | senna tag",
+        epilog="Try: echo 'Maria Lopez flew to Oslo.' | senna tag -m en_entities",
     )
     parser.add_argument("--version", action="version", version=f"senna {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for declare, purpose in {
         _tag: "tag raw text",
-        _train: "train a tagger on labelled files",
+        _redact: "hide names and personal details",
+        _train: "train a tagger or a classifier on labelled files",
         _distill: "train a fast tagger on a slow one's answers",
-        _evaluate: "score a tagger on labelled files",
+        _evaluate: "score models on labelled files, and compare them",
+        _check: "list the labels that are likely to be mistakes",
+        _info: "say what a model file holds",
         _pretrain: "learn word vectors from plain text",
         _convert: "change a labelled file's format or tag scheme",
     }.items():

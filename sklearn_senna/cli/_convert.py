@@ -4,15 +4,18 @@ import json
 import tempfile
 import warnings
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from .._encoding.predicates import PREDICATE_COLUMN
 from .._span_lists import checked_spans, holds_spans
 from .._tag_spelling import tag_counts
-from .._types import FilePath, Sentence, State, Tags
-from ..io import write_annotations, write_conll
+from .._types import FilePath, Json, Sentence, State, Tags
+from ..io import write_conll
+from ..io._annotations.documents import Document, Mark, about_record
+from ..io._annotations.tasks import UNITS, TaskWriter
+from ..io._annotations.writer import write_tasks
 from ..io._text import replace_file
 from ..tags import Entity, Span, convert_partial_tags, tags_to_spans
 from ..text._tokenizer import Split
@@ -60,7 +63,7 @@ def _write(
         rows = (row(columns.pop("word"), labels) | columns for columns, labels in pairs)
         lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
         replace_file(path, "".join(lines).encode(errors="backslashreplace"))
-    elif format == "props":
+    else:
         sentences: dict[int, tuple[dict[str, list[str]], list[list[Span]]]] = {}
         for group, (columns, tags) in zip(groups, pairs, strict=True):
             sentences.setdefault(group, (columns, []))[1].append(tags_to_spans(tags))
@@ -69,10 +72,20 @@ def _write(
             for columns, frames in sentences.values()
         )
         replace_file(path, "".join(blocks).encode())
-    else:
-        marked = [_text_and_entities(columns["word"], tags) for columns, tags in pairs]
-        texts, entities = zip(*marked, strict=True)
-        write_annotations(path, texts, entities, format=format)
+
+
+def _as_texts(X: list[Sentence], y: list[Tags]) -> Iterator[Document]:
+    for number, (tokens, tags) in enumerate(zip(X, y, strict=True)):
+        text, entities = _text_and_entities(_columns(tokens)["word"], tags)
+        yield Document(f"sentence {number}", text, [Mark(*entity[:3]) for entity in entities])
+
+
+def _tasks(format: str, texts: Iterable[Document]) -> Iterator[Json]:
+    writer = TaskWriter(format, is_gold=True)
+    for one in texts:
+        entities = [Entity(*mark[:3], one.text[mark.start : mark.end], 1.0) for mark in one.marks]
+        with about_record(one.where):
+            yield writer.task(one.text, entities, one.fields)
 
 
 def _format(arguments: Namespace, has_roles: bool) -> str:
@@ -91,7 +104,7 @@ def run(arguments: Namespace) -> None:
         check_output(arguments)
     if taken := dict(arguments.column).keys() & {"tokens", "tags", PREDICATE_COLUMN}:
         raise ValueError(f"the output uses the name {min(taken)!r}; give that --column another.")
-    X, y, numbers = read_corpus(arguments.files, arguments, arguments.tokenizer)
+    X, y, numbers, _, texts = read_corpus(arguments.files, arguments, arguments.tokenizer)
     groups = numbers.tolist()
     has_roles = all(isinstance(row[0], dict) and PREDICATE_COLUMN in row[0] for row in X)
     format = _format(arguments, has_roles)
@@ -101,7 +114,7 @@ def run(arguments: Namespace) -> None:
     if has_lists and arguments.scheme:
         raise ValueError("spans that may overlap are written as layers of IOB2; drop --scheme.")
     scheme = None if has_lists else scheme_of(y)
-    needs_spans = not has_lists and (arguments.scheme or format in ("doccano", "label_studio"))
+    needs_spans = not has_lists and (arguments.scheme or format in UNITS)
     if needs_spans and not scheme and tag_counts(y).keys() != {"O"}:
         raise ValueError("the tags mark no spans. Choose the tags' column with --tag.")
     if has_roles:
@@ -113,9 +126,11 @@ def run(arguments: Namespace) -> None:
         raise ValueError(
             f"some tokens are unlabelled, which {format} cannot hold. Give --format jsonl."
         )
-    if arguments.output:
-        _write(arguments.output, format, X, y, groups)
-        return
     with tempfile.TemporaryDirectory() as folder:
-        _write(path := Path(folder, "converted"), format, X, y, groups)
-        write(path.read_bytes().decode())
+        path = Path(arguments.output or Path(folder, "converted"))
+        if format in UNITS:
+            write_tasks(path, format, _tasks(format, texts or _as_texts(X, y)))
+        else:
+            _write(path, format, X, y, groups)
+        if not arguments.output:
+            write(path.read_bytes().decode())

@@ -5,9 +5,9 @@ import sys
 import warnings
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from .._span_lists import holds_spans, without_clashes
 from .._tag_spelling import IO, looks_like_io, tag_counts
 from .._types import Tags
 from ..exceptions import UnmarkedTextWarning
+from ..io._annotations.documents import Document
 from ..io._formats import format_of
 from ..io._reading import Reading, joined
 from ..io._sentence_rows import parallel_files
@@ -28,11 +29,21 @@ from ._terminal import printable
 _MOST_LISTED = 20
 
 
+class Labelled(NamedTuple):
+    X: list[Any]
+    y: list[Any]  # tags, or lists of spans
+    groups: np.ndarray
+    ids: list[Hashable]  # of each sentence's record
+    texts: list[Document] | None  # where all the files hold raw texts with their spans
+
+
 def _read(path: str, arguments: Namespace, tokenizer: GivenTokenizer, kind: str | None) -> Reading:
     found = arguments.input_format or format_of(Path(path), arguments.encoding)
+    if found == "labelled_texts":
+        raise ValueError("labelled texts are for a classifier; here each token needs a tag.")
     reader = getattr(io, f"read_{kind if kind and found == 'props' else found}")
     accepted = list(inspect.signature(reader).parameters)[1:]
-    accepted.remove("return_groups")
+    accepted = [name for name in accepted if not name.startswith("return_")]
     names = "word", "tag", "overlap", "empty", "encoding", "on_error"
     named = {name: vars(arguments)[name] for name in names}
     named["columns"] = dict(arguments.column) or None
@@ -59,7 +70,7 @@ def scheme_of(y: Sequence[Tags]) -> str | None:
     return detect_scheme(y) or (IO if looks_like_io(tag_counts(y)) else None)
 
 
-def _commonest(counts: Counter[Any]) -> str:
+def commonest(counts: Counter[Any]) -> str:
     listed = [f"{name or '_'} {count:,}" for name, count in counts.most_common(_MOST_LISTED)]
     return ", ".join([*listed, "..."] if len(counts) > _MOST_LISTED else listed)
 
@@ -70,14 +81,14 @@ def _summary(path: str, reading: Reading) -> str:
     if holds_spans(y):
         spans = Counter(span.label for own in y for span in own)
         n_overlaps = sum(len(own) - len(without_clashes(own)) for own in y)
-        found = f"{counted(spans.total(), 'span')}, {n_overlaps:,} over others: {_commonest(spans)}"
+        found = f"{counted(spans.total(), 'span')}, {n_overlaps:,} over others: {commonest(spans)}"
     elif scheme := detect_scheme(y):
         known = (["O" if tag is None else tag for tag in tags] for tags in y)
         spans = Counter(span.label for tags in known for span in tags_to_spans(tags))
-        found = f"{scheme}, {counted(spans.total(), 'span')}: {_commonest(spans)}"
+        found = f"{scheme}, {counted(spans.total(), 'span')}: {commonest(spans)}"
     else:
         kind = "plain tags that look like IO" if scheme_of(y) else "plain tags"
-        found = f"{kind}: {_commonest(tag_counts(y))}"
+        found = f"{kind}: {commonest(tag_counts(y))}"
     return f"{path} as {reading.layout}; {sizes}; {found}"
 
 
@@ -87,10 +98,10 @@ def read_corpus(
     tokenizer: GivenTokenizer,
     props_as: str | None = None,
     says_what: bool = True,
-) -> tuple[list[Any], list[Any], np.ndarray]:
-    """Give all the files' sentences, tags or spans, and documents."""
+) -> Labelled:
     readings: list[Reading] = []
     pairs = set()
+    ids: list[Hashable] = []
     for path in paths:
         reading = _read(path, arguments, tokenizer, props_as)
         if "beside it" in reading.layout:  # seq.in and seq.out are one corpus, if both are named
@@ -98,6 +109,7 @@ def read_corpus(
                 continue
             pairs.add(parallel_files(path))
         readings.append(reading)
+        ids += reading.ids or (f"{path}, sentence {at}" for at in range(len(reading[0])))
         if says_what:
             line = printable(" ".join(_summary(path, reading).split()))
             print(f"senna {arguments.command}: read {line}", file=sys.stderr)
@@ -107,14 +119,16 @@ def read_corpus(
         for number, reading in enumerate(readings)
         for group in reading[2].tolist()
     ]
-    return in_documents(X, documents), y, groups
+    has_texts = all(reading.documents is not None for reading in readings)
+    texts = [one for reading in readings for one in reading.documents or ()] if has_texts else None
+    return Labelled(in_documents(X, documents), y, groups, ids, texts)
 
 
 def check_output(arguments: Namespace) -> None:
     """Refuse now what would fail after the work, or would overwrite its input."""
     check_writable(output := arguments.output)
     given = vars(arguments)
-    inputs = [*arguments.files, given.get("dev"), given.get("teacher")]
+    inputs = [*arguments.files, given.get("dev"), given.get("teacher"), given.get("model")]
     for name in ("vectors", "gazetteer", "labelled", "unlabelled"):
         inputs += given.get(name, ())
     target = Path(output).resolve()

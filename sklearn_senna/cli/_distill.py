@@ -14,13 +14,16 @@ from ..distillation._student import default_student
 from ..tagging._extraction import Stages
 from ._corpora import check_output, read_corpus
 from ._interruption import interruptible
-from ._models import configured, open_model
+from ._models import configured, has_rules, open_model, with_rules
 from ._teaching import agreement_of, taught, teachers_precision, unlabelled_texts
 from ._terminal import write
 
 
-def _teacher(arguments: Namespace) -> BaseEstimator:
-    name = arguments.teacher
+def _model(arguments: Namespace) -> BaseEstimator | None:
+    if (name := arguments.teacher) is None:
+        if has_rules(arguments):
+            return None
+        raise ValueError("give a --teacher, or rules with --terms or --pattern.")
     if name not in NAMES and not os.path.isfile(name) and not name.endswith((".skops", ".joblib")):
         return HubTagger(name, precision=teachers_precision(arguments))
     teacher = open_model(name, arguments)
@@ -34,7 +37,8 @@ def _teacher(arguments: Namespace) -> BaseEstimator:
 
 def run(arguments: Namespace) -> None:
     check_output(arguments)
-    texts, teacher = unlabelled_texts(arguments.files, arguments), _teacher(arguments)
+    texts = unlabelled_texts(arguments.files, arguments)
+    teacher = with_rules(_model(arguments), arguments)
     fitted_tagger(teacher, arguments.teacher)
     labelled: tuple[Sentences, Labels] | tuple[None, None] = None, None
     if arguments.labelled:

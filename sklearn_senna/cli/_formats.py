@@ -1,20 +1,28 @@
 """The ways to write a text's analysis."""
 
+import csv
+import io
 import json
+import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
-from .._types import Json, State, Tag
+from .._types import Tag
 from ..inspection._html import Marked, paragraph
-from ..tags import Span, spans_to_tags
-from ._analysis import Sentence, Spans
-from ._models import Layer
+from ..tagging._decoder import Found
+from ..tags import Entity, Span, spans_to_tags
+from ._analysis import Analysis, Sentence
+from ._json import own_fields
+from ._records import Text
 from ._terminal import printable
-from ._texts import Text
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
+_NUMBER = re.compile(r"-\d+(?:\.\d+)?")
 
 
-def _bare(frames: Iterable[Spans]) -> list[list[Span]]:
+def _bare(frames: Iterable[Found]) -> list[list[Span]]:
     return [[span for span, _ in frame] for frame in frames]
 
 
@@ -39,7 +47,7 @@ def props_columns(words: Sequence[str], frames: Sequence[Sequence[Span]]) -> lis
     return columns
 
 
-def as_conll(sentences: list[Sentence]) -> str:
+def as_conll(sentences: Iterable[Sentence]) -> str:
     blocks = []
     for sentence in sentences:
         roles = (
@@ -49,7 +57,7 @@ def as_conll(sentences: list[Sentence]) -> str:
     return "".join(blocks)
 
 
-def as_table(sentences: list[Sentence]) -> str:
+def as_table(sentences: Iterable[Sentence]) -> str:
     lines = []
     for sentence in sentences:
         words = sentence.words
@@ -68,49 +76,61 @@ def as_table(sentences: list[Sentence]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def as_html(text: Text, sentences: list[Sentence], hues: dict[str, int]) -> str:
-    """Give each sentence once for each layer, and once for each predicate."""
-    parts = []
-    for sentence in sentences:
+def as_html(analysis: Analysis, number: int, hues: dict[str, int]) -> str:
+    """Give each of a text's sentences once for each layer, and once for each predicate."""
+    text, parts = analysis.splits.texts[number], []
+    for sentence in analysis.sentences(number):
         start, end = sentence.split.extents[0][0], sentence.split.extents[-1][1]
-        layers = [
-            sentence.spans.get(
-                name, [(Span(at, at + 1, str(tag)), 1) for at, tag in enumerate(tags)]
-            )
-            for name, tags in sentence.tags.items()
-        ]
-        for spans in [*layers, *(sentence.frames or ())] or [[]]:
-            found = sentence.split.entities(text.text, spans)
-            marks: list[Marked] = [(e.start - start, e.end - start, e.label, None) for e in found]
-            parts.append(paragraph(text.text[start:end], marks, hues) + "\n")
+        layers = []
+        for name, column in analysis.columns.items():
+            if column.entities is None:
+                tags = enumerate(sentence.tags[name])
+                spans = [(Span(at, at + 1, str(tag)), 1.0) for at, tag in tags]
+                layers.append(sentence.split.entities(text, spans))
+            else:
+                layers.append(_within(column.entities[number], start, end))
+        frames = [sentence.split.entities(text, frame) for frame in sentence.frames or ()]
+        for found in [*layers, *frames] or [[]]:
+            marks: list[Marked] = [
+                (e.start - start, min(e.end, end) - start, e.label, None) for e in found
+            ]
+            parts.append(paragraph(text[start:end], marks, hues) + "\n")
         if len(layers) > 1 or (layers and sentence.frames is not None):
             parts.append("<hr>\n")
     return "".join(parts)
 
 
-def as_json(text: Text, sentences: list[Sentence], layers: Sequence[Layer], prefix: str) -> str:
-    def entities(sentence: Sentence, spans: Spans) -> list[Json]:
-        rounded = [(span, round(probability, 4)) for span, probability in spans]
-        return [entity._asdict() for entity in sentence.split.entities(text.text, rounded)]
+def _within(entities: list[Entity], start: int, end: int) -> list[Entity]:
+    first, stop = (bisect_left(entities, edge, key=lambda e: e.start) for edge in (start, end))
+    return entities[first:stop]
 
-    tokens = [
-        {"text": text.text[start:end], "start": start, "end": end, "sentence": number}
-        | {name: tags[at] for name, tags in sentence.tags.items()}
-        for number, sentence in enumerate(sentences)
-        for at, (start, end) in enumerate(sentence.split.extents)
-    ]
-    added: State = {"tokens": tokens}
-    for layer in layers:
-        if layer.finds_roles:
-            added["roles"] = [entities(s, frame) for s in sentences for frame in s.frames or ()]
-        elif layer.tagger.tag_scheme_:
-            added[layer.name] = [e for s in sentences for e in entities(s, s.spans[layer.name])]
-    record = dict(text.fields or {"text": text.text})
-    for name, value in added.items():
-        if prefix + name in record:
-            raise text.error(
-                f"it has a field {prefix + name!r} already. Keep both with a --prefix, such as "
-                "--prefix senna_."
+
+def _cell(value: object) -> str:
+    """A spreadsheet would take some texts for formulas, but not after an apostrophe."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+class CsvWriter:
+    """The first record's fields are the columns, and the added ones follow."""
+
+    def __init__(self, first: Text, added: Sequence[str]) -> None:
+        self._names = list(own_fields(first, added))
+        self._n_added = len(added)
+        self.header = self._lines([[*self._names, *added]])
+
+    def rows(self, text: Text, answers: Sequence[Sequence[object]]) -> str:
+        """Give a row for each answer. A record with none keeps a row."""
+        fields = own_fields(text, ())
+        if others := fields.keys() - self._names:
+            raise ValueError(
+                f"it has the field {min(others)!r}, which the first record and so the header lack. "
+                "Use --format jsonl."
             )
-        record[prefix + name] = value
-    return json.dumps(record, ensure_ascii=False) + "\n"
+        own = [fields.get(name, "") for name in self._names]
+        return self._lines([*own, *answer] for answer in answers or [[""] * self._n_added])
+
+    @staticmethod
+    def _lines(rows: Iterable[Sequence[object]]) -> str:
+        csv.writer(buffer := io.StringIO()).writerows(map(_cell, row) for row in rows)
+        return buffer.getvalue()

@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,13 +12,17 @@ import joblib
 from sklearn.base import BaseEstimator
 
 from .._composition import encoder_of, fitted_tagger, steps_and_tagger
+from .._details import PATTERNS
+from .._encoding.span_labels import SpanLabels
 from .._encoding.tagset import TagSet
 from .._persistence import load
-from .._pretrained import NAMES, shared_models
+from .._pretrained import NAMES, shared_model
 from .._span_lists import SPANS
-from .._tag_spelling import span_labels
 from .._types import State
 from ..exceptions import InputError, PickleFileError
+from ..io._entries import read_entries
+from ..io._text import unpacked_name
+from ..tagging import RuleTagger
 from ..tagging._extraction import Stages
 
 
@@ -35,16 +40,13 @@ class Layer:
     @cached_property
     def labels(self) -> set[str]:
         """The labels of its spans; plain tags have none."""
-        if self.tagger.tag_scheme_ is None:
-            return set()
-        if self.tagger.tag_scheme_ == SPANS:
-            return set(self.tagger.classes_)
-        return span_labels(getattr(self.tagger, "classes_", ()), self.tagger.tag_scheme_)
+        return self.stages.labels or set()
 
     @property
     def tagset(self) -> TagSet:
-        if self.stages.reads_text:  # whose labels are known only once it has answered
-            return TagSet(self.tagger.tag_scheme_, [])
+        if self.stages.reads_text:  # whose labels may be known only once it has answered
+            scheme = self.tagger.tag_scheme_
+            return (SpanLabels if scheme == SPANS else TagSet)(scheme, [])
         return self.tagger._fitted_runtime().tagset
 
     @property
@@ -59,7 +61,7 @@ class Layer:
 
 def open_model(name: str, arguments: Namespace) -> BaseEstimator:
     if name in NAMES and not os.path.isfile(name):
-        return shared_models()[name]
+        return shared_model(name)
     if not os.path.exists(name):
         raise ValueError(f"there is no model file {name}. The ready models are {', '.join(NAMES)}.")
     if not arguments.pickle:
@@ -73,9 +75,56 @@ def open_model(name: str, arguments: Namespace) -> BaseEstimator:
         raise ValueError(f"{name} is no joblib file ({error!r}). Try without --pickle.") from None
 
 
+def has_rules(arguments: Namespace) -> bool:
+    return bool(arguments.terms or arguments.pattern)
+
+
+def _terms(arguments: Namespace) -> dict[str, list[str]]:
+    """A file that is given no label has its own, after a tab on each line, or else its name."""
+    terms: dict[str, list[str]] = {}
+    for given in arguments.terms:
+        label, _, path = ("", "", given) if os.path.exists(given) else given.rpartition("=")
+        if not os.path.exists(path):
+            raise ValueError(f"there is no file {path}; --terms takes LABEL=FILE, a term a line.")
+        name = unpacked_name(path).stem.upper()
+        for _, term, own in read_entries(path, arguments.encoding, label or None):
+            terms.setdefault(own or name, []).append(str(term))
+    return terms
+
+
+def with_rules(
+    model: BaseEstimator | None,
+    arguments: Namespace,
+    standing: Mapping[str, str | list[str]] | None = None,
+) -> BaseEstimator:
+    """Put the rules of --terms and --pattern around a model, before any ``standing`` ones."""
+    pairs: list[tuple[str, str | list[str]]] = []
+    for given in arguments.pattern:
+        label, equals, expression = given.partition("=")
+        if equals:
+            pairs.append((label, expression))
+        elif given.upper() in (*PATTERNS, "ALL"):
+            pairs += (pair for pair in PATTERNS.items() if given.upper() in (pair[0], "ALL"))
+        else:
+            raise ValueError(
+                f"--pattern {given!r} is not LABEL=EXPRESSION, 'all' or one of "
+                f"{', '.join(PATTERNS)}."
+            )
+    patterns: dict[str, list[str]] = {}
+    for label, own in [*pairs, *(standing or {}).items()]:
+        patterns.setdefault(label, []).extend([own] if isinstance(own, str) else own)
+    if model is not None and not (patterns or arguments.terms):
+        return model
+    terms, lowercase = _terms(arguments), arguments.lowercase
+    return RuleTagger(terms=terms, patterns=patterns, tagger=model, lowercase=lowercase).fit()
+
+
 def open_layers(name: str, arguments: Namespace) -> list[Layer]:
+    return layers_of(open_model(name, arguments), name)
+
+
+def layers_of(model: BaseEstimator, name: str) -> list[Layer]:
     """Give a model's tagger, or one for each of its tasks."""
-    model = open_model(name, arguments)
     tasks = getattr(steps_and_tagger(model)[1], "taggers_", None)
     if tasks is None:
         tasks = {Path(name).stem.removeprefix("en_"): fitted_tagger(model, name)}
@@ -89,3 +138,9 @@ def configured(kind: type[BaseEstimator], arguments: Namespace, params: State) -
     if unknown := dict(arguments.set).keys() - (known := estimator.get_params(deep=False).keys()):
         raise ValueError(f"--set has no {min(unknown)!r}; choose from {', '.join(known)}.")
     return estimator.set_params(**dict(arguments.set))
+
+
+def notes_of(arguments: Namespace) -> State:
+    """Give a trained model's metadata."""
+    own = {name: v if isinstance(v, int | float) else str(v) for name, v in arguments.metadata}
+    return {"trained_on": [Path(path).name for path in arguments.files], **own}

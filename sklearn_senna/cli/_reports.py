@@ -9,13 +9,15 @@ from ._terminal import printable
 
 # Of the arguments that advice names, all others are a reader's.
 _TRAINING_PARAMETERS = ("tag_scheme", "early_stopping", "learning_rate_init", "max_length")
-# senna tag reads only raw text, and so has the shorter names for its options.
+# senna tag and redact read only raw text, and so have the shorter names for their options.
+# What read_labelled_texts calls the columns that --word and --tag choose.
+_COLUMN_NAMES = {"text": "word", "label": "tag"}
 _NAMES_IN_TAG = {"text_format": "input_format", "text_field": "text_key"}
 
 
 def _as_option(argument: Argument, arguments: Namespace) -> str:
-    name, value = argument
-    if arguments.command == "tag":
+    name, value = _COLUMN_NAMES.get(argument.name, argument.name), argument.value
+    if arguments.command in ("tag", "redact"):
         name = _NAMES_IN_TAG.get(name, name)
     if name in arguments and value is not None:
         flag = "--" + name.replace("_", "-")

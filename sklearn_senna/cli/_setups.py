@@ -7,9 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from sklearn.base import BaseEstimator, clone
-from sklearn.pipeline import make_pipeline
 
-from .. import GazetteerFeature, SennaTagger, SpanTagger, TransformerFeature, WordVectors, presets
+from .. import (
+    GazetteerFeature,
+    SennaTagger,
+    SpanTagger,
+    TransformerFeature,
+    WordVectors,
+    make_tagger,
+    presets,
+)
 from .._types import Groups, Labels, Sentences
 from ..distillation._student import default_student
 from ..tagging._extraction import steps_and_last
@@ -31,7 +38,7 @@ class Setup:
 
     def model(self) -> BaseEstimator:
         steps = [step for step in (self.gazetteer, self.transformer) if step is not None]
-        return clone(make_pipeline(*steps, self.tagger) if steps else self.tagger)
+        return clone(make_tagger(*steps, self.tagger) if steps else self.tagger)
 
     def fitted(
         self, X: Sentences, y: Labels, groups: Groups, validation: Validation = None

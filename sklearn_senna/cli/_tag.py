@@ -1,101 +1,90 @@
 """senna tag"""
 
+import heapq
 import os
 import sys
 import warnings
 from argparse import Namespace
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from .._messages import located
-from .._pretrained import NAMES
 from .._progress import progress_of
-from .._streams import answer_batch
-from ..exceptions import Place
-from ..inspection._html import PAGE_END, PAGE_START
+from ..classification._answers import classifies
 from ..io._bad_records import BadRecords
-from ..io._text import is_compressed, unpacked_name
-from ..text import Tokenizer
-from ._analysis import Analyser, Sentence
-from ._formats import as_conll, as_html, as_json, as_table
-from ._models import Layer, open_layers
+from ..io._text import unpacked_name
+from ._models import has_rules, open_model
+from ._records import Text
 from ._terminal import write
-from ._texts import Text, read_batches
+from ._texts import answers_in_order, read_batches, total_bytes
+from ._writers import Classifying, Tagging
 
 _DEFAULT_MODELS = ("en_upos", "en_chunks", "en_roles")
-_TAKEN_NAMES = ("text", "start", "end", "sentence", "tokens", "roles")
-
-
-def _layers(arguments: Namespace) -> tuple[list[Layer], Layer | None]:
-    """Give the layers to write, and the one that finds predicates if any finds roles."""
-    models = arguments.model or _DEFAULT_MODELS
-    layers = [layer for model in models for layer in open_layers(model, arguments)]
-    if len(layers) == 1 and models[0] not in NAMES:
-        layers = [replace(layers[0], name="entities" if layers[0].tagger.tag_scheme_ else "tag")]
-    names = [layer.name for layer in layers if not layer.finds_roles]
-    if len(layers) - len(names) > 1:
-        raise ValueError("two of the models find semantic roles; give one --model that does.")
-    if clashes := [name for name in names if name in _TAKEN_NAMES or names.count(name) > 1]:
-        raise ValueError(f"two columns would be called {clashes[0]!r}; rename the model's file.")
-    if len(names) == len(layers):
-        return layers, None
-    finders = [layer for layer in layers if layer.finds_predicates]
-    return layers, (finders or open_layers("en_predicates", arguments))[0]
-
-
-def _analysed(
-    analyser: Analyser, texts: list[Text], bad: BadRecords
-) -> Iterator[tuple[Text, list[Sentence]]]:
-    def answer(batch: list[Text], first: int) -> list[tuple[Text, list[Sentence]]]:
-        if len(batch) > 1:
-            return list(zip(batch, analyser(batch), strict=True))
-        with bad.guard(), located(Place(batch[0].source, batch[0].line)):
-            return [(batch[0], analyser(batch)[0])]
-        return []
-
-    return answer_batch(texts, 0, answer) if texts else iter(())
+_CHOSEN_A_BATCH = 100
 
 
 def _check_names(paths: list[str]) -> None:
     for path in paths:
         if " " in path and not os.path.exists(path):
             raise ValueError(f"there is no file {path!r}. To tag a text: echo TEXT | senna tag")
-        if unpacked_name(path).suffix in (".csv", ".tsv", ".conll", ".conllu"):
+        if unpacked_name(path).suffix in (".conll", ".conllu"):
             warnings.warn(f"{path} is read as plain text, not as columns.", stacklevel=1)
 
 
-def _total_bytes(paths: list[str]) -> int | None:
-    """Give the size of the input, if it can be known. A missing file is refused at once."""
-    sizes = [0 if path == "-" else os.path.getsize(path) for path in paths]
-    return sum(sizes) if all(sizes) and not any(is_compressed(path) for path in paths) else None
+def _job(arguments: Namespace) -> Tagging | Classifying:
+    if arguments.no_tokens and arguments.format in ("table", "conll", "html"):
+        raise ValueError(f"--format {arguments.format} needs the tokens; drop --no-tokens.")
+    names = arguments.model or (() if has_rules(arguments) else _DEFAULT_MODELS)
+    models = [(name, open_model(name, arguments)) for name in names]
+    has_classifier = any(classifies(model) for _, model in models)
+    return (Classifying if has_classifier else Tagging)(models, arguments)
+
+
+def _least_sure(scored: Iterable[tuple[float, Text]], n_wanted: int) -> Iterator[list[Text]]:
+    """Hold only so many records, and no text twice. Of equals, the earlier is kept."""
+    heap: list[tuple[float, int, Text]] = []  # the surest on top
+    held: set[str] = set()
+    for number, (sureness, text) in enumerate(scored):
+        if text.text not in held:
+            held.add(text.text)
+            heapq.heappush(heap, (-sureness, -number, text))
+            if len(heap) > n_wanted:
+                held.remove(heapq.heappop(heap)[2].text)
+    chosen = [text for *_, text in sorted(heap, reverse=True)]
+    for first in range(0, len(chosen), _CHOSEN_A_BATCH):
+        yield chosen[first : first + _CHOSEN_A_BATCH]
 
 
 def run(arguments: Namespace) -> None:
-    paths, kind, format = arguments.files or ["-"], arguments.input_format, arguments.format
+    paths, kind = arguments.files or ["-"], arguments.input_format
     _check_names(paths)
-    total, (layers, finder) = _total_bytes(paths), _layers(arguments)
-    tokenizer = (
-        Tokenizer(arguments.tokenizer) if arguments.tokenizer else layers[0].stages.tokenizer
-    )
-    analyser = Analyser(layers, finder, None if kind == "tokens" else tokenizer)
-    bad, encoding = BadRecords(arguments.on_error or "raise", "text"), arguments.encoding
-    hues: dict[str, int] = {}
-    writers = {
-        "table": lambda text, sentences: as_table(sentences),
-        "conll": lambda text, sentences: as_conll(sentences),
-        "html": lambda text, sentences: as_html(text, sentences, hues),
-        "jsonl": lambda text, sentences: as_json(text, sentences, layers, arguments.prefix),
-    }
+    total, job = total_bytes(paths), _job(arguments)
+    bad, n_jobs = BadRecords(arguments.on_error or "raise", "text"), arguments.jobs or job.n_jobs
     if is_typed := "-" in paths and sys.stdin.isatty():
         print("Type a text a line; Ctrl-D ends.", file=sys.stderr)
-    if format == "html":
-        write(PAGE_START)
+
+    def scored(texts: list[Text]) -> list[tuple[float, Text]]:
+        return list(zip(job.sureness(texts).tolist(), texts, strict=True))
+
     with progress_of("tagging", total, not (is_typed or sys.stdout.isatty())) as advance:
-        for path in paths:
-            for texts in read_batches(path, kind, encoding, arguments.text_key, advance, bad):
-                for text, sentences in _analysed(analyser, texts, bad):
-                    format = format or ("table" if text.fields is None else "jsonl")
-                    write(writers[format](text, sentences))
+        batches: Iterator[list[Text]] = (
+            batch
+            for path in paths
+            for batch in read_batches(
+                path, kind, arguments.encoding, arguments.text_key, advance, bad
+            )
+            if batch
+        )
+        if arguments.least_sure:
+            pairs = chain.from_iterable(answers_in_order(batches, scored, bad, n_jobs))
+            batches = _least_sure(pairs, arguments.least_sure)
+        opening = next(batches, [])
+        first = opening[0] if opening else Text("", 0, "")
+        is_plain = first.fields is None and not arguments.no_tokens
+        writer = job.writer(arguments.format or ("table" if is_plain else "jsonl"), first)
+        write(writer.opening)
+        before = ""
+        for lines in answers_in_order(chain([opening], batches), writer.lines, bad, n_jobs):
+            write(before + writer.between.join(lines))
+            before = writer.between
     bad.warn()
-    if format == "html":
-        write(PAGE_END)
+    write(writer.closing)

@@ -2,39 +2,34 @@
 
 import codecs
 import io
-import json
+import os
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
-from .._messages import line_error
+from .._messages import line_error, placed
 from .._progress import Advance
-from .._types import Json
-from ..exceptions import Argument, InputError
+from .._streams import Answer, in_threads
+from ..exceptions import InputError, Place
 from ..io._bad_records import BadRecords
 from ..io._text import (
     BYTE_ORDER_MARK,
     NAME_ENCODING,
     UNDECODED,
     decoding_error,
+    is_compressed,
     open_bytes,
     unpacked_name,
 )
+from ._records import LONGEST_TEXT, Table, Text, as_object, json_record
 
-_READ_BYTES = 2**15
-LONGEST_TEXT = 10_000_000
-
-
-class Text(NamedTuple):
-    source: str
-    line: int
-    text: str
-    fields: Json | None = None  # of a JSON record
-
-    def error(self, problem: str, *advice: str | Argument) -> InputError:
-        return line_error(self.source, self.line, problem, *advice)
+_READ_BYTES = 2**17
+_LINE_END = re.compile(r"(\r\n?|\n)")
+_BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "csv"}
 
 
 def _lines(path: str, encoding: str, advance: Advance) -> Iterator[Text | None]:
@@ -45,20 +40,27 @@ def _lines(path: str, encoding: str, advance: Advance) -> Iterator[Text | None]:
     """
     source = "standard input" if path == "-" else path
     to_text = codecs.getincrementaldecoder(encoding)("surrogateescape")
-    decoder = io.IncrementalNewlineDecoder(to_text, translate=True)
+    decoder = io.IncrementalNewlineDecoder(to_text, translate=False)  # which keeps CRLF whole
     rest, number, data = "", 1, b"?"
     with nullcontext[Any](sys.stdin.buffer) if path == "-" else open_bytes(path) as stream:
         while data:
             advance(len(data := stream.read1(_READ_BYTES)))
             try:
-                text = decoder.decode(data) if data else decoder.decode(b"", final=True) + "\n"
+                text = decoder.decode(data, final=not data)
             except UnicodeError as error:
                 raise decoding_error(source, encoding, number - 1, error) from None
-            *lines, last = text.split("\n")
-            for line in lines:
-                whole = (rest + line).removeprefix(BYTE_ORDER_MARK if number == 1 else "")
+            if "\r" in text:
+                parts = _LINE_END.split(text)
+                lines, endings = parts[::2], parts[1::2]
+            else:
+                lines = text.split("\n")
+                endings = ["\n"] * (len(lines) - 1)
+            last = lines.pop() if data else ""
+            for line, ending in zip(lines, [*endings, ""], strict=False):
+                whole = rest + line
+                mark = BYTE_ORDER_MARK if number == 1 and whole[:1] == BYTE_ORDER_MARK else ""
                 if len(rest) <= LONGEST_TEXT:  # or it has been given already
-                    yield Text(source, number, whole)
+                    yield Text(source, number, whole[len(mark) :], None, mark, ending)
                 rest, number = "", number + 1
             if len(rest) <= LONGEST_TEXT and len(rest := rest + last) > LONGEST_TEXT:
                 yield Text(source, number, rest)
@@ -74,11 +76,12 @@ def _check(line: Text, encoding: str) -> None:
         raise line_error(line.source, number, problem, *NAME_ENCODING)
 
 
-def _joined(lines: list[Text]) -> Text:
-    return lines[0]._replace(text="\n".join(line.text for line in lines))
+def _joined(lines: list[Text], is_verbatim: bool) -> Text:
+    inner = (line.text + (line.after if is_verbatim else "\n") for line in lines[:-1])
+    return lines[0]._replace(text="".join(inner) + lines[-1].text, after=lines[-1].after)
 
 
-def _paragraphs(lines: Iterator[Text | None]) -> Iterator[Text | None]:
+def _paragraphs(lines: Iterator[Text | None], is_verbatim: bool) -> Iterator[Text | None]:
     waiting: list[Text] = []
     n_characters = 0
     for line in chain(lines, [Text("", 0, ""), None]):
@@ -89,53 +92,81 @@ def _paragraphs(lines: Iterator[Text | None]) -> Iterator[Text | None]:
                 waiting.append(line)
                 n_characters += len(line.text)
                 if n_characters > LONGEST_TEXT:  # to be refused at once
-                    yield _joined(waiting)
-        elif waiting:
-            if n_characters <= LONGEST_TEXT:
-                yield _joined(waiting)
+                    yield _joined(waiting, is_verbatim)
+        else:
+            if waiting and n_characters <= LONGEST_TEXT:
+                yield _joined(waiting, is_verbatim)
             waiting, n_characters = [], 0
-
-
-def _as_object(line: str) -> Json | None:
-    try:
-        fields = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    return fields if isinstance(fields, dict) else None
-
-
-def _record(line: Text, text_key: str) -> Text:
-    if (fields := _as_object(line.text)) is None:
-        raise line.error(
-            "it is no JSON object, and JSON Lines has a whole one on each line.",
-            *("Mend it, or for plain text give ", Argument("text_format", "lines"), "."),
-        )
-    if not isinstance(fields.get(text_key), str):
-        raise line.error(
-            f"its field {text_key!r} is missing or no text; it has {list(fields)[:20]}.",
-            *("Name the text's field with ", Argument("text_field"), "."),
-        )
-    return line._replace(text=fields[text_key], fields=fields)
+            yield line
 
 
 def read_batches(
-    path: str, kind: str | None, encoding: str, text_key: str, advance: Advance, bad: BadRecords
+    path: str,
+    kind: str | None,
+    encoding: str,
+    text_key: str,
+    advance: Advance,
+    bad: BadRecords,
+    is_verbatim: bool = False,
 ) -> Iterator[list[Text]]:
-    """Blank lines are no texts. Those before a bad record come out before its error."""
+    """The texts before a bad record come out before its error.
+
+    Blank lines and a table's header are no texts. With ``is_verbatim`` they are given too, and each
+    text knows what stands around it, so that the file can be written again.
+    """
     lines = _lines(path, encoding, advance)
+    kind = kind or _BY_SUFFIX.get(unpacked_name(path).suffix)
+    read: Callable[[Text], Text] | None = None
+    if kind == "paragraphs":
+        lines = _paragraphs(lines, is_verbatim)
+    elif kind == "csv":
+        table = Table(text_key, is_verbatim)
+        lines, read = table.rows(lines), table.record
     batch: list[Text] = []
-    if unpacked_name(path).suffix in (".jsonl", ".ndjson", ".json"):
-        kind = kind or "jsonl"
-    for line in _paragraphs(lines) if kind == "paragraphs" else lines:
-        if line is None and batch:
-            yield batch
+    for line in lines:
+        if line is None:
+            if batch:
+                yield batch
             batch = []
-        elif line is not None and line.text.strip():
-            kind = kind or ("lines" if _as_object(line.text) is None else "jsonl")
+        elif line.text.strip():
+            kind = kind or ("lines" if as_object(line.text) is None else "jsonl")
+            if kind == "jsonl" and read is None:
+                read = partial(json_record, text_key=text_key, is_verbatim=is_verbatim)
             try:
                 _check(line, encoding)
-                batch.append(_record(line, text_key) if kind == "jsonl" else line)
+                batch.append(line if read is None else read(line))
             except InputError as error:
                 yield batch
                 batch = []
                 bad.add(error)
+        elif is_verbatim:
+            batch.append(line)
+
+
+def total_bytes(paths: list[str]) -> int | None:
+    """Give the size of the input, if it can be known. A missing file is refused at once."""
+    sizes = [0 if path == "-" else os.path.getsize(path) for path in paths]
+    return sum(sizes) if all(sizes) and not any(is_compressed(path) for path in paths) else None
+
+
+def answers_in_order(
+    batches: Iterable[list[Text]],
+    answer: Callable[[list[Text]], list[Answer]],
+    bad: BadRecords,
+    n_jobs: int | None,
+) -> Iterator[list[Answer]]:
+    """Answer each batch. Where that fails, go one text at a time, and report the bad ones."""
+
+    def work(batch: list[Text]) -> list[list[Answer] | InputError]:
+        try:
+            return [answer(batch)] if batch else []
+        except ValueError as error:
+            if len(batch) == 1:
+                return [placed(error, Place(batch[0].source, batch[0].line, batch[0].name))]
+        return [result for text in batch for result in work([text])]
+
+    for result in chain.from_iterable(in_threads(work, batches, n_jobs)):
+        if isinstance(result, InputError):
+            bad.add(result)
+        else:
+            yield result

@@ -12,9 +12,11 @@ from .._span_lists import holds_spans
 from .._tag_spelling import tag_counts
 from ..exceptions import InputWarning
 from ..tags import detect_scheme
+from ._classes import LabelledTexts, read_either, train_classifier
 from ._corpora import check_output, read_corpus
 from ._gains import report_gains
 from ._interruption import interruptible, unfinished_is_fatal
+from ._models import notes_of
 from ._setups import setups
 from ._teaching import agreement_of, taught, unlabelled_texts
 from ._terminal import write
@@ -24,7 +26,10 @@ def run(arguments: Namespace) -> None:
     check_output(arguments)
     texts = unlabelled_texts(arguments.unlabelled, arguments)
     tokenizer = dict(arguments.set).get("tokenizer", arguments.tokenizer)
-    X, y, groups = read_corpus(arguments.files, arguments, tokenizer)
+    if isinstance(data := read_either(arguments), LabelledTexts):
+        train_classifier(data, arguments)
+        return
+    X, y, groups = data[:3]
     has_span_lists = holds_spans(y) or not any(y)
     *_, setup = steps = setups(arguments, SpanTagger if has_span_lists else SennaTagger)
     if not has_span_lists and len(counts := tag_counts(y)) == 1 and not detect_scheme(y):
@@ -51,7 +56,7 @@ def run(arguments: Namespace) -> None:
             notes.append(agreement_of(model))
             score = None if validation is None else model.score(*validation)
         tagger = steps_and_tagger(model)[1].set_params(verbose=False)
-        save(model, outcome.output)
+        save(model, outcome.output, notes_of(arguments))
         if score is not None:
             notes.append(f"validation score {score:.4f}")
         tags = reprlib.repr(tagger.classes_.tolist())

@@ -10,11 +10,12 @@ from sklearn.base import BaseEstimator
 from .._composition import seeded_clone, steps_and_tagger
 from .._messages import brief, warn
 from .._params import check_params
+from .._span_lists import SPANS
 from .._tag_spelling import IO
 from .._types import Sentence, Tags
 from ..exceptions import InputWarning
 from ..features import TransformerFeature
-from ..tagging import EnsembleTagger, HubTagger, SennaTagger, SpanTagger
+from ..tagging import EnsembleTagger, HubTagger, RuleTagger, SennaTagger, SpanTagger
 from ..tagging._base import NetworkTagger
 from ..tagging._extraction import Stages, steps_and_last
 from ..tags import Span
@@ -30,7 +31,9 @@ def _hub_step(teacher: BaseEstimator) -> HubTagger | TransformerFeature | None:
     for step in [*stages.features, stages.last]:
         if isinstance(step, HubTagger | TransformerFeature):
             return step
-    members = getattr(stages.last, "named_estimators_", {}).values()
+    members = list(getattr(stages.last, "named_estimators_", {}).values())
+    if isinstance(stages.last, RuleTagger) and stages.last.tagger is not None:
+        members = [stages.last.tagger]
     return next(filter(None, map(_hub_step, members)), None)
 
 
@@ -49,6 +52,7 @@ def default_student(teacher: BaseEstimator, has_span_lists: bool = False) -> Bas
     params = {"word_vectors": _teachers_table(teacher), "context": "auto"}
     if isinstance(last := steps_and_tagger(teacher)[1], SpanTagger):
         return SpanTagger(max_length=last.max_length, threshold=last.threshold).set_params(**params)
+    has_span_lists = has_span_lists or last.tag_scheme_ == SPANS
     return (SpanTagger() if has_span_lists else SennaTagger()).set_params(**params)
 
 

@@ -20,8 +20,8 @@ from .._types import Sentence
 from ..tagging._base import SomeDecoder
 from ..tagging._decoder import Decoder, Request, Scored
 from ..tagging._extraction import Stages
-from ..tagging._function import token_spans
 from ..tagging._span_predictor import SpanPredictor
+from ..tagging._text_tagger import token_spans
 from ..tags import Span, spans_to_tags, tags_to_spans
 from ..text._tokenizer import Split
 from ._text import Chunk

@@ -1,8 +1,7 @@
 """Matches from lists of names as a column."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -12,58 +11,11 @@ from .._encoding.sentences import is_sequence
 from .._encoding.vocabulary import pack_strings, unpack_strings
 from .._messages import brief, warn
 from .._params import FLAG, Rule, one_of
-from .._types import FilePath, Labels, Sentences, State
+from .._types import Labels, Sentences, State
 from ..exceptions import InputWarning
-from ..io._text import stream_lines
+from ..io._entries import LONGEST_ENTRY, Entries, read_entries
 from ..tags import spans_to_tags
 from ._base import ColumnFeature, Samples, keeps_documents, with_column
-
-# Matching from one token takes at most this many steps.
-_LONGEST_ENTRY = 100
-
-# A name, or its tokens.
-Entry = str | Sequence[str]
-Entries = FilePath | Iterable["Entry | Entries"] | Mapping[str, "Entries"]
-
-
-def _file_entries(
-    path: FilePath, label: str | None, encoding: str
-) -> Iterator[tuple[str, Entry, str]]:
-    for number, line in enumerate(stream_lines(path, encoding), 1):
-        place = f"{os.fspath(path)}, line {number}"
-        name, *rest = (cell.strip() for cell in line.strip().split("\t"))
-        if len(rest) > 1:
-            raise ValueError(f"{place}: {len(rest) + 1} columns; give a name, a tab and its label.")
-        if name:
-            yield place, name, "".join(rest) if label is None else label
-
-
-def _entries(
-    entries: Any, encoding: str, label: str | None = None
-) -> Iterator[tuple[str, Entry, str]]:
-    """Give each entry's place for messages, the entry, and its label."""
-    if isinstance(entries, str | os.PathLike):
-        if not os.path.exists(entries):
-            raise FileNotFoundError(
-                f"there is no file {brief(os.fspath(entries))}. A single name goes in a list, and "
-                "a dict is {label: [names]}."
-            )
-        yield from _file_entries(entries, label, encoding)
-    elif isinstance(entries, Mapping) and label is None:
-        for key, listed in entries.items():
-            yield from _entries(listed, encoding, str(key))
-    elif (is_sequence(entries) or isinstance(entries, Set)) and not isinstance(entries, Iterator):
-        of = f" of {label!r}" if label else ""
-        for index, entry in enumerate(entries):
-            if isinstance(entry, os.PathLike | Mapping):
-                yield from _entries(entry, encoding, label)
-            else:
-                yield f"entry {index}{of}", entry, label or ""
-    else:
-        raise ValueError(
-            f"entries must be a list, a path, or a dict of these by label, "
-            f"not {type(entries).__name__}."
-        )
 
 
 class _Trie:
@@ -240,18 +192,18 @@ class GazetteerFeature(ColumnFeature[_Trie]):
         return _Trie(self.trie_)
 
     def _split_entries(self) -> Iterator[tuple[Sequence[str], str]]:
-        for place, entry, label in _entries(self.entries, self.encoding):
+        for place, entry, label in read_entries(self.entries, self.encoding):
             words = (self.tokenizer or str.split)(entry) if isinstance(entry, str) else entry
             if not (isinstance(words, list | tuple) and all(isinstance(w, str) for w in words)):
                 raise ValueError(f"{place} is {brief(entry)}; give a str or a list of str.")
-            if len(words) > _LONGEST_ENTRY:
+            if len(words) > LONGEST_ENTRY:
                 raise ValueError(
-                    f"{place} has {len(words)} tokens, and the limit is {_LONGEST_ENTRY}. "
+                    f"{place} has {len(words)} tokens, and the limit is {LONGEST_ENTRY}. "
                     "Give each name an entry, or a line, of its own."
                 )
             if words:
                 yield words, label
             if self.tokenizer is None and isinstance(entry, str) and not "".join(words).isalpha():
                 tokens = [entry[start:end] for start, end in token_extents(entry, "words")]
-                if 0 < len(tokens) <= _LONGEST_ENTRY:
+                if 0 < len(tokens) <= LONGEST_ENTRY:
                     yield tokens, label

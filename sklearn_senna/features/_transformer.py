@@ -72,10 +72,12 @@ class TransformerFeature(ColumnFeature[None]):
         The key that holds the text in tokens that are dicts.
     device : str, default="auto"
         A PyTorch device, such as ``"cpu"``. ``"auto"`` takes a GPU if there is one.
-    precision : {"float32", "int8"}, default="float32"
+    precision : {"float32", "bfloat16", "int8"}, default="float32"
         ``"int8"`` is several times as fast on a CPU, and needs the ``int8`` extra. The model is
         converted once, and kept in ``$SENNA_CACHE`` or else the user's cache folder. A vector then
-        varies a little with the sentences beside it in a batch. A GPU always uses float32.
+        varies a little with the sentences beside it in a batch. A GPU uses float32 in its
+        place. ``"bfloat16"`` is nearly exact, and fast on a GPU or a CPU that has such numbers;
+        on other CPUs it is slow.
     context : int, default=0
         The most words of the neighbouring sentences that the model reads on either side, where
         ``X`` comes from :func:`in_documents`. 64 is usual, and takes about three times as long.
@@ -107,7 +109,7 @@ class TransformerFeature(ColumnFeature[None]):
         "revision": one_of(None) | STRING,
         "recase": FLAG,
         "device": STRING,
-        "precision": one_of("float32", "int8"),
+        "precision": one_of("float32", "bfloat16", "int8"),
         "context": whole(0),
         "verbose": AUTO | FLAG | whole(0),
     }

@@ -1,15 +1,20 @@
 """See what a tagger gets wrong, what to label next, and which labels to look at again."""
 
+from ._classes import ClassError, ClassErrorReport
+from ._curve import SpanPrecisionRecallDisplay
 from ._displays import SpanConfusionDisplay, TransitionDisplay
 from ._errors import ErrorReport, SpanError, error_report
 from ._html import Html, render_spans
 from ._review import Suspect, rank_by_uncertainty, suspect_labels
 
 __all__ = [
+    "ClassError",
+    "ClassErrorReport",
     "ErrorReport",
     "Html",
     "SpanConfusionDisplay",
     "SpanError",
+    "SpanPrecisionRecallDisplay",
     "Suspect",
     "TransitionDisplay",
     "error_report",

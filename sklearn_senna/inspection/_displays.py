@@ -45,7 +45,8 @@ class SpanConfusionDisplay:
     """How often spans of each true label got each predicted label.
 
     Only spans with the same ends are paired. The last column counts the other true spans, and the
-    last row the other predicted ones. Colour is the share of the row.
+    last row the other predicted ones. Colour follows the count, on a logarithmic scale, so that
+    errors show beside the far commoner right answers.
 
     Parameters
     ----------
@@ -113,11 +114,14 @@ class SpanConfusionDisplay:
     def plot(self, *, ax: "Axes | None" = None) -> Self:
         """Draw on ``ax``, or on a new figure."""
         counts = self.confusion_matrix
-        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        self.ax_ = _heat_map(ax, shares, self.display_labels, cmap="Blues", vmin=0, vmax=1).axes
+        colors = import_extra("matplotlib.colors", "plot")
+        scale = colors.SymLogNorm(1, vmin=0, vmax=max(counts.max(initial=0), 1))
+        image = _heat_map(ax, counts, self.display_labels, cmap="Blues", norm=scale)
+        self.ax_ = image.axes
+        self.ax_.figure.colorbar(image, ax=self.ax_, label="Count", shrink=0.8, format="%d")
         if len(counts) <= _MOST_WRITTEN:
             for row, column in np.argwhere(counts):
-                colour = "white" if shares[row, column] > 0.6 else "black"
+                colour = "white" if scale(counts[row, column]) > 0.6 else "black"
                 count = str(counts[row, column])
                 self.ax_.text(column, row, count, ha="center", va="center", c=colour, size="small")
         self.ax_.set(xlabel="Predicted label", ylabel="True label")
@@ -165,4 +169,7 @@ class TransitionDisplay:
         self.ax_, self.figure_ = image.axes, image.axes.figure
         self.ax_.set(xlabel="To", ylabel="From", facecolor="0.7")
         self.figure_.colorbar(image, ax=self.ax_, label="Score", shrink=0.8)
+        if np.ma.is_masked(scores):
+            key = import_extra("matplotlib.patches", "plot").Patch(color="0.7", label="Not allowed")
+            self.ax_.legend(handles=[key], loc="lower right", bbox_to_anchor=(1, 1), frameon=False)
         return self

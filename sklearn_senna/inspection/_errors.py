@@ -1,7 +1,7 @@
 """A tagger's errors, by kind and by whether it had seen the words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,30 +12,36 @@ from .._encoding.inputs import UNKNOWN
 from .._encoding.sentences import Tokens
 from .._encoding.word_features import Spellings
 from .._types import Labels, Sentence, Sentences
+from ..classification._answers import classifies
 from ..metrics import unscored_labels
 from ..tagging._corpus import corpus_type
 from ..tags import Span
-from ._spans import paired_spans, past_tokenizer, quoted
+from ._classes import ClassErrorReport, class_errors
+from ._spans import Placed, checked_ids, in_context, paired_spans, past_tokenizer, quoted
 
 KINDS = ("correct", "wrong type", "wrong boundary", "missed", "spurious")
 _N_EXAMPLES = 3
 
 
-class SpanError(NamedTuple):
-    """One error. A missed span has no ``predicted``, and a spurious one no ``true``.
-
-    Examples
-    --------
-    >>> SpanError(7, "missed", "Tarn", Span(2, 3, "LOC"), None, False).true.label
-    'LOC'
-    """
-
+class _SpanError(NamedTuple):
     sentence: int
     kind: str
     text: str
     true: Span | None
     predicted: Span | None
     is_seen: bool
+
+
+class SpanError(_SpanError, Placed):
+    """One error. A missed span has no ``predicted``, and a spurious one no ``true``.
+
+    Beside its fields, it has its record's ``id``, and as ``context`` the words around it.
+
+    Examples
+    --------
+    >>> SpanError(7, "missed", "Tarn", Span(2, 3, "LOC"), None, False).true.label
+    'LOC'
+    """
 
 
 @dataclass(repr=False)
@@ -94,23 +100,29 @@ def _outcomes(
     yield from (("spurious", None, span) for span in others if span not in touched)
 
 
-def error_report(estimator: BaseEstimator, X: Sentences, y: Labels) -> ErrorReport:
+def error_report(
+    estimator: BaseEstimator, X: Sentences, y: Labels, *, ids: Iterable[Hashable] | None = None
+) -> ErrorReport | ClassErrorReport:
     """Sort a tagger's errors by kind, and by whether its training had the words.
 
     A true span is correct, of the wrong type, overlapped by a span with the wrong boundary, or
     missed. Any other predicted span is spurious. A span is seen if training had all its words, in
-    any case. With plain tags, each token is a span.
+    any case. With plain tags, each token is a span. A classifier's errors are sorted by their true
+    and predicted classes.
 
     Parameters
     ----------
-    estimator : fitted tagger
+    estimator : fitted tagger or classifier
         Or a ``Pipeline`` or search that ends in one.
     X, y
-        Sentences and their true tags or spans, as for :meth:`~sklearn_senna.SennaTagger.fit`.
+        Sentences and their true tags or spans, as for :meth:`~sklearn_senna.SennaTagger.fit`; or
+        a classifier's samples and labels.
+    ids : iterable, optional
+        The id of each sentence's record, as a reader gives with ``return_ids=True``.
 
     Returns
     -------
-    ErrorReport
+    ErrorReport or ClassErrorReport
 
     Examples
     --------
@@ -119,14 +131,16 @@ def error_report(estimator: BaseEstimator, X: Sentences, y: Labels) -> ErrorRepo
     >>> error_report(tagger, [["Tarn", "won"]], [["B-LOC", "O"]]).counts["wrong type"]
     {'seen': 1, 'unseen': 0}
     """
+    if classifies(estimator):
+        return class_errors(estimator, X, y, ids)
     tagger = fitted_tagger(estimator, "estimator")
     estimator, X = past_tokenizer(estimator, X)
     y = corpus_type(y, tagger.tag_scheme_).checked_labels(y, X)
-    return sorted_errors(tagger, X, y, estimator.predict(X))
+    return sorted_errors(tagger, X, y, estimator.predict(X), checked_ids(ids, len(X)))
 
 
 def sorted_errors(
-    tagger: BaseEstimator, X: list[Sentence], y: Labels, predicted: Labels
+    tagger: BaseEstimator, X: list[Sentence], y: Labels, predicted: Labels, ids: Sequence[Hashable]
 ) -> ErrorReport:
     encoder = encoder_of(tagger)
     tokens = Tokens(X, encoder.word_column if encoder else "word")
@@ -135,6 +149,7 @@ def sorted_errors(
         words = Spellings(encoder.as_seen(tokens.words)).strings("word")
         known = (encoder.spelling_inputs[0].encode(words) > UNKNOWN).tolist()
     report = ErrorReport({kind: {"seen": 0, "unseen": 0} for kind in KINDS}, [])
+    by_sentence = tokens.by_sentence(tokens.words)
     pairs = paired_spans(y, predicted, tagger.tag_scheme_, unscored_labels(X))
     for index, (first, pair) in enumerate(zip(tokens.offsets, pairs, strict=False)):
         for kind, true, guess in _outcomes(*pair):
@@ -145,5 +160,7 @@ def sorted_errors(
             report.counts[kind]["seen" if is_seen else "unseen"] += 1
             if kind != "correct":
                 text = quoted(tokens.words, start, end)
-                report.errors.append(SpanError(index, kind, text, true, guess, is_seen))
+                error = SpanError(index, kind, text, true, guess, is_seen)
+                context = in_context(by_sentence[index], span.start, span.end)
+                report.errors.append(error._placed(ids[index], context))
     return report

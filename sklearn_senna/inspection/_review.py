@@ -1,6 +1,7 @@
 """What is worth a person's time: unlabelled sentences to label, and labels to look at again."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,34 +9,44 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._composition import fitted_tagger, steps_and_tagger
+from .._encoding.documents import check_texts
 from .._encoding.partial import comparable, is_open
-from .._encoding.sentences import Tokens, check_tags
+from .._encoding.sentences import Tokens, check_sentences, check_tags, is_sequence
 from .._encoding.tagset import TagSet
+from .._encoding.targets import check_labels
 from .._params import check_argument, whole
 from .._split import balanced_folds, numbered_groups, with_repeats_together
+from .._streams import answer_stream
 from .._tag_spelling import standard_tags
-from .._types import Groups, Labels, Sentence, Sentences, Tag, Tags
-from ._spans import past_tokenizer, quoted, spans_of
+from .._types import Document, Groups, Labels, Sentence, Sentences, Tag, Tags
+from ..classification._answers import class_answers, classifies
+from ..tagging._extraction import BATCH_CHARACTERS, Stages
+from ._classes import class_doubts, texts_of
+from ._spans import Placed, checked_ids, in_context, past_tokenizer, quoted, spans_of
 
 
-class Suspect(NamedTuple):
-    """Tokens whose ``label`` a tagger that never saw them gives a low ``probability``.
+class _Suspect(NamedTuple):
+    sentence: int
+    start: int
+    end: int
+    text: str
+    label: Any
+    suggestion: Any
+    probability: float
 
-    ``suggestion`` is the label that it prefers. Outside all spans the label is ``"O"``.
+
+class Suspect(_Suspect, Placed):
+    """Tokens whose ``label`` a model that never saw them gives a low ``probability``.
+
+    ``suggestion`` is the label that it prefers. Outside all spans the label is ``"O"``. For a
+    classifier it is a whole text. Beside its fields, it has its record's ``id``, and as
+    ``context`` the words around it.
 
     Examples
     --------
     >>> Suspect(7, 2, 3, "Tarn", "PER", "LOC", 0.001).suggestion
     'LOC'
     """
-
-    sentence: int
-    start: int
-    end: int
-    text: str
-    label: Tag
-    suggestion: Tag
-    probability: float
 
 
 def _doubts(
@@ -82,6 +93,7 @@ def suspect_labels(
     cv: int = 5,
     groups: Groups | None = None,
     n_jobs: int | None = None,
+    ids: Iterable[Hashable] | None = None,
 ) -> list[Suspect]:
     """Find likely mistakes in labelled data.
 
@@ -90,10 +102,11 @@ def suspect_labels(
 
     Parameters
     ----------
-    estimator : tagger
+    estimator : tagger or classifier
         Or a ``Pipeline`` that ends in one. It is cloned and fitted ``cv`` times.
     X, y
-        Sentences and their tags, as for :meth:`~sklearn_senna.SennaTagger.fit`.
+        Sentences and their tags, as for :meth:`~sklearn_senna.SennaTagger.fit`; or a
+        classifier's samples and labels.
     cv : int, default=5
         The number of folds.
     groups : array-like of shape (n_sentences,), optional
@@ -101,6 +114,8 @@ def suspect_labels(
         and fewer single slips.
     n_jobs : int, optional
         How many folds are fitted at once.
+    ids : iterable, optional
+        The id of each sentence's record, as a reader gives with ``return_ids=True``.
 
     Returns
     -------
@@ -116,32 +131,64 @@ def suspect_labels(
     Suspect(sentence=5, start=1, end=2, text='Tarn', label='PER', suggestion='LOC', probability=0.0)
     """
     check_argument("cv", cv, whole(2))
+    if classifies(estimator):
+        return _suspect_classes(estimator, X, y, cv, groups, n_jobs, ids)
     estimator, X = past_tokenizer(estimator, X)
+    names = checked_ids(ids, len(X))
     tagger = steps_and_tagger(estimator)[1]
     y, tokens = check_tags(y, X), Tokens(X, getattr(tagger, "word_column", "word"))
     has_spans = TagSet.learn(y, getattr(tagger, "tag_scheme", "auto")).scheme is not None
-    # Neighbours are dealt to different folds: how they label the same name is the best evidence.
-    dealt = np.arange(len(X)) % cv * len(X) + np.arange(len(X))
-    groups = dealt if groups is None else numbered_groups(groups, len(X))
-    texts = tokens.texts() if any(tokens.words) else range(len(X))
-    folds = balanced_folds(with_repeats_together(groups, texts), cv)
+    folds = _folds(tokens.texts() if any(tokens.words) else range(len(X)), len(X), groups, cv)
     found = Parallel(n_jobs)(
         delayed(_doubts)(estimator, X, y, folds == fold, has_spans) for fold in np.unique(folds)
     )
-    return sorted((one for part in found for one in part), key=lambda s: (s.probability, s[:2]))
+    words = tokens.by_sentence(tokens.words)
+    return [
+        one._placed(names[one.sentence], in_context(words[one.sentence], one.start, one.end))
+        for one in sorted(chain.from_iterable(found), key=lambda s: (s.probability, s[:2]))
+    ]
+
+
+def _folds(texts: Iterable[Hashable], size: int, groups: Groups | None, n_folds: int) -> np.ndarray:
+    # Neighbours are dealt to different folds: how they label the same name is the best evidence.
+    dealt = np.arange(size) % n_folds * size + np.arange(size)
+    numbers = dealt if groups is None else numbered_groups(groups, size)
+    return balanced_folds(with_repeats_together(numbers, texts), n_folds)
+
+
+def _suspect_classes(
+    estimator: BaseEstimator,
+    X: Any,
+    y: Any,
+    cv: int,
+    groups: Groups | None,
+    n_jobs: int | None,
+    ids: Iterable[Hashable] | None,
+) -> list[Suspect]:
+    texts = texts_of(X)
+    check_labels(y, len(texts))
+    names = checked_ids(ids, len(texts))
+    folds = _folds(texts if any(texts) else range(len(texts)), len(texts), groups, cv)
+    found = Parallel(n_jobs)(
+        delayed(class_doubts)(estimator, X, y, folds == fold) for fold in np.unique(folds)
+    )
+    return [
+        Suspect(at, 0, len(texts[at]), texts[at], *doubt)._placed(names[at], texts[at])
+        for at, *doubt in sorted(chain.from_iterable(found), key=lambda row: (row[3], row[0]))
+    ]
 
 
 def rank_by_uncertainty(
-    estimator: BaseEstimator, X: Sentences, *, per_token: bool = False
+    estimator: BaseEstimator, X: Iterable[Document], *, per_token: bool = False
 ) -> np.ndarray:
-    """Order unlabelled sentences by how unsure a tagger is of its best path.
+    """Order unlabelled sentences or texts by how unsure a model is of its whole answer.
 
     Parameters
     ----------
-    estimator : fitted SennaTagger
+    estimator : fitted tagger or classifier
         Or a ``Pipeline`` or search that ends in one.
-    X : sequence of sentences
-        The sentences to choose from.
+    X : sequence of sentences, or of str
+        The sentences or raw texts to choose from; or a classifier's samples.
     per_token : bool, default=False
         Whether to divide the log probability by the length. Long sentences are otherwise
         favoured: they teach more each, but take longer to label.
@@ -158,15 +205,35 @@ def rank_by_uncertainty(
     >>> rank_by_uncertainty(tagger, [["Tarn", "won"], ["7", "?", "é"]]).tolist()
     [1, 0]
     """
-    if not hasattr(tagger := fitted_tagger(estimator, "estimator"), "score_samples"):
-        raise ValueError(f"{type(tagger).__name__} gives no path's probability; use SennaTagger.")
-    estimator, X = past_tokenizer(estimator, X)
-    sureness = estimator.score_samples(X)
+    if isinstance(X, Iterator):
+        X = list(X)
+    if classifies(estimator):
+        texts = texts_of(X)
+        sureness = class_answers(estimator, X).sureness
+        return _least_first(sureness, texts if any(texts) else range(len(texts)))
+    fitted_tagger(estimator, "estimator")
+    stages = Stages.of(estimator)
+    if is_sequence(X) and any(isinstance(one, str) for one in X):
+        texts = check_texts(X)  # type: ignore[arg-type]
+        scored = answer_stream(texts, BATCH_CHARACTERS, lambda batch, _: _of_texts(stages, batch))
+        sureness, lengths = np.array(list(scored)).T
+        return _least_first(sureness / np.maximum(lengths, 1) if per_token else sureness, texts)
+    sentences = check_sentences(X)
+    sureness = stages.sureness(stages.with_features(sentences))
     if per_token:
-        sureness = sureness / [max(len(sentence), 1) for sentence in X]
-    texts = numbered_groups(Tokens(X, tagger.word_column).texts(), len(X))
-    order = np.argsort(sureness, kind="stable")
-    is_repeat = np.ones(len(X), bool)
-    is_repeat[np.unique(texts[order], return_index=True)[1]] = False
-    has_words = bool(tagger._fitted_runtime().encoder.spelling_inputs)
-    return order[np.argsort(is_repeat & has_words, kind="stable")]
+        sureness = sureness / [max(len(sentence), 1) for sentence in sentences]
+    tokens = Tokens(sentences, getattr(stages.last, "word_column", "word"))
+    return _least_first(sureness, tokens.texts() if any(tokens.words) else range(len(sentences)))
+
+
+def _of_texts(stages: Stages, texts: list[str]) -> Iterator[tuple[float, int]]:
+    splits = stages.tokenizer._splits(texts)
+    lengths = np.diff(splits.sentence_offsets[splits.text_offsets])
+    return zip(stages.sureness_of_texts(splits), lengths, strict=True)
+
+
+def _least_first(sureness: np.ndarray, texts: Iterable[Hashable]) -> np.ndarray:
+    numbers, order = numbered_groups(texts, len(sureness)), np.argsort(sureness, kind="stable")
+    is_repeat = np.ones(len(sureness), bool)
+    is_repeat[np.unique(numbers[order], return_index=True)[1]] = False
+    return order[np.argsort(is_repeat, kind="stable")]

@@ -1,6 +1,7 @@
 """The sentences that an estimator tags, and their true and predicted spans side by side."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Self
 
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
@@ -13,6 +14,8 @@ from .._tag_spelling import standard_tags
 from .._types import Document, Labels, Sentence, Tags
 from ..tags import Span
 from ..text._tokenizer import Tokenizer, token_lists
+
+_CONTEXT_WORDS = 6
 
 
 def past_tokenizer(
@@ -56,3 +59,29 @@ def paired_spans(
 
 def quoted(words: Sequence[str | None], start: int, end: int) -> str:
     return " ".join(word or "" for word in words[start:end])
+
+
+def in_context(words: Sequence[str | None], start: int, end: int) -> str:
+    """Give some words in brackets, with a few of their sentence on either side."""
+    before = quoted(words, max(start - _CONTEXT_WORDS, 0), start)
+    return (
+        f"{before} [{quoted(words, start, end)}] {quoted(words, end, end + _CONTEXT_WORDS)}".strip()
+    )
+
+
+def checked_ids(ids: Iterable[Hashable] | None, n_samples: int) -> Sequence[Hashable]:
+    listed = range(n_samples) if ids is None else list(ids)
+    if len(listed) != n_samples:
+        raise ValueError(f"there are {n_samples} samples but {len(listed)} ids; give one for each.")
+    return listed
+
+
+class Placed:
+    """Says where a finding is. These are no fields of its tuple, which callers may unpack."""
+
+    id: Hashable = None
+    context: str = ""
+
+    def _placed(self, id: Hashable, context: str) -> Self:
+        self.id, self.context = id, context
+        return self

@@ -6,6 +6,7 @@ from ._conll import read_conll
 from ._conllu import read_conllu
 from ._corpus import TextCorpus
 from ._csv import read_csv
+from ._labelled_texts import read_labelled_texts
 from ._props import read_predicates, read_props
 from ._write import write_conll
 
@@ -15,6 +16,7 @@ __all__ = [
     "read_conll",
     "read_conllu",
     "read_csv",
+    "read_labelled_texts",
     "read_predicates",
     "read_props",
     "write_annotations",

@@ -58,7 +58,7 @@ def not_for_tagging(path: FilePath, what: str) -> ValueError:
         path,
         f"this is classification data ({what}): each label is for a whole text, and a tagger "
         "needs one for each token.",
-        "Fit a ConvolutionalClassifier on the texts and their labels.",
+        *("For a ConvolutionalClassifier, read it with ", Reader("labelled_texts"), "."),
     )
 
 

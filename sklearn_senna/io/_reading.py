@@ -1,17 +1,22 @@
 """What a reader gives."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from ._annotations.documents import Document
 
 
 class Reading(tuple[Any, ...]):
     """``(X, y)`` or ``(X, y, groups)``, and for the command's summary where they were found."""
 
     layout = ""
+    ids: Sequence[Hashable] | None = None  # of each sentence's record
+    documents: "Sequence[Document] | None" = None  # where the file holds raw texts with spans
     is_one_document = False  # by its own mark, though each sentence has a group of its own
 
     @classmethod

@@ -9,10 +9,11 @@ import re
 import shutil
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import IO, Any
 
 from .._messages import line_error
 from .._processes import cleaning_up_if_killed
@@ -166,18 +167,25 @@ def check_writable(path: FilePath) -> None:
         raise PermissionError(f"cannot write {os.fspath(path)}: choose a folder that is writable.")
 
 
-def replace_file(path: FilePath, data: bytes, *, may_compress: bool = True) -> None:
+def _packing(path: FilePath, file: IO[bytes]) -> AbstractContextManager[Any]:
+    if (packer := _packer(path)) is gzip:
+        # With no name and no time, the same corpus gives the same bytes.
+        return gzip.GzipFile("", "wb", fileobj=file, mtime=0)
+    return nullcontext(file) if packer is None else packer.open(file, "wb")
+
+
+def replace_file(
+    path: FilePath, data: bytes | Iterable[bytes], *, may_compress: bool = True
+) -> None:
     """Write a file so that it holds either what it held before or all of ``data``."""
     check_writable(path)
-    if may_compress and (packer := _packer(path)):
-        # mtime=0: the same corpus gives the same bytes.
-        data = gzip.compress(data, mtime=0) if packer is gzip else packer.compress(data)
     target = Path(path).resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     with cleaning_up_if_killed():
         try:
             with draft.open("wb") as file:
-                file.write(data)
+                with _packing(path, file) if may_compress else nullcontext(file) as packed:
+                    packed.writelines([data] if isinstance(data, bytes) else data)
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():

@@ -7,6 +7,9 @@ from ._function import FunctionTagger
 from ._greedy import GreedyTagger
 from ._hub import HubTagger
 from ._multi_task import MultiTaskTagger
+from ._pipeline import TaggerPipeline, make_tagger
+from ._redaction import redact
+from ._rules import RuleTagger
 from ._span_tagger import SpanTagger
 from ._tagger import SennaTagger
 
@@ -16,9 +19,13 @@ __all__ = [
     "GreedyTagger",
     "HubTagger",
     "MultiTaskTagger",
+    "RuleTagger",
     "SennaTagger",
     "SpanTagger",
+    "TaggerPipeline",
     "extract",
     "extract_iter",
     "in_documents",
+    "make_tagger",
+    "redact",
 ]

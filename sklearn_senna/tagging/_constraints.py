@@ -11,7 +11,7 @@ from .._encoding.sentences import check_sentences, check_tags, is_sequence
 from .._encoding.tagset import TagSet
 from .._messages import warn
 from .._runtime.decoding import FORBIDDEN, Chain, viterbi
-from .._runtime.lattice import Lattice
+from .._runtime.lattice import ChainOdds, Lattice
 from .._types import Labels, Tag, Tags
 from ..exceptions import InputWarning
 from ._decoder import Decoder, Request, Scored
@@ -114,8 +114,9 @@ def _likelihoods(decoder: Decoder, chunk: Scored, y: list[Tags]) -> Callable[[fl
     agreeing = _masked(chunk, chunk.scores, y, decoder.tagset.choices)
 
     def at(temperature: float) -> np.ndarray:
+        odds = ChainOdds(decoder.chain, temperature)
         part, whole = (
-            Lattice(scores, chunk.offsets, decoder.chain, temperature).log_partition()
+            Lattice(scores, chunk.offsets, odds).log_partition()
             for scores in (agreeing, chunk.scores)
         )
         return np.minimum(part - whole, 0)

@@ -1,27 +1,17 @@
 """The FunctionTagger estimator."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence, Sized
-from itertools import chain
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from .._encoding.patterns import Extent
-from .._encoding.sentences import Tokens, check_sentences, is_sequence
-from .._encoding.span_labels import SpanLabels
-from .._encoding.tagset import TagSet
+from .._encoding.sentences import is_sequence
 from .._messages import brief, counted, located
 from .._params import Rule, check_params
-from .._span_lists import SPANS, in_order, without_clashes
 from .._types import Labels, Sentences
-from ..tags import Entity, Span, spans_to_tags
-from ..text._tokenizer import TOKENIZER, GivenTokenizer, Split, Tokenizer, as_tokenizer
-from ._base import SequenceEstimator
-from ._corpus import SpanCorpus, corpus_type
-from ._decoder import object_array
+from ..tags import Entity
+from ..text._tokenizer import TOKENIZER, GivenTokenizer, Tokenizer, as_tokenizer
+from ._decoder import USUAL, Wanted
+from ._text_tagger import TextTagger
 
 # Gives each text's (start, end, label), with or without a probability.
 Finder = Callable[[list[str]], Iterable[Iterable[Sequence[Any]]]]
@@ -47,21 +37,7 @@ def _entity(text: str, span: Any) -> Entity:
     return Entity(start, end, label.strip(), text[start:end], min(float(probability), 1))
 
 
-def token_spans(
-    entities: Iterable[Entity], extents: Sequence[Extent], may_overlap: bool = False
-) -> list[tuple[Span, float]]:
-    """Widen entities to whole tokens. Of two that may not overlap, the likelier or longer stays."""
-    starts, ends = [start for start, _ in extents], [end for _, end in extents]
-    chances: dict[Span, float] = {}
-    for entity in sorted(entities, key=lambda one: (-one.probability, one.start - one.end)):
-        first, stop = bisect_right(ends, entity.start), bisect_left(starts, entity.end)
-        if first < stop:
-            chances.setdefault(Span(first, stop, entity.label), entity.probability)
-    kept = chances if may_overlap else without_clashes(chances)
-    return [(span, chances[span]) for span in in_order(kept)]
-
-
-class FunctionTagger(SequenceEstimator[None]):
+class FunctionTagger(TextTagger[None]):
     """Any function that finds spans in text, as a tagger. It needs no :meth:`fit`.
 
     This is the door for spaCy, GLiNER or a language model. :func:`extract` and :func:`distill`
@@ -85,7 +61,6 @@ class FunctionTagger(SequenceEstimator[None]):
     ['O', 'O', 'B-YEAR']
     """
 
-    tag_scheme_ = "IOB2"
     _rules: ClassVar[dict[str, Rule]] = {
         "function": Rule(callable, "a function"),
         "tokenizer": TOKENIZER,
@@ -110,70 +85,9 @@ class FunctionTagger(SequenceEstimator[None]):
         check_params(self, self._rules)
         return self
 
-    def predict(self, X: Sentences) -> np.ndarray:
-        """Give each sentence its IOB2 tags.
-
-        Parameters
-        ----------
-        X : sequence of sentences
-            As for :meth:`SennaTagger.fit`.
-
-        Returns
-        -------
-        ndarray of object, shape (n_sentences,)
-        """
-        X = check_sentences(X)
-        pairs = zip(X, self.predict_spans(X), strict=True)
-        return object_array([spans_to_tags([s for s, _ in own], len(x)) for x, own in pairs])
-
-    def predict_spans(self, X: Sentences) -> list[list[tuple[Span, float]]]:
-        """Give each sentence's spans, with the function's probabilities or else 1.
-
-        Parameters
-        ----------
-        X : sequence of sentences
-            As for :meth:`SennaTagger.fit`.
-
-        Returns
-        -------
-        list of lists of (Span, float)
-        """
-        return self._spans(X, may_overlap=False)
-
-    def _spans(self, X: Sentences, may_overlap: bool) -> list[list[tuple[Span, float]]]:
-        tokens = Tokens(check_sentences(X), "word")
-        joined = list(map(Split.joined, tokens.by_sentence(tokens.required_words())))
-        found = self._entities([text for text, _ in joined])
-        return [
-            token_spans(own, s.extents, may_overlap)
-            for own, (_, s) in zip(found, joined, strict=True)
-        ]
-
-    def score(self, X: Sentences, y: Labels, sample_weight: ArrayLike | None = None) -> float:
-        """Give span F1, as :meth:`SennaTagger.score` does.
-
-        Parameters
-        ----------
-        X, y, sample_weight
-            As for :meth:`SennaTagger.score`.
-
-        Returns
-        -------
-        float
-        """
-        corpus = corpus_type(y, self.tag_scheme_).checked(X, y, sample_weight, None, "word")
-        if isinstance(corpus, SpanCorpus):
-            found: list[Any] = [
-                [span for span, _ in own] for own in self._spans(corpus.sentences, True)
-            ]
-            return corpus.score_of(found, SpanLabels(SPANS, []))
-        predicted = self.predict(corpus.sentences).tolist()
-        tagset = TagSet(self.tag_scheme_, sorted(set(chain.from_iterable(predicted))))
-        corpus.warn_of_unknown_labels(tagset)
-        return corpus.score_of(predicted, tagset)
-
-    def _entities(self, texts: list[str], first: int = 0) -> list[list[Entity]]:
-        """``first`` is the first text's number, for messages."""
+    def _entities(
+        self, texts: list[str], first: int = 0, wanted: Wanted = USUAL
+    ) -> list[list[Entity]]:
         check_params(self, self._rules)
         if not texts:
             return []
@@ -188,11 +102,9 @@ class FunctionTagger(SequenceEstimator[None]):
             with located(f"text {number}, {brief(text)}"):
                 if not isinstance(spans, Iterable):
                     raise ValueError(f"the function gave {brief(spans)}, not a list of spans.")
-                entities.append(sorted(_entity(text, span) for span in spans))
+                own = sorted(_entity(text, span) for span in spans)
+            entities.append([one for one in own if one.probability >= (wanted.threshold or 0)])
         return entities
 
     def _tokenizer(self) -> Tokenizer:
         return as_tokenizer(self.tokenizer)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return True

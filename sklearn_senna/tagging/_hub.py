@@ -115,7 +115,7 @@ class HubTagger(Tagger[_HubDecoder]):
         A branch, tag or commit on the Hub.
     device : str, default="auto"
         A PyTorch device, such as ``"cpu"``. ``"auto"`` takes a GPU if there is one.
-    precision : {"float32", "int8"}, default="float32"
+    precision : {"float32", "bfloat16", "int8"}, default="float32"
         As for :class:`TransformerFeature`.
     recase : bool, default=False
         Whether the model reads a sentence that is all in capitals in title case.
@@ -133,7 +133,7 @@ class HubTagger(Tagger[_HubDecoder]):
         "model_name": instance_of(str, os.PathLike, description="a model's name or folder"),
         "revision": one_of(None) | STRING,
         "device": STRING,
-        "precision": one_of("float32", "int8"),
+        "precision": one_of("float32", "bfloat16", "int8"),
         "recase": FLAG,
         "tokenizer": TOKENIZER,
     }

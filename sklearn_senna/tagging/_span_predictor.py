@@ -9,7 +9,6 @@ from scipy.special import expit, logit
 from .._networks.heads.spans import SpanHead, span_inputs
 from .._runtime.blocks import whole
 from .._runtime.operations import Inputs
-from .._span_lists import in_order, without_clashes
 from ..tags import Span
 from ._decoder import Request, Scored
 from ._predictor import Predictor
@@ -63,7 +62,6 @@ class SpanPredictor(Predictor):
             yield Candidates(*bounds, whole(self.head.span_scores(ops, *values)))
 
     def likely(self, chunk: Scored, least: float) -> list[dict[Span, float]]:
-        """Give each sentence's spans of more than that probability, whether or not they clash."""
         found: list[dict[Span, float]] = [{} for _ in chunk.numbers]
         for firsts, lasts, scores in self.candidates(chunk):
             rows, labels = np.nonzero(scores > logit(least) * self.temperature)
@@ -78,13 +76,6 @@ class SpanPredictor(Predictor):
                 found[sentence][span] = chance
         return found
 
-    def chosen(self, chances: dict[Span, float]) -> list[Span]:
-        """Of two spans that overlap as no training spans did, keep the likelier."""
-        if len(chances) < 2:
-            return list(chances)
-        ranked = sorted(chances, key=chances.__getitem__, reverse=True)
-        return in_order(without_clashes(ranked, self.head.tagset.overlaps))
-
     def tags(self, chunk: Scored) -> list[list[Any]]:
         return list(map(self.chosen, self.likely(chunk, self.threshold)))
 
@@ -93,6 +84,10 @@ class SpanPredictor(Predictor):
             [(span, chances[span]) for span in self.chosen(chances)]
             for chances in self.likely(chunk, self.threshold)
         ]
+
+    def sureness(self, chunk: Scored) -> np.ndarray:
+        by_sentence = (list(chances.values()) for chances in self.likely(chunk, 0.01))
+        return np.array([sum(np.log(max(p, 1 - p)) for p in own) for own in by_sentence], float)
 
     def probabilities(self, chunk: Scored) -> list[np.ndarray]:
         n_labels = len(self.tagset.tags)

@@ -99,6 +99,8 @@ class Task:
             "network_": self.network.description(),
             "encoder_": self.network.encoder.state(),
             "temperature_": 1.0,
+            "n_training_samples_": len(self._corpus),
+            "n_training_tokens_": int(self._corpus.n_tokens),
         }
 
     def _encode(self, part: Corpus) -> _Encoded:

@@ -16,7 +16,7 @@ from .._encoding.documents import check_documents
 from .._encoding.sentences import Tokens
 from .._encoding.vocabulary import pack_strings, unpack_strings
 from .._params import SIZES, WORDS, Rule, check_params, one_of, whole
-from .._pretrained import shared_models
+from .._pretrained import shared_model
 from .._types import Document, Sentence
 from ._methods import warn_of_split_words
 from ._tokenizer import TOKENIZER, GivenTokenizer, as_tokenizer, token_lists
@@ -222,7 +222,7 @@ class StyleVectorizer(
             raise ValueError(
                 "StyleVectorizer counts whole words; give it no 'wordpiece' tokenizer."
             )
-        tagger = shared_models()[self.tagger] if isinstance(self.tagger, str) else self.tagger
+        tagger = shared_model(self.tagger) if isinstance(self.tagger, str) else self.tagger
         if tagger is not None:
             fitted_tagger(tagger, "tagger")
         for index, document in enumerate(check_documents(X)):

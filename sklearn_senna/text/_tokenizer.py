@@ -23,6 +23,7 @@ from .._extras import import_extra
 from .._params import FLAG, STRING, WORDS, Rule, check_params, one_of, whole
 from .._types import Document, Labels, Sentence
 from ..tags import Entity, Span
+from ._bulk import Splits, split_words
 from ._methods import (
     PartFinder,
     Parts,
@@ -34,6 +35,7 @@ from ._methods import (
 )
 
 _INVISIBLE = re.compile(INVISIBLE)
+_LEAST_IN_BULK = 2000  # characters
 
 
 class Split(NamedTuple):
@@ -273,6 +275,17 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
             [Split(tokens[where], extents[where]) for where in self._sentence_slices(text, extents)]
             for text, (tokens, extents) in zip(texts, self._split(texts), strict=True)
         ]
+
+    def _splits(self, texts: list[str]) -> Splits:
+        """Give what ``_sentences`` does, in arrays. Much text takes a compiled path."""
+        check_params(self, self._rules)
+        options = self.stop_words, self.lemmas, self.abbreviations
+        is_plain = self.method == "words" and not self.lowercase and all(o is None for o in options)
+        if is_plain and sum(map(len, texts)) >= _LEAST_IN_BULK:
+            hiding = (_INVISIBLE.search(text) for text in texts if not text.isascii())
+            if self.legacy or not any(hiding):
+                return split_words(texts, self.legacy, self.split_lines)
+        return Splits.of(texts, self._sentences(texts))
 
     def _sentence_slices(
         self, text: str, extents: Sequence[Extent], by_line: bool = False

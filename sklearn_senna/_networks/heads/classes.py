@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, log_expit, log_softmax, softmax
 
 from ..._messages import brief
 from ..._types import State
@@ -53,6 +53,12 @@ class ClassesHead(Head):
         if self.is_softmax:
             return softmax(scores, axis=1)
         return expit(scores if self.is_multilabel else np.hstack([-scores, scores]))
+
+    def log_probabilities(self, scores: np.ndarray) -> np.ndarray:
+        scores = scores.astype(float)
+        if self.is_softmax:
+            return log_softmax(scores, axis=1)
+        return log_expit(scores if self.is_multilabel else np.hstack([-scores, scores]))
 
     def decode(self, scores: np.ndarray) -> np.ndarray:
         if self.is_softmax:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Integral
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,6 +42,12 @@ class Document(NamedTuple):
     author: Hashable = None
     may_be_idle: bool = False  # whether the tool exports a copy for those who never opened it
     split: Split | None = None  # where the export gives the one sentence's tokens
+    fields: Mapping[str, Any] = MappingProxyType({})  # the record's own, such as its id
+
+    @property
+    def name(self) -> Hashable:
+        """The record's id, or else its place."""
+        return own if isinstance(own := self.fields.get("id"), int | str) else self.where
 
 
 class TokenRow(NamedTuple):
@@ -48,6 +55,7 @@ class TokenRow(NamedTuple):
 
     tokens: list[str]
     tags: list[Any]
+    name: Hashable = None  # the record's id, or else its place
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._messages import brief
 from ..._types import Json
-from ...exceptions import Argument, InputError, ParameterError
+from ...exceptions import Argument, InputError, ParameterError, Reader
 from ...tags import Entity
 from ...text._tokenizer import Split
 from .documents import (
@@ -29,6 +29,7 @@ _TEXT_KEYS = ("text", "data")
 _SPAN_KEYS = ("label", "labels", "entities", "spans", "annotations", "ents")
 _NEVER_GOLD_KEYS = ("tokens", "relations", "prediction", "predictions", "drafts", "sents")
 _BOOKKEEPING_KEYS = ("id", "annotator", "annotation_id", "created_at", "updated_at", "answer")
+_TOOLS_KEYS = (*_NEVER_GOLD_KEYS, *_BOOKKEEPING_KEYS[1:], "Comments", "lead_time")
 _SPAN_FORMS = "A span is [start, end, label], or a dict with those keys."
 # Label Studio exports the address of an uploaded file in place of its text.
 _ADDRESS = re.compile(r"/data/\S+|(?:https?|s3|gs|azure-blob)://\S+")
@@ -88,7 +89,18 @@ class LayoutReader:
             spans = list(_dataturks_spans(record["annotation"]))
             yield Document(where, record["content"], self._marks(where, spans))
         else:
-            yield self._flat_record(where, record)
+            document = self._flat_record(where, record)
+            yield document._replace(fields=self._own_fields(record))
+
+    def _own_fields(self, record: Json) -> Json:
+        """Give what is neither the record's labels nor the tool's bookkeeping."""
+        return {
+            key: value
+            for key, value in record.items()
+            if not (key in _TOOLS_KEYS or key == self._label_key or str(key).startswith("_"))
+            and not (key in _SPAN_KEYS and not isinstance(value, str))
+            and not opens_with_span(unwrapped(value))
+        }
 
     def _label_studio_task(self, where: str, task: Json) -> Iterator[Document]:
         versions = _dicts(_first(task, "annotations", "completions"), "annotations")
@@ -109,7 +121,10 @@ class LayoutReader:
             marks = self._marks(where, _regions(results))
             text = self._text(task["data"], marks)
             _refuse_address(text, marks)
-            yield Document(where, text, marks, is_unit_known=False, identity=identity)
+            fields = {"id": task["id"], **task["data"]} if "id" in task else task["data"]
+            yield Document(
+                where, text, marks, is_unit_known=False, identity=identity, fields=fields
+            )
 
     def _flat_record(self, where: str, record: Json) -> Document:
         spans = self._flat_spans(where, record)
@@ -198,6 +213,7 @@ class LayoutReader:
                 raise InputError(
                     f"{key!r} holds {brief(values[key])}, not spans.",
                     f"{_SPAN_FORMS} Is this the export of a classification project? ",
+                    *("Then use ", Reader("labelled_texts"), ". "),
                     *("If spans are elsewhere, pass ", Argument("label_key"), "."),
                 )
         return spans

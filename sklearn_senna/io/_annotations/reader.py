@@ -10,7 +10,7 @@ import numpy as np
 from ..._messages import brief, counted
 from ..._params import STRING, check_argument, one_of
 from ..._span_lists import span_lists
-from ..._types import FilePath
+from ..._types import FilePath, Json
 from ...tags import spans_to_tags
 from ...text._tokenizer import GivenTokenizer, Tokenizer, as_tokenizer
 from .._bad_records import BadRecords
@@ -49,6 +49,7 @@ def read_annotations(
     label_key: str | None = None,
     encoding: str = "utf-8",
     return_groups: bool = False,
+    return_ids: bool = False,
     on_error: str = "raise",
 ) -> tuple[Any, ...]:
     """Read texts with labelled spans as sentences of tokens with IOB2 tags.
@@ -62,8 +63,9 @@ def read_annotations(
     ----------
     source : path, iterable of records, DataFrame or Dataset
         A file of JSON, JSON lines, CSV, PubTator or a Python literal, perhaps compressed; a
-        ``.zip`` of JSON files; brat's ``.ann`` or ``.txt`` file, or a folder of them; or the same
-        records in memory, as dicts, ``(text, spans)`` pairs or a table's rows.
+        ``.zip`` of JSON files; spaCy's ``.spacy``, with the ``spacy`` extra; brat's
+        ``.ann`` or ``.txt`` file, or a folder of them; or the same records in memory, as dicts,
+        ``(text, spans)`` pairs or a table's rows.
     tokenizer : Tokenizer or str, optional
         Splits the texts; by default ``Tokenizer()``. Give the tagger the same one. Rows that
         come as tokens and tags are not split again.
@@ -87,8 +89,8 @@ def read_annotations(
         In Label Studio's JSON, ``label_key`` is the name of a ``Labels`` control.
     encoding : str, default="utf-8"
         The files' encoding.
-    return_groups : bool, default=False
-        Whether to return ``groups`` too.
+    return_groups, return_ids : bool, default=False
+        Whether to return ``groups`` too, and ``ids``.
     on_error : {"raise", "skip"}, default="raise"
         Whether a record that cannot be read stops the reading, or is left out, with one warning
         that counts and locates them all.
@@ -102,6 +104,9 @@ def read_annotations(
     groups : ndarray of int
         Each sentence's text, numbered from 0. Several people's versions of a text share a
         group. Only with ``return_groups=True``.
+    ids : list
+        The ``"id"`` of each sentence's record, or else its place in the file, for
+        :func:`~sklearn_senna.inspection.error_report`. Only with ``return_ids=True``.
 
     See Also
     --------
@@ -153,11 +158,20 @@ def read_annotations(
         items.append(item)
     rows = [item for item in items if isinstance(item, TokenRow)]
     rewrite_as_iob2(rows)
-    X, y, groups = _samples(items, tokenizer, notes, as_spans)
+    X, y, groups, ids = _samples(items, tokenizer, notes, as_spans)
     notes.warn()
     bad.warn()
     layout = "records of tokens and tags" if rows else f"{counted(len(items), 'text')} with spans"
-    return Reading.of(X, y, np.array(groups, np.intp) if return_groups else None, layout)
+    parts: list[object] = [X, y]
+    if return_groups:
+        parts.append(np.array(groups, np.intp))
+    if return_ids:
+        parts.append(ids)
+    reading = Reading(parts)
+    reading.layout, reading.ids = layout, ids
+    if not rows:
+        reading.documents = [item for item in items if isinstance(item, Document)]
+    return reading
 
 
 def _checked_names(label_names: Any) -> dict[Any, str]:
@@ -197,24 +211,37 @@ def _read_items(
     keys = (doccano_key(record) for _, record in all_records if isinstance(record, Mapping))
     layouts.own_key = next(filter(None, keys), None)
     for where, record in all_records:
+        name = None
         if isinstance(record, Mapping):
             if all(value is None for value in record.values()):  # a table's empty row
                 continue
-            if (number := as_whole_number(record.get("id"))) is not None:
-                where += f" (id {number})"
+            if (name := _id_of(record)) is not None:
+                where += f" (id {brief(name)})"
         items: Sequence[Document | TokenRow] = []
         with bad.guard(), about_record(where):
             row = token_rows.row(record)
-            items = list(layouts.documents(where, record)) if row is None else [row]
+            if row is None:
+                items = list(layouts.documents(where, record))
+            else:
+                items = [row._replace(name=where if name is None else name)]
         yield from items
+
+
+def _id_of(record: Json) -> int | str | None:
+    """The id that came with a text goes before the one that Label Studio gave its task."""
+    data = record.get("data")
+    given = data["id"] if isinstance(data, Mapping) and "id" in data else record.get("id")
+    if (number := as_whole_number(given)) is not None:
+        return number
+    return given if isinstance(given, str) and given else None
 
 
 def _samples(
     items: Sequence[Document | TokenRow], tokenizer: Tokenizer, notes: Notes, as_spans: bool
-) -> tuple[list[list[str]], list[list[Any]], list[int]]:
+) -> tuple[list[list[str]], list[list[Any]], list[int], list[Hashable]]:
     texts = [item.text for item in items if isinstance(item, Document) and item.split is None]
     splits = iter(tokenizer._split(texts))
-    X, y, groups = [], [], []
+    X, y, groups, ids = [], [], [], []
     numbers: dict[Hashable, int] = {}
     for item in items:
         identity: Hashable = object()
@@ -233,8 +260,9 @@ def _samples(
                 notes.add(Note.HALF_LABELLED, item.where)
             if identity in numbers:
                 notes.add(Note.REPEATED, item.where)
-        for tokens, tags in rows:
+        for tokens, tags, _ in rows:
             X.append(tokens)
             y.append([None if tag == "O" else tag for tag in tags] if is_partial else tags)
             groups.append(numbers.setdefault(identity, len(numbers)))
-    return X, span_lists(y, "the records") if as_spans else y, groups
+            ids.append(item.name)
+    return X, span_lists(y, "the records") if as_spans else y, groups, ids

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
-from ..._messages import brief, file_error, line_error
+from ..._messages import brief, line_error
 from ..._types import FilePath
 from ...exceptions import InputError
 from .._bad_records import BadRecords, read_blocks
@@ -21,6 +21,7 @@ from .._headings import matching_columns
 from .._sentence_rows import listed
 from .._tables import Table, file_table, fitted
 from .._text import BYTE_ORDER_MARK, check_expansion, decode, read_text, unpacked_name
+from .doc_bin import doc_bin_records
 from .pubtator import is_pubtator, pubtator_records
 
 Placed = tuple[str, Any]
@@ -46,11 +47,8 @@ def records_in_memory(source: Any) -> Iterator[Placed]:
 def records_in_file(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[Placed]:
     suffix = unpacked_name(path).suffix
     if suffix == ".spacy":
-        raise file_error(
-            path,
-            "this is spaCy's binary DocBin, which only spaCy reads.",
-            "Load it with DocBin().from_disk, and write each doc.to_json() on a line of a file.",
-        )
+        yield from _numbered(f"{os.fspath(path)}, ", doc_bin_records(path))
+        return
     if suffix == ".zip":
         for name, data in _unzip(path):
             yield from _records_in_text(name, decode(name, data, encoding), bad)

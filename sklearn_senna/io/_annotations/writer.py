@@ -1,14 +1,14 @@
 """Write predictions in the form that a labelling tool imports."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
 from ..._encoding.documents import check_texts
 from ..._messages import brief
 from ..._params import STRING, check_argument, one_of
-from ..._types import FilePath
+from ..._types import FilePath, Json
 from ...tags import Entity
 from .._text import replace_file
 from .documents import (
@@ -18,9 +18,7 @@ from .documents import (
     as_whole_number,
     is_list,
 )
-from .offsets import utf16_counter
-
-_UNITS = {"doccano": UTF16, "label_studio": CODE_POINTS}
+from .tasks import UNITS, TaskWriter, file_parts
 
 
 def write_annotations(
@@ -34,6 +32,8 @@ def write_annotations(
     label_key: str = "label",
     to_name: str = "text",
     model_version: str = "sklearn_senna",
+    fields: Iterable[Json] | None = None,
+    scores: Iterable[float] | None = None,
 ) -> None:
     """Write texts and their predicted entities as pre-annotations for people to correct.
 
@@ -47,12 +47,12 @@ def write_annotations(
         The texts.
     entities : iterable of lists of Entity
         Each text's entities, as :func:`~sklearn_senna.extract` gives them.
-    format : {"doccano", "label_studio"}, default="doccano"
-        doccano's JSON lines, or Label Studio's tasks with ``predictions``. There each span's
-        score is its probability, and a task's score is the lowest of them.
+    format : {"doccano", "label_studio", "prodigy"}, default="doccano"
+        doccano's or Prodigy's JSON lines, or Label Studio's tasks with ``predictions``, in which
+        each span's score is its probability.
     offsets : {"auto", "code_points", "utf-16"}, default="auto"
         What the written offsets count: by default UTF-16 units for doccano, and code points for
-        Label Studio.
+        Label Studio. Prodigy's are always code points.
     text_key : str, default="text"
         The key of the text. For Label Studio, the ``value`` of the ``Text`` tag without its ``$``.
     label_key : str, default="label"
@@ -61,6 +61,10 @@ def write_annotations(
         For Label Studio, the ``name`` of the ``Text`` tag.
     model_version : str, default="sklearn_senna"
         For Label Studio, the name under which it shows the predictions.
+    fields : iterable of dict, optional
+        Each text's other fields, such as its ``"id"``, which come back with the corrections.
+    scores : iterable of float, optional
+        Each task's score, to sort by. By default Label Studio gets its least likely span's.
 
     Examples
     --------
@@ -72,7 +76,7 @@ def write_annotations(
     {"text": "Orla left", "label": [[0, 4, "PER"]]}
     >>> folder.cleanup()
     """
-    check_argument("format", format, one_of(*_UNITS))
+    check_argument("format", format, one_of(*UNITS))
     check_argument("offsets", offsets, one_of("auto", CODE_POINTS, UTF16))
     check_argument("text_key", text_key, STRING)
     check_argument("label_key", label_key, STRING)
@@ -80,40 +84,46 @@ def write_annotations(
     check_argument("model_version", model_version, STRING)
     if format == "doccano" and text_key == label_key:
         raise ValueError(f"text_key and label_key are both {text_key!r}; give each its own.")
-    unit = _UNITS[format] if offsets == "auto" else offsets
-    # json.dumps writes ASCII, so a tool cannot shift the offsets by guessing the encoding wrong.
-    lines = []
-    for text, found in _in_unit(check_texts(texts, "texts"), entities, unit):
-        record: dict[str, Any]
-        if format == "doccano":
-            record = {text_key: text, label_key: [entity[:3] for entity in found]}
-        else:
-            prediction = _prediction(found, label_key, to_name, model_version)
-            record = {"data": {text_key: text}, "predictions": [prediction]}
-        lines.append(json.dumps(record))
-    if format == "doccano":
-        content = "".join(f"{line}\n" for line in lines)
-    else:
-        content = "[\n" + ",\n".join(lines) + "\n]\n"
-    replace_file(path, content.encode())
-
-
-def _in_unit(texts: list[str], entities: Any, unit: str) -> Iterator[tuple[str, list[Entity]]]:
-    if not isinstance(entities, Iterable):
-        raise ValueError(f"entities needs one list of Entity a text, not {brief(entities)}.")
-    entities = list(entities)
-    if len(texts) != len(entities):
-        raise ValueError(
-            f"there are {len(texts)} texts but {len(entities)} lists of entities; "
-            "give one list a text, empty where it has no entity."
-        )
-    for index, (text, found) in enumerate(zip(texts, entities, strict=True)):
+    writer = TaskWriter(format, offsets, text_key, label_key, to_name, model_version)
+    texts = check_texts(texts, "texts")
+    columns = [
+        _one_a_text("entities", entities, texts, "list of Entity"),
+        [{}] * len(texts) if fields is None else _one_a_text("fields", fields, texts, "dict"),
+        [None] * len(texts) if scores is None else _one_a_text("scores", scores, texts, "number"),
+    ]
+    tasks = []
+    for index, (text, found, own, score) in enumerate(zip(texts, *columns, strict=True)):
         with about_record(f"text {index}"):
             if isinstance(found, Entity | str) or not isinstance(found, Iterable):
                 raise ValueError(f"expected a list of Entity, got {brief(found)}.")
+            if not (isinstance(own, Mapping) and isinstance(score, Real | None)):
+                raise ValueError("its fields must be a dict, and its score a number.")
             checked = [_checked_entity(text, entity) for entity in found]
-        count = utf16_counter(text) if unit == UTF16 else int
-        yield text, [e._replace(start=count(e.start), end=count(e.end)) for e in checked]
+            tasks.append(writer.task(text, checked, own, None if score is None else float(score)))
+    write_tasks(path, format, tasks)
+
+
+def write_tasks(path: FilePath, format: str, tasks: Iterable[Json]) -> None:
+    # json.dumps writes ASCII, so a tool cannot shift the offsets by guessing the encoding wrong.
+    opening, between, closing = file_parts(format)
+    body = between.join(json.dumps(task, default=_plain) for task in tasks)
+    replace_file(path, (opening + body + closing if body or opening else "").encode())
+
+
+def _plain(value: Any) -> object:
+    """What pandas and NumPy give, which JSON lacks."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _one_a_text(name: str, given: Any, texts: list[str], what: str) -> list[Any]:
+    if not isinstance(given, Iterable):
+        raise ValueError(f"{name} needs one {what} a text, not {brief(given)}.")
+    if len(listed := list(given)) != len(texts):
+        kind = "lists of entities" if name == "entities" else name
+        raise ValueError(
+            f"there are {len(texts)} texts but {len(listed)} {kind}; give one {what} a text."
+        )
+    return listed
 
 
 def _checked_entity(text: str, entity: Any) -> Entity:
@@ -134,21 +144,3 @@ def _checked_entity(text: str, entity: Any) -> Entity:
             f"the probability of {brief(quote)} is {brief(probability)}; give one from 0 to 1."
         )
     return Entity(start, end, label, quote, float(probability))
-
-
-def _prediction(
-    entities: list[Entity], from_name: str, to_name: str, model_version: str
-) -> dict[str, Any]:
-    results = [
-        {
-            "id": f"span{index}",
-            "from_name": from_name,
-            "to_name": to_name,
-            "type": "labels",
-            "value": {"start": start, "end": end, "text": text, "labels": [label]},
-            "score": probability,
-        }
-        for index, (start, end, label, text, probability) in enumerate(entities)
-    ]
-    score = {"score": min(entity.probability for entity in entities)} if entities else {}
-    return {"model_version": model_version, **score, "result": results}

@@ -1,0 +1,39 @@
+"""Every span of at least some probability, on the best path or not."""
+
+import numpy as np
+
+from .lattice import Lattice
+
+# The network's tags are B, I, E and S for each label in turn, and then O.
+_INSIDE, _END, _SINGLE = 1, 2, 3
+
+
+def likely_spans(lattice: Lattice, least: float) -> tuple[np.ndarray, ...]:
+    """Give the spans' starts in order, their ends, their last tags and their exact probabilities.
+
+    A span is no likelier than its beginning, so beginnings grow a token at a time for as long as
+    they are likely enough. At most ``1 / least`` of them can pass through one token.
+    """
+    marginals = lattice.marginals()
+    n_span_tags = marginals.shape[1] // 4 * 4
+    starts, tags = np.nonzero(marginals[:, :n_span_tags] >= least)
+    chances = marginals[starts, tags]
+    is_single, is_open = tags % 4 == _SINGLE, tags % 4 == 0
+    found = [(starts[is_single], starts[is_single] + 1, tags[is_single], chances[is_single])]
+    starts, tags, chances, length = starts[is_open], tags[is_open], chances[is_open], 1
+    while len(starts):
+        lasts, begin = starts + length - 1, tags // 4 * 4
+        closed = chances * lattice.chances_of_next(lasts, tags, begin + _END)
+        kept = closed >= least
+        found.append((starts[kept], lasts[kept] + 2, begin[kept] + _END, closed[kept]))
+        chances = chances * lattice.chances_of_next(lasts, tags, begin + _INSIDE)
+        kept = chances >= least
+        starts, tags, chances, length = (
+            starts[kept],
+            begin[kept] + _INSIDE,
+            chances[kept],
+            length + 1,
+        )
+    starts, ends, tags, chances = map(np.concatenate, zip(*found, strict=True))
+    order = np.argsort(starts, kind="stable")
+    return starts[order], ends[order], tags[order], np.minimum(chances[order], 1)

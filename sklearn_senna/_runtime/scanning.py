@@ -1,0 +1,156 @@
+"""One compiled pass over many texts, which splits off all the tokens and sentences that are plain.
+
+It repeats the easy cases of ``_encoding.patterns``, on the same stand-ins for characters, and hands
+the others back to those patterns. Tests hold the two equal. No token crosses a space, so the runs
+of characters between spaces can be taken one by one.
+"""
+
+import numpy as np
+
+from .._encoding.patterns import ABBREVIATIONS, FULL_STOP
+from .jit import inlined_kernel, kernel
+
+# What is marked at an offset. A doubtful dot ends a sentence unless it is an abbreviation's.
+TOKEN_START, TOKEN_END, SENTENCE_END, DOUBTFUL_DOT = 1, 2, 4, 8
+
+_ALPHANUMERIC, _BLANK, _OPENER, _CLOSER, _STOP, _PLAIN_END, _PAUSE = (2**bit for bit in range(7))
+_SPACE, _LINE_END, _DOT, _QUOTE, _APOSTROPHE, _BRACKET = map(ord, " \n.\"')")
+_FULL_STOP, _FIRST_LOWER, _LAST_LOWER, _OTHER_LOWER = map(ord, f"{FULL_STOP}azq")
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _kinds() -> np.ndarray:
+    kinds = np.array([_ALPHANUMERIC * chr(code).isalnum() for code in range(128)], np.uint8)
+    members = {
+        _BLANK: " \n",
+        _OPENER: '("',
+        _CLOSER: "\"')]",
+        _STOP: ".!?",
+        _PLAIN_END: ',")',
+        _PAUSE: ":;",
+    }
+    for kind, characters in members.items():
+        kinds[list(characters.encode())] |= kind
+    return kinds
+
+
+_KINDS = _kinds()
+# By its first letter, the length of the longest word that may keep its dot.
+_LONGEST_ABBREVIATION = np.array(
+    [max([0, *(len(w) for w in ABBREVIATIONS if ord(w[0]) == code)]) for code in range(128)]
+)
+
+
+@inlined_kernel
+def _skip(symbols: np.ndarray, at: int, stop: int, kind: int) -> int:
+    while at < stop and _KINDS[symbols[at]] & kind:
+        at += 1
+    return at
+
+
+@kernel
+def mark_tokens(symbols: np.ndarray, bounds: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """Mark the tokens of plain runs, such as ``(word),``.
+
+    Give the offsets of the other runs' characters, with -1 after each run.
+    """
+    others, n_others = np.empty(2 * len(symbols) + 1, np.int32), 0
+    for text in range(len(bounds) - 1):
+        start, stop = bounds[text], bounds[text + 1]
+        while (start := _skip(symbols, start, stop, _BLANK)) < stop:
+            first = _skip(symbols, start, stop, _OPENER)
+            last = end = _skip(symbols, first, stop, _ALPHANUMERIC)
+            if first < last < stop:
+                following = symbols[last]
+                may_keep_dot = last - first <= _LONGEST_ABBREVIATION[symbols[first]]
+                if _KINDS[following] & _STOP:
+                    end += not (following == _DOT and may_keep_dot)
+                elif _KINDS[following] & _PAUSE:  # with a bracket after it, it is a smiley
+                    end += not (last + 1 < stop and symbols[last + 1] == _BRACKET)
+            end = max(_skip(symbols, end, stop, _PLAIN_END), start + 1)
+            if end == stop or _KINDS[symbols[end]] & _BLANK:
+                at = start
+                while at < end:
+                    marks[at] |= TOKEN_START
+                    at = last if first == at < last else at + 1
+                    marks[at] |= TOKEN_END
+                start = end
+                continue
+            while start < stop and not _KINDS[symbols[start]] & _BLANK:
+                others[n_others] = start
+                start, n_others = start + 1, n_others + 1
+            others[n_others] = -1
+            n_others += 1
+    return others[:n_others]
+
+
+@inlined_kernel
+def _is_before_sentence(symbols: np.ndarray, end: int, stop: int) -> bool:
+    at = end
+    while at < stop and symbols[at] == _SPACE:
+        at += 1
+    if at == stop:
+        return False
+    return symbols[at] == _LINE_END or (at > end and not _FIRST_LOWER <= symbols[at] <= _LAST_LOWER)
+
+
+@kernel
+def mark_sentences(symbols: np.ndarray, bounds: np.ndarray, marks: np.ndarray) -> None:
+    for text in range(len(bounds) - 1):
+        start, stop = bounds[text], bounds[text + 1]
+        while start < stop:
+            symbol, end = symbols[start], start + 1
+            if _KINDS[symbol] & _STOP:
+                after_stops = _skip(symbols, end, stop, _STOP)
+                end = _skip(symbols, after_stops, stop, _CLOSER)
+                if end + 2 < stop and symbols[end] == _SPACE and symbols[end + 1] == _BRACKET:
+                    end += 2 * (_KINDS[symbols[end + 2]] & _BLANK > 0)
+                if not _is_before_sentence(symbols, end, stop):
+                    start = after_stops
+                    continue
+            elif symbol == _FULL_STOP:
+                while end < stop and symbols[end] == _FULL_STOP:
+                    end += 1
+                while end < stop and symbols[end] in (_QUOTE, _APOSTROPHE, _BRACKET):
+                    end += 1
+            elif symbol == _LINE_END:
+                while end < stop and symbols[end] == _SPACE:
+                    end += 1
+                if end == stop or symbols[end] != _LINE_END:
+                    start = end
+                    continue
+                end += 1
+            else:
+                start = end
+                continue
+            if not (end + 1 < stop and symbols[end] == _SPACE and symbols[end + 1] == _OTHER_LOWER):
+                is_lone_dot = symbol == _DOT and end == start + 1
+                is_doubtful = is_lone_dot and start > 0 and symbols[start - 1] != _SPACE
+                marks[end] |= DOUBTFUL_DOT if is_doubtful else SENTENCE_END
+            start = end
+
+
+@kernel
+def number_types(
+    codes: np.ndarray, starts: np.ndarray, ends: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give each token the number of its type, and each type its first token."""
+    n_slots = 2
+    while n_slots < 2 * len(starts):
+        n_slots *= 2
+    slots = np.zeros(n_slots, np.int32)  # a type's number, plus one
+    types, firsts = np.empty(len(starts), np.int64), np.empty(len(starts), np.int64)
+    keys, n_types = np.empty(len(starts), np.uint64), 0
+    for token in range(len(starts)):
+        key = _MIXER
+        for at in range(starts[token], ends[token]):
+            key = (key ^ np.uint64(codes[at] + 1)) * _MIXER
+            key ^= key >> np.uint64(32)
+        slot = np.int64(key >> np.uint64(1)) & (n_slots - 1)
+        while slots[slot] and keys[slots[slot] - 1] != key:
+            slot = (slot + 1) & (n_slots - 1)
+        if not slots[slot]:
+            keys[n_types], firsts[n_types] = key, token
+            slots[slot] = n_types = n_types + 1
+        types[token] = slots[slot] - 1
+    return types, firsts[:n_types]

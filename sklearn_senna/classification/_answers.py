@@ -1,0 +1,47 @@
+"""Any classifier's answers, in one form for one label and for several."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import BaseEstimator, is_classifier
+
+from .._composition import steps_and_tagger
+
+
+class ClassAnswers(NamedTuple):
+    classes: list[Any]
+    probabilities: np.ndarray  # (n_samples, n_classes)
+    is_multilabel: bool
+
+    @property
+    def labels(self) -> list[Any]:
+        """Each sample's class, or its list of labels."""
+        if self.is_multilabel:
+            return [self.named(row > 0.5) for row in self.probabilities]
+        return [self.classes[place] for place in self.probabilities.argmax(axis=1)]
+
+    @property
+    def sureness(self) -> np.ndarray:
+        """The probability that each sample's whole answer is right."""
+        if self.is_multilabel:
+            return np.maximum(self.probabilities, 1 - self.probabilities).prod(axis=1)
+        return self.probabilities.max(axis=1)
+
+    def named(self, indicators: np.ndarray) -> list[Any]:
+        return [self.classes[place] for place in np.flatnonzero(indicators)]
+
+
+def classifies(estimator: object) -> bool:
+    last = steps_and_tagger(estimator)[1]
+    return isinstance(last, BaseEstimator) and is_classifier(last)
+
+
+def class_answers(estimator: BaseEstimator, X: Any) -> ClassAnswers:
+    last = steps_and_tagger(estimator)[1]
+    if not hasattr(estimator, "predict_proba"):
+        raise ValueError(
+            f"a {type(last).__name__} gives no probabilities; wrap it in CalibratedClassifierCV."
+        )
+    probabilities = np.asarray(estimator.predict_proba(X))
+    is_multilabel = getattr(last, "is_multilabel_", False) or getattr(last, "multilabel_", False)
+    return ClassAnswers(np.asarray(last.classes_).tolist(), probabilities, bool(is_multilabel))

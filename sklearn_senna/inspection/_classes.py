@@ -1,0 +1,129 @@
+"""A classifier's errors, and the labels of its data that look wrong."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import _safe_indexing
+
+from .._encoding.targets import check_labels, refuse_other_names
+from .._messages import counted
+from ..classification._answers import ClassAnswers, class_answers
+from ._spans import checked_ids
+
+_MOST_LISTED = 20
+
+
+class ClassError(NamedTuple):
+    """A sample that a classifier got wrong, and how sure it was. Several labels come as a tuple.
+
+    Examples
+    --------
+    >>> ClassError(7, "t-7", "Not bad at all", "praise", "complaint", 0.8).predicted
+    'complaint'
+    """
+
+    sample: int
+    id: Hashable
+    text: str
+    true: Hashable
+    predicted: Hashable
+    probability: float
+
+
+@dataclass(repr=False)
+class ClassErrorReport:
+    """What :func:`error_report` found of a classifier. It prints the commonest confusions.
+
+    Attributes
+    ----------
+    counts : dict
+        How many samples have each ``(true, predicted)``, right ones too.
+    errors : list of ClassError
+        Every error, the surest first; ``pandas.DataFrame`` takes it.
+
+    Examples
+    --------
+    >>> ClassErrorReport({("a", "a"): 9}, [])
+    0 errors in 9 samples
+    """
+
+    counts: dict[tuple[Hashable, Hashable], int]
+    errors: list[ClassError]
+
+    def __repr__(self) -> str:
+        lines = [f"{counted(len(self.errors), 'error')} in {sum(self.counts.values()):,} samples"]
+        examples = {(error.true, error.predicted): error.text for error in reversed(self.errors)}
+        confusions = Counter({pair: self.counts[pair] for pair in examples})
+        for (true, predicted), count in confusions.most_common(_MOST_LISTED):
+            example = examples[true, predicted][:60]
+            lines.append(f"{count:>6}  {true!r} taken for {predicted!r}  {example!r}")
+        return "\n".join(lines)
+
+
+def n_samples(X: Any) -> int:
+    return X.shape[0] if hasattr(X, "shape") else len(X)
+
+
+def texts_of(X: Any) -> list[str]:
+    """Give each sample as text, which is empty for a row of numbers."""
+    if len(getattr(X, "shape", ())) > 1:
+        return [""] * n_samples(X)
+    return [
+        one if isinstance(one, str) else " ".join(t for t in one if isinstance(t, str)) for one in X
+    ]
+
+
+def _hashable(labels: list[Any]) -> list[Hashable]:
+    return [tuple(own) if isinstance(own, list) else own for own in labels]
+
+
+def _true_labels(answers: ClassAnswers, y: Any) -> list[Hashable]:
+    refuse_other_names(y, np.array(answers.classes, object), "y")
+    y = check_labels(y, len(answers.probabilities))
+    return _hashable(list(map(answers.named, y)) if y.ndim > 1 else y.tolist())
+
+
+def class_errors(
+    estimator: BaseEstimator, X: Any, y: Any, ids: Iterable[Hashable] | None
+) -> ClassErrorReport:
+    answers = class_answers(estimator, X)
+    return sorted_class_errors(answers, texts_of(X), _true_labels(answers, y), ids)
+
+
+def sorted_class_errors(
+    answers: ClassAnswers, texts: list[str], true: list[Any], ids: Iterable[Hashable] | None
+) -> ClassErrorReport:
+    pairs = list(zip(_hashable(true), _hashable(answers.labels), strict=True))
+    names, sureness = checked_ids(ids, len(texts)), answers.sureness.tolist()
+    errors = [
+        ClassError(at, names[at], texts[at], *pair, sureness[at])
+        for at, pair in enumerate(pairs)
+        if pair[0] != pair[1]
+    ]
+    return ClassErrorReport(dict(Counter(pairs)), sorted(errors, key=lambda e: -e.probability))
+
+
+def class_doubts(
+    estimator: BaseEstimator, X: Any, y: Any, is_held: np.ndarray
+) -> list[tuple[int, Hashable, Hashable, float]]:
+    """Give each held sample that a clone gets wrong: its label, the guess, the label's chance."""
+    held, kept = np.flatnonzero(is_held), np.flatnonzero(~is_held)
+    model = clone(estimator).fit(_safe_indexing(X, kept), _safe_indexing(y, kept))
+    answers = class_answers(model, _safe_indexing(X, held))
+    true, doubts = _true_labels(answers, _safe_indexing(y, held)), []
+    rows = zip(held.tolist(), true, _hashable(answers.labels), answers.probabilities, strict=True)
+    for sample, label, guess, chances in rows:
+        if label != guess:
+            own = label if isinstance(label, tuple) else (label,)
+            has = np.array([name in own for name in answers.classes])
+            agreeing = (
+                np.where(has, chances, 1 - chances).min()
+                if answers.is_multilabel
+                else chances @ has
+            )
+            doubts.append((sample, label, guess, float(agreeing)))
+    return doubts

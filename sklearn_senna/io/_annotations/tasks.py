@@ -1,0 +1,113 @@
+"""One text with its spans, as each labelling tool imports it."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ..._encoding.patterns import token_extents
+from ..._types import Json
+from ...tags import Entity
+from .documents import CODE_POINTS, UTF16
+from .offsets import utf16_counter
+
+# What each tool's offsets count.
+UNITS = {"doccano": UTF16, "label_studio": CODE_POINTS, "prodigy": CODE_POINTS}
+
+
+@dataclass(frozen=True)
+class TaskWriter:
+    format: str
+    offsets: str = "auto"
+    text_key: str = "text"
+    label_key: str = "label"
+    to_name: str = "text"
+    model_version: str = "sklearn_senna"
+    score_key: str = "score"
+    is_gold: bool = False  # whether people, and not a model, chose the spans
+
+    def task(
+        self, text: str, entities: Sequence[Entity], fields: Json, score: float | None = None
+    ) -> Json:
+        unit = UNITS[self.format] if self.offsets == "auto" else self.offsets
+        count = utf16_counter(text) if unit == UTF16 else int
+        counted = [e._replace(start=count(e.start), end=count(e.end)) for e in entities]
+        if not any(isinstance(value, str) and value == text for value in fields.values()):
+            fields = _with(fields, {self.text_key: text})
+        if self.format == "doccano":
+            spans = {self.label_key: [entity[:3] for entity in counted]}
+            return _with(fields, spans if score is None else spans | {self.score_key: score})
+        if self.format == "prodigy":
+            return self._for_prodigy(text, entities, fields, score)
+        results = [
+            self._result(f"span{index}", "labels", start=start, end=end, text=quote, labels=[label])
+            | {"score": probability}
+            for index, (start, end, label, quote, probability) in enumerate(counted)
+        ]
+        if score is None and entities:
+            score = min(entity.probability for entity in entities)
+        return self._for_label_studio(fields, results, score)
+
+    def task_of_classes(self, fields: Json, classes: list[str], score: float) -> Json:
+        if self.format == "doccano":
+            return _with(fields, {self.label_key: classes, self.score_key: score})
+        if self.format == "prodigy":
+            return _with(self._with_meta(fields, score), {"accept": classes})
+        result = self._result("choices", "choices", choices=classes)
+        return self._for_label_studio(fields, [result] if classes else [], score)
+
+    def _result(self, name: str, kind: str, **value: object) -> dict[str, object]:
+        names = {"id": name, "from_name": self.label_key, "to_name": self.to_name}
+        return {**names, "type": kind, "value": value}
+
+    def _for_label_studio(self, fields: Json, results: Sequence[Json], score: float | None) -> Json:
+        """It numbers tasks anew as it imports them, but an id among the data comes back."""
+        scores = {} if score is None else {"score": score}
+        prediction = {"model_version": self.model_version, **scores, "result": results}
+        task = {"id": fields["id"]} if type(fields.get("id")) is int else {}
+        task |= {"data": fields, "predictions": [prediction]}
+        return task | {"annotations": [{"result": results}]} if self.is_gold else task
+
+    def _with_meta(self, fields: Json, score: float | None) -> Json:
+        """Prodigy shows what is under "meta"."""
+        if score is None:
+            return fields
+        if isinstance(meta := fields.get("meta", {}), Mapping):
+            return {**fields, "meta": _with(meta, {self.score_key: score})}
+        return _with(fields, {self.score_key: score})
+
+    def _for_prodigy(
+        self, text: str, entities: Sequence[Entity], fields: Json, score: float | None
+    ) -> Json:
+        """It refuses a span that cuts one of its tokens, so it is given tokens that none cuts."""
+        edges = sorted({edge for entity in entities for edge in entity[:2]})
+        tokens: list[tuple[int, int]] = []
+        for first, last in token_extents(text, "words", legacy=False):
+            inner = edges[bisect_right(edges, first) : bisect_left(edges, last)]
+            tokens += pairwise([first, *inner, last])
+        starts = [start for start, _ in tokens]
+        spans = [
+            {"start": start, "end": end, "label": label}
+            | {"token_start": bisect_left(starts, start), "token_end": bisect_left(starts, end) - 1}
+            for start, end, label, _, _ in entities
+        ]
+        listed = [
+            {"text": text[a:b], "start": a, "end": b, "id": at, "ws": text[b : b + 1].isspace()}
+            for at, (a, b) in enumerate(tokens)
+        ]
+        added: dict[str, object] = {} if fields.get("text") == text else {"text": text}
+        added |= {"tokens": listed, "spans": spans} | ({"answer": "accept"} if self.is_gold else {})
+        return _with(self._with_meta(fields, score), added)
+
+
+def _with(fields: Json, added: Json) -> dict[str, object]:
+    if taken := fields.keys() & added.keys():
+        raise ValueError(
+            f"it has a field {min(taken)!r} already, which the task needs for itself. Rename it."
+        )
+    return {**fields, **added}
+
+
+def file_parts(format: str) -> tuple[str, str, str]:
+    """Give what stands before the tasks, between two, and after them."""
+    return ("[\n", ",\n", "\n]\n") if format == "label_studio" else ("", "\n", "\n")

@@ -1,0 +1,57 @@
+"""Lists of names, as a gazetteer and rules take them."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from typing import Any
+
+from .._encoding.sentences import is_sequence
+from .._messages import brief
+from .._types import FilePath
+from ._text import stream_lines
+
+# Matching from one token takes at most this many steps.
+LONGEST_ENTRY = 100
+
+# A name, or its tokens.
+Entry = str | Sequence[str]
+Entries = FilePath | Iterable["Entry | Entries"] | Mapping[str, "Entries"]
+
+
+def _file_entries(
+    path: FilePath, label: str | None, encoding: str
+) -> Iterator[tuple[str, Entry, str]]:
+    for number, line in enumerate(stream_lines(path, encoding), 1):
+        place = f"{os.fspath(path)}, line {number}"
+        name, *rest = (cell.strip() for cell in line.strip().split("\t"))
+        if len(rest) > 1:
+            raise ValueError(f"{place}: {len(rest) + 1} columns; give a name, a tab and its label.")
+        if name:
+            yield place, name, "".join(rest) if label is None else label
+
+
+def read_entries(
+    entries: Any, encoding: str, label: str | None = None
+) -> Iterator[tuple[str, Entry, str]]:
+    """Give each entry's place for messages, the entry, and its label."""
+    if isinstance(entries, str | os.PathLike):
+        if not os.path.exists(entries):
+            raise FileNotFoundError(
+                f"there is no file {brief(os.fspath(entries))}. A single name goes in a list, and "
+                "a dict is {label: [names]}."
+            )
+        yield from _file_entries(entries, label, encoding)
+    elif isinstance(entries, Mapping) and label is None:
+        for key, listed in entries.items():
+            yield from read_entries(listed, encoding, str(key))
+    elif (is_sequence(entries) or isinstance(entries, Set)) and not isinstance(entries, Iterator):
+        of = f" of {label!r}" if label else ""
+        for index, entry in enumerate(entries):
+            if isinstance(entry, os.PathLike | Mapping):
+                yield from read_entries(entry, encoding, label)
+            else:
+                yield f"entry {index}{of}", entry, label or ""
+    else:
+        raise ValueError(
+            f"entries must be a list, a path, or a dict of these by label, "
+            f"not {type(entries).__name__}."
+        )

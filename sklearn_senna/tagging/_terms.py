@@ -1,0 +1,61 @@
+"""Find the terms of a list in raw text, in a time that does not depend on the list's length."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from .._encoding.normal_form import normal_form
+from .._encoding.patterns import JOINER, MARK, Extent, stand_ins
+from ..io._entries import LONGEST_ENTRY
+from ..tags import Entity
+
+# A run of letters and digits, or any other character. No tokenizer has a say, so "Tarn" is found
+# in "Tarn's" and "anti-Tarn" but not in "Tarnmouth", and "AT&T" however it is spaced.
+_UNIT = re.compile(f"[A-Za-z0-9][A-Za-z0-9{MARK}{JOINER}]*|[^ \n{MARK}][{MARK}{JOINER}]*")
+
+
+class Terms:
+    def __init__(self, lowercase: bool = False) -> None:
+        self._lowercase = lowercase
+        # By units joined with spaces. What is only the beginning of a term has no labels.
+        self._labels: dict[str, tuple[str, ...]] = {}
+
+    def add(self, terms: Iterable[str], label: str) -> list[str]:
+        """Give back those that are too long to be matched."""
+        labels, only_this, too_long = self._labels, (label,), []
+        for term in terms:
+            if term.isascii() and term.replace(" ", "").isalnum():  # as most are
+                units = (term.lower() if self._lowercase else term).split()
+            else:
+                units = self._units(term)[0]
+            if len(units) > LONGEST_ENTRY:
+                too_long.append(term)
+            elif units:
+                key = units[0]
+                for unit in units[1:]:
+                    labels.setdefault(key, ())
+                    key = f"{key} {unit}"
+                known = labels.get(key) or only_this
+                labels[key] = known if label in known else (*known, label)
+        return too_long
+
+    def find(self, text: str) -> Iterator[Entity]:
+        """Give every match, with each of its labels in the order in which they were added."""
+        if not self._labels:
+            return
+        units, extents = self._units(text)
+        for first, key in enumerate(units):
+            last = first
+            while (labels := self._labels.get(key)) is not None:
+                start, end = extents[first][0], extents[last][1]
+                for label in labels:
+                    yield Entity(start, end, label, text[start:end], 1.0)
+                if (last := last + 1) == len(units):
+                    break
+                key = f"{key} {units[last]}"
+
+    def _units(self, text: str) -> tuple[list[str], list[Extent]]:
+        extents = list(map(re.Match.span, _UNIT.finditer(stand_ins(text))))
+        units = [text[start:end] for start, end in extents]
+        if not text.isascii():
+            units = [normal_form(unit).replace("’", "'") for unit in units]
+        return list(map(str.casefold, units)) if self._lowercase else units, extents

@@ -1,0 +1,159 @@
+"""Many texts split at once, with their tokens' offsets in arrays and not in Python's objects."""
+
+import re
+from codecs import utf_32_le_encode
+from collections.abc import Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from .._encoding.context import as_document
+from .._encoding.patterns import (
+    LAST_LETTER_PATTERN,
+    Extent,
+    cell_edges,
+    ends_abbreviation,
+    stand_in,
+    words_among,
+)
+from .._types import Sentence
+
+_ASCII_STAND_INS = "".join(map(stand_in, range(128))).encode().ljust(256)
+_LINE_END = re.compile("[\r\n]")
+_OPENS_REFERENCE = np.isin(np.arange(128), list(b"0123456789(["))
+# How far before and after a dot it can be told from an abbreviation's.
+_BEFORE_DOT, _AFTER_DOT = 41, 8
+
+
+def _offsets(lengths: Sequence[int]) -> np.ndarray:
+    return np.cumulative_sum(np.array(lengths, np.int64), include_initial=True)
+
+
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
+
+
+class Splits(NamedTuple):
+    """Texts laid end to end, and so their tokens and their sentences."""
+
+    texts: list[str]
+    words: list[str]
+    starts: np.ndarray  # of each token, in its own text
+    ends: np.ndarray
+    sentence_offsets: np.ndarray  # among the tokens
+    text_offsets: np.ndarray  # among the sentences
+
+    @classmethod
+    def of(
+        cls, texts: list[str], by_text: Sequence[Sequence[tuple[list[str], list[Extent]]]]
+    ) -> Self:
+        """Take each sentence's tokens and their extents."""
+        sentences = list(chain.from_iterable(by_text))
+        words = [word for tokens, _ in sentences for word in tokens]
+        pairs = chain.from_iterable(extents for _, extents in sentences)
+        starts, ends = np.fromiter(chain.from_iterable(pairs), np.int64).reshape(-1, 2).T.copy()
+        sentence_offsets = _offsets([len(tokens) for tokens, _ in sentences])
+        return cls(texts, words, starts, ends, sentence_offsets, _offsets(list(map(len, by_text))))
+
+    def sentences(self, in_documents: bool = True) -> list[Sentence]:
+        """With ``in_documents``, each text is a document."""
+        words = self.words
+        lone: list[Sentence] = [words[a:b] for a, b in pairwise(self.sentence_offsets.tolist())]
+        if not in_documents:
+            return lone
+        bounds = pairwise(self.text_offsets.tolist())
+        return list(chain.from_iterable(as_document(lone[a:b]) for a, b in bounds))
+
+
+def _stand_ins(joined: str, codes: np.ndarray) -> np.ndarray:
+    symbols = np.frombuffer(bytearray(joined, "ascii", "replace").translate(_ASCII_STAND_INS), "u1")
+    if not joined.isascii():
+        places = np.flatnonzero(codes > 127)
+        distinct, which = np.unique(codes[places], return_inverse=True)
+        own = "".join(map(stand_in, distinct.tolist())).encode()
+        symbols[places] = np.frombuffer(own, np.uint8)[which]
+    return symbols
+
+
+def _mark_last_letters(symbols: np.ndarray, bounds: np.ndarray) -> None:
+    """As ``LAST_LETTER`` does, but asking only where a dot follows a space and one character."""
+    dots = np.flatnonzero(symbols[2:] == ord("."))
+    spaces = dots[symbols[dots] == ord(" ")]
+    spaces = spaces[(symbols[spaces + 1] >= ord("A")) & (symbols[spaces + 1] <= ord("Z"))]
+    text, position = symbols.tobytes().decode(), 0
+    stops = bounds[np.searchsorted(bounds, spaces, side="right")]
+    for space, stop in zip(spaces.tolist(), stops.tolist(), strict=True):
+        if space >= position and (match := LAST_LETTER_PATTERN.match(text, space, stop)):
+            symbols[space + 2], position = ord("!"), match.end()
+
+
+def _settled_dots(
+    symbols: np.ndarray, bounds: np.ndarray, ends: np.ndarray, legacy: bool
+) -> list[int]:
+    """Give those of the offsets after doubtful dots that do end a sentence."""
+    text, owners = symbols.tobytes().decode(), np.searchsorted(bounds, ends - 1, side="right")
+    firsts = np.maximum(bounds[owners - 1], ends - 1 - _BEFORE_DOT).tolist()
+    stops = np.minimum(bounds[owners], ends + _AFTER_DOT).tolist()
+    return [
+        end
+        for first, end, stop in zip(firsts, ends.tolist(), stops, strict=True)
+        if not ends_abbreviation(text[first:stop], end - 1 - first, legacy)
+    ]
+
+
+def split_words(texts: list[str], legacy: bool, by_line: bool) -> Splits:
+    """Split as the ``"words"`` method does. Unless ``legacy``, no character may be invisible."""
+    from .._runtime import scanning  # here, since to import Numba takes a while
+
+    joined, bounds = "".join(texts), _offsets(list(map(len, texts)))
+    codes = code_points(joined)
+    symbols, marks = _stand_ins(joined, codes), np.zeros(len(joined) + 1, np.uint8)
+    if not legacy:
+        _mark_last_letters(symbols, bounds)
+    others = scanning.mark_tokens(symbols, bounds, marks)
+    is_plain_token = marks[:-1] & scanning.TOKEN_START > 0
+    other_runs = np.where(others < 0, np.uint8(ord(" ")), symbols[others]).tobytes().decode()
+    extents = np.fromiter(chain.from_iterable(map(re.Match.span, words_among(other_runs))), int)
+    marks[others[extents[::2]]] |= scanning.TOKEN_START
+    marks[others[extents[1::2] - 1] + 1] |= scanning.TOKEN_END
+    starts = np.flatnonzero(marks & scanning.TOKEN_START > 0)
+    ends = np.flatnonzero(marks & scanning.TOKEN_END > 0)
+
+    if not len(starts):
+        return Splits.of(texts, [[] for _ in texts])
+
+    scanning.mark_sentences(symbols, bounds, marks)
+    stops = np.flatnonzero(marks >= scanning.SENTENCE_END)
+    is_doubtful = marks[stops] & scanning.DOUBTFUL_DOT > 0
+    is_doubtful &= ~is_plain_token[stops - 1] | _may_be_abbreviation(symbols, stops, starts)
+    cuts = _settled_dots(symbols, bounds, stops[is_doubtful], legacy)
+    for text, shift in zip(texts, bounds.tolist(), strict=False):
+        if not legacy and "\t" in text:
+            cuts += (shift + edge for edge in cell_edges(text))
+        if by_line:
+            cuts += (shift + match.end() for match in _LINE_END.finditer(text))
+    all_cuts = np.concatenate([bounds, stops[~is_doubtful], np.array(cuts, np.int64)])
+    sentence_offsets = np.unique(np.searchsorted(starts, all_cuts))
+
+    # Each different word is made a string once.
+    types, firsts = scanning.number_types(codes, starts, ends)
+    pairs = zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)
+    distinct = np.fromiter((joined[start:end] for start, end in pairs), object, len(firsts))
+    first_tokens = np.searchsorted(starts, bounds)
+    shifts = bounds[:-1].repeat(np.diff(first_tokens))
+    text_offsets = np.searchsorted(sentence_offsets, first_tokens)
+    words = distinct.take(types).tolist()
+    return Splits(texts, words, starts - shifts, ends - shifts, sentence_offsets, text_offsets)
+
+
+def _may_be_abbreviation(symbols: np.ndarray, stops: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Of dots that are tokens, tell those that the patterns might yet take for an abbreviation's.
+
+    A number or a bracket follows, as in "Fig. 2", or the word before is too long to be seen whole.
+    """
+    following = np.searchsorted(starts, stops)
+    is_long = stops - starts.take(following - 2, mode="clip") >= _BEFORE_DOT
+    next_start = starts.take(following, mode="clip")
+    first, second = symbols[next_start], symbols.take(next_start + 1, mode="clip")
+    return is_long | _OPENS_REFERENCE[np.where(first == ord("S"), second, first)]
