@@ -9,8 +9,10 @@ from . import (
     authorship,
     classification,
     corpora,
+    crf_layer,
     documents,
     english,
+    entities,
     few_labels,
     gpu,
     labelling,
@@ -21,6 +23,7 @@ from . import (
     speed,
     tagging,
     teaching,
+    throughput,
     tokenizer,
     vectors,
 )
@@ -28,6 +31,7 @@ from . import (
 SUITES = {
     "tagging": tagging,
     "accuracy": accuracy,
+    "throughput": throughput,
     "speed": speed,
     "few_labels": few_labels,
     "teaching": teaching,
@@ -44,7 +48,9 @@ SUITES = {
     "labelling": labelling,
     "scale": scale,
     "gpu": gpu,
+    "crf_layer": crf_layer,
     "english": english,
+    "entities": entities,
 }
 
 if __name__ == "__main__":

@@ -1,5 +1,4 @@
 import gzip
-import io
 import json
 import os
 import re
@@ -12,7 +11,7 @@ import pytest
 from oracles import run_python, small_tagger
 
 from sklearn_senna import WordVectors, extract, load, save
-from sklearn_senna.cli import _analysis, _texts, main
+from sklearn_senna.cli import _analysis, _texts
 from sklearn_senna.io import read_annotations, read_conll, read_props, write_conll
 from sklearn_senna.tags import convert_tags
 
@@ -21,27 +20,6 @@ SAVED = Path(__file__).with_name("saved") / "format1"
 TEXT = "The captain sold her map."
 COMMAND = [sys.executable, "-m", "sklearn_senna"]
 SMALL = ["--set", "max_iter=2", "--set", "hidden_layer_sizes=8", "--set", "word_features=None"]
-
-
-@pytest.fixture
-def senna(capsys, monkeypatch, tmp_path):
-    """Run it in this process, and give what it printed; with ``fails``, its one line of error."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, stdin="", fails=False):
-        data = stdin if isinstance(stdin, bytes) else stdin.encode()
-        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
-        try:
-            status = main(list(map(str, arguments)))
-        except SystemExit as exit:
-            status = exit.code
-        run.out, run.err = capsys.readouterr()
-        assert bool(status) == fails, run.err
-        lines = run.err.splitlines()[: -fails or None]
-        assert all(re.match(r"senna \w+: (warning:|read) ", line) for line in lines)
-        return run.err if fails else run.out
-
-    return run
 
 
 @pytest.fixture
@@ -142,9 +120,9 @@ def test_a_pickle_is_opened_only_when_asked(senna, model, tagger):
     ("arguments", "stdin", "message"),
     [
         (["tag", "absent.txt"], "", "absent.txt: No such file"),
-        (["tag", "-m", "en_pos"], "", "no model file en_pos. The ready models are en_upos"),
+        (["tag", "-m", "en_pos"], "", "no model file en_pos. The ready models are en_entities"),
         (["tag", "-m", SAVED / "ngram.skops"], "", "must be a fitted tagger"),
-        (["tag", "-m", SAVED / "convolutional.skops"], "", "is a classifier"),
+        (["tag", "-m", SAVED / "convolutional.skops", "-f", "conll"], "", "is a classifier"),
         (["tag", "-m", SAVED / "function_feature.skops"], "", "pass --trusted builtins.len"),
         (["tag"], b"ok\ncaf\xe9 au", "input, line 2: byte 0xe9 .* such as --encoding latin-1"),
         (["tag"], '{"text": "a"}\n{"text": ', "line 2: it is no JSON object"),

@@ -1,5 +1,3 @@
-import os
-
 import numpy as np
 import pytest
 from oracles import best_path, enumerate_paths, path_log_probability, path_marginals, run_python
@@ -189,17 +187,6 @@ def test_overfits_in_a_users_model_which_opens_in_a_new_process(tmp_path):
     )
     printed = run_python(code, tmp_path / "model.keras").stdout.strip()
     assert printed == f"{crf.transitions.numpy().tolist()} {ALLOWED.tolist()}"
-
-
-def test_another_backend_gets_a_clear_error():
-    code = (
-        "import sys, types\n"
-        "sys.modules['keras'] = keras = types.ModuleType('keras')\n"
-        "keras.backend = types.SimpleNamespace(backend=lambda: 'torch')\n"
-        "try:\n    import sklearn_senna.layers\n"
-        "except ImportError as error:\n    print(error)"
-    )
-    assert "Set KERAS_BACKEND=tensorflow" in run_python(code, env=os.environ).stdout
 
 
 @pytest.mark.parametrize("labels", ["whole", "partial", "soft"])

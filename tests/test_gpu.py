@@ -10,6 +10,7 @@ from sklearn.base import clone
 import sklearn_senna as senna
 from sklearn_senna._training import device
 from sklearn_senna._training.in_keras.stepper import Stepper
+from sklearn_senna.layers import CRF
 from sklearn_senna.tags import predicate_samples
 
 # isort: split
@@ -96,15 +97,35 @@ def as_on_a_recent_gpu(monkeypatch):
     monkeypatch.setattr(device, "product_policy", lambda: "mixed_bfloat16")
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=[] if n == "window" else pytest.mark.slow) for n in STEPS]
-)
-def test_the_step_compiles_under_xla(name, monkeypatch):
-    step, arguments, variables = first_step(name, monkeypatch)
-    before = [variable.numpy() for variable in variables]
-    assert 0 < tf.function(step, jit_compile=True, autograph=False)(*arguments) < np.inf
-    moves = [np.abs(now.numpy() - then).max() for now, then in zip(variables, before, strict=True)]
-    assert 0 < max(moves) < np.inf
+def test_the_keras_engine_fits_and_tags_as_the_fast_path_does(sample, monkeypatch):
+    X, y = sample
+    fast = senna.SennaTagger(hidden_layer_sizes=32, max_iter=8, random_state=0)
+    fast.fit(X[:200], y[:200])
+    unseen = [*X[200:300], []]
+    tags, spans = fast.predict(unseen).tolist(), fast.predict_spans(unseen)
+    assert any(spans)
+
+    def forbidden(*arguments):
+        raise AssertionError("a compiled kernel did the layer's work")
+
+    monkeypatch.setattr("sklearn_senna._training.in_keras.losses.lattice_loss", forbidden)
+    monkeypatch.setattr("sklearn_senna.tagging._decoder.viterbi", forbidden)
+    monkeypatch.setattr("sklearn_senna.tagging._predictor.viterbi", forbidden)
+    in_keras = clone(fast).set_params(engine="keras").fit(X[:200], y[:200])
+    np.testing.assert_allclose(in_keras.loss_curve_, fast.loss_curve_, rtol=1e-3)
+    assert in_keras.predict(unseen).tolist() == tags
+    assert in_keras.predict(unseen[:1]).tolist() == tags[:1]
+    assert list(in_keras.predict_spans(unseen)) == list(spans)
+
+
+@has_kernel_list
+def test_the_layers_viterbi_is_a_while_loop_with_gpu_kernels():
+    crf, shapes = CRF(3), [tf.TensorSpec((None, None, 3)), tf.TensorSpec((None,), tf.int32)]
+    graph = tf.function(crf.decode, autograph=False).get_concrete_function(*shapes).graph
+    nodes = [node for node in operations(graph) if node.op not in STRUCTURE]
+    assert {"While", "StatelessWhile"} & {node.op for node in nodes}
+    lacking = [node for node in nodes if not has_gpu_kernel(node)]
+    assert all(node.attr["dtype"].type == tf.string for node in lacking)  # the checks' messages
 
 
 @has_kernel_list

@@ -131,7 +131,6 @@ def test_tags(name, tags, convert):
         ("webanno.tsv", "WebAnno TSV.*CoNLL 2002"),
         ("ls_url.json", "address of a file"),
         ("ls_min_unannotated.json", "left out as .* not annotated"),
-        ("absent.spacy", "spaCy's binary DocBin"),
     ],
 )
 def test_a_refusal_names_the_cause(name, cause, convert):

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from oracles import run_python
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 import sklearn_senna
 from sklearn_senna import SennaTagger
@@ -58,7 +59,8 @@ def test_every_estimator_has_a_saved_model_in_its_current_format(monkeypatch):
     for path in SAVED.glob("format*/*.joblib"):
         joblib.load(path)
     public = (getattr(sklearn_senna, name) for name in sklearn_senna.__all__)
-    assert {(kind, kind._format_version()) for kind in public if hasattr(kind, "fit")} <= saved
+    own = (kind for kind in public if hasattr(kind, "fit") and not issubclass(kind, Pipeline))
+    assert {(kind, kind._format_version()) for kind in own} <= saved
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,8 @@ from sklearn_senna._encoding.sentences import Tokens
 from sklearn_senna._encoding.tokens import TokenEncoder
 from sklearn_senna._runtime import cache
 from sklearn_senna._runtime.decoding import FORBIDDEN, Chain, viterbi
-from sklearn_senna._runtime.first_layer import embed
+from sklearn_senna._runtime.first_layer import embedder
+from sklearn_senna._runtime.keys import keys_of
 from sklearn_senna._runtime.lattice import Lattice
 from sklearn_senna._runtime.products import multiply, panels
 from sklearn_senna._runtime.spelling import Speller
@@ -57,12 +58,11 @@ def test_marginals_survive_scores_that_contradict_the_legal_moves():
 
 
 @pytest.fixture
-def tiny_cache(monkeypatch):
+def tiny_cache():
     def fill(words, out):
         out[:] = np.array([int(word) for word in words])[:, None]
 
-    monkeypatch.setattr(cache, "CACHE_BYTES", 50 * 4 * 3)
-    return cache.TypeCache(fill, row_size=3, least_rows=20)
+    return cache.TypeCache(fill, row_size=3, n_bytes=50 * 4 * 3)
 
 
 def test_cache_is_bounded_and_right_under_threads(tiny_cache):
@@ -71,17 +71,34 @@ def test_cache_is_bounded_and_right_under_threads(tiny_cache):
             table, rows = tiny_cache.lookup([str(number) for number in numbers])
             assert table[rows, 2].tolist() == numbers.tolist()
             assert len(table) == 50
+            del table  # or the cache would wait for it
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(ask, range(8)))
     assert len(tiny_cache) <= 50
 
 
-def test_cache_lets_go_of_huge_words(tiny_cache, monkeypatch):
-    monkeypatch.setattr(cache, "_CACHE_CHARACTERS", 100)
-    for number in range(10):
-        tiny_cache.lookup([f"{number:060d}"])
-    assert len(tiny_cache) <= 2
+def test_a_full_cache_keeps_the_words_that_recur(tiny_cache):
+    filled, fill = [], tiny_cache._fill
+    tiny_cache._fill = lambda words, out: (filled.extend(words), fill(words, out))
+    for number in range(1, 300):
+        tiny_cache.lookup(["0", str(number)])
+    assert filled.count("0") == 1
+
+
+def test_a_table_that_a_caller_holds_never_changes(tiny_cache, monkeypatch):
+    monkeypatch.setattr(cache, "_PATIENCE", 0)
+    table, rows = tiny_cache.lookup([str(number) for number in range(40)])
+    for first in range(100, 400, 30):
+        tiny_cache.lookup([str(number) for number in range(first, first + 30)] * 3)
+    assert table[rows, 0].tolist() == list(range(40))
+
+
+def test_words_that_differ_have_different_keys():
+    words = ["", None, "a", "a\0", "\0", "\0a", "ab", "ba", "\ud800", "😀"]
+    keys = keys_of(words).tolist()
+    assert len(set(keys)) == len(words)
+    assert keys == [keys_of([word])[0] for word in words]
 
 
 def test_cache_is_unharmed_by_a_failed_fill(tiny_cache):
@@ -103,7 +120,7 @@ def test_the_compiled_speller_repeats_the_word_features(words):
         for source in encoder.inputs
     }
     encoded = encoder.encode_words([*words, None])
-    expected = np.hstack([embed(source, encoded, weights) for source in encoder.inputs])
+    expected = np.hstack([embedder(source, weights)(encoded) for source in encoder.inputs])
     np.testing.assert_allclose(
         Speller(encoder.inputs, weights)(encoder.as_seen([*words, None]), len(words)),
         expected,

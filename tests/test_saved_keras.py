@@ -17,7 +17,7 @@ KERAS_FILES = [path for folder in FOLDERS for path in sorted(folder.glob("*.kera
 
 
 def test_every_public_layer_has_a_file():
-    assert {path.stem for path in KERAS_FILES} == set(layers.__all__)
+    assert {path.stem for path in KERAS_FILES} == set(layers.__all__) - {"CRFLoss"}
 
 
 @pytest.mark.parametrize("path", KERAS_FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")

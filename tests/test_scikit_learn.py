@@ -23,6 +23,7 @@ REQUIRED = {
     "VectorizerFeature": [FunctionTransformer()],
 }
 ESTIMATORS = [name for name in senna.__all__ if hasattr(getattr(senna, name), "fit")]
+ESTIMATORS.remove("TaggerPipeline")  # whose parameters are those of scikit-learn's own Pipeline
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Train the ready English models, and with all five of them write their file and their cards."""
+"""Train the ready English models, and with all five of them write their file and their card."""
 
 from collections import Counter
 from pathlib import Path
@@ -15,7 +15,7 @@ from sklearn_senna.tags import predicate_samples, tags_to_spans
 
 from ..corpora import VECTORS, data_path
 from ..measure import fit_once, print_row
-from .cards import card
+from .cards import syntax_card
 from .chunks import chunk_tags
 
 ROWS = NAMES
@@ -92,5 +92,5 @@ def run(names: list[str], split: str, n_seeds: int, folder: Path) -> None:
         scores["end_to_end"] = 100 * end_to_end_f1(models, split)
     for name, score in scores.items():
         print_row(name, f"{score:.2f}")
-    for name in NAMES if is_final else ():
-        FILE.with_name(f"{name}.rst").write_text(card(name, scores))
+    if is_final:
+        FILE.with_suffix(".rst").write_text(syntax_card(scores))

@@ -72,7 +72,9 @@ def fitted_student(
 ) -> SennaTagger:
     tested = {tuple(words) for X, _ in evaluation_corpora("test").values() for words in X}
     rng = np.random.default_rng(0)
-    pairs = list(zip(*joined(list(corpora.values())), strict=True))
+    X, y = joined(list(corpora.values()))
+    # The teacher settles the open tags, or no probabilities could be learned beside them.
+    pairs = list(zip(X, teacher.predict(X, allowed=y), strict=True))
     pairs += [with_whole_handles(*pair) for pair in pairs if "@" in pair[0]]
     X, y = map(list, zip(*(pair for pair in pairs if tuple(pair[0]) not in tested), strict=True))
     places, more = _recased(X, rng)

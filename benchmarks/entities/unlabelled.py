@@ -10,10 +10,10 @@ from ..corpora import data_path, read_split
 
 # The most tokens to take of each.
 _FILES = {
-    "news_lm1b": 1_100_000,
-    "newsgroups": 150_000,
-    "abc": 60_000,
-    "framenet_examples": 60_000,
+    "news_lm1b": 750_000,
+    "newsgroups": 100_000,
+    "abc": 40_000,
+    "framenet_examples": 40_000,
     "webtext": 40_000,
 }
 _LONGEST = 60

@@ -14,6 +14,7 @@ BAG_FEATURES = ("suffixes", "prefixes", "characters")
 
 _FEATURE = re.compile(r"case|shape|suffixes|prefixes|characters|(suffix|prefix)[1-9]")
 _LONG_RUN = re.compile(r"([Xxa0])\1{2,}")
+_NOT_ASCII = re.compile(r"([^\0-\x7f].{0,16})", re.DOTALL)
 _CATEGORY_SYMBOLS = {"Lu": "X", "Lt": "X", "Ll": "x", "Lm": "a", "Lo": "a", "Nd": "0"}
 
 CASES = ("lower", "upper", "title", "mixed")
@@ -66,10 +67,17 @@ def _case(symbols: str) -> str:
     return "title" if symbols.lstrip(MARK)[0] == "X" else "mixed"
 
 
+def _translated(text: str, table: _Table) -> str:
+    """``translate`` is ten times as fast on ASCII, so a few other characters are done apart."""
+    if text.isascii():
+        return text.translate(table)
+    return "".join([part.translate(table) for part in _NOT_ASCII.split(text)])
+
+
 def folded_and_symbols(words: Sequence[str]) -> tuple[str, list[int]]:
     """Give all words folded and then all words' symbols as one string, with each part's length."""
     lowered = list(map(str.lower, words))
-    text = "".join(lowered).translate(_ZEROS) + "".join(words).translate(_SYMBOLS)
+    text = _translated("".join(lowered), _ZEROS) + _translated("".join(words), _SYMBOLS)
     return text, [*map(len, lowered), *map(len, words)]
 
 

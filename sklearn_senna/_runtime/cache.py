@@ -1,64 +1,146 @@
 """A bounded cache of what a network computes once for each word type."""
 
 import threading
-from collections import defaultdict
+import time
 from collections.abc import Callable, Sequence
-from itertools import count, islice
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from .._encoding.sentences import Word
+from .._encoding.text_words import TextWords
+from .jit import kernel
+from .keys import keys_of
 from .lanes import aligned
 
-CACHE_BYTES = 64 * 2**20
-# The words themselves are kept too, so they have a budget of their own.
-_CACHE_CHARACTERS = 2**22
+CACHE_BYTES = 48 * 2**20
+_MOST_ROWS = 2**18
+_KEPT_SHARE = 1 / 2  # of a full table's rows; the most used stay
+_SLOTS_A_ROW = 2
+_PATIENCE = 0.2  # seconds to wait for other threads to finish with a full table
+
+
+@kernel
+def _find(
+    keys: np.ndarray,
+    slots: np.ndarray,
+    uses: np.ndarray,
+    next_row: int,
+    rows: np.ndarray,
+    firsts: np.ndarray,
+) -> int:
+    """Write each key's row, and give the number of new keys, whose first places go in ``firsts``.
+
+    ``slots`` pairs keys with rows. A new key takes the next row, and so does one whose row has no
+    uses: that is not written yet, and the thread that has it may fail.
+    """
+    last, n_new = np.uint64(len(slots) - 1), 0
+    for word in range(len(keys)):
+        key = keys[word]
+        slot = np.uint64(key >> 1) & last
+        while slots[slot, 0] != key and slots[slot, 0] != 0:
+            slot = (slot + np.uint64(1)) & last
+        row = slots[slot, 1]
+        if slots[slot, 0] == 0 or (row < next_row and uses[row] == 0):
+            if next_row + n_new == len(uses):
+                return -1
+            row = next_row + n_new
+            slots[slot, 0], slots[slot, 1], firsts[n_new] = key, row, word
+            n_new += 1
+        elif row < next_row:
+            uses[row] += 1
+        rows[word] = row
+    return n_new
+
+
+class _Table:
+    def __init__(self, values: np.ndarray) -> None:
+        self.values = values
+        self.keys, self.uses = np.zeros(len(values), np.int64), np.zeros(len(values), np.int64)
+        self._slots = np.zeros((2 ** (_SLOTS_A_ROW * len(values)).bit_length(), 2), np.int64)
+        self._n_taken = 0
+        # The views of ``values`` that callers still hold.
+        self._lent: WeakValueDictionary[int, np.ndarray] = WeakValueDictionary()
+
+    def take_rows(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, slice] | None:
+        """Give each key's row, and the new keys' places and rows; None if there is no room."""
+        rows, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
+        # Until it is known how many rows are taken, all are, should this be interrupted.
+        start, self._n_taken = self._n_taken, len(self.values)
+        if (n_new := _find(keys, self._slots, self.uses, start, rows, firsts)) < 0:
+            return None
+        self._n_taken = start + n_new
+        return rows, firsts[:n_new], slice(start, self._n_taken)
+
+    def lend(self) -> np.ndarray:
+        view = self.values[:]
+        self._lent[id(view)] = view
+        return view
+
+    def renewed(self, n_rows: int, n_wanted: int) -> "_Table":
+        """Give a table with the most used rows of this one, and room for ``n_wanted`` more.
+
+        Fresh memory costs more than a row does, so it takes over this one's once that is free.
+        """
+        deadline = time.monotonic() + _PATIENCE
+        while self._lent and time.monotonic() < deadline:
+            time.sleep(_PATIENCE / 1000)
+        is_free = not self._lent and n_rows == len(self.values)
+        n_kept = min(int(_KEPT_SHARE * n_rows), n_rows - n_wanted, np.count_nonzero(self.uses))
+        kept = np.argsort(-self.uses, kind="stable")[:n_kept]
+        kept = kept[np.unique(self.keys[kept], return_index=True)[1]]  # two threads may add one
+        sources = np.arange(len(kept))  # of the new rows; most are where they were
+        holes = np.setdiff1d(sources, kept, assume_unique=True)
+        sources[holes] = kept[kept >= len(kept)]
+        table = _Table(self.values if is_free else aligned(n_rows, self.values.shape[1]))
+        table.take_rows(self.keys[sources])
+        table.keys[: len(kept)] = self.keys[sources]
+        table.uses[: len(kept)] = (self.uses[sources] + 1) // 2  # so that old uses count less
+        if is_free:
+            self.uses[:] = 0  # should this be interrupted
+        moved = holes if is_free else np.arange(len(kept))
+        for first in range(0, len(moved), 256):  # a few at a time need no fresh memory
+            some = moved[first : first + 256]
+            table.values[some] = self.values[sources[some]]
+        return table
 
 
 class TypeCache:
-    """Maps words to rows of a table, and starts a new table when that one is full.
+    """Maps words to rows of a table. When that is full, only the most used rows stay.
 
-    ``fill(words, out)`` writes the rows of new words. Lookups take turns. A row is never changed,
-    so threads read rows at the same time, and one that holds an old table can finish with it.
+    ``fill(words, out)`` writes the rows of new words. Threads take turns to find rows, but fill
+    and read them at the same time: no row changes while a caller holds the table.
     """
 
-    _table: np.ndarray
-    _n_filled: int
-    _characters: int
-
     def __init__(
-        self, fill: Callable[[list[Word], np.ndarray], None], row_size: int, least_rows: int
+        self, fill: Callable[[list[Word], np.ndarray], None], row_size: int, n_bytes: int
     ) -> None:
-        self.capacity = max(CACHE_BYTES // (4 * row_size), least_rows)
+        self.capacity = min(n_bytes // (4 * row_size), _MOST_ROWS)
         self._fill = fill
-        self._row_size = row_size
         self._lock = threading.Lock()
-        self._start_over(0)
+        self._table = _Table(aligned(0, row_size))
 
     def __len__(self) -> int:
-        return self._n_filled
+        return int(np.count_nonzero(self._table.uses))
 
     def lookup(self, words: Sequence[Word]) -> tuple[np.ndarray, np.ndarray]:
-        """Give a table and each word's row in it, for at most ``least_rows`` different words."""
+        """Give a table and each word's row in it."""
+        keys = keys_of(words)
         with self._lock:
-            # After a failed or interrupted fill, some words have a row that was never written.
-            if len(self._rows) != self._n_filled or self._characters > _CACHE_CHARACTERS:
-                self._start_over(self.capacity)
-            found = np.fromiter(map(self._rows.__getitem__, words), np.int32, len(words))
-            if len(self._rows) > len(self._table):
-                self._start_over(self.capacity)
-                found = np.fromiter(map(self._rows.__getitem__, words), np.int32, len(words))
-            if (end := len(self._rows)) > self._n_filled:
-                new = list(islice(reversed(self._rows), end - self._n_filled))[::-1]
-                self._fill(new, self._table[self._n_filled : end])
-                self._characters += sum(map(len, filter(None, new)))
-                self._n_filled = end
-            return self._table, found
+            while (found := self._table.take_rows(keys)) is None:
+                # The system backs only the pages that are written, so an empty table is free.
+                n_types = len(np.unique(keys))
+                self._table = self._table.renewed(max(self.capacity, n_types), n_types)
+            table, values = self._table, self._table.lend()
+        rows, firsts, new = found
+        if len(firsts):
+            self._fill(_words_at(words, firsts), values[new])
+            table.keys[new] = keys[firsts]
+            table.uses[new] = 1
+        return values, rows
 
-    def _start_over(self, n_rows: int) -> None:
-        self._n_filled, self._characters = -1, 0  # matches no rows, should this be interrupted
-        # Looking a new word up gives it the next row, so the words are walked only once.
-        self._rows: dict[Word, int] = defaultdict(count().__next__)
-        # The system backs only the pages that are written, so an empty table is free.
-        self._table = aligned(n_rows, self._row_size)
-        self._n_filled = 0
+
+def _words_at(words: Sequence[Word], places: np.ndarray) -> list[Word]:
+    if isinstance(words, TextWords):
+        return list(words.part(places))
+    return [words[place] for place in places.tolist()]

@@ -80,8 +80,19 @@ def _best_sum(a: np.ndarray, a_row: int, b: np.ndarray, b_row: int) -> int:
     return min(best, n_tags - 1)
 
 
+@inlined_kernel
+def _add_start(scores: np.ndarray, offsets: np.ndarray, start: np.ndarray) -> None:
+    for sentence in range(len(offsets) - 1):
+        if offsets[sentence] < offsets[sentence + 1]:
+            for tag in range(len(start)):
+                scores[offsets[sentence], tag] += start[tag]
+
+
 @kernel
-def _forward_over_few(scores: np.ndarray, offsets: np.ndarray, transitions: np.ndarray) -> None:
+def _forward_over_few(
+    scores: np.ndarray, offsets: np.ndarray, transitions: np.ndarray, start: np.ndarray
+) -> None:
+    _add_start(scores, offsets, start)
     n_tags = len(transitions)
     for sentence in range(len(offsets) - 1):
         for token in range(offsets[sentence] + 1, offsets[sentence + 1]):
@@ -100,7 +111,10 @@ def _forward_over_few(scores: np.ndarray, offsets: np.ndarray, transitions: np.n
 
 
 @kernel
-def _forward_over_many(scores: np.ndarray, offsets: np.ndarray, transitions: np.ndarray) -> None:
+def _forward_over_many(
+    scores: np.ndarray, offsets: np.ndarray, transitions: np.ndarray, start: np.ndarray
+) -> None:
+    _add_start(scores, offsets, start)
     n_tags = len(transitions)
     incoming = np.empty(n_tags, np.float32)
     successors, worst, best_case = _pruning_bounds(transitions)
@@ -123,7 +137,6 @@ def _forward_over_many(scores: np.ndarray, offsets: np.ndarray, transitions: np.
                 scores[token, tag] += incoming[tag]
 
 
-@kernel
 def viterbi(
     scores: np.ndarray,
     offsets: np.ndarray,
@@ -136,19 +149,29 @@ def viterbi(
 
     They become the scores of the best paths into each tag, up to a constant for each token.
     """
-    n_tags = len(start)
-    for sentence in range(len(offsets) - 1):
-        if offsets[sentence] < offsets[sentence + 1]:
-            for tag in range(n_tags):
-                scores[offsets[sentence], tag] += start[tag]
-    if n_tags <= _FEW_TAGS:
-        _forward_over_few(scores, offsets, transitions)
-    else:
-        _forward_over_many(scores, offsets, transitions)
+    # Chosen here, so that only the kernel which a tagger needs is ever compiled.
+    forward = _forward_over_few if len(start) <= _FEW_TAGS else _forward_over_many
+    forward(scores, offsets, transitions, start)
+    classes = np.empty(len(scores), np.intp)  # NumPy would convert any other to index with it
+    _trace_back(scores, offsets, transitions, end, class_after, classes)
+    return classes
+
+
+@kernel
+def _trace_back(
+    scores: np.ndarray,
+    offsets: np.ndarray,
+    transitions: np.ndarray,
+    end: np.ndarray,
+    class_after: np.ndarray,
+    classes: np.ndarray,
+) -> None:
+    n_tags = len(end)
     # Row k has the transitions into tag k, and the last row those out of the sentence. A row is
     # filled when it is first needed.
-    links, is_filled = np.empty((n_tags + 1, n_tags), np.float32), np.zeros(n_tags + 1, np.bool_)
-    classes = np.empty(len(scores), np.intp)  # NumPy would convert any other to index with it
+    links, is_filled = np.empty((n_tags + 1, n_tags), np.float32), np.empty(n_tags + 1, np.float32)
+    for tag in range(n_tags + 1):
+        is_filled[tag] = False
     for sentence in range(len(offsets) - 1):
         first, stop, following = offsets[sentence], offsets[sentence + 1], n_tags
         for token in range(stop - 1, first - 1, -1):
@@ -163,4 +186,3 @@ def viterbi(
             following = best
         if first < stop:
             classes[first] = class_after[n_tags, following]
-    return classes

@@ -15,15 +15,11 @@ from .._encoding.sentences import Word
 from .._encoding.tokens import TokenEncoder
 from .._networks.operations import Window, widest_margin
 from .._types import Weights
-from .blocks import BLOCK
-from .cache import TypeCache
+from .cache import CACHE_BYTES, TypeCache
 from .jit import kernel
-from .products import multiply, panels
+from .products import Product
 from .spelling import Speller
 from .windows import UNBOUNDED, side_by_side, sum_windows
-
-# For this few new words, reading the kernel costs more than multiplying, and panels read faster.
-_FEW_WORDS = 12
 
 
 @kernel
@@ -39,8 +35,16 @@ def _sum_bags(
     return sums
 
 
-def embed(source: Input, encoded: Encoded, weights: Weights) -> np.ndarray:
-    """Give one input's part of each token's vector."""
+def embedder(source: Input, weights: Weights) -> Callable[[Encoded], np.ndarray]:
+    """Give a function from encoded tokens to one input's part of their vectors."""
+    matrix = weights.get(f"{source.layer_name}/kernel")
+    narrow = None if matrix is None else Product(matrix)
+    return partial(_embed, source, weights=weights, narrow=narrow)
+
+
+def _embed(
+    source: Input, encoded: Encoded, weights: Weights, narrow: Product | None = None
+) -> np.ndarray:
     values = encoded[source.name]
     if isinstance(values, Bags):
         table = weights[f"{source.layer_name}/embeddings"]
@@ -49,10 +53,8 @@ def embed(source: Input, encoded: Encoded, weights: Weights) -> np.ndarray:
         return weights[f"{source.layer_name}/embeddings"].take(values, axis=0)
     if isinstance(source, Pretrained) and source.tuned:
         is_tuned = np.asarray(encoded[source.tuned.name])[:, None] >= N_RESERVED
-        values = values + embed(source.tuned, encoded, weights) * is_tuned
-    if source.width == source.size:
-        return values
-    return values @ weights[f"{source.layer_name}/kernel"]
+        values = values + _embed(source.tuned, encoded, weights) * is_tuned
+    return values if narrow is None else narrow(values)
 
 
 def _one_centred_kernel(windows: Sequence[Window], weights: Weights) -> np.ndarray:
@@ -65,16 +67,16 @@ def _one_centred_kernel(windows: Sequence[Window], weights: Weights) -> np.ndarr
     return np.concatenate(kernels, axis=2)
 
 
-def _embedder(source: Pretrained, weights: Weights) -> Callable[[list[str]], np.ndarray]:
+def _word_embedder(source: Pretrained, weights: Weights) -> Callable[[list[str]], np.ndarray]:
     """Give a function from words to this input's part of their vectors."""
     pieces = source.vectors._pieces
     if pieces is None or source.tuned or source.width == source.size:
-        return lambda words: embed(source, source.encode_words(words), weights)
+        embed = embedder(source, weights)
+        return lambda words: embed(source.encode_words(words))
     # A word's vector is the mean of its pieces', so each piece can be projected once.
     kernel = weights[f"{source.layer_name}/kernel"]
     scaled = kernel[:-1] * np.float32(source.scale)
-    table = source.vectors._vectors @ scaled
-    table -= source.mean @ scaled
+    table = Product(scaled, -source.mean @ scaled)(source.vectors._vectors)
 
     def of_pieces(words: list[str]) -> np.ndarray:
         bags = pieces.bags(words, recase=True)
@@ -85,25 +87,23 @@ def _embedder(source: Pretrained, weights: Weights) -> Callable[[list[str]], np.
     return of_pieces
 
 
-def _word_cache(
-    encoder: TokenEncoder, weights: Weights, matrix: np.ndarray, least_rows: int
-) -> TypeCache:
+def _word_cache(encoder: TokenEncoder, weights: Weights, matrix: np.ndarray) -> TypeCache:
     # Made on first use, so that fitting and loading do not wait for the compiler.
     speller = cache(partial(Speller, encoder.spelling_inputs, weights))
-    embedders = cache(lambda: [_embedder(one, weights) for one in encoder.pretrained_inputs])
-    packed = panels(matrix, np.zeros(matrix.shape[1], np.float32))
+    embedders = cache(lambda: [_word_embedder(one, weights) for one in encoder.pretrained_inputs])
+    product = Product(matrix)
 
     def project(new_words: list[Word], out: np.ndarray) -> None:
         texts = encoder.as_seen(new_words)
         vectors = speller()(texts, new_words.index(None) if None in new_words else -1)
         if encoder.pretrained_inputs:
-            vectors = np.hstack([vectors, *(embedder(texts) for embedder in embedders())])
-        if len(new_words) <= _FEW_WORDS:
-            multiply(vectors, packed, out)
-        else:
-            np.matmul(vectors, matrix, out=out)
+            vectors = np.hstack([vectors, *(embed(texts) for embed in embedders())])
+        product(vectors, out)
 
-    return TypeCache(project, matrix.shape[1], least_rows)
+    # With vectors, a word costs several times as much to compute again.
+    return TypeCache(
+        project, matrix.shape[1], CACHE_BYTES * (4 if encoder.pretrained_inputs else 1)
+    )
 
 
 class FirstLayer:
@@ -113,15 +113,15 @@ class FirstLayer:
         joined, padding = _one_centred_kernel(windows, weights), weights["padding/vector"]
         split = sum(source.width for source in encoder.word_inputs)
         word_matrix = side_by_side(joined[:, :split])
-        self._column_matrix = side_by_side(joined[:, split:])
-        self._column_padding = padding[split:] @ self._column_matrix
-        self._column_inputs = encoder.token_inputs
+        column_matrix = side_by_side(joined[:, split:])
+        self._column_product = Product(column_matrix)
+        self._column_padding = padding[split:] @ column_matrix
+        self._column_embedders = [embedder(source, weights) for source in encoder.token_inputs]
         self._has_words = split > 0
         self._margin = len(joined) // 2
-        self._weights = weights
         self.word_padding = padding[:split] @ word_matrix
         self.bias = np.concatenate([weights[f"{window.name}/bias"] for window in windows])[None]
-        self.cache = _word_cache(encoder, weights, word_matrix, BLOCK + len(joined))
+        self.cache = _word_cache(encoder, weights, word_matrix)
 
     def __call__(
         self, words: Sequence[Word], columns: Encoded, offsets: np.ndarray, tokens: range
@@ -140,10 +140,10 @@ class FirstLayer:
             bounds=UNBOUNDED,
         )
         total = self.bias
-        if self._column_inputs:
+        if self._column_embedders:
             encoded = {name: values[seen] for name, values in columns.items()}
-            parts = [embed(source, encoded, self._weights) for source in self._column_inputs]
-            projections = np.concatenate(parts, axis=1) @ self._column_matrix
+            parts = [embed(encoded) for embed in self._column_embedders]
+            projections = self._column_product(np.concatenate(parts, axis=1))
             rows = np.arange(len(projections), dtype=np.int32)
             total = add_windows(projections, rows, self._column_padding, base=total)
         if self._has_words:

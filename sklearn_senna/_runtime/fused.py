@@ -19,6 +19,8 @@ from .lanes import LANES, add, load, store
 from .products import BLOCK_ROWS, multiply, panels
 from .windows import add_to_means, sum_windows
 
+MOST_FUSED = 16_384  # tokens, whose words must all be in the cache at once
+
 
 @kernel
 def _window_scores(
@@ -30,14 +32,13 @@ def _window_scores(
     bias: np.ndarray,
     top: np.ndarray,
     from_mean: np.ndarray,
-    n_tags: int,
-) -> np.ndarray:
+    means: np.ndarray,
+    scores: np.ndarray,
+) -> None:
     """Take so few tokens at a time that their hidden units never leave the nearest cache.
 
-    ``top`` and ``from_mean`` are panels; a network with no sentence mean has none of the latter.
+    ``top`` and ``from_mean`` are panels. With no sentence mean, ``means`` has no rows.
     """
-    scores = np.empty((len(rows), n_tags), np.float32)
-    means = np.zeros((len(offsets) - 1 if len(from_mean) else 0, bias.shape[1]), np.float32)
     first, dilation = np.int64(0), np.int64(1)  # or the callee is compiled again for literals
     for start in range(0, len(rows), BLOCK_ROWS):
         stop = min(start + BLOCK_ROWS, len(rows))
@@ -48,7 +49,6 @@ def _window_scores(
         if len(means):
             add_to_means(hidden, offsets, start, means)
     add_mean_scores(means, from_mean, offsets, scores)
-    return scores
 
 
 @kernel
@@ -59,7 +59,7 @@ def add_mean_scores(
     shifts = np.empty((len(means), n_tags), np.float32)
     multiply(means, from_mean, shifts)
     for sentence in range(len(means)):
-        for tag in range(0, n_tags, LANES):
+        for tag in range(0, len(from_mean) * LANES, LANES):
             shift = load(shifts, sentence * n_tags + tag, n_tags - tag)
             for token in range(offsets[sentence], offsets[sentence + 1]):
                 at = token * n_tags + tag
@@ -67,21 +67,37 @@ def add_mean_scores(
 
 
 class FusedWindow:
-    """Scores up to ``BLOCK`` words, with the head's weights from the hidden layer."""
+    """Scores up to ``MOST_FUSED`` words, with the head's weights from the hidden layer."""
 
-    def __init__(self, first_layer: FirstLayer, activation: str, weights: Weights) -> None:
+    def __init__(
+        self, first_layer: FirstLayer, activation: str, weights: Weights, are_tags: bool = True
+    ) -> None:
         bias = weights["scores/bias"]
-        top = panels(weights["scores/kernel"], bias)
+        # Only the differences between tags' scores count. Where the last tag would be alone in its
+        # panel, as with four kinds of span, the others are scored against it and it stays at zero.
+        spares_a_panel = are_tags and len(bias) > LANES and len(bias) % LANES == 1
+
+        def packed(matrix: np.ndarray, bias: np.ndarray) -> np.ndarray:
+            if spares_a_panel:
+                return panels(matrix[:, :-1] - matrix[:, -1:], bias[:-1] - bias[-1])
+            return panels(matrix, bias)
+
+        top = packed(weights["scores/kernel"], bias)
         from_mean = top[:0]
         if "mean_scores/kernel" in weights:
-            from_mean = panels(weights["mean_scores/kernel"], np.zeros_like(bias))
+            from_mean = packed(weights["mean_scores/kernel"], np.zeros_like(bias))
         self._lookup = first_layer.cache.lookup
         padding, bounds = first_layer.word_padding, CLIPS[activation]
-        self._parameters = padding, bounds, first_layer.bias, top, from_mean, len(bias)
+        self._parameters = padding, bounds, first_layer.bias, top, from_mean
+        self._n_units, self._n_tags = weights["scores/kernel"].shape
+        self._has_mean = len(from_mean) > 0
 
     def __call__(self, words: Sequence[Word], offsets: np.ndarray) -> np.ndarray:
         projections, rows = self._lookup(words)
-        return _window_scores(projections, rows, offsets, *self._parameters)
+        means = np.zeros(((len(offsets) - 1) * self._has_mean, self._n_units), np.float32)
+        scores = np.zeros((len(rows), self._n_tags), np.float32)
+        _window_scores(projections, rows, offsets, *self._parameters, means, scores)
+        return scores
 
 
 def can_be_fused(network: AnyTokenNetwork) -> bool:

@@ -109,7 +109,7 @@ class FusedDocuments:
             before = joined.shape[1] - n_tags
             of_window["mean_scores/kernel"] = np.pad(kernel[:n_hidden], [(0, 0), (before, 0)])
             from_mean = panels(kernel[n_hidden:], no_bias)
-        self._window = FusedWindow(first_layer, activation, of_window)
+        self._window = FusedWindow(first_layer, activation, of_window, are_tags=False)
         widths = tuple(len(weights[f"{n}/bias"]) for n in ("uses", "topic", "document", "scores"))
         middle = panels(weights["document/kernel"], weights["document/bias"])
         self._parameters = widths, middle, top, from_mean

@@ -64,6 +64,7 @@ def kernel(function: Kernel, inline: str = "never") -> Kernel:
     # Numba notices a change only in a kernel's own file, but it names its cache by this.
     function.__qualname__ += f"_{_BUILD}"
     options = {"nogil": True, "fastmath": True, "error_model": "numpy", "inline": inline}
+    options["no_cfunc_wrapper"] = True  # none is called from C, and wrappers are slow to compile
     try:
         compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:

@@ -58,13 +58,16 @@ class _Moves(NamedTuple):
 
 
 @kernel
-def _sweep(
-    odds: np.ndarray, offsets: np.ndarray, moves: _Moves, step: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Give the odds of all paths into each tag from one side, and each token's divisor."""
+def _sum_paths(
+    odds: np.ndarray,
+    offsets: np.ndarray,
+    moves: _Moves,
+    step: int,
+    incoming: np.ndarray,
+    totals: np.ndarray,
+) -> None:
     block_sources, block_targets, block, sources, targets, listed = moves
     n_tags = odds.shape[1]
-    incoming, totals = np.zeros(odds.shape), np.zeros(len(odds))
     shares, into_block = np.empty(n_tags), np.empty(len(block_sources))
     for sentence in range(len(offsets) - 1):
         first, last = offsets[sentence], offsets[sentence + 1] - 1
@@ -89,6 +92,14 @@ def _sweep(
                 incoming[following, block_targets[column]] = total
             for move in range(len(listed)):
                 incoming[following, targets[move]] += shares[sources[move]] * scale * listed[move]
+
+
+def _sweep(
+    odds: np.ndarray, offsets: np.ndarray, moves: _Moves, step: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the odds of all paths into each tag from one side, and each token's divisor."""
+    incoming, totals = np.zeros(odds.shape), np.zeros(len(odds))
+    _sum_paths(odds, offsets, moves, step, incoming, totals)
     return incoming, totals
 
 

@@ -8,9 +8,9 @@ from .._encoding.sentences import Tokens
 from .._networks.network import AnyTokenNetwork, Network
 from .._processes import no_fork
 from .._types import Weights
-from .blocks import BLOCK, whole
+from .blocks import whole
 from .first_layer import FirstLayer
-from .fused import FusedWindow, can_be_fused
+from .fused import MOST_FUSED, FusedWindow, can_be_fused
 from .fused_documents import FusedDocuments
 from .operations import Inputs, NumpyOperations, Prepared
 
@@ -51,9 +51,9 @@ class NumpyTokenNetwork(NumpyNetwork[SomeTokenNetwork]):
         return Inputs(self.network.encoder.encode_columns(tokens), tokens.words, offsets)
 
     def __call__(self, tokens: Tokens, offsets: np.ndarray) -> np.ndarray:
-        if self.fused is not None and len(tokens.words) <= BLOCK:
+        if self.fused is not None and len(tokens.words) <= MOST_FUSED:
             return self.fused(tokens.words, offsets)
         inputs = self.inputs(tokens, offsets)
-        if self.fused_documents is not None and len(tokens.words) <= BLOCK:
+        if self.fused_documents is not None and len(tokens.words) <= MOST_FUSED:
             return self.fused_documents(tokens.words, inputs.arrays, offsets)
         return self.outputs(inputs)

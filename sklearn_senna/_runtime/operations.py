@@ -30,6 +30,7 @@ from .activations import activate
 from .blocks import Values, blocks, by_block, mapped, whole
 from .first_layer import FirstLayer
 from .groups import mean_of_others, over_spans
+from .products import Product
 from .windows import UNBOUNDED, add_to_means, side_by_side, sum_windows
 
 
@@ -40,6 +41,7 @@ class Prepared:
     weights: Weights
     first_layer: FirstLayer | None = None
     arrays: Arrays = field(default_factory=dict)  # by layer
+    products: dict[str, Product] = field(default_factory=dict)  # likewise
 
 
 @dataclass
@@ -92,13 +94,11 @@ class NumpyOperations(Operations[Values]):
         is_output: bool = False,
         reuse: bool = False,
     ) -> Values:
-        def layer(rows: np.ndarray) -> np.ndarray:
-            out = rows @ self._weights[f"{name}/kernel"]
-            if bias:
-                out += self._weights[f"{name}/bias"]
-            return out
-
-        return mapped(layer, x)
+        products, weights = self._prepared.products, self._weights
+        if name not in products:
+            own_bias = weights[f"{name}/bias"] if bias else None
+            products[name] = Product(weights[f"{name}/kernel"], own_bias)
+        return mapped(products[name], x)
 
     def activate(self, x: Values, activation: str) -> Values:
         return mapped(partial(activate, activation), x)
@@ -122,10 +122,10 @@ class NumpyOperations(Operations[Values]):
     def convolution(
         self, name: str, x: Values, n_units: int, *, size: int = 3, dilation: int = 1
     ) -> Values:
-        matrices = self._prepared.arrays
-        if name not in matrices:
-            matrices[name] = side_by_side(self._weights[f"{name}/kernel"])
-        projections = whole(x) @ matrices[name]
+        products = self._prepared.products
+        if name not in products:
+            products[name] = Product(side_by_side(self._weights[f"{name}/kernel"]))
+        projections = products[name](whole(x))
         return sum_windows(
             projections,
             rows=np.arange(len(projections), dtype=np.int32),

@@ -1,11 +1,18 @@
-"""Products with a small fixed matrix, for use inside other kernels."""
+"""Products with a fixed matrix, on the caller's thread alone.
+
+The BLAS library would start a thread for every core. Those spin while they wait, which slows each
+worker of a web server to a quarter, and their number can only be set for the whole process.
+"""
+
+from functools import cached_property
 
 import numpy as np
 
-from .jit import inlined_kernel, kernel
+from .jit import USES_VECTORS, kernel
 from .lanes import LANES, aligned, load, multiply_add, spread, store
 
 BLOCK_ROWS = 48  # as many as stay in the nearest cache
+_OUTER_ROWS = 5 * BLOCK_ROWS  # and in the next
 
 
 def panels(matrix: np.ndarray, bias: np.ndarray) -> np.ndarray:
@@ -16,39 +23,55 @@ def panels(matrix: np.ndarray, bias: np.ndarray) -> np.ndarray:
     return packed
 
 
-@inlined_kernel
-def _tile(
-    values: np.ndarray, packed: np.ndarray, out: np.ndarray, r0: int, p: int, r3: int, q: int
-) -> None:
-    """Do three rows from ``r0`` on for panel ``p``, and three from ``r3`` on for panel ``q``.
-
-    Six sums fill the registers of AVX2. Past the end, the last row is repeated.
-    """
-    last, n_columns, depth = len(out) - 1, out.shape[1], values.shape[1]
-    r1, r2, r4, r5 = min(r0 + 1, last), min(r0 + 2, last), min(r3 + 1, last), min(r3 + 2, last)
-    first, second = p * (depth + 1) * LANES, q * (depth + 1) * LANES
-    a = b = c = load(packed, first + depth * LANES, LANES)
-    d = e = f = load(packed, second + depth * LANES, LANES)
-    for at in range(depth):
-        weights = load(packed, first + at * LANES, LANES)
-        a = multiply_add(spread(values, r0 * depth + at), weights, a)
-        b = multiply_add(spread(values, r1 * depth + at), weights, b)
-        c = multiply_add(spread(values, r2 * depth + at), weights, c)
-        weights = load(packed, second + at * LANES, LANES)
-        d = multiply_add(spread(values, r3 * depth + at), weights, d)
-        e = multiply_add(spread(values, r4 * depth + at), weights, e)
-        f = multiply_add(spread(values, r5 * depth + at), weights, f)
-    for row, panel, total in (r0, p, a), (r1, p, b), (r2, p, c), (r3, q, d), (r4, q, e), (r5, q, f):
-        store(out, row * n_columns + panel * LANES, n_columns - panel * LANES, total)
-
-
 @kernel
 def multiply(values: np.ndarray, packed: np.ndarray, out: np.ndarray) -> None:
-    """Write ``values @ matrix + bias`` to ``out``."""
-    rest = (len(out) + 2) // 6 * 6
+    """Write ``values @ matrix + bias`` to ``out``.
+
+    It takes six rows at a time, whose sums fill the registers of AVX2, and past the end repeats
+    the last. So a row's result never depends on the rows beside it.
+    """
+    last, n_columns, depth = len(out) - 1, out.shape[1], values.shape[1]
     for panel in range(len(packed)):
-        for row in range(0, rest, 6):
-            _tile(values, packed, out, row, panel, row + 3, panel)
-        # Up to three rows are left over, and take two panels at a time.
-        if rest < len(out) and panel % 2 == 0:
-            _tile(values, packed, out, rest, panel, rest, min(panel + 1, len(packed) - 1))
+        first, column = panel * (depth + 1) * LANES, panel * LANES
+        for r0 in range(0, len(out), 6):
+            r1, r2, r3 = min(r0 + 1, last), min(r0 + 2, last), min(r0 + 3, last)
+            r4, r5 = min(r0 + 4, last), min(r0 + 5, last)
+            a = b = c = d = e = f = load(packed, first + depth * LANES, LANES)
+            for at in range(depth):
+                weights = load(packed, first + at * LANES, LANES)
+                a = multiply_add(spread(values, r0 * depth + at), weights, a)
+                b = multiply_add(spread(values, r1 * depth + at), weights, b)
+                c = multiply_add(spread(values, r2 * depth + at), weights, c)
+                d = multiply_add(spread(values, r3 * depth + at), weights, d)
+                e = multiply_add(spread(values, r4 * depth + at), weights, e)
+                f = multiply_add(spread(values, r5 * depth + at), weights, f)
+            for row, total in (r0, a), (r1, b), (r2, c), (r3, d), (r4, e), (r5, f):
+                store(out, row * n_columns + column, n_columns - column, total)
+
+
+class Product:
+    """``rows @ matrix + bias``. What the kernel cannot do, or would do slowly, NumPy does."""
+
+    def __init__(self, matrix: np.ndarray, bias: np.ndarray | None = None) -> None:
+        self._matrix = matrix
+        self._bias = np.zeros(matrix.shape[1], np.float32) if bias is None else bias
+
+    @cached_property
+    def _packed(self) -> np.ndarray:
+        return panels(self._matrix, self._bias)
+
+    def __call__(self, rows: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+        if not (USES_VECTORS and rows.ndim == 2 and rows.dtype == np.float32):
+            products = np.matmul(rows, self._matrix, out=out)
+            products += self._bias
+            return products
+        if rows.shape[1] != len(self._matrix):  # the kernel checks no bounds
+            raise ValueError(
+                f"rows of {rows.shape[1]} numbers met a matrix of {self._matrix.shape}."
+            )
+        rows = np.require(rows, requirements="CW")
+        out = np.empty((len(rows), len(self._bias)), np.float32) if out is None else out
+        for first in range(0, len(rows), _OUTER_ROWS):
+            block = slice(first, first + _OUTER_ROWS)
+            multiply(rows[block], self._packed, out[block])
+        return out

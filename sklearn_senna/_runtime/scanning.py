@@ -16,7 +16,6 @@ TOKEN_START, TOKEN_END, SENTENCE_END, DOUBTFUL_DOT = 1, 2, 4, 8
 _ALPHANUMERIC, _BLANK, _OPENER, _CLOSER, _STOP, _PLAIN_END, _PAUSE = (2**bit for bit in range(7))
 _SPACE, _LINE_END, _DOT, _QUOTE, _APOSTROPHE, _BRACKET = map(ord, " \n.\"')")
 _FULL_STOP, _FIRST_LOWER, _LAST_LOWER, _OTHER_LOWER = map(ord, f"{FULL_STOP}azq")
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _kinds() -> np.ndarray:
@@ -57,7 +56,10 @@ def mark_tokens(symbols: np.ndarray, bounds: np.ndarray, marks: np.ndarray) -> n
     others, n_others = np.empty(2 * len(symbols) + 1, np.int32), 0
     for text in range(len(bounds) - 1):
         start, stop = bounds[text], bounds[text + 1]
-        while (start := _skip(symbols, start, stop, _BLANK)) < stop:
+        while start < stop:
+            if _KINDS[symbols[start]] & _BLANK:
+                start += 1
+                continue
             first = _skip(symbols, start, stop, _OPENER)
             last = end = _skip(symbols, first, stop, _ALPHANUMERIC)
             if first < last < stop:
@@ -128,29 +130,3 @@ def mark_sentences(symbols: np.ndarray, bounds: np.ndarray, marks: np.ndarray) -
                 is_doubtful = is_lone_dot and start > 0 and symbols[start - 1] != _SPACE
                 marks[end] |= DOUBTFUL_DOT if is_doubtful else SENTENCE_END
             start = end
-
-
-@kernel
-def number_types(
-    codes: np.ndarray, starts: np.ndarray, ends: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Give each token the number of its type, and each type its first token."""
-    n_slots = 2
-    while n_slots < 2 * len(starts):
-        n_slots *= 2
-    slots = np.zeros(n_slots, np.int32)  # a type's number, plus one
-    types, firsts = np.empty(len(starts), np.int64), np.empty(len(starts), np.int64)
-    keys, n_types = np.empty(len(starts), np.uint64), 0
-    for token in range(len(starts)):
-        key = _MIXER
-        for at in range(starts[token], ends[token]):
-            key = (key ^ np.uint64(codes[at] + 1)) * _MIXER
-            key ^= key >> np.uint64(32)
-        slot = np.int64(key >> np.uint64(1)) & (n_slots - 1)
-        while slots[slot] and keys[slots[slot] - 1] != key:
-            slot = (slot + 1) & (n_slots - 1)
-        if not slots[slot]:
-            keys[n_types], firsts[n_types] = key, token
-            slots[slot] = n_types = n_types + 1
-        types[token] = slots[slot] - 1
-    return types, firsts[:n_types]

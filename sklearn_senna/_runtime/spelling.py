@@ -4,12 +4,13 @@ It repeats ``_encoding.word_features``, whose strings cost ten times as much to 
 A feature's value is found by a 64-bit hash of its characters.
 """
 
-from codecs import utf_32_le_encode
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
 from .._encoding.inputs import MISSING, N_RESERVED, UNKNOWN, Lookup, WeightedBag
+from .._encoding.text_words import code_points
 from .._encoding.word_features import CASES, LONGEST_SPELLING, MARK, folded_and_symbols
 from .._types import Weights
 from .jit import inlined_kernel, kernel
@@ -29,10 +30,6 @@ _KINDS = {
 }
 _UPPER, _LOWER, _CASELESS, _DIGIT, _MARK = map(ord, "Xxa0" + MARK)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-
-
-def _codes(text: str) -> np.ndarray:
-    return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
 
 
 @inlined_kernel
@@ -62,83 +59,85 @@ def _enter(index: np.ndarray, feature: int, codes: np.ndarray, ends: np.ndarray)
 
 
 @inlined_kernel
-def _write_shape(symbols: np.ndarray, start: int, end: int, shape: np.ndarray) -> int:
-    size = 0
+def _write_shape(codes: np.ndarray, start: int, end: int, first: int) -> int:
+    """Write the shape of some symbols from ``first`` on, and give its end."""
+    stop = first
     for at in range(start, min(end, start + LONGEST_SPELLING)):
-        symbol = symbols[at]
-        is_class = symbol in (_UPPER, _LOWER, _CASELESS, _DIGIT)
-        is_third = size > 1 and symbol == shape[size - 1] and symbol == shape[size - 2]
-        if symbol != _MARK and not (is_class and is_third):
-            shape[size] = symbol
-            size += 1
-    return size
+        symbol = codes[at]
+        is_class = (symbol == _UPPER) | (symbol == _LOWER) | (symbol == _CASELESS)
+        is_third = (stop > first + 1) & (symbol == codes[stop - 1]) & (symbol == codes[stop - 2])
+        if symbol != _MARK and not ((is_class | (symbol == _DIGIT)) & is_third):
+            codes[stop] = symbol
+            stop += 1
+    return stop
 
 
 @inlined_kernel
-def _case(shape: np.ndarray, size: int) -> int:
-    """Give the place in ``CASES``."""
+def _case(codes: np.ndarray, first: int, stop: int) -> int:
+    """Give a shape's place in ``CASES``."""
     has_upper = has_lower = False
-    for at in range(size):
-        has_upper |= shape[at] == _UPPER
-        has_lower |= shape[at] == _LOWER
-    return 0 if not has_upper else 1 if not has_lower else 2 if shape[0] == _UPPER else 3
+    for at in range(first, stop):
+        has_upper |= codes[at] == _UPPER
+        has_lower |= codes[at] == _LOWER
+    return 0 if not has_upper else 1 if not has_lower else 2 if codes[first] == _UPPER else 3
 
 
 @kernel
 def _members(
-    codes: np.ndarray, lengths: np.ndarray, layout: np.ndarray, index: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Give the hashes of all values, and where those of each word and feature end.
+    codes: np.ndarray,
+    bounds: np.ndarray,
+    layout: np.ndarray,
+    index: np.ndarray,
+    keys: np.ndarray,
+    ends: np.ndarray,
+) -> None:
+    """Write the hashes of all values, and where those of each word and feature end.
 
-    ``codes`` and ``lengths`` hold all the folded words, then all their symbols.
+    ``codes`` holds all the folded words and then all their symbols, parted at ``bounds``. At its
+    end is room for a shape and a case.
     """
-    n_words = len(lengths) // 2
-    end, symbols_end, n_found = 0, lengths[:n_words].sum(), 0
-    keys = np.empty(symbols_end + 4 * n_words * len(layout), np.int64)
-    ends = np.empty((n_words, len(layout)), np.int64)
-    shape, case = np.empty(LONGEST_SPELLING, np.uint32), np.empty(1, np.uint32)
+    n_words, n_found, shape = len(ends), 0, bounds[-1]
+    case = shape + LONGEST_SPELLING
     for word in range(n_words):
-        start, end = end, end + lengths[word]
-        symbols_start, symbols_end = symbols_end, symbols_end + lengths[n_words + word]
-        size = _write_shape(codes, symbols_start, symbols_end, shape)
+        start, end = bounds[word], bounds[word + 1]
+        shape_end = _write_shape(codes, bounds[n_words + word], bounds[n_words + word + 1], shape)
+        codes[case] = _case(codes, shape, shape_end)
         for feature in range(len(layout)):
             kind, least, most = layout[feature, 0], layout[feature, 1], layout[feature, 2]
             count = min(end - start, LONGEST_SPELLING) if kind == _CHARACTERS else most - least + 1
             for member in range(count):
+                first, stop = start, end
                 if kind == _SUFFIX:
-                    key = _hash(feature, codes, max(start, end - least - member), end)
+                    first = max(start, end - least - member)
                 elif kind == _PREFIX:
-                    key = _hash(feature, codes, start, min(end, start + least + member))
+                    stop = min(end, start + least + member)
                 elif kind == _CHARACTERS:
-                    key = _hash(feature, codes, start + member, start + member + 1)
+                    first, stop = start + member, start + member + 1
                 elif kind == _SHAPE:
-                    key = _hash(feature, shape, 0, size)
+                    first, stop = shape, shape_end
                 elif kind == _CASE:
-                    case[0] = _case(shape, size)
-                    key = _hash(feature, case, 0, 1)
-                else:
-                    key = _hash(feature, codes, start, end)
+                    first, stop = case, case + 1
+                key = _hash(feature, codes, first, stop)
                 prefetch(index, 2 * ((key >> 1) & (len(index) - 1)))
                 keys[n_found + member] = key
             ends[word, feature] = n_found = n_found + count
-    return keys, ends
 
 
 @kernel
 def _spell(
-    codes: np.ndarray,
-    lengths: np.ndarray,
+    found: np.ndarray,
+    ends: np.ndarray,
     layout: np.ndarray,
     index: np.ndarray,
     tables: np.ndarray,
     missing: int,
-) -> np.ndarray:
+    out: np.ndarray,
+) -> None:
     """Sum the table rows of each word's values. Each pass prefetches what the next will read.
 
     A row of ``layout`` has a feature's kind, its least and most characters, its width, and where
     its table starts in ``tables``.
     """
-    found, ends = _members(codes, lengths, layout, index)
     first = 0
     for word in range(len(ends)):
         for feature in range(len(layout)):
@@ -152,7 +151,6 @@ def _spell(
                 for unit in range(0, width + LANES - 1, LANES):
                     prefetch(tables, found[member] + unit)
             first = ends[word, feature]
-    out = np.empty((len(ends), layout[:, 3].sum()), np.float32)
     first = at = 0
     for word in range(len(ends)):
         for feature in range(len(layout)):
@@ -163,7 +161,6 @@ def _spell(
                     total = add(total, load(tables, found[member] + unit, LANES))
                 store(out, at + unit, width - unit, total)
             first, at = ends[word, feature], at + width
-    return out
 
 
 class Speller:
@@ -176,7 +173,7 @@ class Speller:
             if source.name == "case":
                 values = [chr(CASES.index(value)) for value in values]
             ends = np.cumsum(list(map(len, values)), dtype=np.int64)
-            _enter(index, feature, _codes("".join(values)), ends)
+            _enter(index, feature, code_points("".join(values)), ends)
             table = weights[f"{source.layer_name}/embeddings"].ravel()
             if isinstance(source, WeightedBag):
                 table = table * np.float32(source.scale)
@@ -184,9 +181,17 @@ class Speller:
             layout.append((*_KINDS[source.name], source.width, start))
             start += len(table)
         tables.append(np.zeros(LANES, np.float32))  # the last row is read a whole value at a time
-        self._index = np.array(layout), index, np.concatenate(tables)
+        self._layout, self._index, self._tables = np.array(layout), index, np.concatenate(tables)
+        self._width = sum(source.width for source in inputs)
 
     def __call__(self, words: list[str], missing: int = -1) -> np.ndarray:
         """Give the words' vectors. The one at ``missing`` stands for no word."""
         text, lengths = folded_and_symbols(words)
-        return _spell(_codes(text), np.array(lengths), *self._index, missing)
+        codes = code_points(text + " " * (LONGEST_SPELLING + 1)).copy()
+        bounds, layout = np.array([0, *accumulate(lengths)]), self._layout
+        keys = np.empty(len(text) + 4 * len(words) * len(layout), np.int64)
+        ends = np.empty((len(words), len(layout)), np.int64)
+        out = np.empty((len(words), self._width), np.float32)
+        _members(codes, bounds, layout, self._index, keys, ends)
+        _spell(keys, ends, layout, self._index, self._tables, missing, out)
+        return out

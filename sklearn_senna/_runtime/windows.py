@@ -6,7 +6,17 @@ from .jit import kernel
 from .lanes import LANES, add, aligned, filled, larger, load, multiply_add, prefetch, smaller, store
 
 UNBOUNDED = (-1e30, 1e30)
-_AHEAD = 4  # how many tokens early a row is asked for
+_AHEAD = 2  # how many tokens early a row is asked for
+
+
+@kernel
+def _sentence_of(offsets: np.ndarray, token: int) -> int:
+    """NumPy's ``searchsorted`` would take several times as long to compile."""
+    low, high = 0, len(offsets) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if offsets[middle] <= token else (low, middle)
+    return low
 
 
 @kernel
@@ -33,7 +43,7 @@ def sum_windows(
     low, high = filled(bounds[0]), filled(bounds[1])
     out = np.empty((stop - start, n_units), np.float32)
     sources = np.empty(window_size, np.int64)  # where the row of each place's token starts
-    sentence = np.searchsorted(offsets, start, side="right") - 1
+    sentence = _sentence_of(offsets, start)
     for token in range(start, stop):
         while offsets[sentence + 1] <= token:
             sentence += 1
@@ -62,7 +72,7 @@ def sum_windows(
 def add_to_means(values: np.ndarray, offsets: np.ndarray, first: int, means: np.ndarray) -> None:
     """Add the part of each token, from ``first`` on, to its sentence's row of ``means``."""
     n_units = means.shape[1]
-    sentence = np.searchsorted(offsets, first, side="right") - 1
+    sentence = _sentence_of(offsets, first)
     for token in range(len(values)):
         while offsets[sentence + 1] <= first + token:
             sentence += 1

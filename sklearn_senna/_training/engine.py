@@ -11,6 +11,7 @@ from .._encoding.context import SAME_DOCUMENT
 from .._encoding.grid import PADDING, grid_inputs, one_sentence_a_row
 from .._encoding.tokens import EncodedTokens
 from .._networks.network import Network
+from .._runtime.decoding import Chain
 from .._types import Arrays, Weights
 from . import device
 from .batches.sentences import one_grid
@@ -76,3 +77,20 @@ class KerasEngine:
             return
         for batch in similar_lengths(np.diff(offsets)):
             yield one_sentence_a_row(offsets, batch)
+
+
+class KerasViterbi:
+    """Decodes as ``_runtime.decoding.viterbi`` does, and leaves the scores as they are."""
+
+    def __init__(self, chain: Chain) -> None:
+        from .in_keras.decoding import traced_viterbi
+
+        self._decode = traced_viterbi(chain)
+
+    def __call__(self, scores: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        path = np.empty(len(scores), np.intp)
+        for batch in similar_lengths(np.diff(offsets)):
+            grid = one_sentence_a_row(offsets, batch)
+            mask = grid != PADDING
+            path[grid[mask]] = self._decode(scores[grid], mask)[mask]
+        return path

@@ -23,3 +23,5 @@ class Objective:
     # Where tasks differ: this one's passes over its data, and a factor for its learning rate.
     n_passes: int | None = None
     rate: float = 1.0
+    # Without a GPU, the CRF's loss otherwise comes from a compiled kernel, which is faster there.
+    all_in_keras: bool = False

@@ -12,7 +12,7 @@ from .._span_lists import SPANS
 from .._streams import answer_stream
 from .._types import Tag
 from ..tagging._decoder import Decoder, Found, Scored, Wanted
-from ..tagging._extraction import entities_of
+from ..tagging._extraction import entities_along, entities_of
 from ..tagging._text_tagger import token_spans
 from ..tags import Entity, predicate_samples, tags_to_spans
 from ..text._bulk import Splits
@@ -72,6 +72,11 @@ def _numbered(tags: Iterator[Tag]) -> tuple[list[Tag], np.ndarray]:
 
 def _of_best_paths(layer: Layer, splits: Splits) -> Column:
     tagset = layer.tagset
+    if quick := layer.stages.quick_paths(splits):
+        path, spans = quick
+        classes = layer.tagger._fitted_runtime().classes_along(path, splits.sentence_offsets)
+        in_texts = entities_along(splits, spans) if tagset.scheme else None
+        return Column(tagset.classes.tolist(), classes.astype(np.int64), in_texts)
 
     def answer(decoder: Decoder, chunk: Scored) -> list[tuple[np.ndarray, list[Found]]]:
         path = decoder.path(chunk._replace(scores=chunk.scores.copy()))

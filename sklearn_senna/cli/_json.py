@@ -7,10 +7,10 @@ from json.encoder import encode_basestring as quoted
 
 import numpy as np
 
+from .._encoding.text_words import code_points
 from .._runtime import token_json
 from .._types import Json
 from ..tags import Entity
-from ..text._bulk import code_points
 from ._analysis import Analysis
 from ._models import Layer
 from ._records import Text

@@ -7,155 +7,189 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-import tensorflow as tf
-from tensorflow import Tensor
+from keras import ops
 
-Logadd = Callable[[Tensor, Tensor], Tensor]
+from ._backend import Tensor
+from ._control import array_ops, compiled, scan, shift, take_rows
+
+# From the scores of the paths that end in each tag, to those of the paths that lead into each.
+Step = Callable[[Tensor], Tensor]
+Sweep = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 # What a forbidden tag or transition scores: finite, so that differences never give NaN.
 FORBIDDEN = -1e9
-# logadd_by_product takes transitions this far below the best as the least, and cannot underflow.
+# A logadd by product takes transitions this far below the best as the least, and cannot underflow.
 PRODUCT_RANGE = 45.0
+# Where no logadd by product came out below this, what underflowed in it is too small to show.
+_LEAST_SAFE_LOGADD = -60.0
 
 
-def logadd_exactly(states: Tensor, transitions: Tensor) -> Tensor:
+def _logadd_exactly(transitions: Tensor) -> Step:
     """Give ``logadd_i(states[..., i] + transitions[i, k])`` for each ``k``."""
-    return tf.reduce_logsumexp(states[..., None] + transitions, axis=-2)
+    return lambda states: array_ops.logsumexp(states[..., None] + transitions, axis=-2)
 
 
-def logadd_by_product(states: Tensor, transitions: Tensor) -> Tensor:
-    """The same as one matrix product, for ``states`` whose maximum is about zero."""
-    return tf.math.log(tf.tensordot(tf.exp(states), tf.exp(transitions), 1))
+def _logadd_by_product(transitions: Tensor) -> Step:
+    """The same as one matrix product, for states and transitions whose maximum is about zero."""
+    odds = ops.exp(transitions)
+    return lambda states: array_ops.log(array_ops.matmul(array_ops.exp(states), odds))
 
 
-def shift(values: Tensor, steps: int) -> Tensor:
-    """Move values later in time, or earlier if ``steps`` is negative, filling with zeros."""
-    widths = [[0, 0], [max(steps, 0), max(-steps, 0)]] + [[0, 0]] * (len(values.shape) - 2)
-    padded = tf.pad(values, widths)
-    return padded[:, :-steps] if steps > 0 else padded[:, -steps:]
-
-
-def scan(step: Callable[..., Tensor], state: Tensor, *series: Tensor) -> Tensor:
-    """Run ``state = step(state, *values at t)`` over time, and give every state."""
-    n_steps = series[0].shape[1] or tf.shape(series[0])[1]
-    by_time = [tf.transpose(s, [1, 0, *range(2, len(s.shape))]) for s in series]
-
-    def body(time: Tensor, previous: Tensor, states: tf.TensorArray) -> tuple[Tensor, ...]:
-        current = tf.ensure_shape(step(previous, *(s[time] for s in by_time)), state.shape)
-        return time + 1, current, states.write(time, current)
-
-    *_, states = tf.while_loop(
-        lambda time, *_: time < n_steps,
-        body,
-        (0, state, tf.TensorArray(state.dtype, n_steps, element_shape=state.shape)),
-        maximum_iterations=n_steps,
-    )
-    return tf.transpose(states.stack(), [1, 0, *range(2, len(state.shape) + 1)])
+def _maximum(transitions: Tensor) -> Step:
+    return lambda states: array_ops.amax(states[..., None] + transitions, axis=-2)
 
 
 def _centred(states: Tensor) -> Tensor:
-    return states - tf.reduce_max(states, axis=-1, keepdims=True)
+    return states - array_ops.amax(states, axis=-1, keepdims=True)
 
 
-def _sweep(scores: Tensor, mask: Tensor, transitions: Tensor, logadd: Logadd) -> Tensor:
+def _sweep(
+    scores: Tensor, mask: Tensor, transitions: Tensor, combine: Callable[[Tensor], Step]
+) -> Tensor:
     """Give the score of all paths that lead into each tag, up to a constant for each position."""
+    onward = combine(transitions)
 
     def step(incoming: Tensor, scores: Tensor, carries_on: Tensor) -> Tensor:
-        return tf.where(carries_on[:, None], logadd(_centred(incoming + scores), transitions), 0.0)
+        return array_ops.where(carries_on, onward(_centred(incoming + scores)), 0.0)
 
-    return shift(scan(step, tf.zeros_like(scores[:, 0]), scores, mask & shift(mask, -1)), 1)
+    carries_on = (mask & shift(mask, -1))[..., None]
+    return shift(scan(step, ops.zeros_like(scores[:, 0]), scores, carries_on), 1)
+
+
+_exact_sweep = partial(_sweep, combine=_logadd_exactly)
+_product_sweep = partial(_sweep, combine=_logadd_by_product)
 
 
 @lru_cache(maxsize=32)
-def _compiled_sweep(n_tags: int) -> Callable[..., Tensor]:
-    """XLA runs the loop five times as fast, and compiles this little in a fraction of a second."""
+def _compiled_sweep(n_tags: int) -> Sweep:
+    """XLA runs the loop five times as fast, but compiles it again for each shape of batch."""
     shapes = [
-        tf.TensorSpec((None, None, n_tags)),
-        tf.TensorSpec((None, None), tf.bool),
-        tf.TensorSpec((n_tags, n_tags)),
+        ((None, None, n_tags), "float32"),
+        ((None, None), "bool"),
+        ((n_tags, n_tags), "float32"),
     ]
-    sweep = tf.function(
-        partial(_sweep, logadd=logadd_by_product), jit_compile=True, autograph=False
-    )
-    with tf.init_scope():
-        return sweep.get_concrete_function(*shapes)
+    return compiled(_product_sweep, shapes)
 
 
-def _forward_backward(
-    scores: Tensor, mask: Tensor, transitions: Tensor, logadd: Logadd
+def _both_ways(
+    scores: Tensor, mask: Tensor, transitions: Tensor, sweep: Sweep
 ) -> tuple[Tensor, Tensor]:
-    """Give forward scores that include each position's own, and backward scores that do not."""
-    scores, transitions = tf.stop_gradient(scores), tf.stop_gradient(transitions)
-    by_product = logadd is logadd_by_product
-    sweep = _compiled_sweep(scores.shape[-1]) if by_product else partial(_sweep, logadd=logadd)
-    forward = sweep(scores, mask, transitions) + scores
-    backward = sweep(scores[:, ::-1], mask[:, ::-1], tf.transpose(transitions))[:, ::-1]
-    return forward, backward
+    """Give the scores of the paths into each tag and out of it, both without the tag's own."""
+    outgoing = sweep(ops.flip(scores, 1), ops.flip(mask, 1), ops.transpose(transitions))
+    return sweep(scores, mask, transitions), ops.flip(outgoing, 1)
+
+
+def _probabilities(forward: Tensor, outgoing: Tensor, mask: Tensor) -> Tensor:
+    return ops.where(mask[..., None], ops.softmax(_centred(forward) + _centred(outgoing)), 0.0)
 
 
 def marginals(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
-    forward, backward = _forward_backward(scores, mask, transitions, logadd_exactly)
-    return tf.where(mask[..., None], tf.nn.softmax(_centred(forward) + _centred(backward)), 0.0)
+    incoming, outgoing = _both_ways(scores, mask, transitions, _exact_sweep)
+    return _probabilities(incoming + scores, outgoing, mask)
 
 
-def _log_partition_terms(
-    scores: Tensor, mask: Tensor, transitions: Tensor, logadd: Logadd
-) -> Tensor:
-    forward, backward = _forward_backward(scores, mask, transitions, logadd)
-    follows, goes_on = mask & shift(mask, 1), mask & shift(mask, -1)
-    # The constants that the sweep dropped, with the last position's logadd, make up log Z.
-    log_z = tf.where(goes_on, tf.reduce_max(forward, -1), tf.reduce_logsumexp(forward, -1))
+def _dropped_constants(forward: Tensor, mask: Tensor) -> Tensor:
+    """What the sweep took off each position, with the last one's logadd, adds up to log Z."""
+    goes_on = mask & shift(mask, -1)
+    constants = ops.where(goes_on, ops.amax(forward, -1), ops.logsumexp(forward, -1))
+    return ops.where(mask, constants, 0.0)
 
+
+def _expectations(scores: Tensor, mask: Tensor, transitions: Tensor) -> tuple[Tensor, ...]:
+    """Give each row's log Z, its tags' marginals, and how often it expects each transition."""
+    follows = (mask & shift(mask, 1))[..., None]
+
+    def parts(incoming: Tensor, outgoing: Tensor) -> tuple[Tensor, ...]:
+        forward = incoming + scores
+        log_z = ops.sum(_dropped_constants(forward, mask), 1)
+        chances = _probabilities(forward, outgoing, mask)
+        return log_z, chances, shift(_centred(forward), 1), ops.where(follows, chances, 0.0)
+
+    def by_product() -> tuple[Tensor, ...]:
+        log_z, chances, previous, arrivals = parts(*quick)
+        pairs = ops.matmul(ops.swapaxes(ops.exp(previous), 1, 2), arrivals * ops.exp(-quick[0]))
+        return log_z, chances, pairs * ops.exp(transitions)
+
+    def exactly() -> tuple[Tensor, ...]:
+        log_z, chances, previous, arrivals = parts(
+            *_both_ways(scores, mask, transitions, _exact_sweep)
+        )
+        came_from = ops.softmax(previous[..., None] + transitions, axis=-2)
+        return log_z, chances, ops.sum(came_from * arrivals[..., None, :], 1)
+
+    quick = _both_ways(scores, mask, transitions, _product_sweep)
+    is_safe = ops.all(quick[0] > _LEAST_SAFE_LOGADD) & ops.all(quick[1] > _LEAST_SAFE_LOGADD)
+    return ops.cond(is_safe, by_product, exactly)
+
+
+def _path_terms(scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
+    follows = mask & shift(mask, 1)
+    chosen = ops.one_hot(tags, scores.shape[-1], dtype="float32")
+    links = ops.where(follows[..., None], ops.matmul(shift(chosen, 1), transitions), 0.0)
+    return ops.where(mask, ops.sum(chosen * (scores + links), -1), 0.0)
+
+
+def log_likelihood(scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
+    """Give one number for each row, exact for scores of any size."""
+    transitions = transitions - ops.stop_gradient(ops.amax(transitions))
+    held_scores, held_transitions = ops.stop_gradient(scores), ops.stop_gradient(transitions)
+    log_z, chances, counts = _expectations(held_scores, mask, held_transitions)
+    # These are zero, and carry log Z's gradient, so that no loop is differentiated.
+    of_scores = ops.sum(chances * (scores - held_scores), (1, 2))
+    of_transitions = ops.sum(counts * (transitions - held_transitions), (1, 2))
+    path = ops.sum(_path_terms(scores, tags, mask, transitions), 1)
+    return path - log_z - of_scores - of_transitions
+
+
+def _log_partition_terms(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
+    held = ops.stop_gradient(scores), mask, ops.stop_gradient(transitions)
+    incoming, outgoing = _both_ways(*held, _compiled_sweep(scores.shape[-1]))
+    forward = incoming + held[0]
     # log Z's gradient is the tag and transition marginals. One more step of the recursion, with
     # its neighbours held constant, has exactly that gradient, so no loop is differentiated.
-    previous = shift(_centred(forward), 1)
-    incoming = tf.where(follows[..., None], logadd(previous, transitions), 0.0)
-    local = tf.reduce_logsumexp(incoming + scores + backward, axis=-1)
-    return log_z + (local - tf.stop_gradient(local))
+    onward = _logadd_by_product(transitions)(shift(_centred(forward), 1))
+    incoming = ops.where((mask & shift(mask, 1))[..., None], onward, 0.0)
+    local = ops.where(mask, ops.logsumexp(incoming + scores + outgoing, axis=-1), 0.0)
+    return _dropped_constants(forward, mask) + (local - ops.stop_gradient(local))
 
 
-def log_likelihood_terms(
-    scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tensor, logadd: Logadd
-) -> Tensor:
+def log_likelihood_terms(scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
     """Give a number for each position; a sentence's numbers add up to its log-likelihood.
 
-    Boolean ``tags``, shaped as ``scores``, allow several: all the paths through them count.
+    Transitions must lie between ``-PRODUCT_RANGE`` and zero.
     """
-    log_z = _log_partition_terms(scores, mask, transitions, logadd)
-    if tags.dtype == tf.bool:
-        agreeing = tf.where(tags, scores, FORBIDDEN)
-        return tf.where(
-            mask, _log_partition_terms(agreeing, mask, transitions, logadd) - log_z, 0.0
-        )
-    follows = mask & shift(mask, 1)
-    chosen = tf.one_hot(tags, scores.shape[-1])
-    links = tf.where(follows[..., None], tf.tensordot(shift(chosen, 1), transitions, 1), 0.0)
-    return tf.where(mask, tf.reduce_sum(chosen * (scores + links), -1) - log_z, 0.0)
+    log_z = _log_partition_terms(scores, mask, transitions)
+    return _path_terms(scores, tags, mask, transitions) - log_z
+
+
+def partial_terms(scores: Tensor, allowed: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
+    """The same for all the paths through the ``allowed`` tags, which is shaped as ``scores``."""
+    agreeing = _log_partition_terms(ops.where(allowed, scores, FORBIDDEN), mask, transitions)
+    return agreeing - _log_partition_terms(scores, mask, transitions)
 
 
 def expected_terms(
     scores: Tensor, marginals: Tensor, mask: Tensor, transitions: Tensor, legal: Tensor
 ) -> Tensor:
     """The same for a distribution over paths, in which a tag's legal successors share it."""
-    legal = tf.cast(legal, tf.float32)
-    mass = tf.maximum(tf.tensordot(marginals, tf.transpose(legal), 1), 1e-9)
-    links = tf.tensordot(shift(marginals, 1) / mass, legal * transitions, 1)
-    links = tf.where((mask & shift(mask, 1))[..., None], links, 0.0)
-    own = tf.reduce_sum(tf.where(marginals > 0, marginals * (scores + links), 0.0), -1)
-    return tf.where(
-        mask, own - _log_partition_terms(scores, mask, transitions, logadd_by_product), 0.0
-    )
+    legal = ops.cast(legal, "float32")
+    mass = ops.maximum(ops.matmul(marginals, ops.transpose(legal)), 1e-9)
+    links = ops.matmul(shift(marginals, 1) / mass, legal * transitions)
+    links = ops.where((mask & shift(mask, 1))[..., None], links, 0.0)
+    own = ops.sum(ops.where(marginals > 0, marginals * (scores + links), 0.0), -1)
+    return ops.where(mask, own, 0.0) - _log_partition_terms(scores, mask, transitions)
 
 
 def viterbi(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
-    def best(states: Tensor, transitions: Tensor) -> Tensor:
-        return tf.reduce_max(states[..., None] + transitions, axis=-2)
+    scores, transitions = ops.stop_gradient(scores), ops.stop_gradient(transitions)
+    links_into = ops.transpose(transitions)
 
     def step_back(following: Tensor, forward: Tensor, goes_on: Tensor) -> Tensor:
-        links = tf.where(goes_on[:, None], tf.gather(tf.transpose(transitions), following), 0.0)
-        return tf.argmax(forward + links, axis=-1, output_type=tf.int32)
+        links = array_ops.where(goes_on, take_rows(links_into, following), 0.0)
+        return array_ops.argmax(forward + links, axis=-1)
 
-    forward = _sweep(scores, mask, transitions, best) + scores
-    goes_on = mask & shift(mask, -1)
-    last = tf.zeros_like(mask[:, 0], tf.int32)
-    return tf.where(mask, scan(step_back, last, forward[:, ::-1], goes_on[:, ::-1])[:, ::-1], 0)
+    forward = _sweep(scores, mask, transitions, _maximum) + scores
+    goes_on = (mask & shift(mask, -1))[..., None]
+    last = ops.zeros_like(mask[:, 0], "int32")
+    backwards = scan(step_back, last, ops.flip(forward, 1), ops.flip(goes_on, 1))
+    return ops.cast(ops.where(mask, ops.flip(backwards, 1), 0), "int32")

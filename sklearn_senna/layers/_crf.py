@@ -1,17 +1,22 @@
 """The sentence-level likelihood as a Keras layer."""
 
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import keras
 import numpy as np
-import tensorflow as tf
+from keras import KerasTensor, ops
 from numpy.typing import ArrayLike
-from tensorflow import Tensor
 
 from .._types import State
-from . import _chain
-from ._backend import Shape, register
+from . import _chain, _padding
+from ._backend import Shape, Tensor, register
 from ._chain import FORBIDDEN
+from ._compiled import check_compiled_loss, check_own_loss
+from ._control import require, shift
+from ._crf_loss import offer_likelihood, sentence_weights
+
+_DECODED = ("tags", "marginals")
 
 
 def _checked_flags(flags: ArrayLike | None, shape: tuple[int, ...], name: str) -> np.ndarray:
@@ -29,11 +34,13 @@ class CRF(keras.layers.Layer):
     """A linear-chain conditional random field over tag scores.
 
     A path scores ``start[y[0]] + sum(scores[t, y[t]]) + sum(transitions[y[t - 1], y[t]])``.
-    Sentences are padded on the right and given by their ``lengths``: Keras masks are not used,
-    since convolution and pooling drop them. The arithmetic is float32 under any dtype policy.
+    End a model with ``CRF(n_tags, output="tags")`` and compile it with :class:`CRFLoss`. The layer
+    runs on TensorFlow, JAX and PyTorch, in float32 under any dtype policy.
 
-    Calling the layer returns ``scores`` unchanged. Called with ``lengths`` and ``tags`` too, it
-    adds the mean negative log-likelihood to the model's losses, so ``compile`` needs no loss.
+    It is called as ``crf(scores, lengths=None, tags=None, mask=None, sample_weight=None)``. Padding
+    may be on either side, and is known from the Keras mask of ``scores`` or from ``mask``. With
+    ``lengths`` alone it must be on the right. Given the true ``tags``, the layer adds their mean
+    negative log-likelihood to the model's losses, so that ``compile`` needs no loss.
 
     Parameters
     ----------
@@ -43,6 +50,11 @@ class CRF(keras.layers.Layer):
         Whether a tag (row) may be followed by another (column). By default all may.
     allowed_starts, allowed_ends : array of bool, shape (n_tags,), optional
         Whether a sentence may start, or end, with each tag.
+    output : {"tags", "marginals", "scores"}, optional
+        What a call gives: the result of :meth:`decode` or of :meth:`marginals`, or its input. By
+        default the input, and a ``fit`` that could not train the transitions is refused.
+    padded : bool, default=True
+        With False, every position is a token unless a mask or lengths say otherwise.
     **kwargs
         Passed to ``keras.layers.Layer``.
 
@@ -57,7 +69,7 @@ class CRF(keras.layers.Layer):
     --------
     >>> crf = CRF(2, allowed_transitions=[[True, False], [True, True]])
     >>> scores = [[[1.0, 0.0], [0.0, 3.0]]]
-    >>> crf.decode(scores, lengths=[2]).numpy().tolist()
+    >>> ops.convert_to_numpy(crf.decode(scores, lengths=[2])).tolist()
     [[1, 1]]
     """
 
@@ -68,12 +80,19 @@ class CRF(keras.layers.Layer):
         *,
         allowed_starts: ArrayLike | None = None,
         allowed_ends: ArrayLike | None = None,
+        output: str | None = None,
+        padded: bool = True,
         **kwargs: Any,
     ) -> None:
         super().__init__(**{**kwargs, "dtype": "float32"})
         if not isinstance(n_tags, int | np.integer) or n_tags < 1:
             raise ValueError(f"n_tags must be a whole number of at least 1, not {n_tags!r}.")
+        if output not in (None, "scores", *_DECODED):
+            raise ValueError(f"output must be 'tags', 'marginals' or 'scores', not {output!r}.")
         self.n_tags = int(n_tags)
+        self.output_kind = output  # Keras has a use for ``output``
+        self.padded = padded
+        self._adds_loss = False
         self.supports_masking = True
         tags, pairs = (self.n_tags,), (self.n_tags, self.n_tags)
         self.allowed_transitions = _checked_flags(allowed_transitions, pairs, "allowed_transitions")
@@ -87,16 +106,63 @@ class CRF(keras.layers.Layer):
         self._check_shape(scores_shape)
 
     def call(
-        self, scores: Tensor, lengths: Tensor | None = None, tags: Tensor | None = None
+        self,
+        scores: Tensor,
+        lengths: Tensor | None = None,
+        tags: Tensor | None = None,
+        mask: Tensor | None = None,
+        sample_weight: Tensor | None = None,
+        scores_mask: Tensor | None = None,  # Keras's name for the mask, beside other tensors
+        output: str | None = None,
     ) -> Tensor:
+        output = output or self.output_kind
+        if tags is None:
+            should_learn = output in (None, "tags") and self.trainable and not self._adds_loss
+            check_compiled_loss(output, should_learn)
+            if output not in _DECODED:
+                return ops.cast(scores, "float32")
+        chain = self._prepare(scores, lengths, scores_mask if mask is None else mask)
         if tags is not None:
-            self.add_loss(-tf.reduce_mean(self.log_likelihood(scores, tags, lengths)))
-        return tf.cast(scores, tf.float32)
+            self._adds_loss = True
+            check_own_loss(sample_weight is not None)
+            weights = 1.0 if sample_weight is None else sentence_weights(sample_weight)
+            self.add_loss(-ops.mean(self._log_likelihood(*chain, tags) * weights))
+        if output not in _DECODED:
+            return ops.cast(scores, "float32")
+        result = _chain.viterbi(*chain) if output == "tags" else _chain.marginals(*chain)
+        offer_likelihood(result, partial(self._log_likelihood, *chain))
+        return result
+
+    def compute_output_spec(
+        self,
+        scores: KerasTensor,
+        lengths: KerasTensor | None = None,
+        tags: KerasTensor | None = None,
+        mask: KerasTensor | None = None,
+        sample_weight: KerasTensor | None = None,
+        scores_mask: KerasTensor | None = None,
+        output: str | None = None,
+    ) -> KerasTensor:
+        output = output or self.output_kind
+        self._adds_loss |= tags is not None
+        is_unknown = self.padded and lengths is None and mask is None and scores_mask is None
+        if is_unknown and (output in _DECODED or tags is not None):
+            raise ValueError(_padding.UNKNOWN)
+        if output == "tags":
+            return KerasTensor(scores.shape[:2], "int32")
+        return KerasTensor(scores.shape, "float32")
 
     def compute_output_shape(self, scores_shape: Shape) -> Shape:
-        return scores_shape
+        return scores_shape[:2] if self.output_kind == "tags" else scores_shape
 
-    def log_likelihood(self, scores: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
+    def log_likelihood(
+        self,
+        scores: Tensor,
+        tags: Tensor,
+        lengths: Tensor | None = None,
+        *,
+        mask: Tensor | None = None,
+    ) -> Tensor:
         """Give the log probability of each sentence's tags.
 
         Parameters
@@ -105,64 +171,60 @@ class CRF(keras.layers.Layer):
             Whatever stands at padded positions is ignored.
         tags : tensor of int, shape (batch, time)
             Likewise.
-        lengths : tensor of int, shape (batch,)
+        lengths : tensor of int, shape (batch,), optional
             Each sentence's number of tokens.
+        mask : tensor of bool, shape (batch, time), optional
+            False at padding. By default the Keras mask of ``scores``.
 
         Returns
         -------
         tensor of shape (batch,)
             It has first derivatives only. A forbidden path gets about -1e9.
         """
-        scores, mask = self._prepare(scores, lengths)
-        tags = tf.cast(tags, tf.int32)
-        if tags.shape.rank == 3 and tags.shape[-1] == 1:
-            tags = tags[..., 0]
-        if not tags.shape.is_compatible_with(scores.shape[:2]):
+        if keras.backend.is_keras_tensor(scores):
             raise ValueError(
-                f"tags must have the shape (batch, time), here {tuple(scores.shape[:2])}, not "
-                f"{tuple(tags.shape)}. Take the argmax of one-hot tags."
+                "log_likelihood takes no symbolic tensors. Compile the model with loss=CRFLoss(), "
+                "or call the layer with tags=."
             )
-        tags = tf.where(mask, tags, 0)
-        _require((tags >= 0) & (tags < self.n_tags), f"tags must be from 0 to {self.n_tags - 1}.")
-        terms = _chain.log_likelihood_terms(
-            scores, tags, mask, self._legal_transitions(), _chain.logadd_exactly
-        )
-        total = tf.reduce_sum(terms, axis=1)
-        return total - tf.stop_gradient(tf.nn.relu(total))  # rounding may leave it above zero
+        return self._log_likelihood(*self._prepare_with_own_mask(scores, lengths, mask), tags)
 
-    def decode(self, scores: Tensor, lengths: Tensor) -> Tensor:
+    def decode(
+        self, scores: Tensor, lengths: Tensor | None = None, *, mask: Tensor | None = None
+    ) -> Tensor:
         """Find each sentence's best path.
 
         Parameters
         ----------
-        scores : tensor of shape (batch, time, n_tags)
-            As for :meth:`log_likelihood`.
-        lengths : tensor of int, shape (batch,)
-            Each sentence's number of tokens.
+        scores, lengths, mask
+            As for :meth:`log_likelihood`. They may be symbolic.
 
         Returns
         -------
         tensor of int32, shape (batch, time)
             Zero at padded positions.
         """
-        return _chain.viterbi(*self._prepare(scores, lengths), self._legal_transitions())
+        if keras.backend.is_keras_tensor(scores):
+            return self(scores, lengths=lengths, mask=mask, output="tags")
+        return _chain.viterbi(*self._prepare_with_own_mask(scores, lengths, mask))
 
-    def marginals(self, scores: Tensor, lengths: Tensor) -> Tensor:
+    def marginals(
+        self, scores: Tensor, lengths: Tensor | None = None, *, mask: Tensor | None = None
+    ) -> Tensor:
         """Give the probability of each tag at each position.
 
         Parameters
         ----------
-        scores : tensor of shape (batch, time, n_tags)
-            As for :meth:`log_likelihood`.
-        lengths : tensor of int, shape (batch,)
-            Each sentence's number of tokens.
+        scores, lengths, mask
+            As for :meth:`log_likelihood`. They may be symbolic.
 
         Returns
         -------
         tensor of shape (batch, time, n_tags)
-            Zero at padded positions. No gradient flows through it.
+            Zero at padded positions.
         """
-        return _chain.marginals(*self._prepare(scores, lengths), self._legal_transitions())
+        if keras.backend.is_keras_tensor(scores):
+            return self(scores, lengths=lengths, mask=mask, output="marginals")
+        return _chain.marginals(*self._prepare_with_own_mask(scores, lengths, mask))
 
     def packed_log_likelihood(self, scores: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
         """Give the likelihood in the fast form that the taggers train with.
@@ -186,21 +248,26 @@ class CRF(keras.layers.Layer):
             Terms that add up, over each sentence, to its log-likelihood.
         """
         transitions = self._legal_transitions()
-        transitions -= tf.stop_gradient(tf.reduce_max(transitions))
-        transitions = tf.maximum(transitions, -_chain.PRODUCT_RANGE)
-        scores = self._with_sentence_ends(tf.cast(scores, tf.float32), mask)
-        if tf.convert_to_tensor(tags).dtype.is_floating:
+        transitions = transitions - ops.stop_gradient(ops.amax(transitions))
+        transitions = ops.maximum(transitions, -_chain.PRODUCT_RANGE)
+        tags, mask = ops.convert_to_tensor(tags), ops.convert_to_tensor(mask)
+        scores = self._with_sentence_ends(ops.cast(scores, "float32"), mask)
+        if keras.backend.is_float_dtype(tags.dtype):
             return _chain.expected_terms(scores, tags, mask, transitions, self.allowed_transitions)
-        return _chain.log_likelihood_terms(
-            scores, tags, mask, transitions, _chain.logadd_by_product
-        )
+        if keras.backend.standardize_dtype(tags.dtype) == "bool":
+            return _chain.partial_terms(scores, tags, mask, transitions)
+        return _chain.log_likelihood_terms(scores, tags, mask, transitions)
 
     def get_config(self) -> State:
         config = {**super().get_config(), "n_tags": self.n_tags}
         for name in ("allowed_transitions", "allowed_starts", "allowed_ends"):
             flags = getattr(self, name)
             config[name] = None if flags.all() else flags.tolist()
-        return config
+        return config | {"output": self.output_kind, "padded": self.padded}
+
+    @classmethod
+    def from_config(cls, config: State) -> Self:
+        return cls(**{"output": "scores", **config})  # which is what a file without it gives
 
     def _check_shape(self, shape: Shape) -> None:
         if len(shape) != 3 or shape[-1] != self.n_tags or shape[1] == 0:
@@ -210,38 +277,44 @@ class CRF(keras.layers.Layer):
             )
 
     def _legal_transitions(self) -> Tensor:
-        return tf.where(self.allowed_transitions, self.transitions, FORBIDDEN)
+        return ops.where(self.allowed_transitions, self.transitions, FORBIDDEN)
 
     def _with_sentence_ends(self, scores: Tensor, mask: Tensor) -> Tensor:
         """Fold the start scores, and the tags that may not start or end, into ``scores``."""
-        first, last = (~_chain.shift(mask, steps)[..., None] for steps in (1, -1))
-        scores = scores + tf.where(first, self.start, 0.0)
-        forbidden = (first & ~self.allowed_starts) | (last & ~self.allowed_ends)
-        scores = tf.where(mask[..., None], tf.maximum(scores, FORBIDDEN), 0.0)
-        return tf.where(forbidden, FORBIDDEN, scores)
+        first, last = (~shift(mask, steps)[..., None] for steps in (1, -1))
+        scores = scores + ops.where(first, self.start, 0.0)
+        scores = ops.where(mask[..., None], ops.maximum(scores, FORBIDDEN), 0.0)
+        for is_there, allowed in (first, self.allowed_starts), (last, self.allowed_ends):
+            if not allowed.all():
+                scores = ops.where(ops.logical_and(is_there, ~allowed), FORBIDDEN, scores)
+        return scores
 
-    def _prepare(self, scores: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        scores = tf.cast(scores, tf.float32)
+    def _prepare(
+        self, scores: Tensor, lengths: Tensor | None, mask: Tensor | None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Give the scores, mask and transitions that ``_chain`` takes."""
+        scores = ops.cast(scores, "float32")
         self._check_shape(scores.shape)
-        lengths = None if lengths is None else tf.convert_to_tensor(lengths)
-        if lengths is not None and lengths.shape.rank == 2 and lengths.shape[1] == 1:
-            lengths = lengths[:, 0]
-        if lengths is None or lengths.dtype == tf.bool or lengths.shape.rank != 1:
+        mask = _padding.token_mask(scores, lengths, mask, self.padded)
+        return self._with_sentence_ends(scores, mask), mask, self._legal_transitions()
+
+    def _prepare_with_own_mask(
+        self, scores: Tensor, lengths: Tensor | None, mask: Tensor | None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        return self._prepare(scores, lengths, _padding.keras_mask(scores) if mask is None else mask)
+
+    def _log_likelihood(
+        self, scores: Tensor, mask: Tensor, transitions: Tensor, tags: Tensor
+    ) -> Tensor:
+        tags = ops.cast(tags, "int32")
+        if len(tags.shape) == 3 and tags.shape[-1] == 1:
+            tags = tags[..., 0]
+        if not _padding.fits_positions(tags, scores):
             raise ValueError(
-                "lengths must hold one number for each sentence, its count of tokens. "
-                "A mask is not accepted: pad on the right, and pass the mask's row sums."
+                f"tags must have the shape (batch, time), here {tuple(scores.shape[:2])}, not "
+                f"{tuple(tags.shape)}. Take the argmax of one-hot tags."
             )
-        lengths, (batch, time) = tf.cast(lengths, tf.int32), tf.unstack(tf.shape(scores)[:2])
-        _require(
-            tf.reduce_all((lengths >= 0) & (lengths <= time)) & (tf.size(lengths) == batch),
-            "lengths must hold one number for each sentence of scores, from 0 to its time axis.",
-        )
-        mask = tf.range(time) < lengths[:, None]
-        return self._with_sentence_ends(scores, mask), mask
-
-
-def _require(condition: Tensor, message: str) -> None:
-    if not tf.executing_eagerly():
-        tf.debugging.Assert(tf.reduce_all(condition), [message])
-    elif not tf.reduce_all(condition):
-        raise ValueError(message)
+        tags = ops.where(mask, tags, 0)
+        require((tags >= 0) & (tags < self.n_tags), f"tags must be from 0 to {self.n_tags - 1}.")
+        total = _chain.log_likelihood(scores, tags, mask, transitions)
+        return total - ops.stop_gradient(ops.relu(total))  # rounding may leave it above zero

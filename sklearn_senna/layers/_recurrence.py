@@ -8,7 +8,7 @@ import tensorflow as tf
 from tensorflow import Tensor
 
 from ._backend import Shape, register
-from ._chain import scan, shift
+from ._control import scan, shift
 
 
 def _accumulate(kept: Tensor, added: Tensor) -> Tensor:

@@ -11,7 +11,7 @@ from tensorflow import Tensor
 
 from .._types import State
 from ._backend import Shape, register
-from ._chain import scan, shift
+from ._control import scan, shift
 
 _NEVER = -1e30
 

@@ -1,6 +1,6 @@
 """From the scores of any tagger to the caller's tags and their probabilities."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, repeat
@@ -33,6 +33,8 @@ class Scored(NamedTuple):
     scores: np.ndarray  # (n_tokens, n_tags)
     path: np.ndarray | None = None  # where the tagger has chosen one itself
     votes: np.ndarray | None = None  # (n_members, n_tokens), where that was by their paths
+    # From scores and offsets to the best path, in place of the compiled kernel.
+    viterbi: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
 
 
 @dataclass(slots=True)
@@ -56,7 +58,16 @@ USUAL = Wanted()
 Found = list[tuple[Span, float]]  # one sentence's spans, with their probabilities
 
 
-def object_array(items: list[Answer]) -> np.ndarray:
+class SpanArrays(NamedTuple):
+    """Spans in order, counted through all the tokens of some sentences."""
+
+    starts: np.ndarray
+    ends: np.ndarray
+    labels: np.ndarray
+    chances: np.ndarray
+
+
+def object_array(items: Sequence[Answer]) -> np.ndarray:
     return np.fromiter(items, object, len(items))
 
 
@@ -92,6 +103,8 @@ class Decoder:
         """Give each token's place in ``tagset.tags``."""
         if chunk.path is not None:
             return chunk.path
+        if chunk.viterbi is not None:
+            return chunk.viterbi(chunk.scores, chunk.offsets)
         return viterbi(chunk.scores, chunk.offsets, *self.chain, self.same_tags)
 
     def lattice(self, chunk: Scored) -> Lattice:
@@ -104,10 +117,10 @@ class Decoder:
         return self._odds
 
     def tags(self, chunk: Scored) -> list[list[Tag]]:
-        if chunk.path is None:
+        if chunk.path is None and chunk.viterbi is None:
             classes = viterbi(chunk.scores, chunk.offsets, *self.chain, self.class_after)
         else:
-            classes = self.classes_along(chunk.path, chunk.offsets)
+            classes = self.classes_along(self.path(chunk), chunk.offsets)
         return chunk.tokens.by_sentence(self.tagset.classes.take(classes).tolist())
 
     def probabilities(self, chunk: Scored) -> list[np.ndarray]:
@@ -119,10 +132,13 @@ class Decoder:
 
     def spans(self, chunk: Scored) -> list[Found]:
         path = self.path(chunk._replace(scores=chunk.scores.copy()))
+        return _by_sentence(chunk.offsets, *self.spans_along(path, chunk))
+
+    def spans_along(self, path: np.ndarray, chunk: Scored) -> SpanArrays:
         opens, closes, labels = self.tagset.span_parts
         starts, ends = np.flatnonzero(opens[path]), np.flatnonzero(closes[path]) + 1
         chances = self._span_probabilities(chunk, path, starts, ends)
-        return _by_sentence(chunk.offsets, starts, ends, labels[path[starts]], chances)
+        return SpanArrays(starts, ends, labels[path[starts]], chances)
 
     def likely(self, chunk: Scored, least: float) -> list[dict[Span, float]]:
         """Give each sentence's spans of at least that probability, whether or not they clash."""
@@ -162,8 +178,8 @@ class Decoder:
         return np.log(np.maximum(chances, 1e-300))
 
     def best_few(self, chunk: Scored, n: int) -> list[list[tuple[list[Tag], float]]]:
-        # This runs viterbi, which leaves the scores as best_paths needs them.
-        leads = self.best_log_probabilities(chunk).tolist()
+        # This runs the kernel, which leaves the scores as best_paths needs them.
+        leads = self.best_log_probabilities(chunk._replace(viterbi=None)).tolist()
         answers = []
         for lead, best in zip(leads, chunk.tokens.by_sentence(chunk.scores), strict=True):
             ranked = []

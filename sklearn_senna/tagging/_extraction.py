@@ -14,17 +14,30 @@ from .._composition import fitted_tagger, steps_and_tagger, unfrozen
 from .._encoding.context import as_document, has_documents, in_same_documents
 from .._encoding.documents import check_documents, check_text
 from .._encoding.sentences import is_sequence
+from .._encoding.text_words import TextWords
 from .._messages import located
 from .._params import check_argument, number, one_of
 from .._span_lists import SPANS
 from .._streams import answer_stream
 from .._tag_spelling import span_labels
+from .._training.engine import NUMPY_ENGINES
 from .._types import Sentence, Sentences
 from ..tags import Entity
 from ..text._bulk import Splits
 from ..text._tokenizer import Split, Tokenizer
 from ._base import Tagger
-from ._decoder import USUAL, Answer, Decoder, Found, Scored, Wanted, named_tuples
+from ._decoder import (
+    USUAL,
+    Answer,
+    Decoder,
+    Found,
+    Scored,
+    SpanArrays,
+    Wanted,
+    named_tuples,
+    object_array,
+)
+from ._predictor import Predictor
 
 BATCH_CHARACTERS, _STREAM_CHARACTERS = 100_000, 20_000
 THRESHOLD = one_of(None) | number(lambda least: 0 < least <= 1, "above 0 and at most 1")
@@ -103,6 +116,15 @@ class Stages(NamedTuple):
         in_documents = bool(self.features) or encoder is None or encoder.reads_documents
         return self.with_features(splits.sentences(in_documents))
 
+    def quick_paths(self, splits: Splits) -> tuple[np.ndarray, SpanArrays] | None:
+        """Give the best paths and their spans straight from offsets, where the tagger can."""
+        if self.features or not self.has_decoder or not isinstance(splits.words, TextWords):
+            return None
+        predictor, given = self.last._fitted_runtime(), (splits.words, splits.sentence_offsets)
+        if type(predictor) is not Predictor or self.last.engine not in NUMPY_ENGINES:
+            return None
+        return predictor.paths_of_text(*given) if predictor.takes_offsets(*given) else None
+
     def answers(
         self, X: Sentences, answer: Callable[[Decoder, Scored], list[Answer]]
     ) -> list[Answer]:
@@ -142,6 +164,8 @@ class Stages(NamedTuple):
         if self.reads_text:
             return self.last._entities(texts, first, wanted)
         splits = self.tokenizer._splits(texts)
+        if wanted.threshold is None and (quick := self.quick_paths(splits)):
+            return entities_along(splits, quick[1])
         # An error comes out only once the stream is down to a single text.
         with located(f"document {first} of texts"):
             return entities_of(splits, self.spans(self.samples(splits), wanted))
@@ -157,14 +181,20 @@ def entities_of(splits: Splits, found: Sequence[Found]) -> list[list[Entity]]:
         return [[] for _ in splits.texts]
     spans, chances = zip(*pairs, strict=True)
     firsts, stops, labels = zip(*spans, strict=True)
-    counts = np.fromiter(map(len, found), int, len(found))
-    shifts = splits.sentence_offsets[:-1].repeat(counts)
-    starts = splits.starts[shifts + firsts].tolist()
-    ends = splits.ends[shifts + stops - 1].tolist()
-    bounds = np.cumulative_sum(counts, include_initial=True)[splits.text_offsets]
-    owners = np.arange(len(splits.texts)).repeat(np.diff(bounds)).tolist()
-    texts = [splits.texts[at][a:b] for at, a, b in zip(owners, starts, ends, strict=True)]
-    entities = list(named_tuples(Entity, starts, ends, labels, texts, chances))
+    shifts = splits.sentence_offsets[:-1].repeat(np.fromiter(map(len, found), int, len(found)))
+    arrays = SpanArrays(shifts + firsts, shifts + stops, object_array(labels), np.array(chances))
+    return entities_along(splits, arrays)
+
+
+def entities_along(splits: Splits, spans: SpanArrays) -> list[list[Entity]]:
+    """The same for spans that are counted through all the tokens, sentence by sentence."""
+    starts, ends = splits.starts[spans.starts].tolist(), splits.ends[spans.ends - 1].tolist()
+    first_tokens = splits.sentence_offsets[splits.text_offsets]
+    owners = np.searchsorted(first_tokens, spans.starts, side="right") - 1
+    texts = [splits.texts[at][a:b] for at, a, b in zip(owners.tolist(), starts, ends, strict=True)]
+    columns = starts, ends, spans.labels.tolist(), texts, spans.chances.tolist()
+    entities = list(named_tuples(Entity, *columns))
+    bounds = np.searchsorted(owners, np.arange(len(splits.texts) + 1))
     return [entities[first:stop] for first, stop in pairwise(bounds.tolist())]
 
 

@@ -1,9 +1,10 @@
 """A fitted network's working parts, rebuilt from its plain data."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from scipy.special import softmax
 from .._encoding.context import are_whole, document_numbers, whole_documents
 from .._encoding.predicates import first_v_tag, predicate_span_tags
 from .._encoding.sentences import LONGEST_TOKEN, Tokens, check_sentences
+from .._encoding.text_words import TextWords
 from .._messages import located
 from .._networks.heads import ChainHead, GreedyHead, TaggerHead
 from .._networks.network import TaggerNetwork
@@ -22,21 +24,22 @@ from .._runtime.beam import GreedyWeights, beam_search
 from .._runtime.blocks import BLOCK
 from .._runtime.decoding import FORBIDDEN, Chain, viterbi
 from .._runtime.networks import NumpyTokenNetwork
-from .._training.engine import GPU_TOKENS, KerasEngine, uses_keras
+from .._training.engine import GPU_TOKENS, KerasEngine, KerasViterbi, uses_keras
 from .._types import Sentence, Sentences, Tag, Weights
-from ._decoder import Answer, Decoder, Request, Scored, sums_over
+from ._decoder import Answer, Decoder, Request, Scored, SpanArrays, sums_over
 
 # Input is taken about this many tokens at a time, so that working memory stays in the cache.
 CHUNK_TOKENS = 2048
+# The fused path holds only scores, so it takes more tokens, and threads seldom wait for each other.
+_FUSED_TOKENS, _FUSED_SCORES = 8192, 2**18
 
 
 def sentence_ranges(sentences: list[Sentence], n_tokens: int) -> list[range]:
-    chunks, start, size = [], 0, 0
-    for index, sentence in enumerate(sentences):
-        if size >= n_tokens:
-            chunks.append(range(start, index))
-            start, size = index, 0
-        size += len(sentence)
+    """Cut after the sentence that brings a range to ``n_tokens``."""
+    ends, chunks, start, done = list(accumulate(map(len, sentences))), [], 0, 0
+    while (stop := bisect_left(ends, done + n_tokens, start) + 1) < len(sentences):
+        chunks.append(range(start, stop))
+        start, done = stop, ends[stop - 1]
     return [*chunks, range(start, len(sentences))]
 
 
@@ -115,6 +118,39 @@ class Predictor(Decoder):
             classes = viterbi(fused(words, offsets), offsets, *self.chain, self.class_after)
             return self.tagset.classes[classes].tolist()
 
+    @cached_property
+    def _chunk_tokens(self) -> int:
+        if self.numpy_network.fused or self.numpy_network.fused_documents:
+            return max(min(_FUSED_SCORES // len(self.tagset.tags), _FUSED_TOKENS), CHUNK_TOKENS)
+        return CHUNK_TOKENS
+
+    def takes_offsets(self, words: TextWords, offsets: np.ndarray) -> bool:
+        """Whether ``paths_of_text`` can do these. The general way says what is wrong with any."""
+        if self.numpy_network.fused is None or not len(words):
+            return False
+        longest = (words.ends - words.starts).max()
+        return longest <= LONGEST_TOKEN and np.diff(offsets).max() <= BLOCK
+
+    def paths_of_text(self, words: TextWords, offsets: np.ndarray) -> tuple[np.ndarray, SpanArrays]:
+        """Give the best paths and their spans, making no object for a token or a sentence."""
+        fused, no_tokens = self.numpy_network.fused, Tokens([], "")
+        assert fused is not None
+        n_chunks = -(-len(words) // self._chunk_tokens)
+        cuts = np.unique(np.searchsorted(offsets, np.linspace(0, len(words), n_chunks + 1)))
+        paths, spans = [], []
+        for first, stop in pairwise(cuts.tolist()):
+            shift = offsets[first]
+            own = offsets[first : stop + 1] - shift
+            with no_fork():
+                scores = fused(words.part(slice(shift, offsets[stop])), own)
+                paths.append(viterbi(scores.copy(), own, *self.chain, self.same_tags))
+                if self.tagset.scheme:
+                    chunk = Scored(range(first, stop), no_tokens, own, scores)
+                    starts, ends, *others = self.spans_along(paths[-1], chunk)
+                    spans.append((starts + shift, ends + shift, *others))
+        columns = zip(*spans, strict=True) if spans else [[[]]] * len(SpanArrays._fields)
+        return np.concatenate(paths), SpanArrays(*map(np.concatenate, columns))
+
     def _plan(
         self, request: Request, chunk_tokens: int | None = None
     ) -> tuple[list[Sentence], list[range], bool]:
@@ -123,7 +159,7 @@ class Predictor(Decoder):
         in_keras = uses_keras(request.engine, lambda: sum(map(len, sentences)))
         # An ensemble names the size, and all its members must cut alike.
         cut = document_ranges if chunk_tokens or self.encoder.reads_documents else sentence_ranges
-        chunk_tokens = chunk_tokens or (GPU_TOKENS if in_keras else CHUNK_TOKENS)
+        chunk_tokens = chunk_tokens or (GPU_TOKENS if in_keras else self._chunk_tokens)
         return sentences, cut(sentences, chunk_tokens), in_keras
 
     def _score(
@@ -139,7 +175,15 @@ class Predictor(Decoder):
             outputs = self._outputs_in_documents(tokens, offsets, in_keras)
         else:
             outputs = self._outputs(tokens, offsets, in_keras)
-        return self._finish(Scored(numbers, tokens, offsets, outputs))
+        decode = self._keras_path if in_keras else None
+        return self._finish(Scored(numbers, tokens, offsets, outputs, viterbi=decode))
+
+    @cached_property
+    def _keras_viterbi(self) -> KerasViterbi:
+        return KerasViterbi(self.chain)
+
+    def _keras_path(self, scores: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        return self._keras_viterbi(scores, offsets)
 
     def _outputs(self, tokens: Tokens, offsets: np.ndarray, in_keras: bool) -> np.ndarray:
         if in_keras:

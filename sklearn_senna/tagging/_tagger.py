@@ -136,8 +136,9 @@ class SennaTagger(NetworkTagger[Predictor]):
     n_jobs : int, optional
         How many threads share a large input at prediction; -1 is one for each core.
     engine : {"auto", "numpy", "keras"}, default="auto"
-        What computes scores at prediction. ``"auto"`` uses Keras only where TensorFlow is already
-        imported, sees a GPU, and the input has 100,000 tokens or more.
+        ``"keras"`` trains and decodes through the :class:`~sklearn_senna.layers.CRF` layer, as on
+        a GPU; ``"numpy"`` predicts with compiled kernels. ``"auto"`` predicts with Keras only where
+        TensorFlow is already imported, sees a GPU, and the input has 100,000 tokens or more.
     random_state : int, RandomState or None, default=None
         An int gives the same model each time on one machine with the same number of threads.
     verbose : bool, default=False

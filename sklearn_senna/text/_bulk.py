@@ -1,7 +1,6 @@
 """Many texts split at once, with their tokens' offsets in arrays and not in Python's objects."""
 
 import re
-from codecs import utf_32_le_encode
 from collections.abc import Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple, Self
@@ -17,6 +16,7 @@ from .._encoding.patterns import (
     stand_in,
     words_among,
 )
+from .._encoding.text_words import TextWords, code_points
 from .._types import Sentence
 
 _ASCII_STAND_INS = "".join(map(stand_in, range(128))).encode().ljust(256)
@@ -30,15 +30,11 @@ def _offsets(lengths: Sequence[int]) -> np.ndarray:
     return np.cumulative_sum(np.array(lengths, np.int64), include_initial=True)
 
 
-def code_points(text: str) -> np.ndarray:
-    return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
-
-
 class Splits(NamedTuple):
     """Texts laid end to end, and so their tokens and their sentences."""
 
     texts: list[str]
-    words: list[str]
+    words: list[str] | TextWords
     starts: np.ndarray  # of each token, in its own text
     ends: np.ndarray
     sentence_offsets: np.ndarray  # among the tokens
@@ -58,7 +54,7 @@ class Splits(NamedTuple):
 
     def sentences(self, in_documents: bool = True) -> list[Sentence]:
         """With ``in_documents``, each text is a document."""
-        words = self.words
+        words = list(self.words)
         lone: list[Sentence] = [words[a:b] for a, b in pairwise(self.sentence_offsets.tolist())]
         if not in_documents:
             return lone
@@ -136,14 +132,10 @@ def split_words(texts: list[str], legacy: bool, by_line: bool) -> Splits:
     all_cuts = np.concatenate([bounds, stops[~is_doubtful], np.array(cuts, np.int64)])
     sentence_offsets = np.unique(np.searchsorted(starts, all_cuts))
 
-    # Each different word is made a string once.
-    types, firsts = scanning.number_types(codes, starts, ends)
-    pairs = zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)
-    distinct = np.fromiter((joined[start:end] for start, end in pairs), object, len(firsts))
     first_tokens = np.searchsorted(starts, bounds)
     shifts = bounds[:-1].repeat(np.diff(first_tokens))
     text_offsets = np.searchsorted(sentence_offsets, first_tokens)
-    words = distinct.take(types).tolist()
+    words = TextWords(joined, codes, starts, ends)
     return Splits(texts, words, starts - shifts, ends - shifts, sentence_offsets, text_offsets)
 
 

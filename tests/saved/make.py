@@ -62,7 +62,10 @@ def estimators(X, y):
     gazetteer = senna.GazetteerFeature({"A": ["the", "in the"], "B": ["école"]})
     letters = senna.VectorizerFeature(CountVectorizer(analyzer="char"))
     spans = [[*tags_to_spans(tags), (0, 2, "START")] for tags in y]
+    rules = senna.RuleTagger(terms={"A": ["École"]}, patterns={"B": r"\d+"}, tagger=teacher)
     return {
+        "rules": (rules, list, None, "predict"),
+        "pipeline": (senna.make_tagger(gazetteer, SennaTagger(**plain)), list, y, "predict_proba"),
         "documents": (SennaTagger(context="document", **plain), list, y, "predict_proba"),
         "spans": (senna.SpanTagger(threshold=0.1, **plain), list, spans, "predict_spans"),
         "hub": (senna.HubTagger("classifier"), list, None, "predict_proba"),

@@ -1,9 +1,11 @@
 """The operations, losses and optimisers in Keras, and the loop. Importing it loads TensorFlow."""
 
-from ... import layers  # noqa: F401  (first, as it prepares TensorFlow's import)
 from ..._types import State
+from ...layers._backend import require_tensorflow
 
-import tensorflow as tf  # isort: skip
+require_tensorflow("training, and engine='keras',")  # first, as it prepares TensorFlow's import
+
+import tensorflow as tf  # noqa: E402
 
 
 def first_gpu_details() -> State | None:

@@ -27,15 +27,16 @@ def _smoothed(indicators: Tensor, share: float, n_choices: int) -> Tensor:
 
 
 class KerasLosses(Losses[BatchLoss]):
-    def __init__(self, model: keras.Model) -> None:
+    def __init__(self, model: keras.Model, all_in_keras: bool = False) -> None:
         self._model = model
+        self._all_in_keras = all_in_keras
 
     def paths(self, crf: str) -> BatchLoss:
         model, layer = self._model, self._model.get_layer(crf)
 
         def loss(batch: Tensors) -> Tensor:
             scores, tags, mask = _in_training(model, batch), batch["targets"], batch["mask"]
-            if not device.has_gpu():
+            if not (self._all_in_keras or device.has_gpu()):
                 return lattice_loss(layer, scores, tags, mask, batch["weights"])
             return -tf.reduce_sum(
                 layer.packed_log_likelihood(scores, tags, mask) * batch["weights"]

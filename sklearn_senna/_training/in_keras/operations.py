@@ -181,7 +181,8 @@ class KerasOperations(Operations[KerasTensor]):
 
     def crf(self, name: str, scores: KerasTensor, legal: LegalTransitions) -> KerasTensor:
         ends = {"allowed_starts": legal.starts, "allowed_ends": legal.ends}
-        return layers.CRF(len(legal.starts), legal.between, name=name, **ends)(scores)
+        layer = layers.CRF(len(legal.starts), legal.between, output="scores", name=name, **ends)
+        return layer(scores)
 
     def word_scores(self, table: Table, x: KerasTensor) -> KerasTensor:
         return self._reusable[table.name](x, reverse=True)

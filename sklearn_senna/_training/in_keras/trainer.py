@@ -56,7 +56,7 @@ class Trainer:
                 variable.assign(starting[path])
                 self._variables[prefix + path] = variable
                 declared[id(variable)] = variable, objective.network.weights[path]
-            losses.append(objective.network.loss(KerasLosses(model)))
+            losses.append(objective.network.loss(KerasLosses(model, objective.all_in_keras)))
         distinct, weights = zip(*declared.values(), strict=True)
         self._stepper = Stepper(distinct, weights, losses, schedule)
         self._model.optimizer = self._stepper.optimizer

@@ -1,0 +1,45 @@
+"""A 64-bit hash for each word, by which compiled code tells words apart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._encoding.sentences import Word
+from .._encoding.text_words import TextWords, code_points
+from .jit import kernel
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_NO_WORD = 2  # no word's key, as those are odd; nor is it 0, which marks a free slot
+
+
+@kernel
+def _hash_each(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, keys: np.ndarray) -> None:
+    for word in range(len(keys)):
+        key = _MIXER
+        for at in range(starts[word], ends[word]):
+            key = (key ^ np.uint64(codes[np.uint64(at)] + 1)) * _MIXER
+            key ^= key >> np.uint64(32)
+        keys[word] = np.int64(key >> np.uint64(1)) | 1
+
+
+def _joined(words: Sequence[str]) -> TextWords:
+    text = "\0".join(words) + "\0"
+    codes = code_points(text)
+    ends = (codes == 0).nonzero()[0]
+    if len(ends) != len(words):  # some word holds the separator
+        ends = np.cumsum([len(word) + 1 for word in words], dtype=np.int64) - 1
+    starts = np.zeros_like(ends)
+    starts[1:] = ends[:-1] + 1
+    return TextWords(text, codes, starts, ends)
+
+
+def keys_of(words: Sequence[Word]) -> np.ndarray:
+    try:
+        located = words if isinstance(words, TextWords) else _joined(words)  # type: ignore[arg-type]
+    except TypeError:
+        keys = keys_of([word or "" for word in words])
+        keys[[word is None for word in words]] = _NO_WORD
+        return keys
+    keys = np.empty(len(words), np.int64)
+    _hash_each(located.codes, located.starts, located.ends, keys)
+    return keys

@@ -1,0 +1,30 @@
+"""Loops and checks, which each backend runs in its own way.
+
+``scan(step, state, *series)`` runs ``state = step(state, *values at t)`` along axis 1 of the
+series, and gives every state. A step calls ``array_ops`` and ``take_rows``, which cost least.
+``require(condition, message)`` raises an error once the condition is known to be false.
+``compiled(function, shapes)`` may give a faster function, for arguments of those shapes and types.
+"""
+
+from importlib import import_module
+
+from keras import ops
+
+from .._backend import BACKEND, Tensor
+
+if BACKEND not in ("tensorflow", "jax", "torch"):
+    raise ImportError(
+        f"the layers do not run on Keras's {BACKEND!r} backend. Set KERAS_BACKEND to tensorflow, "
+        "jax or torch before Keras is imported."
+    )
+
+_own = import_module(f".on_{BACKEND}", __name__)
+scan, require, array_ops, take_rows = _own.scan, _own.require, _own.array_ops, _own.take_rows
+compiled = getattr(_own, "compiled", lambda function, shapes: function)
+
+
+def shift(values: Tensor, steps: int) -> Tensor:
+    """Move values later in time, or earlier if ``steps`` is negative, filling with zeros."""
+    widths = [[0, 0], [max(steps, 0), max(-steps, 0)]] + [[0, 0]] * (len(values.shape) - 2)
+    padded = ops.pad(values, widths)
+    return padded[:, :-steps] if steps > 0 else padded[:, -steps:]

@@ -1,0 +1,59 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from sklearn_senna import RuleTagger, redact
+
+RULES = ["--model", "none", "--pattern", "EMAIL", "--pattern", "PER=Orla Vennick"]
+
+
+def test_by_default_it_hides_names_and_personal_details():
+    text = "Maria Lopez wrote from Paris to jo@example.org on 3 May."
+    assert redact(None, [text]) == ["[PER] wrote from [LOC] to [EMAIL] on 3 May."]
+    assert redact(None, [text], labels=["EMAIL"], replacement="*") == [
+        text.replace("jo@example.org", "*")
+    ]
+
+
+def test_overlapping_spans_are_covered_whole():
+    rules = RuleTagger(terms={"ORG": ["Bank of Tarn"], "LOC": ["Tarn Valley"]})
+    assert redact(rules, ["The Bank of Tarn Valley shut."]) == ["The [ORG] shut."]
+
+
+def test_a_name_found_once_is_hidden_throughout_its_own_text():
+    rules = RuleTagger(patterns={"PER": r"(?<=Dr\. )\w+ \w+"})
+    texts = ["VENNICK left. Ask Dr. Orla Vennick, or Orla's son.", "Vennick left."]
+    assert redact(rules, texts) == ["[PER] left. Ask Dr. [PER], or [PER]'s son.", "Vennick left."]
+
+
+def test_a_label_that_the_tagger_lacks_is_refused():
+    with pytest.raises(ValueError, match="no label 'PERSON', so nothing"):
+        redact(None, ["Orla"], labels=["PERSON"])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "\ufeff  Orla Vennick\t \r\n\r\n\x0cé jo@example.org  "),
+        ("a.jsonl", '{"n":1.50,  "text":"\\u00e9 \\"Orla Vennick\\"" , "z":[ ]}\r\n\n'),
+        ("a.csv", 'id;text;note\r\n007;"Orla Vennick; ""hi""\njo@example.org";"x"\r\n8;;=1\r\n'),
+    ],
+)
+def test_the_command_leaves_all_other_bytes_as_they_were(senna, name, content):
+    Path(name).write_bytes(content.encode())
+    senna("redact", name, "-o", "out", *RULES)
+    expected = content.replace("Orla Vennick", "[PER]").replace("jo@example.org", "[EMAIL]")
+    assert Path("out").read_bytes() == expected.encode()
+
+
+@pytest.mark.parametrize("bad", ['{"text": "Orla Vennick"', '{"body": "Orla Vennick"}'])
+def test_a_record_that_fails_is_never_written(senna, bad):
+    good = json.dumps({"text": "Orla Vennick left"})
+    Path("a.jsonl").write_text(f"{good}\n{bad}\n{good}\n")
+    skipping = senna("redact", "a.jsonl", "--on-error", "skip", *RULES)
+    assert skipping == '{"text": "[PER] left"}\n' * 2
+    assert "line 2" in senna("redact", "a.jsonl", *RULES, fails=True)
+    assert "Orla" not in senna.out
+    senna("redact", "a.jsonl", "-o", "out", *RULES, fails=True)
+    assert not Path("out").exists()
