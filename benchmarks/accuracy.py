@@ -15,7 +15,6 @@ from .measure import Fit, fit_once, print_row
 ROWS = {
     **{name: (name, "accurate") for name in ("conll2003", "conll2000", "ud_ewt", "srl_ewt")},
     "transformer": ("conll2003", "transformer"),
-    "transformer:300": ("conll2003:300", "transformer"),
 }
 
 

@@ -1,11 +1,14 @@
 """What one core could do for a window tagger, were bytes and multiply-adds its only costs."""
 
+import json
 from itertools import chain
 from pathlib import Path
 
-import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits as threads
+
+from sklearn_senna import load
+from sklearn_senna._runtime.cache import CACHE_BYTES
 
 from .measure import print_row, seconds
 
@@ -21,24 +24,19 @@ def _bytes_a_second(n_bytes: int) -> float:
     return n_bytes / min(seconds(np.dot, values, values) for _ in range(20))
 
 
-def report(path: Path, X: list, reached: dict[str, float]) -> None:
-    weights, words = joblib.load(path).weights_, list(chain.from_iterable(X))
+def report(model: Path, sentences: Path, reached: float) -> None:
+    weights = load(model).weights_
+    words = list(chain.from_iterable(json.loads(sentences.read_text())))
     window_size, n_inputs, n_units = weights["window/kernel"].shape
     n_tags, n_types, row = len(weights["scores/bias"]), len(set(words)), window_size * n_units
     new = n_types / len(words)
-    # The window's sum, the sentence's mean, the tags' scores and Viterbi's moves.
-    work = row + n_units + n_units * n_tags + n_tags**2
-    costs = {
-        "first pass": (work + new * n_inputs * row, 4 * row * (1 + new)),
-        "repeated": (work, 4 * row),
-    }
+    # The window's sum, the sentence's mean, the tags' scores, Viterbi's moves and new words.
+    n_operations = row + n_units + n_units * n_tags + n_tags**2 + new * n_inputs * row
+    n_bytes = 4 * row * (1 + new)
     with threads(1):
-        arithmetic, bandwidth = _multiply_adds_a_second(), _bytes_a_second(4 * row * n_types)
-    print(
-        f"  one core: {arithmetic / 1e9:.0f} G multiply-adds and {bandwidth / 1e9:.1f} GB a second"
-    )
-    print_row("  a token", "multiply-adds", "bytes", "limit", "reached")
-    for name, (n_operations, n_bytes) in costs.items():
-        limit = min(arithmetic / n_operations, bandwidth / n_bytes)
-        cells = f"{n_operations:,.0f}", f"{n_bytes:,.0f}", f"{limit:,.0f}"
-        print_row(f"    {name}", *cells, f"{reached[name] / limit:.0%}")
+        arithmetic, bandwidth = _multiply_adds_a_second(), _bytes_a_second(CACHE_BYTES)
+    limit = min(arithmetic / n_operations, bandwidth / n_bytes)
+    print_row("", "multiply-adds", "bytes", "limit", "reached")
+    print_row("one core, G a second", f"{arithmetic / 1e9:.0f}", f"{bandwidth / 1e9:.1f}")
+    cells = f"{n_operations:,.0f}", f"{n_bytes:,.0f}", f"{limit:,.0f}", f"{reached / limit:.0%}"
+    print_row("a token", *cells)

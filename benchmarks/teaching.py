@@ -105,8 +105,7 @@ def _long_text(folder: Path, split: str, n_seeds: int) -> None:
 def _student_speed(folder: Path, split: str, n_seeds: int) -> None:
     paths = tagging.fit_crfsuite(folder, "conll2003", split).path, _student_path(folder, split)
     turns = [
-        [in_new_process(speed.serve, path, split, "one thread")["first pass"] for path in paths]
-        for _ in range(_N_TURNS)
+        [in_new_process(speed.first_pass, path, split) for path in paths] for _ in range(_N_TURNS)
     ]
     theirs, ours = map(median, zip(*turns, strict=True))
     ratios = [mine / peer for peer, mine in turns]

@@ -12,6 +12,11 @@ exclude_patterns = ["_build"]
 templates_path = ["_templates"]
 html_theme = "furo"
 html_title = project
+# A reference of ours that leads nowhere fails the build. The ignored ones are to other manuals.
+nitpicky = True
+nitpick_ignore_regex = [
+    ("py:.*", r"(sklearn|keras|numpy|scipy|matplotlib|joblib|pandas|collections)\..*"),
+]
 autodoc_typehints = "none"
 numpydoc_show_class_members = False
 sphinx_gallery_conf = {

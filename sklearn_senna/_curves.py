@@ -13,8 +13,8 @@ from .tags import Entity, Span
 def _scored(span: Any) -> tuple[Span, float]:
     if isinstance(span, Entity):
         return Span(*span[:3]), span.probability
-    if isinstance(span, tuple) and len(span) == 2 and isinstance(span[0], Span):
-        return span
+    if isinstance(span, tuple) and len(span) == 2 and isinstance(span[0], tuple):
+        return Span(*span[0]), span[1]
     raise ValueError(f"{brief(span)} has no probability; give what extract or predict_spans does.")
 
 

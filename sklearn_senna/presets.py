@@ -29,9 +29,8 @@ PATTERNS = _details.PATTERNS
 #: meant for use with ``word_vectors``, best with a table of words and one from ``from_hub``.
 ACCURATE: State = {"hidden_layer_sizes": (192,), "max_iter": "long", "word_dropout": 0.2}
 
-#: The window network of Collobert et al. (2011), trained by the paper's rule. Its rate of 0.01
-#: suits hours of training: after 20 epochs it is some 10 points of F1 behind this one. At 0.25,
-#: training on chunks diverges.
+#: The window network of Collobert et al. (2011), trained by the paper's rule. The paper's rate of
+#: 0.01 needs hours, so this has ten times that; much more, and training can diverge.
 COLLOBERT_WINDOW: State = {
     "architecture": "window",
     "likelihood": "sentence",

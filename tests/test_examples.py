@@ -87,7 +87,7 @@ def test_quickstart_from_an_installed_copy(source, tmp_path):
     environment = {k: v for k, v in os.environ.items() if not k.startswith("TF_")}
     finished = run("-c", code, cwd=tmp_path, env={**environment, "PYTHONPATH": str(site)})
     assert "PER: Orla Vennick\n  LOC: Tarnmouth" in finished.stdout
-    assert "[ARG0 Marie Curie] [V won] [ARG1 the Nobel Prize]" in finished.stdout
+    assert "redacted: [PER] wrote from [EMAIL]." in finished.stdout
     assert (site / "bin" / "senna").exists()
     assert str(site) in finished.stdout
     assert finished.stderr == ""

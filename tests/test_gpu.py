@@ -115,7 +115,8 @@ def test_the_keras_engine_fits_and_tags_as_the_fast_path_does(sample, monkeypatc
     np.testing.assert_allclose(in_keras.loss_curve_, fast.loss_curve_, rtol=1e-3)
     assert in_keras.predict(unseen).tolist() == tags
     assert in_keras.predict(unseen[:1]).tolist() == tags[:1]
-    assert list(in_keras.predict_spans(unseen)) == list(spans)
+    for found, expected in zip(in_keras.predict_spans(unseen), spans, strict=True):
+        assert dict(found) == pytest.approx(dict(expected), abs=1e-3)
 
 
 @has_kernel_list

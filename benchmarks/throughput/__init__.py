@@ -58,6 +58,7 @@ def _beside_others(folder: Path, rows: dict[str, Timing], n_tokens: int, n_in_pa
         now, crfsuite, *before = _in_turns(folder, ours, peer, *earlier)
         ratios = [crfsuite / n_in_part * n_tokens / now, *(then / now for then in before)]
         print_row(name, f"{n_tokens / now:,.0f}", *(f"{ratio:.2f}" for ratio in ratios))
+        print_row("  CRFsuite", f"{n_in_part / crfsuite:,.0f}")
 
 
 def _two_cores(folder: Path, rows: dict[str, Timing]) -> None:
@@ -89,6 +90,7 @@ def run(names: list[str], split: str, n_seeds: int, folder: Path) -> None:
     if "other models" in names:
         others = {
             "ACCURATE, predict": Timing("predict", work.model(folder, "accurate")),
+            "a wide student, predict": Timing("predict", work.model(folder, "wide")),
             "en_entities, extract": Timing("extract", ENTITIES_FILE),
             "a default student, extract": Timing("extract", peers.default_student(folder)),
         }

@@ -33,6 +33,9 @@ _MODELS = {
     # Prediction costs the same however long the network was trained.
     "accurate": "SennaTagger(**presets.ACCURATE | dict(max_iter=2), random_state=0, word_vectors="
     "[WordVectors.load({vectors!r}), WordVectors.from_hub({bert!r})])",
+    # The shape of the student that the suite few_labels fits with all the labels.
+    "wide": "SennaTagger(hidden_layer_sizes=256, max_iter=2, random_state=0, word_vectors="
+    "[WordVectors.load({vectors!r}), WordVectors.from_hub({bert!r})])",
 }
 
 

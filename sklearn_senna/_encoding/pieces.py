@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from .._extras import import_extra
 from .._types import Json
 from .inputs import Bags
 
@@ -57,7 +56,9 @@ class Pieces:
 
     def __init__(self, tokenizer_json: str) -> None:
         self.json = tokenizer_json
-        tokenizer = import_extra("tokenizers", "hub").Tokenizer.from_str(tokenizer_json)
+        from tokenizers import Tokenizer  # here, as most taggers do without it
+
+        tokenizer = Tokenizer.from_str(tokenizer_json)
         # tokenizers 1 encodes only once compiled; transformers still needs the release before.
         self._encode = (tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer).encode
         parsed = json.loads(tokenizer_json)

@@ -43,7 +43,7 @@ class FeedForwardClassifier(NeuralClassifier[MatrixScorer]):
         of ``X`` is nonzero, as with words, it applies to the features too.
     label_smoothing : float or "auto", default="auto"
         The share of each target that is spread evenly over the classes, which keeps the network
-        from leaning on rare words. Probabilities then seldom pass 1 less that share. ``"auto"`` is
+        from leaning on rare words. It also makes probabilities more cautious. ``"auto"`` is
         0.1 where ``X`` is as sparse as above and ``y`` has one class a sample, and otherwise 0.
     solver : {"adam", "fan_in_sgd"}, default="adam"
         As for :class:`SennaTagger`.

@@ -138,7 +138,8 @@ def suspect_labels(
     tagger = steps_and_tagger(estimator)[1]
     y, tokens = check_tags(y, X), Tokens(X, getattr(tagger, "word_column", "word"))
     has_spans = TagSet.learn(y, getattr(tagger, "tag_scheme", "auto")).scheme is not None
-    folds = _folds(tokens.texts() if any(tokens.words) else range(len(X)), len(X), groups, cv)
+    texts = tokens.texts() if any(tokens.words) else range(len(X))
+    folds = _folds(texts, np.arange(len(X)), groups, cv)
     found = Parallel(n_jobs)(
         delayed(_doubts)(estimator, X, y, folds == fold, has_spans) for fold in np.unique(folds)
     )
@@ -149,9 +150,12 @@ def suspect_labels(
     ]
 
 
-def _folds(texts: Iterable[Hashable], size: int, groups: Groups | None, n_folds: int) -> np.ndarray:
-    # Neighbours are dealt to different folds: how they label the same name is the best evidence.
-    dealt = np.arange(size) % n_folds * size + np.arange(size)
+def _folds(
+    texts: Iterable[Hashable], ranks: np.ndarray, groups: Groups | None, n_folds: int
+) -> np.ndarray:
+    """Neighbours in rank go to different folds: they are the best evidence on each other."""
+    size = len(ranks)
+    dealt = ranks % n_folds * size + ranks
     numbers = dealt if groups is None else numbered_groups(groups, size)
     return balanced_folds(with_repeats_together(numbers, texts), n_folds)
 
@@ -168,7 +172,9 @@ def _suspect_classes(
     texts = texts_of(X)
     check_labels(y, len(texts))
     names = checked_ids(ids, len(texts))
-    folds = _folds(texts if any(texts) else range(len(texts)), len(texts), groups, cv)
+    rows = np.asarray(y.toarray() if hasattr(y, "toarray") else y).tolist()
+    by_class = np.argsort(list(map(str, rows)), kind="stable").argsort()
+    folds = _folds(texts if any(texts) else range(len(texts)), by_class, groups, cv)
     found = Parallel(n_jobs)(
         delayed(class_doubts)(estimator, X, y, folds == fold) for fold in np.unique(folds)
     )

@@ -277,12 +277,14 @@ class CRF(keras.layers.Layer):
             )
 
     def _legal_transitions(self) -> Tensor:
-        return ops.where(self.allowed_transitions, self.transitions, FORBIDDEN)
+        return ops.where(
+            self.allowed_transitions, ops.convert_to_tensor(self.transitions), FORBIDDEN
+        )
 
     def _with_sentence_ends(self, scores: Tensor, mask: Tensor) -> Tensor:
         """Fold the start scores, and the tags that may not start or end, into ``scores``."""
         first, last = (~shift(mask, steps)[..., None] for steps in (1, -1))
-        scores = scores + ops.where(first, self.start, 0.0)
+        scores = scores + ops.where(first, ops.convert_to_tensor(self.start), 0.0)
         scores = ops.where(mask[..., None], ops.maximum(scores, FORBIDDEN), 0.0)
         for is_there, allowed in (first, self.allowed_starts), (last, self.allowed_ends):
             if not allowed.all():

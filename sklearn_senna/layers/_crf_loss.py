@@ -1,5 +1,6 @@
 """The CRF's likelihood as a loss for ``compile``."""
 
+import traceback
 import weakref
 from collections.abc import Callable
 
@@ -18,6 +19,12 @@ _LIKELIHOODS: dict[int, Callable[[Tensor], Tensor]] = {}
 def offer_likelihood(output: Tensor, likelihood: Callable[[Tensor], Tensor]) -> None:
     _LIKELIHOODS[id(output)] = likelihood
     weakref.finalize(output, _LIKELIHOODS.pop, id(output), None)
+
+
+def _is_finding_shapes() -> bool:
+    """Before a run, Keras calls a loss on stand-ins for the model's outputs."""
+    frames = traceback.walk_stack(None)
+    return any(frame.f_code.co_name == "compute_output_spec" for frame, _ in frames)
 
 
 def sentence_weights(sample_weight: Tensor) -> Tensor:
@@ -58,21 +65,20 @@ class CRFLoss(keras.losses.Loss):
     def __call__(
         self, y_true: Tensor, y_pred: Tensor, sample_weight: Tensor | None = None
     ) -> Tensor:
-        if (likelihood := _LIKELIHOODS.get(id(y_pred))) is None:
-            # Keras also calls a loss on stand-ins, to find its shape, so only values are refused.
-            losses = ops.cast(y_pred[:, 0], "float32") * float("nan")
-            require(
-                ops.isfinite(losses),
+        likelihood = _LIKELIHOODS.get(id(y_pred))
+        if likelihood is None and _is_finding_shapes():
+            return ops.zeros(())
+        if likelihood is None:
+            raise ValueError(
                 "CRFLoss needs the very output of CRF(n_tags, output='tags') or "
-                "output='marginals', with no layer after it.",
+                "output='marginals', with no layer after it."
             )
-        else:
-            losses = -likelihood(y_true)
-            require(
-                ~(losses > -FORBIDDEN / 2),
-                "some true tags take a transition, start or end that the CRF does not allow. "
-                "Check that y is padded on the same side as x, and is in the CRF's tag scheme.",
-            )
+        losses = -likelihood(y_true)
+        require(
+            ~(losses > -FORBIDDEN / 2),
+            "some true tags take a transition, start or end that the CRF does not allow. "
+            "Check that y is padded on the same side as x, and is in the CRF's tag scheme.",
+        )
         weights = None if sample_weight is None else sentence_weights(sample_weight)
         return super().__call__(y_true, losses, weights)
 
