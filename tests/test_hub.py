@@ -1,3 +1,4 @@
+import itertools
 import json
 import pickle
 import shutil
@@ -9,6 +10,7 @@ from oracles import small_tagger
 from safetensors.numpy import save_file
 
 from sklearn_senna import WordVectors
+from sklearn_senna._runtime.word_pieces import PlainPieces
 
 PIECES = ["[UNK]", "Tarn", "##mouth", "##by", "Orla", "##na", "-"]
 TABLE = np.random.default_rng(0).integers(-9, 9, (8, 4)).astype(np.float32)
@@ -44,6 +46,18 @@ def test_lookup_reads_capitals_in_title_case_if_that_takes_fewer_pieces(folder):
     expected = [TABLE[1], TABLE[[2, 3, 4]].mean(0), TABLE[[2, 3, 5, 5]].mean(0)]
     np.testing.assert_allclose(matrix, expected, atol=1e-6)
     np.testing.assert_allclose(table["TARN"], TABLE[2:6].mean(0))
+
+
+def test_the_compiled_pieces_are_the_tokenizers(folder):
+    (folder / "vocab.txt").write_text("[UNK]\na\nab\nB\n##a\n##bab\n##b")
+    pieces = WordVectors.from_hub(folder)._pieces
+    words = ["".join(one) for size in range(6) for one in itertools.product("abB-", repeat=size)]
+    rows, sizes = PlainPieces(pieces)(words)
+    answered = [word for word, size in zip(words, sizes, strict=True) if size]
+    assert {"a", "abbab", "Baba"} <= set(answered)
+    expected = pieces.bags(answered, recase=True)
+    assert rows.tolist() == expected.ids.tolist()
+    assert sizes[sizes > 0].tolist() == expected.sizes.tolist()
 
 
 def test_a_tokenizer_file_and_sharded_bfloat16_weights(folder):

@@ -121,7 +121,7 @@ def test_plain_words_get_the_pieces_that_the_tokenizer_gives(lowercase):
     for piece in "-", ".", "7", "##he", "a-b":
         vocabulary[piece] = len(vocabulary)
     pieces, oracle = Pieces(json.dumps(parsed)), Tokenizer.from_str(json.dumps(parsed))
-    assert pieces._fold is not None
+    assert pieces.fold is not None
     rng, parts = np.random.default_rng(0), [*"aBthe7-._$<]é ", "the", "[MASK]", "a-b"]
     words = ["".join(rng.choice(parts, rng.integers(1, 6))) for _ in range(3000)]
     assert pieces._ids(words) == [oracle.encode(w, add_special_tokens=False).ids for w in words]

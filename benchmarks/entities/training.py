@@ -63,7 +63,7 @@ def _vectors() -> list[WordVectors]:
     words = WordVectors.load(data_path(VECTORS), max_words=N_WORDS)._reduced(N_DIMENSIONS)
     pieces = WordVectors.from_hub(BERT)._reduced(PIECE_DIMENSIONS)
     for table in words, pieces:
-        table._vectors[:] = rounded(table._vectors, 2)
+        table._vectors = rounded(table._vectors, 4)
     return [words, pieces]
 
 

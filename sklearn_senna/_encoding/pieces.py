@@ -12,10 +12,11 @@ from scipy.sparse import csr_array
 from .._types import Json
 from .inputs import Bags
 
-_LONGEST_ACRONYM = 3
+LONGEST_ACRONYM = 3
+LONGEST_PLAIN_WORD = 40
 _BERT_STEPS = "BertNormalizer", "BertPreTokenizer"
 # Printable ASCII, without the brackets that special tokens start with.
-_PLAIN_WORD = re.compile(r"[!-;=-Z\\-~]{1,40}")
+_PLAIN_WORD = re.compile(rf"[!-;=-Z\\-~]{{1,{LONGEST_PLAIN_WORD}}}")
 _PARTS = re.compile("[A-Za-z0-9]+|.")
 
 
@@ -44,7 +45,7 @@ def _folding_of_bert(tokenizer: Json) -> Callable[[str], str] | None:
     added = (token["content"] for token in tokenizer.get("added_tokens", ()))
     if (
         not is_bert
-        or model.get("max_input_chars_per_word", 0) < 40
+        or model.get("max_input_chars_per_word", 0) < LONGEST_PLAIN_WORD
         or any(map(_PLAIN_WORD.fullmatch, added))
     ):
         return None
@@ -63,7 +64,7 @@ class Pieces:
         self._encode = (tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer).encode
         parsed = json.loads(tokenizer_json)
         ids = piece_ids(parsed)
-        self._n_rows = len(ids)
+        self.by_row = list(ids)
         # Pieces that are spelled with a mark stand for themselves, and are not split again.
         self._whole = {p: [index] for p, index in ids.items() if p.startswith(("##", "Ġ", "▁"))}
         self._row_of_id = np.full(max(ids.values()) + 1, -1)
@@ -71,10 +72,10 @@ class Pieces:
         unknown = ids.get(parsed["model"].get("unk_token"), parsed["model"].get("unk_id"))
         self._unknown = unknown
         self._model: Any = getattr(tokenizer, "model", None)
-        self._fold = None if self._model is None else _folding_of_bert(parsed)
-        if self._fold is not None:
+        self.fold = None if self._model is None else _folding_of_bert(parsed)
+        if self.fold is not None:
             plain = (p for p in ids if _PLAIN_WORD.fullmatch(p) and len(_PARTS.findall(p)) == 1)
-            self._whole |= {p: [ids[p]] for p in plain if self._fold(p) == p}
+            self._whole |= {p: [ids[p]] for p in plain if self.fold(p) == p}
         if unknown is not None:
             self._row_of_id[unknown] = -1
 
@@ -82,9 +83,9 @@ class Pieces:
         return [self._whole.get(word) or self._split(word) for word in words]
 
     def _split(self, word: str) -> Sequence[int]:
-        if self._fold is None or not _PLAIN_WORD.fullmatch(word):
+        if self.fold is None or not _PLAIN_WORD.fullmatch(word):
             return self._encode(as_word(word), add_special_tokens=False).ids
-        word = self._fold(word)
+        word = self.fold(word)
         if word.isalnum():
             return self._of_part(word)
         parts = _PARTS.findall(word)
@@ -96,12 +97,14 @@ class Pieces:
     def shares(self, words: Sequence[str], recase: bool = False) -> csr_array:
         """Give a (words, rows) matrix that averages each word's known pieces."""
         bags = self.bags(words, recase)
-        return csr_array((bags.weights, bags.ids, bags.offsets), shape=(len(words), self._n_rows))
+        return csr_array(
+            (bags.weights, bags.ids, bags.offsets), shape=(len(words), len(self.by_row))
+        )
 
     def bags(self, words: Sequence[str], recase: bool) -> Bags:
         ids = self._ids(words)
         if recase:
-            loud = [at for at, w in enumerate(words) if len(w) > _LONGEST_ACRONYM and w.isupper()]
+            loud = [at for at, w in enumerate(words) if len(w) > LONGEST_ACRONYM and w.isupper()]
             for index, titled in zip(
                 loud, self._ids([words[at].title() for at in loud]), strict=True
             ):

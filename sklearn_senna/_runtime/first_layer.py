@@ -20,6 +20,7 @@ from .jit import kernel
 from .products import Product
 from .spelling import Speller
 from .windows import UNBOUNDED, side_by_side, sum_windows
+from .word_pieces import PlainPieces
 
 
 @kernel
@@ -78,13 +79,25 @@ def _word_embedder(source: Pretrained, weights: Weights) -> Callable[[list[str]]
     scaled = kernel[:-1] * np.float32(source.scale)
     table = Product(scaled, -source.mean @ scaled)(source.vectors._vectors)
 
-    def of_pieces(words: list[str]) -> np.ndarray:
+    def of_any(words: list[str]) -> np.ndarray:
         bags = pieces.bags(words, recase=True)
         vectors = _sum_bags(bags.offsets, bags.ids, bags.weights, table)
         vectors[bags.sizes == 0] = kernel[-1]
         return vectors
 
-    return of_pieces
+    if pieces.fold is None:
+        return of_any
+    plain_pieces = PlainPieces(pieces)
+
+    def of_mostly_plain(words: list[str]) -> np.ndarray:
+        rows, sizes = plain_pieces(words)
+        shares = (1 / sizes.repeat(sizes)).astype(np.float32)
+        vectors = _sum_bags(np.cumulative_sum(sizes, include_initial=True), rows, shares, table)
+        if others := np.flatnonzero(sizes == 0).tolist():
+            vectors[others] = of_any([words[at] for at in others])
+        return vectors
+
+    return of_mostly_plain
 
 
 def _word_cache(encoder: TokenEncoder, weights: Weights, matrix: np.ndarray) -> TypeCache:

@@ -6,23 +6,33 @@ import numpy as np
 
 from .._encoding.sentences import Word
 from .._encoding.text_words import TextWords, code_points
-from .jit import kernel
+from .jit import inlined_kernel, kernel
 
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+FIRST_HASH = _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _NO_WORD = 2  # no word's key, as those are odd; nor is it 0, which marks a free slot
+
+
+@inlined_kernel
+def next_hash(state: np.uint64, code: int) -> np.uint64:
+    state = (state ^ np.uint64(code + 1)) * _MIXER
+    return state ^ (state >> np.uint64(32))
+
+
+@inlined_kernel
+def as_key(state: np.uint64) -> np.int64:
+    return np.int64(state >> np.uint64(1)) | 1
 
 
 @kernel
 def _hash_each(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, keys: np.ndarray) -> None:
     for word in range(len(keys)):
-        key = _MIXER
+        state = FIRST_HASH
         for at in range(starts[word], ends[word]):
-            key = (key ^ np.uint64(codes[np.uint64(at)] + 1)) * _MIXER
-            key ^= key >> np.uint64(32)
-        keys[word] = np.int64(key >> np.uint64(1)) | 1
+            state = next_hash(state, codes[np.uint64(at)])
+        keys[word] = as_key(state)
 
 
-def _joined(words: Sequence[str]) -> TextWords:
+def joined(words: Sequence[str]) -> TextWords:
     text = "\0".join(words) + "\0"
     codes = code_points(text)
     ends = (codes == 0).nonzero()[0]
@@ -35,7 +45,7 @@ def _joined(words: Sequence[str]) -> TextWords:
 
 def keys_of(words: Sequence[Word]) -> np.ndarray:
     try:
-        located = words if isinstance(words, TextWords) else _joined(words)  # type: ignore[arg-type]
+        located = words if isinstance(words, TextWords) else joined(words)  # type: ignore[arg-type]
     except TypeError:
         keys = keys_of([word or "" for word in words])
         keys[[word is None for word in words]] = _NO_WORD

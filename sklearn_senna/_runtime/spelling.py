@@ -14,6 +14,7 @@ from .._encoding.text_words import code_points
 from .._encoding.word_features import CASES, LONGEST_SPELLING, MARK, folded_and_symbols
 from .._types import Weights
 from .jit import inlined_kernel, kernel
+from .keys import FIRST_HASH, as_key, next_hash
 from .lanes import LANES, add, filled, load, prefetch, store
 
 _WORD, _SHAPE, _CASE, _SUFFIX, _PREFIX, _CHARACTERS = range(6)
@@ -29,16 +30,14 @@ _KINDS = {
     **{f"prefix{size}": (_PREFIX, size, size) for size in range(1, 10)},
 }
 _UPPER, _LOWER, _CASELESS, _DIGIT, _MARK = map(ord, "Xxa0" + MARK)
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inlined_kernel
 def _hash(feature: int, codes: np.ndarray, start: int, end: int) -> np.int64:
-    key = np.uint64(feature + 1) * _MIXER
+    state = next_hash(FIRST_HASH, feature)
     for at in range(start, end):
-        key = (key ^ np.uint64(codes[at] + 1)) * _MIXER
-        key ^= key >> np.uint64(32)
-    return np.int64(key >> np.uint64(1)) | 1
+        state = next_hash(state, codes[at])
+    return as_key(state)
 
 
 @inlined_kernel
