@@ -16,6 +16,9 @@ TEXTS, LABELS = ["The ferry is late", "Refund me, please"], ["delay", "money"]
 FILES = {
     "a.csv": 'text,label\nThe ferry is late,delay\n"Refund me, please",money\n',
     "b.csv": "Tickets\n\nLABEL;TEXT\ndelay;The ferry is late\n;\nmoney;Refund me, please\n",
+    "c.csv": 'Category:,all\ntext,label\nThe ferry is late,delay\n"Refund me, please",money\n',
+    "b.jsonl": '{"text": "The ferry is late", "label": "old", "accept": ["delay"]}\n'
+    '{"text": "Refund me, please", "accept": ["money"]}\n',
     "a.tsv": "delay\tThe ferry is late\nmoney\tRefund me, please\n",
     "a.txt": "__label__delay The ferry is late\n__label__money Refund me, please\n",
     "a.jsonl": '{"text": "The ferry is late", "label": ["delay"]}\n'
@@ -67,3 +70,25 @@ def test_the_inspection_tools_take_a_classifier():
     assert (error.true, error.predicted) == ("money", "delay")
     assert rank_by_uncertainty(model, [*TEXTS, "zzz"])[0] == 2
     assert suspect_labels(model, X, y, cv=2)[0].sentence == 4
+
+
+@pytest.mark.parametrize(
+    "content", ["id,text\n1,so late\n", "id,text,urgent,team\n1,so late,1,boats\n2,rude,0,staff\n"]
+)
+def test_a_doubtful_column_is_not_taken_for_the_labels(content, tmp_path):
+    (path := tmp_path / "a.csv").write_text(content)
+    with pytest.raises(ValueError, match="is known to hold the label"):
+        read_labelled_texts(path)
+
+
+def test_a_class_called_question_makes_no_header_and_a_blank_flag_is_zero(tmp_path):
+    (path := tmp_path / "a.csv").write_text("ferry late,delay\nhow much,question\nso late,delay\n")
+    assert read_labelled_texts(path)[1] == ["delay", "question", "delay"]
+    path.write_text("text,a,b\nso late,1,1\nrude,1,\n")
+    assert read_labelled_texts(path)[1] == [["a", "b"], ["a"]]
+
+
+def test_short_texts_are_not_taken_for_the_words_of_one_sentence(senna):
+    Path("a.csv").write_text("text,label\n" + "ferry is late,delay\nrefund me now,money\n" * 10)
+    senna("train", "a.csv", "-o", "m.skops", "--set", "max_iter=1")
+    assert "20 texts to classify" in senna.err

@@ -162,6 +162,7 @@ def test_bad_tags_and_shapes_are_refused():
         CRF(3, [(0, 1), (1, 2)])
 
 
+@pytest.mark.slow
 def test_overfits_in_a_users_model_which_opens_in_a_new_process(tmp_path):
     words, lengths, tags = (keras.Input(s, dtype="int32") for s in [(None,), (), (None,)])
     scores = keras.layers.Conv1D(3, 3, padding="same")(keras.layers.Embedding(9, 8)(words))

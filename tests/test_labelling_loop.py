@@ -156,3 +156,12 @@ def test_a_spacy_pipeline_gets_entities_and_keeps_its_model(model, tagger, tmp_p
         pair for words, tags in zip(X, y, strict=True) for pair in zip(words, tags, strict=True)
     ]
     assert ("Tarnmouth", "B-LOC") in pairs
+
+
+def test_a_task_has_its_text_where_the_tool_looks_for_it(senna):
+    Path("in.csv").write_text("ID;Text\n007;Hi Tarn\n")
+    options = "--pattern", "LOC=Tarn", "-f", "doccano"
+    Path("a.jsonl").write_text(senna("tag", "in.csv", *options))
+    assert read_annotations("a.jsonl") == ([["Hi", "Tarn"]], [["O", "B-LOC"]])
+    record = as_lines([{"body": "Hi Tarn", "text": "Re: ferry"}])
+    assert "'text'" in senna("tag", "--text-key", "body", *options, stdin=record, fails=True)

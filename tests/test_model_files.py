@@ -103,6 +103,7 @@ def test_cut_damaged_and_newer_files_are_told_apart(tagger, path, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs limits on file size")
+@pytest.mark.slow
 def test_a_full_disk_and_a_kill_leave_the_old_file_whole(path):
     save(senna.Tokenizer("script"), path)
     code = """

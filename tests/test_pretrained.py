@@ -5,9 +5,10 @@ from oracles import run_python
 from sklearn.base import clone
 
 from sklearn_senna import StyleVectorizer, load_pretrained
+from sklearn_senna._pretrained import ENTITIES_FILE
 from sklearn_senna._pretrained import SYNTAX_FILE as FILE
 from sklearn_senna._pretrained import SYNTAX_NAMES as NAMES
-from sklearn_senna.io import read_conllu, read_props
+from sklearn_senna.io import read_conll, read_conllu, read_props
 
 WORDS = ["The", "captain", "sold", "her", "map", "."]
 
@@ -26,9 +27,18 @@ def test_a_plain_sentence(name, tags):
 
 
 def test_they_are_small_and_each_has_a_card():
-    assert sum(path.stat().st_size for path in FILE.parent.iterdir()) <= 20e6
-    for name in NAMES:
-        assert "CC BY-SA 4.0" in FILE.with_name(f"{name}.rst").read_text()
+    assert FILE.stat().st_size <= 20e6
+    assert ENTITIES_FILE.stat().st_size <= 25e6
+    cards = [path.with_suffix(".rst").read_text() for path in (FILE, ENTITIES_FILE)]
+    assert all("CC BY-SA 4.0" in card for card in cards)
+    assert all(name in cards[0] for name in NAMES)
+
+
+def test_the_card_of_entities_has_the_test_score(data_dir):
+    X, y = read_conll(data_dir / "uner_ewt/test.iob2")
+    claimed = re.search(r"Test F1: (\d\d\.\d)", ENTITIES_FILE.with_suffix(".rst").read_text())
+    score = 100 * load_pretrained("en_entities").score(X, y)
+    assert 75 <= score == pytest.approx(float(claimed[1]), abs=0.1)
 
 
 @pytest.mark.parametrize(("name", "least"), [("en_upos", 95.5), ("en_roles", 70)])
@@ -37,7 +47,7 @@ def test_the_card_has_the_test_score(name, least, data_dir):
         X, y = read_conllu(data_dir / "ud_ewt/test.conllu")
     else:
         X, y = read_props(data_dir / "srl_ewt/test.txt")
-    claimed = re.search(r"Test score: .*?(\d\d\.\d\d)", FILE.with_name(f"{name}.rst").read_text())
+    claimed = re.search(rf"(?s):{name}: .*?(\d\d\.\d\d)", FILE.with_suffix(".rst").read_text())
     assert (
         least
         <= 100 * load_pretrained(name).score(X, y)
@@ -66,6 +76,7 @@ def test_the_style_vectorizer_takes_a_name():
 def test_no_tensorflow_is_imported():
     run_python(
         "import sys, sklearn_senna as s; s.load_pretrained('en_xpos').predict([['Hi']])\n"
+        "s.redact(None, ['Hi'])\n"
         "[getattr(s, name) for name in s.__all__]; s.io.read_conll, s.metrics.span_f1_score\n"
         "assert not {'tensorflow', 'keras', 'torch'} & set(sys.modules)"
     )

@@ -83,6 +83,7 @@ def test_the_papers_setting_learns():
     assert plain.fit(TEXT).score(TEXT) > 0.7
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_model_of_an_unbroken_one(model, tmp_path):
     corpus, path = tmp_path / "text.txt", tmp_path / "run.checkpoint"
     corpus.write_text("\n".join(map(" ".join, TEXT)))

@@ -131,6 +131,7 @@ def test_a_wrong_layout_is_explained(saved, content, options, message):
         ("test", 2_062, 25_009, 524, 4_799, 82, 9_329),
     ],
 )
+@pytest.mark.slow
 def test_real_corpus(
     data_dir, name, n_sentences, n_tokens, n_without, n_predicates, n_long, n_arguments
 ):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from sklearn_senna import RuleTagger, redact
+from sklearn_senna import RuleTagger, presets, redact
 
 RULES = ["--model", "none", "--pattern", "EMAIL", "--pattern", "PER=Orla Vennick"]
 
@@ -57,3 +57,42 @@ def test_a_record_that_fails_is_never_written(senna, bad):
     assert "Orla" not in senna.out
     senna("redact", "a.jsonl", "-o", "out", *RULES, fails=True)
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Tel.555-123-4567x12", "Tel.[PHONE]"),
+        ("555-123-4567/555-123-9999,555-123-0000", "[PHONE]/[PHONE],[PHONE]"),
+        ("020 7946 0958 020 7946 0959", "[PHONE] [PHONE]"),
+        ("0044 20 7946 0958 or 5551234567", "[PHONE] or [PHONE]"),
+        ("ip:2001:db8::1 at example.com/in/jo.", "ip:[IP] at [URL]."),
+        ("4111  1111  1111  1111", "[CARD]"),
+        ("1 020 794 609 fish, 3.0123456789 kg", "1 020 794 609 fish, 3.0123456789 kg"),
+    ],
+)
+def test_details_as_people_type_them(text, expected):
+    assert redact(RuleTagger(patterns=presets.PATTERNS), [text]) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", "Hi\nOrla Vennick".encode("utf-16-le"), "UTF-16"),
+        ("a.txt", b'[{"text": "Hi,\\nOrla Vennick"}]', "JSON"),
+        ("a.csv", b"id,text,note\n1,hi, Orla Vennick,", "4 columns"),
+    ],
+)
+def test_a_file_that_would_be_misread_is_not_passed_through(senna, name, content, message):
+    Path(name).write_bytes(content)
+    assert message in senna("redact", name, *RULES, fails=True)
+    assert "Orla" not in senna.out.replace("\0", "")
+
+
+def test_terms_in_a_table_and_in_other_spellings(tmp_path):
+    (path := tmp_path / "names.csv").write_text('"Vennick, Orla"\nAnna Smith-Jones;\n')
+    rules = RuleTagger(terms={"PER": path})
+    assert redact(rules, ["Vennick, Orla; Anna Smith\u2011Jones\u200d"]) == ["[PER]; [PER]"]
+    path.write_text("Orla Vennick,Tarn\n")
+    with pytest.raises(ValueError, match="line 1: 2 columns"):
+        rules.fit()

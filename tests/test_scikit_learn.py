@@ -59,6 +59,7 @@ def add_lengths(X):
     return [[{"word": word, "length": len(word)} for word in sentence] for sentence in X]
 
 
+@pytest.mark.slow
 def test_grid_search_over_a_pipeline_in_two_processes(sample):
     X, y = sample
     pipeline = make_pipeline(FunctionTransformer(add_lengths), small_tagger(max_iter=6))

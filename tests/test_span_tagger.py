@@ -150,6 +150,7 @@ def test_calibration_matches_how_often_spans_are_right(tagger):
     assert model.predict(X).tolist() == before
 
 
+@pytest.mark.slow
 def test_a_search_over_a_pipeline_with_documents_and_early_stopping():
     X, y = corpus(200, 0)
     last = SpanTagger(context="document", early_stopping=True, max_iter=12, **SMALL)
@@ -310,6 +311,7 @@ def banks(texts):
     return [[s for m in own for s in ((*m.span(), "ORG"), (*m.span(1), "LOC"))] for own in found]
 
 
+@pytest.mark.slow
 def test_students_of_spans(tagger, tmp_path):
     X, unseen = corpus(400, 2)[0], corpus(100, 1)
     student = distill(tagger, X, cache=tmp_path, random_state=0)

@@ -15,7 +15,7 @@ from ..stored_feature import StoredFeature, encode_once, stored
 from .labelled import Corpus, evaluation_corpora, joined, with_whole_handles
 
 TEACHER = {"max_iter": 5}
-STUDENT = {"hidden_layer_sizes": (256,), "max_iter": 5}
+STUDENT = {"hidden_layer_sizes": (256,), "max_iter": 8, "dropout": 0.3}
 # The shares of the sentences that the student sees again in lower case, and in capitals.
 RECASED = {str.lower: 0.14, str.upper: 0.08}
 N_WORDS, N_DIMENSIONS, PIECE_DIMENSIONS = 100_000, 128, 160
@@ -63,7 +63,7 @@ def _vectors() -> list[WordVectors]:
     words = WordVectors.load(data_path(VECTORS), max_words=N_WORDS)._reduced(N_DIMENSIONS)
     pieces = WordVectors.from_hub(BERT)._reduced(PIECE_DIMENSIONS)
     for table in words, pieces:
-        table._vectors = rounded(table._vectors, 4)
+        table._vectors = rounded(table._vectors, 2)
     return [words, pieces]
 
 
@@ -87,4 +87,6 @@ def fitted_student(
         name: rounded(w, 8) if w.size > 20_000 else w for name, w in student.weights_.items()
     }
     student._adopt({"weights_": weights})
+    # The encoder's own tables, or the file would hold each twice.
+    student.word_vectors = [one["vectors"] for one in student.encoder_["pretrained_inputs"]]
     return student

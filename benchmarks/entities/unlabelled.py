@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, pairwise
 
 from sklearn_senna.io import TextCorpus, read_conllu
 
@@ -17,6 +17,7 @@ _FILES = {
     "webtext": 40_000,
 }
 _LONGEST = 60
+_RESULT_TOKENS = 70_000
 _TIMED_LINES = 45_000  # the speed benchmark times text that the model has not seen
 
 
@@ -39,6 +40,20 @@ def _richest(sentences: Iterable[list[str]], n_tokens: int, seen: Counter) -> li
     return chosen
 
 
+def _results(n_tokens: int) -> list[list[str]]:
+    """Short lines of names and numbers, such as scores and tables, which prose seldom shows."""
+    chosen: dict[tuple[str, ...], list[str]] = {}
+    for name in "news_lm1b", "newsgroups":
+        sentences = TextCorpus(data_path(f"unlabelled/{name}.txt.gz"))
+        for words in islice(sentences, _TIMED_LINES, None):
+            n_scores = sum(
+                a.isalpha() and a[0].isupper() and b[0].isdigit() for a, b in pairwise(words)
+            )
+            if n_tokens > 0 and n_scores >= max(len(words) / 7, 1) and len(words) <= _LONGEST:
+                n_tokens -= len(chosen.setdefault(tuple(words), words))
+    return list(chosen.values())
+
+
 def unlabelled_texts() -> dict[str, list[list[str]]]:
     texts = {"ud_ewt": read_split("ud_ewt", "train")[0], "wnut17": read_split("wnut17", "train")[0]}
     paths = sorted(data_path("gum_open").glob("*.conllu.gz"))
@@ -48,4 +63,4 @@ def unlabelled_texts() -> dict[str, list[list[str]]]:
         sentences = TextCorpus(data_path(f"unlabelled/{name}.txt.gz"))
         first = _TIMED_LINES if name == "news_lm1b" else 0
         texts[name] = _richest(islice(sentences, first, None), n_tokens, seen)
-    return texts
+    return texts | {"results": _results(_RESULT_TOKENS)}

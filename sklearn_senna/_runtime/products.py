@@ -69,7 +69,7 @@ class Product:
             raise ValueError(
                 f"rows of {rows.shape[1]} numbers met a matrix of {self._matrix.shape}."
             )
-        rows = np.require(rows, requirements="CW")
+        rows = np.require(rows, requirements=("C", "W"))
         out = np.empty((len(rows), len(self._bias)), np.float32) if out is None else out
         for first in range(0, len(rows), _OUTER_ROWS):
             block = slice(first, first + _OUTER_ROWS)

@@ -20,7 +20,7 @@ from .._pretrained import NAMES, shared_model
 from .._span_lists import SPANS
 from .._types import State
 from ..exceptions import InputError, PickleFileError
-from ..io._entries import read_entries
+from ..io._entries import read_terms
 from ..io._text import unpacked_name
 from ..tagging import RuleTagger
 from ..tagging._extraction import Stages
@@ -87,7 +87,7 @@ def _terms(arguments: Namespace) -> dict[str, list[str]]:
         if not os.path.exists(path):
             raise ValueError(f"there is no file {path}; --terms takes LABEL=FILE, a term a line.")
         name = unpacked_name(path).stem.upper()
-        for _, term, own in read_entries(path, arguments.encoding, label or None):
+        for _, term, own in read_terms(path, arguments.encoding, label or None):
             terms.setdefault(own or name, []).append(str(term))
     return terms
 

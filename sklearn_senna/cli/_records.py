@@ -197,7 +197,7 @@ class Table:
             return row
         cells, width = self._cells(row.text)[0], len(self._header)
         values = [_unquoted(cell[0]) for cell in cells]
-        if len(cells) < width or any(values[width:]):
+        if len(cells) < width or any(values[width:]) or (self._is_verbatim and len(cells) > width):
             if any(value.strip() for value in values):
                 raise row.error(
                     f"{counted(len(cells), 'column')} where the header has {width}.",

@@ -2,6 +2,7 @@
 
 import codecs
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Iterator
 
@@ -23,7 +24,15 @@ def _redactor(arguments: Namespace) -> Redactor:
     else:
         tagger = with_rules(open_model("en_entities", arguments), arguments, personal_patterns())
     labels = [label.strip() for given in arguments.labels for label in given.split(",")]
-    return Redactor(tagger, labels or None, arguments.replacement, arguments.threshold)
+    redactor = Redactor(tagger, labels or None, arguments.replacement, arguments.threshold)
+    has_chosen = labels or arguments.pattern or arguments.model == "none"
+    if not has_chosen and "EMAIL" not in (redactor.stages.labels or ()):
+        warnings.warn(
+            "with --model, only its own spans are hidden. Add --pattern EMAIL --pattern PHONE and "
+            "so on, or name the --labels that you mean.",
+            stacklevel=1,
+        )
+    return redactor
 
 
 def _redacted(arguments: Namespace, redactor: Redactor, bad: BadRecords) -> Iterator[str]:

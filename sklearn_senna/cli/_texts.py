@@ -14,7 +14,7 @@ from typing import Any
 from .._messages import line_error, placed
 from .._progress import Advance
 from .._streams import Answer, in_threads
-from ..exceptions import InputError, Place
+from ..exceptions import Argument, InputError, Place
 from ..io._bad_records import BadRecords
 from ..io._text import (
     BYTE_ORDER_MARK,
@@ -29,6 +29,7 @@ from ._records import LONGEST_TEXT, Table, Text, as_object, json_record
 
 _READ_BYTES = 2**17
 _LINE_END = re.compile(r"(\r\n?|\n)")
+_OPENS_JSON = re.compile(r'\s*(\[\s*)?(\{\s*("|$)|$)')
 _BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "csv"}
 
 
@@ -74,6 +75,18 @@ def _check(line: Text, encoding: str) -> None:
         problem = f"byte {ord(undecoded[0]) & 0xFF:#04x} is not valid {encoding}."
         number = line.line + line.text.count("\n", 0, undecoded.start())
         raise line_error(line.source, number, problem, *NAME_ENCODING)
+
+
+def _kind_of(first: Text, text_key: str, is_verbatim: bool) -> str:
+    """What is written again must not be taken for plain text, in which escapes hide names."""
+    if as_object(first.text) is not None or (is_verbatim and _OPENS_JSON.match(first.text)):
+        return "jsonl"
+    if is_verbatim and text_key != "text":
+        raise first.error(
+            f"this is no JSON, so it has no field {text_key!r}.",
+            *("For a table, give ", Argument("text_format", "csv"), "."),
+        )
+    return "lines"
 
 
 def _joined(lines: list[Text], is_verbatim: bool) -> Text:
@@ -129,7 +142,9 @@ def read_batches(
                 yield batch
             batch = []
         elif line.text.strip():
-            kind = kind or ("lines" if as_object(line.text) is None else "jsonl")
+            if is_verbatim and "\0" in line.text:  # no name would be found, and all be written
+                raise line.error("it holds NUL characters, as UTF-16 does.", *NAME_ENCODING)
+            kind = kind or _kind_of(line, text_key, is_verbatim)
             if kind == "jsonl" and read is None:
                 read = partial(json_record, text_key=text_key, is_verbatim=is_verbatim)
             try:

@@ -190,7 +190,8 @@ class Classifying:
         answers = class_answers(self._model, [text.text for text in texts])
         return [
             writer.task_of_classes(
-                own_fields(text, ()),
+                text.text,
+                text.fields or {},
                 list(map(str, label if isinstance(label, list) else [label])),
                 score,
             )

@@ -1,5 +1,6 @@
 """Lists of names, as a gazetteer and rules take them."""
 
+import csv
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from .._encoding.sentences import is_sequence
 from .._messages import brief
 from .._types import FilePath
-from ._text import stream_lines
+from ._text import stream_lines, unpacked_name
 
 # Matching from one token takes at most this many steps.
 LONGEST_ENTRY = 100
@@ -55,3 +56,15 @@ def read_entries(
             f"entries must be a list, a path, or a dict of these by label, "
             f"not {type(entries).__name__}."
         )
+
+
+def read_terms(entries: Any, encoding: str, label: str | None) -> Iterator[tuple[str, Entry, str]]:
+    """As ``read_entries``, but a CSV file's line is a row, which must hold one term."""
+    is_csv = isinstance(entries, str | os.PathLike) and unpacked_name(entries).suffix == ".csv"
+    for place, entry, own in read_entries(entries, encoding, label):
+        if is_csv:
+            row = next(csv.reader([str(entry)], delimiter=";" if ";" in entry else ","))
+            if len(cells := [cell for cell in row if cell.strip()]) > 1:
+                raise ValueError(f"{place}: {len(cells)} columns; save the terms' column alone.")
+            entry = "".join(cells)
+        yield place, entry, own

@@ -64,8 +64,8 @@ def _by_content(table: Table, text: int | None, label: int | None) -> tuple[int,
 
 
 def _is_indicator(table: Table, at: int) -> bool:
-    values = {str(cells[at]).lower() for _, cells in table.rows if len(cells) > at and any(cells)}
-    return values <= {"0", "1", "0.0", "1.0", "true", "false"}
+    values = {str(cells[at]).lower() for _, cells in table.rows if len(cells) > at and cells[at]}
+    return bool(values) and values <= {"0", "1", "0.0", "1.0", "true", "false"}
 
 
 def _table_rows(
@@ -76,17 +76,27 @@ def _table_rows(
     encoding: str,
     bad: BadRecords,
 ) -> Iterator[Row]:
-    def is_header(cells: list[str]) -> bool:
-        first_label = label if isinstance(label, str | int) else label[0]
-        roles = ("text", text), ("label", first_label)
-        are_names = len(cells) > 1 and all(
-            len(cell.split()) <= _MOST_HEADING_WORDS for cell in cells
-        )
-        return are_names and any(_usual(cells, *role) is not None for role in roles)
+    first_label = label if isinstance(label, str | int) else label[0]
 
-    name, table = os.fspath(path), file_table(path, encoding, None, bool(header), is_header)
-    if header == "auto" and not is_header(table.header):
-        table = file_table(path, encoding, None, False, is_header)
+    def n_roles(cells: list[str]) -> int:
+        """Count the roles that a row names, if it may be a header."""
+        if len(cells) < 2 or any(len(cell.split()) > _MOST_HEADING_WORDS for cell in cells):
+            return 0
+        roles = ("text", text), ("label", first_label)
+        return sum(_usual(cells, *role) is not None for role in roles)
+
+    def names_both(cells: list[str]) -> bool:
+        return n_roles(cells) == 2
+
+    def is_no_title(cells: list[str]) -> bool:
+        return sum(map(bool, cells)) > 1
+
+    # One usual name makes a header only of the first row: below it, that may be a class.
+    name, table = os.fspath(path), file_table(path, encoding, None, bool(header), names_both)
+    if not names_both(table.header):
+        table = file_table(path, encoding, None, bool(header), is_no_title)
+        if header == "auto" and not n_roles(table.header):
+            table = file_table(path, encoding, None, False, is_no_title)
     if not table.rows:
         return
 
@@ -95,15 +105,19 @@ def _table_rows(
             return _usual(table.header, role, given)
         return find_column(name, table.header, role, given)
 
+    id_at = next(iter(matching_columns(table.header, "id", "id")), None)
     several = [] if isinstance(label, str | int) else [position("label", one) for one in label]
     text_at = position("text", text)
     label_at = position("label", label) if isinstance(label, str | int) else None
     if label_at is None and not several and text_at is not None and len(table.header) > 2:
-        several = [at for at in range(len(table.header)) if _is_indicator(table, at)]
-        if len(several) == 1:
-            label_at, several = several[0], []
+        others = [at for at in range(len(table.header)) if at not in (text_at, id_at)]
+        several = [at for at in others if _is_indicator(table, at)]
+        if len(others) == 1:
+            label_at, several = others[0], []
+        elif len(several) == 1:  # a flag, beside what may be the class
+            several = []
     if text_at is None or (label_at is None and not several):
-        if (both := _by_content(table, text_at, label_at)) is None:
+        if id_at is not None or (both := _by_content(table, text_at, label_at)) is None:
             names = table.header if any(table.header) else range(len(table.header))
             raise _unnamed("text" if text_at is None else "label", names, Place(name))
         text_at, label_at = both
@@ -111,11 +125,12 @@ def _table_rows(
             _refuse_possible_header(table, label_at)
     if wrong := [at for at in several if at is None or not _is_indicator(table, at)]:
         raise file_error(path, f"of several columns of labels, {wrong[0]} holds more than 0 and 1.")
-    id_at = next(iter(matching_columns(table.header, "id", "id")), None)
     filled = (row for row in table.rows if any(row[1]))
     for number, cells in bad.good(partial(fitted, table), filled):
         if label_at is None:
-            marked = (at for at in several if at is not None and cells[at][0].lower() in "1t")
+            marked = (
+                at for at in several if at is not None and (cells[at] or "0")[0].lower() in "1t"
+            )
             own: Any = [table.header[at] or str(at) for at in marked]
         else:
             own = [] if cells[label_at] == "[]" else listed(cells[label_at]) or cells[label_at]
@@ -126,7 +141,7 @@ def _refuse_possible_header(table: Table, label_at: int) -> None:
     counts = Counter(cells[label_at] for _, cells in table.rows if len(cells) > label_at)
     number, first = table.rows[0]
     is_alone = counts[first[label_at]] == 1 and counts.total() > 3 * len(counts)
-    if is_alone and all(len(str(cell).split()) == 1 for cell in first):
+    if is_alone and all(len(str(cell).split()) <= 2 for cell in first):
         raise InputError(
             f"{brief(first)} may be a header, or a text with a label that no other has.",
             *("Pass ", Argument("header", True), " or ", Argument("header", False), "."),
@@ -148,17 +163,18 @@ def _record_row(where: str, record: Any, text: Column, label: Column) -> Row:
         raise InputError(f"{brief(record)} is no record with a text and a label.")
     if isinstance(record.get("data"), Mapping) and label == "auto":
         record = {"id": record.get("id"), **record["data"], "label": _choices(record)}
+    if label == "auto" and isinstance(record.get("accept"), list):  # Prodigy's correction
+        label = "accept"
     keys, values = list(map(str, record)), list(record.values())
-    found = []
-    for role, given in ("text", text), ("label", label):
-        if (at := _usual(keys, role, given)) is None:
-            raise _unnamed(role, keys)
-        found.append(values[at])
-    if isinstance(own := found[1], Mapping):  # spaCy's cats, or Label Studio's choices
+    if (text_at := _usual(keys, "text", text)) is None:
+        raise _unnamed("text", keys)
+    label_at, id_at = _usual(keys, "label", label), _usual(keys, "id", "id")
+    own = None if label_at is None else values[label_at]
+    if isinstance(own, Mapping):  # spaCy's cats, or Label Studio's choices
         own = own["choices"] if "choices" in own else [k for k, v in own.items() if v in (1, True)]
     if record.get("answer") in ("reject", "ignore"):
         own = None
-    return where, found[0], own, record.get("id")
+    return where, values[text_at], own, None if id_at is None else values[id_at]
 
 
 def _fast_text_rows(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[Row]:
@@ -305,6 +321,9 @@ def read_labelled_texts(
             texts.append(own_text)
             labels.append(members if is_multilabel else members[0])
             ids.append(name)
+    if unlabelled and not texts:
+        advice = "If they are under an unusual key, name it with ", Argument("label"), "."
+        raise InputError("no text has a label.", *advice, where=Place(os.fspath(path)))
     if unlabelled:
         problem = f"{counted(len(unlabelled), 'text')} left out for having no label"
         warn(InputWarning(f"{problem}, the first at {unlabelled[0]}."))

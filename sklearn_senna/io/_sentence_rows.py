@@ -114,7 +114,10 @@ def _are_texts(cells: Sequence[Any]) -> bool:
     n_characters = sum(len(text) for text in texts if not text.isascii())
     is_long = n_characters > _LONGEST_MEAN_TOKEN * len(cells)
     is_varied = 2 * len(set(texts)) > len(texts) > 1
-    return is_varied and (2 * n_phrases > len(cells) or is_long)
+    n_sentences = sum(len(items(text)) > 2 for text in texts)
+    return 2 * n_sentences > len(cells) > 1 or (
+        is_varied and (2 * n_phrases > len(cells) or is_long)
+    )
 
 
 def paired(where: Place, words: Any, tags: Any) -> tuple[list[str], list[Any]]:

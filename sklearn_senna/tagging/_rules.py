@@ -14,7 +14,7 @@ from .._messages import brief, located
 from .._params import FLAG, STRING, Rule, check_params, instance_of, one_of
 from .._span_lists import SPANS, in_order
 from .._types import Labels, Sentences, State
-from ..io._entries import LONGEST_ENTRY, Entries, read_entries
+from ..io._entries import LONGEST_ENTRY, Entries, read_terms
 from ..tags import Entity, Span
 from ..text._bulk import Splits
 from ..text._tokenizer import Split, Tokenizer
@@ -34,14 +34,14 @@ def _listed(expressions: Expression | Iterable[Expression]) -> list[Expression]:
     return [expressions]  # type: ignore[list-item]  # what is no expression is refused later
 
 
-def _read_terms(terms: Mapping[str, Entries], encoding: str) -> dict[str, list[str]]:
+def _listed_terms(terms: Mapping[str, Entries], encoding: str) -> dict[str, list[str]]:
     by_label: dict[str, list[str]] = {}
     for label, entries in terms.items():
         if type(entries) is list and set(map(type, entries)) <= {str}:
             by_label[label] = list(entries)
             continue
         by_label[label] = []
-        for place, entry, _ in read_entries(entries, encoding, label):
+        for place, entry, _ in read_terms(entries, encoding, label):
             words = [entry] if isinstance(entry, str) else entry
             if not (isinstance(words, list | tuple) and all(isinstance(w, str) for w in words)):
                 raise ValueError(f"{place} is {brief(entry)}; give each term as a str.")
@@ -197,7 +197,7 @@ class RuleTagger(KeepsFitted, TextTagger[None]):
             for label, expressions in (self.patterns or {}).items()
             for expression in _listed(expressions)
         ]
-        listed, terms = _read_terms(self.terms or {}, self.encoding), Terms(self.lowercase)
+        listed, terms = _listed_terms(self.terms or {}, self.encoding), Terms(self.lowercase)
         for label, own in listed.items():
             if too_long := terms.add(own, label):
                 raise ValueError(
@@ -261,7 +261,7 @@ class RuleTagger(KeepsFitted, TextTagger[None]):
         state.pop("_runtime_index", None)
         if isinstance(self.terms, Mapping):
             index = self._kept_index()
-            listed = index.listed if index else _read_terms(self.terms, self.encoding)
+            listed = index.listed if index else _listed_terms(self.terms, self.encoding)
             state["terms"] = {label: pack_strings(own) for label, own in listed.items()}
         if isinstance(self.patterns, Mapping):
             state["patterns"] = {label: _plain(own) for label, own in self.patterns.items()}

@@ -11,6 +11,8 @@ from ..tags import Entity
 # A run of letters and digits, or any other character. No tokenizer has a say, so "Tarn" is found
 # in "Tarn's" and "anti-Tarn" but not in "Tarnmouth", and "AT&T" however it is spaced.
 _UNIT = re.compile(f"[A-Za-z0-9][A-Za-z0-9{MARK}{JOINER}]*|[^ \n{MARK}][{MARK}{JOINER}]*")
+_LOOKALIKES = str.maketrans("’\u2010\u2011", "'--")
+_JOINERS = "\u200c\u200d\ufe0f"  # which mean nothing at a word's end
 
 
 class Terms:
@@ -57,5 +59,7 @@ class Terms:
         extents = list(map(re.Match.span, _UNIT.finditer(stand_ins(text))))
         units = [text[start:end] for start, end in extents]
         if not text.isascii():
-            units = [normal_form(unit).replace("’", "'") for unit in units]
+            units = [
+                normal_form(unit).translate(_LOOKALIKES).rstrip(_JOINERS) or unit for unit in units
+            ]
         return list(map(str.casefold, units)) if self._lowercase else units, extents

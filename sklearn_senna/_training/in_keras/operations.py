@@ -180,8 +180,14 @@ class KerasOperations(Operations[KerasTensor]):
         return MeanOfOthers()([x, self._input(groups, "int32")])
 
     def crf(self, name: str, scores: KerasTensor, legal: LegalTransitions) -> KerasTensor:
-        ends = {"allowed_starts": legal.starts, "allowed_ends": legal.ends}
-        layer = layers.CRF(len(legal.starts), legal.between, output="scores", name=name, **ends)
+        layer = layers.CRF(
+            len(legal.starts),
+            legal.between,
+            allowed_starts=legal.starts,
+            allowed_ends=legal.ends,
+            output="scores",
+            name=name,
+        )
         return layer(scores)
 
     def word_scores(self, table: Table, x: KerasTensor) -> KerasTensor:

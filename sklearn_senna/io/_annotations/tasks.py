@@ -32,8 +32,7 @@ class TaskWriter:
         unit = UNITS[self.format] if self.offsets == "auto" else self.offsets
         count = utf16_counter(text) if unit == UTF16 else int
         counted = [e._replace(start=count(e.start), end=count(e.end)) for e in entities]
-        if not any(isinstance(value, str) and value == text for value in fields.values()):
-            fields = _with(fields, {self.text_key: text})
+        fields = self._with_text(fields, text)
         if self.format == "doccano":
             spans = {self.label_key: [entity[:3] for entity in counted]}
             return _with(fields, spans if score is None else spans | {self.score_key: score})
@@ -48,7 +47,12 @@ class TaskWriter:
             score = min(entity.probability for entity in entities)
         return self._for_label_studio(fields, results, score)
 
-    def task_of_classes(self, fields: Json, classes: list[str], score: float) -> Json:
+    def _with_text(self, fields: Json, text: str) -> Json:
+        """The tool looks for it under this key, whatever the record called it."""
+        return fields if fields.get(self.text_key) == text else _with(fields, {self.text_key: text})
+
+    def task_of_classes(self, text: str, fields: Json, classes: list[str], score: float) -> Json:
+        fields = self._with_text(fields, text)
         if self.format == "doccano":
             return _with(fields, {self.label_key: classes, self.score_key: score})
         if self.format == "prodigy":
