@@ -1,6 +1,7 @@
 """An immutable table of word vectors."""
 
 import os
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
@@ -93,6 +94,7 @@ class WordVectors(Versioned):
             )
         matrix.flags.writeable = False
         self._vectors = matrix
+        self._half: weakref.ref[np.ndarray] | None = None
 
     @classmethod
     def load(cls, path: FilePath, *, max_words: int | None = None, encoding: str = "utf-8") -> Self:
@@ -316,15 +318,23 @@ class WordVectors(Versioned):
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return self
 
+    def _stored_vectors(self) -> np.ndarray:
+        """Vectors that were rounded lose nothing in half the room."""
+        # A tagger refers to its table twice, and a file holds it once only if given one array.
+        if self._half is not None and (half := self._half()) is not None:
+            return half
+        for rows in self._vectors[:100], self._vectors:
+            with np.errstate(over="ignore"):
+                half = rows.astype(np.float16)
+            if not np.array_equal(half, rows):
+                return self._vectors
+        self._half = weakref.ref(half)
+        return half
+
     def __getstate__(self) -> State:
         tokenizer = self._pieces and pack_strings([self._pieces.json])
         words = pack_strings(self._words)
-        # Vectors that were rounded lose nothing in half the room.
-        with np.errstate(over="ignore"):
-            is_coarse = np.array_equal(self._vectors[:100].astype(np.float16), self._vectors[:100])
-            vectors = self._vectors.astype(np.float16) if is_coarse else self._vectors
-        if is_coarse and not np.array_equal(vectors, self._vectors):
-            vectors = self._vectors
+        vectors = self._stored_vectors()
         return self._stamped({"words": words, "vectors": vectors, "tokenizer": tokenizer})
 
     def __setstate__(self, state: State) -> None:

@@ -135,3 +135,16 @@ def test_values_that_skops_alone_would_lose(path):
     assert (load(path)[0].function, load(path)[2].class_weight) == (str.istitle, weights)
     with pytest.raises(ValueError, match="keys of class_weight would not survive"):
         save(LogisticRegression(class_weight=weights), path)
+
+
+def test_a_rounded_table_of_vectors_is_stored_once(tmp_path):
+    table = np.random.default_rng(0).integers(-8, 8, (50, 7)) / 4
+    vectors = senna.WordVectors([f"w{row}" for row in range(50)], table)
+    tagger = small_tagger(word_vectors=vectors, max_iter=1).fit(
+        [["w1", "w2"]] * 4, [["A", "B"]] * 4
+    )
+    senna.save(tagger, tmp_path / "model.skops")
+    with np.load(tmp_path / "model.skops") as stored:
+        arrays = [stored[name] for name in stored if "." not in name]
+    assert [array.dtype for array in arrays if array.shape == table.shape] == [np.float16]
+    np.testing.assert_array_equal(senna.load(tmp_path / "model.skops").word_vectors.vectors, table)

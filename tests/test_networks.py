@@ -96,7 +96,7 @@ def test_alone_as_in_a_batch_and_across_blocks(case, monkeypatch):
     alone = [tagger.predict_proba([sentence])[0] for sentence in X]
     assert [tagger.predict([sentence])[0] for sentence in X] == tagger.predict(X).tolist()
     monkeypatch.setattr(blocks, "BLOCK", 7)
-    monkeypatch.setattr(networks, "BLOCK", 0)  # which turns the fused path off
+    monkeypatch.setattr(networks, "MOST_FUSED", 0)  # which turns the fused path off
     np.testing.assert_allclose(np.vstack(tagger.predict_proba(X)), np.vstack(alone), atol=1e-4)
 
 
@@ -133,3 +133,12 @@ def test_keras_model_survives_a_file_and_decodes_legally(case, tmp_path):
     for path, expected in zip(paths, tagger.predict(X), strict=True):
         tags = [tagger.transition_tags_[tag] for tag in path[: len(expected)]]
         assert [tag.replace("S-", "B-").replace("E-", "I-") for tag in tags] == expected
+
+
+def test_seventeen_tags_scored_against_the_last_give_the_same_probabilities(monkeypatch):
+    X, y = [["a", "b", "c", "d", "e"]] * 4, [["B-A", "B-B", "B-C", "B-D", "O"]] * 4
+    tagger = small_tagger(max_iter=3).fit(X, y)
+    assert len(tagger.transition_tags_) == 17
+    fused = tagger.predict_proba(X)[0]
+    monkeypatch.setattr(networks, "MOST_FUSED", 0)
+    np.testing.assert_allclose(fused, tagger.predict_proba(X)[0], atol=1e-5)

@@ -36,7 +36,7 @@ class ClassError(NamedTuple):
 
 @dataclass(repr=False)
 class ClassErrorReport:
-    """What :func:`error_report` found of a classifier. It prints the commonest confusions.
+    """What ``error_report`` found of a classifier. It prints the commonest confusions.
 
     Attributes
     ----------

@@ -46,7 +46,7 @@ class SpanError(_SpanError, Placed):
 
 @dataclass(repr=False)
 class ErrorReport:
-    """What :func:`error_report` found. It prints as a table with examples.
+    """What ``error_report`` found. It prints as a table with examples.
 
     Attributes
     ----------

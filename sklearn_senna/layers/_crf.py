@@ -267,6 +267,7 @@ class CRF(keras.layers.Layer):
 
     @classmethod
     def from_config(cls, config: State) -> Self:
+        """Make the layer that ``get_config`` described."""
         return cls(**{"output": "scores", **config})  # which is what a file without it gives
 
     def _check_shape(self, shape: Shape) -> None:

@@ -39,7 +39,7 @@ def sentence_weights(sample_weight: Tensor) -> Tensor:
 
 @register
 class CRFLoss(keras.losses.Loss):
-    """The negative log-likelihood of each sentence's tags, for a model that ends in a :class:`CRF`.
+    """The negative log-likelihood of each sentence's tags, for a model that ends in a ``CRF``.
 
     The layer's ``output`` must be ``"tags"`` or ``"marginals"``. ``y`` holds a tag's number for
     each position, padded as ``x`` is, with any value. ``sample_weight`` has one weight a sentence.
