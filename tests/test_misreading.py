@@ -347,3 +347,26 @@ def test_two_column_files_are_no_pair_and_a_bad_byte_can_be_skipped(tmp_path):
     (tmp_path / "a").write_bytes(b"A O\ncaf\xe9 O\n\nAsk O\nIdris B-PER\n")
     with pytest.warns(UserWarning, match="1 sentence left out.*line 2"):
         assert read_conll(tmp_path / "a", on_error="skip") == (WORDS[2:], TAGS[2:])
+
+
+LINE_SHAPES = {
+    "bars": lambda words, tags: f"{' '.join(words)} ||| {' '.join(tags)}\n",
+    "two lines": lambda words, tags: f"{' '.join(words)}\n{' '.join(tags)}\n",
+    "two lines, spaced": lambda words, tags: f"{' '.join(words)}\n{' '.join(tags)}\n\n",
+    "slots": lambda words, tags: " ".join(map("{}:{}".format, words, tags)) + " <=> Tell\n",
+}
+
+
+@pytest.mark.parametrize("shape", LINE_SHAPES)
+def test_a_sentence_and_its_tags_on_lines(shape, tmp_path):
+    write, path = LINE_SHAPES[shape], tmp_path / "lines.txt"
+    X, y = [*WORDS, ["At", "10:30"]], [*TAGS, ["O", "B-TIME"]]
+    path.write_text("".join(map(write, X, y)))
+    assert read_conll(path) == (X, y)
+
+
+def test_words_whose_line_of_tags_is_missing_are_not_dropped(tmp_path):
+    path = tmp_path / "lines.txt"
+    path.write_text("".join(map(LINE_SHAPES["two lines"], *S)) + "Last words\n")
+    with pytest.raises(ValueError, match="line 7: 2 tokens but 0 tags"):
+        read_conll(path)

@@ -37,6 +37,8 @@ from ._sentence_rows import (
     items,
     paired,
     parallel_files,
+    without_intents,
+    words_then_tags,
 )
 from ._text import read_lines
 
@@ -61,7 +63,7 @@ def read_conll(
     columns, as ``#rain O`` does.
 
     Files of one sentence a line are read too: ``Orla/NNP left/VBD``, tokens and tags in two
-    tab-separated cells, or two files side by side, such as ``seq.in`` and ``seq.out``.
+    cells or on two lines, or two files side by side, such as ``seq.in`` and ``seq.out``.
 
     Parameters
     ----------
@@ -174,6 +176,11 @@ def _sentence_lines(
             both = enumerate(zip_longest(words, tags, fillvalue=""), 1)
             rows = [Row(number, list(cells)) for number, cells in both if "".join(cells).strip()]
             return bad.good(partial(_spread, pair[0], 0, 1), rows), f"{pair[1].name} beside it"
+    if in_two_cells := words_then_tags(lines):
+        rows, layout = in_two_cells
+        return bad.good(partial(_spread, path, 0, 1), rows), layout
+    slots = without_intents(lines)
+    lines = slots or lines
     if not (mark := inline_mark(lines)):
         return None
     filled = [(number, line) for number, line in enumerate(lines, 1) if not is_blank(line)]
@@ -188,7 +195,8 @@ def _sentence_lines(
     else:
         blocks = [[line] for line in filled]
     found = bad.good(lambda block: [row for line in block for row in rows_of(*line)], blocks)
-    return [Sentence(rows, False) for rows in found], f"word{mark}TAG"
+    layout = f"word{mark}TAG, less each line's intent" if slots else f"word{mark}TAG"
+    return [Sentence(rows, False) for rows in found], layout
 
 
 def _spread(path: FilePath, word: int, tag: int, row: Row) -> Sentence:

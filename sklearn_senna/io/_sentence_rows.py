@@ -5,7 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,11 @@ from .._tag_spelling import is_typed, split_tag
 from .._types import FilePath
 from ..exceptions import InputError, Place
 from ._formats import not_for_tagging
+from ._rows import Row
 
 _ITEM = re.compile("[^ \t\2]+")
 _LINES_SEEN = 200
+_BARS, _INTENT = " ||| ", " <=> "
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _MEMBER = re.compile(rf"{_STRING}|-?[0-9]{{1,18}}")
 # As Python or JSON writes a list, or as NumPy does, with no commas.
@@ -135,6 +137,22 @@ def paired(where: Place, words: Any, tags: Any) -> tuple[list[str], list[Any]]:
     return tokens, [tag.strip() if isinstance(tag, str) else tag for tag in labels]
 
 
+def words_then_tags(lines: Sequence[str]) -> tuple[list[Row], str] | None:
+    """Give two cells a sentence, where its tags follow ``|||`` or stand on the next line."""
+    firsts = list(islice(filter(str.strip, lines), _LINES_SEEN))
+    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    if firsts and all(_BARS in line for line in firsts):
+        rows = [Row(number, list(line.rpartition(_BARS)[::2])) for number, line in filled]
+        return rows, "words ||| tags"
+    words, tags = firsts[::2], firsts[1::2]
+    has_spans = any(is_typed(tag) for line in tags for tag in items(line))
+    are_columns = _all_span_tags([line.split()[-1] for line in words])
+    if are_columns or not (has_spans and _all_span_tags(tags)):
+        return None
+    pairs = zip_longest(filled, filled, fillvalue=(0, ""))
+    return [Row(at, [own, theirs]) for (at, own), (_, theirs) in pairs], "tags under the words"
+
+
 def inline_mark(lines: Sequence[str]) -> str | None:
     """Give what joins each word to its tag, as in ``Orla/NNP``, if the lines are written so."""
     rows = list(map(items, islice(filter(str.strip, lines), _LINES_SEEN)))
@@ -144,7 +162,16 @@ def inline_mark(lines: Sequence[str]) -> str | None:
     for mark in "|/_":
         if seen and sum(mark in item[1:-1] for item in seen) >= 0.8 * len(seen):
             return mark
-    return None
+    # Colons are common in words and in other tags, so they count only before span tags.
+    n_tagged = sum(":" in item[1:] and bool(split_tag(item.rpartition(":")[2])) for item in seen)
+    return ":" if seen and n_tagged >= 0.8 * len(seen) else None
+
+
+def without_intents(lines: Sequence[str]) -> list[str] | None:
+    """Cut the ``<=> PlayMusic`` with which corpora of slots end each line, if they all do."""
+    if not all(_INTENT in line for line in lines if line.strip()):
+        return None
+    return [line.rpartition(_INTENT)[0] for line in lines]
 
 
 def inline_cells(path: FilePath, number: int, line: str, mark: str, width: int) -> list[list[str]]:
