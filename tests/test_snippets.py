@@ -8,6 +8,7 @@ import shutil
 import textwrap
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 
@@ -67,6 +68,8 @@ def users_data(sample, tagger, tmp_path, monkeypatch):
 def without_training(monkeypatch):
     """A fit's first step costs seconds, and other tests show that the networks learn."""
     monkeypatch.setattr(Stepper, "__call__", lambda *arguments: 0.0)
+    with joblib.parallel_config(backend="sequential"):  # other processes would train
+        yield
 
 
 def run_page(path, names):
