@@ -180,7 +180,8 @@ def load(path: FilePath, trusted: Trusted | Iterable[Trusted] = ()) -> Any:
         names = skops.get_untrusted_types(data=data)
     except Exception as error:  # skops promises no particular kind
         raise ValueError(
-            f"{where} is cut short, damaged or no model file ({error!r}). Copy it again."
+            f"{where} is cut short, damaged or no model file ({error!r}). Check the name, or copy "
+            "it again."
         ) from error
     if strangers := [name for name in names if name not in allowed and not _is_trusted(name)]:
         problem = f"{where} holds types that are not trusted: {strangers}."

@@ -321,8 +321,8 @@ class WordVectors(Versioned):
     def _stored_vectors(self) -> np.ndarray:
         """Vectors that were rounded lose nothing in half the room."""
         # A tagger refers to its table twice, and a file holds it once only if given one array.
-        if self._half is not None and (half := self._half()) is not None:
-            return half
+        if self._half is not None and (made := self._half()) is not None:
+            return made
         for rows in self._vectors[:100], self._vectors:
             with np.errstate(over="ignore"):
                 half = rows.astype(np.float16)

@@ -92,3 +92,10 @@ def test_short_texts_are_not_taken_for_the_words_of_one_sentence(senna):
     Path("a.csv").write_text("text,label\n" + "ferry is late,delay\nrefund me now,money\n" * 10)
     senna("train", "a.csv", "-o", "m.skops", "--set", "max_iter=1")
     assert "20 texts to classify" in senna.err
+
+
+def test_labels_joined_in_a_cell_draw_a_warning_whose_advice_works(tmp_path):
+    (path := tmp_path / "a.csv").write_text("text,label\nLate and rude,delay;manners\nLate,delay\n")
+    with pytest.warns(UserWarning, match="label_separator=';'"):
+        assert read_labelled_texts(path)[1] == ["delay;manners", "delay"]
+    assert read_labelled_texts(path, label_separator=";")[1] == [["delay", "manners"], ["delay"]]

@@ -278,3 +278,10 @@ def test_the_commands(sample, tagger, tmp_path, monkeypatch, capsys):
     assert [line.split()[0] for line in lines[1:6]] == options
     assert all("95% interval" in line for line in lines[2:6])
     assert [name for name, _ in load("b.skops").steps] == ["gazetteerfeature", "sennatagger"]
+
+
+def test_a_teacher_that_finds_nothing_draws_a_warning_and_no_agreement():
+    teacher = FunctionTagger(lambda texts: [[] for _ in texts])
+    with pytest.warns(UserWarning, match="found no span"):
+        student = distill(teacher, TEXTS, student=small_tagger(max_iter=1))
+    assert student.agreement_ is None

@@ -370,3 +370,9 @@ def test_words_whose_line_of_tags_is_missing_are_not_dropped(tmp_path):
     path.write_text("".join(map(LINE_SHAPES["two lines"], *S)) + "Last words\n")
     with pytest.raises(ValueError, match="line 7: 2 tokens but 0 tags"):
         read_conll(path)
+
+
+def test_unlabelled_text_is_named(tmp_path, sample):
+    (path := tmp_path / "pool.txt").write_text("\n".join(map(" ".join, sample[0][:50])))
+    with pytest.raises(ValueError, match="unlabelled text"):
+        read_conll(path, on_error="skip")

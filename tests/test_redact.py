@@ -96,3 +96,23 @@ def test_terms_in_a_table_and_in_other_spellings(tmp_path):
     path.write_text("Orla Vennick,Tarn\n")
     with pytest.raises(ValueError, match="line 1: 2 columns"):
         rules.fit()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([*RULES, "--text-key", "a", "--text-key", "b"], "give --text-key once"),
+        ([*RULES, "--model", "none"], "give --model once"),
+        (["--model", "none"], "--terms or --pattern"),
+        ([*RULES, "--on-error", "skip"], "this is a JSON array"),
+    ],
+)
+def test_what_would_leave_something_unredacted_is_refused(options, message, senna):
+    assert message in senna("redact", *options, stdin='[{"text": "jo@example.org"}]', fails=True)
+    assert not senna.out
+
+
+def test_an_empty_file_of_terms_draws_a_warning(tmp_path):
+    (tmp_path / "names.txt").write_text("\n")
+    with pytest.warns(UserWarning, match="names.txt: it holds no term"):
+        RuleTagger(terms={"PER": tmp_path / "names.txt"}, patterns={"N": r"\d"}).fit()

@@ -25,6 +25,21 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: error: {printable(message)}; see {self.prog} --help\n")
 
 
+class _Once(argparse.Action):
+    """Refuses a repeat, where keeping only the last would leave something unredacted."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: object,
+        option_string: str | None = None,
+    ) -> None:
+        if vars(namespace).get(mark := f"has_{self.dest}"):
+            parser.error(f"give {option_string} once, and pipe the output into a second run")
+        vars(namespace).update({self.dest: values, mark: True})
+
+
 def _value(text: str) -> Any:
     """Read 3, None or (1, 2) as Python does, and anything else as text."""
     try:
@@ -148,8 +163,13 @@ def _threshold_option(add: _Add) -> None:
     )
 
 
-def _raw_text_options(add: _Add) -> None:
-    add("--text-key", default="text", help="the text's field or column (default: text)")
+def _raw_text_options(add: _Add, action: str | type[argparse.Action] = "store") -> None:
+    add(
+        "--text-key",
+        action=action,
+        default="text",
+        help="the text's field or column (default: text)",
+    )
     add("--jobs", type=int, metavar="N", help="how many threads work; -1 is one a core")
     _threshold_option(add)
     _error_option(add)
@@ -197,6 +217,7 @@ def _redact(command: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE", help="by default standard output")
     add(
         *("-m", "--model"),
+        action=_Once,
         help="a model file, a ready model's name, or none (default: en_entities, with patterns for "
         "email addresses, URLs, phone numbers, IP addresses, card numbers and IBANs)",
     )
@@ -213,7 +234,7 @@ def _redact(command: argparse.ArgumentParser) -> None:
         "name and its first line)",
     )
     add("--encoding", type=_encoding, default="utf-8", help="of input and output (default: utf-8)")
-    _raw_text_options(add)
+    _raw_text_options(add, _Once)
     _rule_options(command)
 
 
@@ -271,7 +292,7 @@ def _train(command: argparse.ArgumentParser) -> None:
         help="first show by cross-validation what each option gains (default: 5 folds)",
     )
     _teaching_options(add)
-    _training_options(add, "the tagger that is written")
+    _training_options(add, "the tagger, and of its student with --unlabelled")
     _corpus_options(command)
 
 

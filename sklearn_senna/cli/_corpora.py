@@ -37,7 +37,9 @@ class Labelled(NamedTuple):
     texts: list[Document] | None  # where all the files hold raw texts with their spans
 
 
-def _read(path: str, arguments: Namespace, tokenizer: GivenTokenizer, kind: str | None) -> Reading:
+def _read(
+    path: str, arguments: Namespace, tokenizer: GivenTokenizer, kind: str | None, may_overlap: bool
+) -> Reading:
     found = arguments.input_format or format_of(Path(path), arguments.encoding)
     if found == "labelled_texts":
         raise ValueError("labelled texts are for a classifier; here each token needs a tag.")
@@ -49,6 +51,8 @@ def _read(path: str, arguments: Namespace, tokenizer: GivenTokenizer, kind: str 
     named["columns"] = dict(arguments.column) or None
     if "tokenizer" in accepted:
         named["tokenizer"] = tokenizer
+    if may_overlap and "overlap" in accepted:
+        named["overlap"] = arguments.overlap or "keep"
     options = {name: v for name, v in named.items() if v is not None} | dict(arguments.read)
     if "encoding" in dict(arguments.read):
         raise ValueError("name the encoding with --encoding.")
@@ -98,12 +102,13 @@ def read_corpus(
     tokenizer: GivenTokenizer,
     props_as: str | None = None,
     says_what: bool = True,
+    may_overlap: bool = False,
 ) -> Labelled:
     readings: list[Reading] = []
     pairs = set()
     ids: list[Hashable] = []
     for path in paths:
-        reading = _read(path, arguments, tokenizer, props_as)
+        reading = _read(path, arguments, tokenizer, props_as, may_overlap)
         if "beside it" in reading.layout:  # seq.in and seq.out are one corpus, if both are named
             if parallel_files(path) in pairs:
                 continue

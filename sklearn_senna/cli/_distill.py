@@ -24,7 +24,8 @@ def _model(arguments: Namespace) -> BaseEstimator | None:
         if has_rules(arguments):
             return None
         raise ValueError("give a --teacher, or rules with --terms or --pattern.")
-    if name not in NAMES and not os.path.isfile(name) and not name.endswith((".skops", ".joblib")):
+    is_like_file = name.endswith((".skops", ".joblib")) or ("." in name and "/" not in name)
+    if os.path.isdir(name) or not (name in NAMES or os.path.isfile(name) or is_like_file):
         return HubTagger(name, precision=teachers_precision(arguments))
     teacher = open_model(name, arguments)
     fitted_tagger(teacher, name)

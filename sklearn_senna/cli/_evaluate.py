@@ -132,7 +132,14 @@ def _of_tagger(layer: Layer, arguments: Namespace) -> Outcome:
             layer, stages=layer.stages._replace(tokenizer=Tokenizer(arguments.tokenizer))
         )
     props_as = "predicates" if layer.finds_predicates else None
-    data = read_corpus(arguments.files, arguments, layer.stages.tokenizer, props_as, False)
+    data = read_corpus(
+        arguments.files,
+        arguments,
+        layer.stages.tokenizer,
+        props_as,
+        says_what=False,
+        may_overlap=layer.tagset.scheme == SPANS,
+    )
     y, tagset = data.y, layer.tagset
     if not layer.stages.reads_text:
         _refuse_other_tags(layer, y)

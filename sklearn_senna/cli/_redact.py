@@ -11,13 +11,15 @@ from ..io._bad_records import BadRecords
 from ..io._text import replace_file
 from ..tagging._redaction import Redactor, personal_patterns
 from ._corpora import check_output
-from ._models import open_model, with_rules
+from ._models import has_rules, open_model, with_rules
 from ._records import Text
 from ._terminal import write
 from ._texts import answers_in_order, read_batches, total_bytes
 
 
 def _redactor(arguments: Namespace) -> Redactor:
+    if arguments.model == "none" and not has_rules(arguments):
+        raise ValueError("with --model none, give rules with --terms or --pattern.")
     if arguments.model:
         model = None if arguments.model == "none" else open_model(arguments.model, arguments)
         tagger = with_rules(model, arguments)

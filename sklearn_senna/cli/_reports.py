@@ -4,18 +4,20 @@ import shlex
 import sys
 from argparse import Namespace
 
-from ..exceptions import Argument, InputError, InputWarning
+from ..exceptions import Argument, InputError, InputWarning, Reader
 from ._terminal import printable
 
 # Of the arguments that advice names, all others are a reader's.
 _TRAINING_PARAMETERS = ("tag_scheme", "early_stopping", "learning_rate_init", "max_length")
-# senna tag and redact read only raw text, and so have the shorter names for their options.
 # What read_labelled_texts calls the columns that --word and --tag choose.
 _COLUMN_NAMES = {"text": "word", "label": "tag"}
+# senna tag and redact read only raw text, and so have the shorter names for their options.
 _NAMES_IN_TAG = {"text_format": "input_format", "text_field": "text_key"}
 
 
 def _as_option(argument: Argument, arguments: Namespace) -> str:
+    if argument == Reader("labelled_texts") and arguments.command not in ("train", "check"):
+        return "senna train"  # only a classifier can use them
     name, value = _COLUMN_NAMES.get(argument.name, argument.name), argument.value
     if arguments.command in ("tag", "redact"):
         name = _NAMES_IN_TAG.get(name, name)

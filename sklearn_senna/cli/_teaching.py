@@ -59,5 +59,5 @@ def taught(
 def agreement_of(student: BaseEstimator) -> str:
     agreement = steps_and_tagger(student)[1].agreement_
     if agreement is None:
-        return "too little text to measure agreement with the teacher"
+        return "too little text, or too few spans in it, to measure agreement with the teacher"
     return f"agreement with the teacher on held-out text {agreement:.4f}"

@@ -30,6 +30,7 @@ from ._records import LONGEST_TEXT, Table, Text, as_object, json_record
 _READ_BYTES = 2**17
 _LINE_END = re.compile(r"(\r\n?|\n)")
 _OPENS_JSON = re.compile(r'\s*(\[\s*)?(\{\s*("|$)|$)')
+_OPENS_ARRAY = re.compile(r"\s*\[\s*(\{|$)")
 _BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "csv"}
 
 
@@ -146,6 +147,11 @@ def read_batches(
                 raise line.error("it holds NUL characters, as UTF-16 does.", *NAME_ENCODING)
             kind = kind or _kind_of(line, text_key, is_verbatim)
             if kind == "jsonl" and read is None:
+                if _OPENS_ARRAY.match(line.text):
+                    raise line.error(
+                        "this is a JSON array, and JSON Lines has an object on each line.",
+                        "Convert it first, as jq -c '.[]' does.",
+                    )
                 read = partial(json_record, text_key=text_key, is_verbatim=is_verbatim)
             try:
                 _check(line, encoding)

@@ -87,16 +87,20 @@ class _Taught:
                     yield example
 
 
-def _agreement(student: BaseEstimator, held: list[Example]) -> float | None:
+def _marks_something(example: Example, scheme: str | None) -> bool:
+    tags: Any = example.tags
+    if scheme is None or scheme == SPANS:
+        return len(tags) > 0
+    return bool(span_labels(tag_counts([tags]), scheme))
+
+
+def _agreement(student: BaseEstimator, held: list[Example], teachers: str | None) -> float | None:
+    """With no span to find, any student would agree."""
+    if not any(_marks_something(example, teachers) for example in held):
+        return None
     stages = Stages.of(student)
     scheme = stages.last.tag_scheme_
     tags: list[Any] = [example.tags for example in held]
-    if scheme == SPANS:
-        is_telling = any(tags)
-    else:
-        is_telling = bool(span_labels(tag_counts(tags), scheme) if scheme else tags)
-    if not is_telling:
-        return None
     X = stages.with_features([example.sentence for example in held])
     corpus = corpus_type(tags, scheme).checked(X, tags, None, None, "")
     return corpus.score(stages.last._fitted_runtime(), "numpy")
@@ -193,6 +197,9 @@ def distill(
         label(teacher, text, folder, n_jobs, verbose)
         taught = _Taught(text, folder, tagset)
         given = [] if true is None else list(map(Example, true.sentences, true.tags))
+        if not any(_marks_something(example, tagset.scheme) for example in chain(given, taught)):
+            problem = "the teacher found no span in the text, so the student will find none."
+            warn(InputWarning(problem, "Check its rules or its labels, or give more text."))
         fit_student(student, chain(given, taught), tagset.scheme, verbose)
     if taught.n_overlapping:
         problem = (
@@ -200,7 +207,8 @@ def distill(
         )
         advice = "To learn them too, pass student=SpanTagger(), or to the command --overlap keep."
         warn(InputWarning(problem, advice))
-    agreement = steps_and_tagger(student)[1].agreement_ = _agreement(student, taught.held)
+    agreement = _agreement(student, taught.held, tagset.scheme)
+    steps_and_tagger(student)[1].agreement_ = agreement
     if verbose and agreement is not None:
         metric = "F1" if tagset.scheme else "accuracy"
         print(

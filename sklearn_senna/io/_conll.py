@@ -263,6 +263,11 @@ def _of_one_width(
     widths = {len(row.cells) for row in rows}
     if len(widths) < 2 or _evened(path, rows, min(widths), has_tabs):
         return sentences
+    n_changes = sum(len(a.cells) != len(b.cells) for a, b in pairwise(rows))
+    if len(widths) > 4 and 2 * n_changes > len(rows) and not has_tabs:
+        problem = f"its lines have from {min(widths)} to {max(widths)} words, and no columns."
+        advice = "If it is unlabelled text, label some of it first, or let a teacher: see distill."
+        raise file_error(path, problem, advice)
     usual = usual_row(rows)
 
     def checked(sentence: Sentence) -> Sentence:

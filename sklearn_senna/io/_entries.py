@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
 from .._encoding.sentences import is_sequence
-from .._messages import brief
+from .._messages import brief, warn
 from .._types import FilePath
+from ..exceptions import InputWarning, Place
 from ._text import stream_lines, unpacked_name
 
 # Matching from one token takes at most this many steps.
@@ -60,11 +61,15 @@ def read_entries(
 
 def read_terms(entries: Any, encoding: str, label: str | None) -> Iterator[tuple[str, Entry, str]]:
     """As ``read_entries``, but a CSV file's line is a row, which must hold one term."""
-    is_csv = isinstance(entries, str | os.PathLike) and unpacked_name(entries).suffix == ".csv"
+    is_file = isinstance(entries, str | os.PathLike)
+    is_csv, is_empty = is_file and unpacked_name(entries).suffix == ".csv", True
     for place, entry, own in read_entries(entries, encoding, label):
+        is_empty = False
         if is_csv:
             row = next(csv.reader([str(entry)], delimiter=";" if ";" in entry else ","))
             if len(cells := [cell for cell in row if cell.strip()]) > 1:
                 raise ValueError(f"{place}: {len(cells)} columns; save the terms' column alone.")
             entry = "".join(cells)
         yield place, entry, own
+    if is_file and is_empty:
+        warn(InputWarning("it holds no term.", where=Place(os.fspath(entries))))

@@ -251,6 +251,19 @@ def _checked(row: Row, separator: str | None) -> Row:
     return where, text, label, where if name is None else name
 
 
+def _warn_of_joined_labels(path: FilePath, labels: Sequence[object]) -> None:
+    """A class such as "delay;rude" may be two labels, if one of its parts recurs in another."""
+    classes = sorted({label for label in labels if isinstance(label, str)})
+    for separator in ";|,":
+        parts = Counter(part.strip() for name in classes for part in name.split(separator))
+        for name in classes:
+            if separator in name and any(parts[part.strip()] > 1 for part in name.split(separator)):
+                advice = "If it is several labels, pass ", Argument("label_separator", separator)
+                problem = f"{brief(name)} is read as one class."
+                warn(InputWarning(problem, *advice, ".", where=Place(os.fspath(path))))
+                return
+
+
 def read_labelled_texts(
     path: FilePath,
     *,
@@ -327,6 +340,8 @@ def read_labelled_texts(
     if unlabelled:
         problem = f"{counted(len(unlabelled), 'text')} left out for having no label"
         warn(InputWarning(f"{problem}, the first at {unlabelled[0]}."))
+    if not is_multilabel and label_separator is None:
+        _warn_of_joined_labels(path, labels)
     bad.warn()
     reading = Reading((texts, labels, ids) if return_ids else (texts, labels))
     reading.layout = layout

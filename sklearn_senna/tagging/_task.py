@@ -135,8 +135,9 @@ class Task:
         if self.network.encoder.reads_documents and sentences_per_document(corpus.sentences) == 1:
             problem = "context is 'document', but no two sentences of X share a document."
             advice = (
-                "In a file, mark each with -DOCSTART-. In Python, pass in_documents(X, groups), "
-                "after any step of your own that builds new lists."
+                "In a column file, mark each with -DOCSTART-; in an export, a record is one. "
+                "In Python, pass in_documents(X, groups), after "
+                "any step of your own that builds new lists."
             )
             warn(InputWarning(problem, advice))
         if isinstance(corpus.sentences[0][0], tuple):

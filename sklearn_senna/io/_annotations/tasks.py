@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ..._encoding.patterns import token_extents
 from ..._types import Json
+from ...exceptions import Argument, InputError
 from ...tags import Entity
 from .documents import CODE_POINTS, UTF16
 from .offsets import utf16_counter
@@ -35,7 +36,7 @@ class TaskWriter:
         fields = self._with_text(fields, text)
         if self.format == "doccano":
             spans = {self.label_key: [entity[:3] for entity in counted]}
-            return _with(fields, spans if score is None else spans | {self.score_key: score})
+            return self._with(fields, spans if score is None else spans | {self.score_key: score})
         if self.format == "prodigy":
             return self._for_prodigy(text, entities, fields, score)
         results = [
@@ -49,14 +50,18 @@ class TaskWriter:
 
     def _with_text(self, fields: Json, text: str) -> Json:
         """The tool looks for it under this key, whatever the record called it."""
-        return fields if fields.get(self.text_key) == text else _with(fields, {self.text_key: text})
+        return (
+            fields
+            if fields.get(self.text_key) == text
+            else self._with(fields, {self.text_key: text})
+        )
 
     def task_of_classes(self, text: str, fields: Json, classes: list[str], score: float) -> Json:
         fields = self._with_text(fields, text)
         if self.format == "doccano":
-            return _with(fields, {self.label_key: classes, self.score_key: score})
+            return self._with(fields, {self.label_key: classes, self.score_key: score})
         if self.format == "prodigy":
-            return _with(self._with_meta(fields, score), {"accept": classes})
+            return self._with(self._with_meta(fields, score), {"accept": classes})
         result = self._result("choices", "choices", choices=classes)
         return self._for_label_studio(fields, [result] if classes else [], score)
 
@@ -77,8 +82,8 @@ class TaskWriter:
         if score is None:
             return fields
         if isinstance(meta := fields.get("meta", {}), Mapping):
-            return {**fields, "meta": _with(meta, {self.score_key: score})}
-        return _with(fields, {self.score_key: score})
+            return {**fields, "meta": self._with(meta, {self.score_key: score})}
+        return self._with(fields, {self.score_key: score})
 
     def _for_prodigy(
         self, text: str, entities: Sequence[Entity], fields: Json, score: float | None
@@ -101,15 +106,16 @@ class TaskWriter:
         ]
         added: dict[str, object] = {} if fields.get("text") == text else {"text": text}
         added |= {"tokens": listed, "spans": spans} | ({"answer": "accept"} if self.is_gold else {})
-        return _with(self._with_meta(fields, score), added)
+        return self._with(self._with_meta(fields, score), added)
 
-
-def _with(fields: Json, added: Json) -> dict[str, object]:
-    if taken := fields.keys() & added.keys():
-        raise ValueError(
-            f"it has a field {min(taken)!r} already, which the task needs for itself. Rename it."
-        )
-    return {**fields, **added}
+    def _with(self, fields: Json, added: Json) -> dict[str, object]:
+        if taken := fields.keys() & added.keys():
+            name = min(taken)
+            problem = f"it has a field {name!r} already, which the task needs for itself."
+            if option := {self.label_key: "label_key", self.score_key: "prefix"}.get(name):
+                raise InputError(problem, "Rename it, or give ", Argument(option), ".")
+            raise InputError(problem, "Rename it.")
+        return {**fields, **added}
 
 
 def file_parts(format: str) -> tuple[str, str, str]:
