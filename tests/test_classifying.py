@@ -99,3 +99,10 @@ def test_labels_joined_in_a_cell_draw_a_warning_whose_advice_works(tmp_path):
     with pytest.warns(UserWarning, match="label_separator=';'"):
         assert read_labelled_texts(path)[1] == ["delay;manners", "delay"]
     assert read_labelled_texts(path, label_separator=";")[1] == [["delay", "manners"], ["delay"]]
+
+
+@pytest.mark.parametrize("other", ["DÉLAI", "délai.", "de\u0301lai"])
+def test_classes_that_look_alike_draw_a_warning(other, tmp_path):
+    (path := tmp_path / "a.csv").write_text(f"text,label\nLate,délai\nSlow,{other}\n", "utf-8")
+    with pytest.warns(UserWarning, match="two classes"):
+        read_labelled_texts(path)

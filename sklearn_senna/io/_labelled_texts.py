@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -264,6 +265,18 @@ def _warn_of_joined_labels(path: FilePath, labels: Sequence[object]) -> None:
                 return
 
 
+def _warn_of_like_labels(path: FilePath, labels: Sequence[object]) -> None:
+    members = (one for own in labels for one in (own if isinstance(own, list) else [own]))
+    by_look: dict[str, str] = {}
+    for name in dict.fromkeys(one for one in members if isinstance(one, str)):
+        look = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        if (first := by_look.setdefault(look, name)) != name:
+            problem = f"{first!a} and {name!a} are read as two classes."
+            advice = "If they are one, spell them alike."
+            warn(InputWarning(problem, advice, where=Place(os.fspath(path))))
+            return
+
+
 def read_labelled_texts(
     path: FilePath,
     *,
@@ -340,6 +353,7 @@ def read_labelled_texts(
     if unlabelled:
         problem = f"{counted(len(unlabelled), 'text')} left out for having no label"
         warn(InputWarning(f"{problem}, the first at {unlabelled[0]}."))
+    _warn_of_like_labels(path, labels)
     if not is_multilabel and label_separator is None:
         _warn_of_joined_labels(path, labels)
     bad.warn()
