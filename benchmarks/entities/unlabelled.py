@@ -29,7 +29,7 @@ def _richest(sentences: Iterable[list[str]], n_tokens: int, seen: Counter) -> li
         waiting = []
         for words in sentences:
             names = [word for word in words[1:] if word[0].isupper() and not word.isdigit()]
-            novelty = sum(1 / (1 + seen[name]) for name in set(names))
+            novelty = sum(1 / (1 + seen[name]) for name in dict.fromkeys(names))
             if n_tokens > 0 and novelty >= least_density * (len(words) + 5):
                 chosen.append(words)
                 seen.update(names)
