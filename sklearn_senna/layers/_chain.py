@@ -185,11 +185,10 @@ def viterbi(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
     links_into = ops.transpose(transitions)
 
     def step_back(following: Tensor, forward: Tensor, goes_on: Tensor) -> Tensor:
-        links = array_ops.where(goes_on, take_rows(links_into, following), 0.0)
-        return array_ops.argmax(forward + links, axis=-1)
+        return array_ops.argmax(forward + take_rows(links_into, following) * goes_on, axis=-1)
 
     forward = _sweep(scores, mask, transitions, _maximum) + scores
-    goes_on = (mask & shift(mask, -1))[..., None]
+    goes_on = ops.cast(mask & shift(mask, -1), forward.dtype)[..., None]
     last = ops.zeros_like(mask[:, 0], "int32")
     backwards = scan(step_back, last, ops.flip(forward, 1), ops.flip(goes_on, 1))
     return ops.cast(ops.where(mask, ops.flip(backwards, 1), 0), "int32")

@@ -2,6 +2,7 @@
 
 ``scan(step, state, *series)`` runs ``state = step(state, *values at t)`` along axis 1 of the
 series, and gives every state. A step calls ``array_ops`` and ``take_rows``, which cost least.
+``shift(values, steps)`` moves values later in time, or earlier if negative, filling with zeros.
 ``require(condition, message)`` raises an error once the condition is known to be false.
 ``compiled(function, shapes)`` may give a faster function, for arguments of those shapes and types.
 """
@@ -23,8 +24,10 @@ scan, require, array_ops, take_rows = _own.scan, _own.require, _own.array_ops, _
 compiled = getattr(_own, "compiled", lambda function, shapes: function)
 
 
-def shift(values: Tensor, steps: int) -> Tensor:
-    """Move values later in time, or earlier if ``steps`` is negative, filling with zeros."""
+def _shift_by_padding(values: Tensor, steps: int) -> Tensor:
     widths = [[0, 0], [max(steps, 0), max(-steps, 0)]] + [[0, 0]] * (len(values.shape) - 2)
     padded = ops.pad(values, widths)
     return padded[:, :-steps] if steps > 0 else padded[:, -steps:]
+
+
+shift = getattr(_own, "shift", _shift_by_padding)

@@ -1,13 +1,16 @@
 """Loops and checks on PyTorch."""
 
-import operator
 from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
 # A loop runs in Python, where keras.ops would take several times as long as the arithmetic.
-array_ops, take_rows = torch, operator.getitem
+array_ops = torch
+
+
+def take_rows(table: Tensor, rows: Tensor) -> Tensor:
+    return table.index_select(0, rows)
 
 
 def scan(step: Callable[..., Tensor], state: Tensor, *series: Tensor) -> Tensor:
@@ -16,6 +19,12 @@ def scan(step: Callable[..., Tensor], state: Tensor, *series: Tensor) -> Tensor:
         state = step(state, *values)
         states.append(state)
     return torch.stack(states, 1)
+
+
+def shift(values: Tensor, steps: int) -> Tensor:
+    moved = values.roll(steps, 1)
+    moved[:, slice(steps) if steps >= 0 else slice(steps, None)] = 0
+    return moved
 
 
 def require(condition: Tensor, message: str) -> None:
