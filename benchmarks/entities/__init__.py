@@ -1,5 +1,6 @@
 """Make the ready model of entities with its card, and score it beside spaCy's."""
 
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -42,6 +43,15 @@ def _spacy_tagger(name: str) -> Callable[[list], list]:
     return lambda X: list(map(tags, nlp.pipe(Doc(nlp.vocab, words) for words in X)))
 
 
+def _pack_tightly(path: Path) -> None:
+    """``save`` compresses for speed, and a file that ships is worth more effort."""
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=7) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+
+
 def _make(split: str, folder: Path) -> None:
     if not (path := folder / "en_entities.joblib").exists():
         corpora, texts = training_corpora(), unlabelled_texts()
@@ -51,6 +61,7 @@ def _make(split: str, folder: Path) -> None:
     print_row("made", *(f"{score:.2f}" for score in scores.values()))
     if split == "test" and not ENTITIES_FILE.exists():  # a released name keeps its weights
         sklearn_senna.save(student, ENTITIES_FILE)
+        _pack_tightly(ENTITIES_FILE)
         ENTITIES_FILE.with_suffix(".rst").write_text(entities_card(scores))
 
 

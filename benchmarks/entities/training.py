@@ -15,7 +15,7 @@ from ..stored_feature import StoredFeature, encode_once, stored
 from .labelled import Corpus, evaluation_corpora, joined, with_whole_handles
 
 TEACHER = {"max_iter": 5}
-STUDENT = {"hidden_layer_sizes": (256,), "max_iter": 8, "dropout": 0.3}
+STUDENT = {"hidden_layer_sizes": (256,), "max_iter": 7, "dropout": 0.3}
 # The shares of the sentences that the student sees again in lower case, and in capitals.
 RECASED = {str.lower: 0.14, str.upper: 0.08}
 N_WORDS, N_DIMENSIONS, PIECE_DIMENSIONS = 100_000, 128, 160

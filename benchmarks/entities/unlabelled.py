@@ -10,7 +10,7 @@ from ..corpora import data_path, read_split
 
 # The most tokens to take of each.
 _FILES = {
-    "news_lm1b": 750_000,
+    "news_lm1b": 1_300_000,
     "newsgroups": 100_000,
     "abc": 40_000,
     "framenet_examples": 40_000,
