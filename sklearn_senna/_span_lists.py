@@ -115,11 +115,13 @@ def without_clashes(ranked: Iterable[Span], allowed: Sequence[str] = ()) -> list
     covering: dict[int, list[Span]] = {}
     for span in ranked:
         tokens = range(span.start, span.end)
-        others = (other for token in tokens if token in covering for other in covering[token])
-        if all(kind_of_overlap(span, other) in allowed for other in others):
-            kept.append(span)
-            for token in tokens:
-                covering.setdefault(token, []).append(span)
+        if not covering.keys().isdisjoint(tokens):
+            others = {other for token in tokens for other in covering.get(token, ())}
+            if any(kind_of_overlap(span, other) not in allowed for other in others):
+                continue
+        kept.append(span)
+        for token in tokens:
+            covering.setdefault(token, []).append(span)
     return kept
 
 

@@ -1,6 +1,7 @@
 """A 64-bit hash for each word, by which compiled code tells words apart."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -32,6 +33,19 @@ def _hash_each(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, keys: np
         keys[word] = as_key(state)
 
 
+@kernel
+def _hash_parted(codes: np.ndarray, keys: np.ndarray) -> int:
+    """Hash words that each end in a zero, and count them."""
+    state, n_words = FIRST_HASH, 0
+    for code in codes:
+        if code:
+            state = next_hash(state, code)
+        else:
+            keys[min(n_words, len(keys) - 1)] = as_key(state)
+            state, n_words = FIRST_HASH, n_words + 1
+    return n_words
+
+
 def joined(words: Sequence[str]) -> TextWords:
     text = "\0".join(words) + "\0"
     codes = code_points(text)
@@ -44,12 +58,19 @@ def joined(words: Sequence[str]) -> TextWords:
 
 
 def keys_of(words: Sequence[Word]) -> np.ndarray:
-    try:
-        located = words if isinstance(words, TextWords) else joined(words)  # type: ignore[arg-type]
-    except TypeError:
-        keys = keys_of([word or "" for word in words])
-        keys[[word is None for word in words]] = _NO_WORD
-        return keys
     keys = np.empty(len(words), np.int64)
+    if isinstance(words, TextWords):
+        located = words
+    else:
+        texts: Any = words  # joining them is the quickest check that none is None
+        try:
+            text = "\0".join(texts) + "\0"
+        except TypeError:
+            keys = keys_of([word or "" for word in words])
+            keys[[word is None for word in words]] = _NO_WORD
+            return keys
+        if not words or _hash_parted(code_points(text), keys) == len(words):
+            return keys
+        located = joined(texts)
     _hash_each(located.codes, located.starts, located.ends, keys)
     return keys

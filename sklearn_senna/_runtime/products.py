@@ -69,8 +69,12 @@ class Product:
             raise ValueError(
                 f"rows of {rows.shape[1]} numbers met a matrix of {self._matrix.shape}."
             )
-        rows = np.require(rows, requirements=("C", "W"))
+        if not (rows.flags.c_contiguous and rows.flags.writeable):
+            rows = rows.copy()
         out = np.empty((len(rows), len(self._bias)), np.float32) if out is None else out
+        if len(rows) <= _OUTER_ROWS:
+            multiply(rows, self._packed, out)
+            return out
         for first in range(0, len(rows), _OUTER_ROWS):
             block = slice(first, first + _OUTER_ROWS)
             multiply(rows[block], self._packed, out[block])

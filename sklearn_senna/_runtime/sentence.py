@@ -6,7 +6,9 @@ from the tagged word, and its first and last rows to all words that far or farth
 
 import numpy as np
 
-from .jit import kernel
+from .jit import inlined_kernel, kernel
+
+_SATURATED = np.float32(17)  # past this, a sigmoid is 0 or 1 in float32
 
 
 def convolved_distances(table: np.ndarray, kernel: np.ndarray) -> np.ndarray:
@@ -53,34 +55,48 @@ def mean_pool(values: np.ndarray, offsets: np.ndarray, by_distance: np.ndarray) 
     return ((sums + counts @ by_distance) / lengths).astype(np.float32)
 
 
-def _sigmoid(values: np.ndarray) -> np.ndarray:
-    """Several times as fast as SciPy's, since NumPy's tanh is vectorised."""
-    return np.tanh(values / 2) / 2 + 0.5
+@inlined_kernel
+def _sigmoid(value: np.float32) -> np.float32:
+    """Within 1e-6, and of plain arithmetic, which a compiled loop does several at a time."""
+    one = np.float32(1)
+    small = min(max(value, -_SATURATED), _SATURATED) * np.float32(-1 / 32)
+    power = one
+    for order in range(7, 0, -1):  # exp's series
+        power = one + power * small * np.float32(1 / order)
+    for _ in range(5):
+        power *= power
+    return one / (one + power)
+
+
+@inlined_kernel
+def _advance(gates: np.ndarray, first: int, state: np.ndarray, out: np.ndarray) -> None:
+    """Take one token's step for the units from ``first`` on."""
+    n_units, one = len(out), np.float32(1)
+    forget, candidates, output = (
+        gates[first:],
+        gates[n_units + first :],
+        gates[2 * n_units + first :],
+    )
+    own = out[first:]
+    for unit in range(len(state)):
+        kept = _sigmoid(forget[unit] + one)
+        state[unit] = kept * state[unit] + (one - kept) * candidates[unit]
+        own[unit] = state[unit] * output[unit] * _sigmoid(output[unit])
 
 
 @kernel
-def _carry(kept: np.ndarray, states: np.ndarray, offsets: np.ndarray) -> None:
-    half = states.shape[1] // 2
+def gated_recurrence(gates: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Repeat ``layers.GatedRecurrence``: half the units read forwards, the rest backwards."""
+    n_units = gates.shape[1] // 3
+    half = n_units // 2
+    out = np.empty((len(gates), n_units), np.float32)
     for sentence in range(len(offsets) - 1):
         first, last = offsets[sentence], offsets[sentence + 1] - 1
-        for step in range(1, last - first + 1):
-            for token, source, start, stop in (
-                (first + step, first + step - 1, 0, half),
-                (last - step, last - step + 1, half, states.shape[1]),
-            ):
-                state, share = states[token, start:stop], kept[token, start:stop]
-                earlier = states[source, start:stop]
-                for unit in range(len(state)):
-                    state[unit] += share[unit] * earlier[unit]
-
-
-def gated_recurrence(gates: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Repeat ``layers.GatedRecurrence``."""
-    forget, candidates, output = np.split(gates, 3, axis=1)
-    kept = _sigmoid(forget + 1)
-    states = (1 - kept) * candidates
-    _carry(kept, states, offsets)
-    return states * output * _sigmoid(output)
+        forwards, backwards = np.zeros(half, np.float32), np.zeros(n_units - half, np.float32)
+        for step in range(last - first + 1):
+            _advance(gates[first + step], 0, forwards, out[first + step])
+            _advance(gates[last - step], half, backwards, out[last - step])
+    return out
 
 
 @kernel
