@@ -87,17 +87,14 @@ class _Taught:
                     yield example
 
 
-def _marks_something(example: Example, scheme: str | None) -> bool:
-    tags: Any = example.tags
+def _mark_something(examples: Iterable[Example], scheme: str | None) -> bool:
+    by_sentence: Iterator[Any] = (example.tags for example in examples)
     if scheme is None or scheme == SPANS:
-        return len(tags) > 0
-    return bool(span_labels(tag_counts([tags]), scheme))
+        return any(map(len, by_sentence))
+    return any(span_labels(tag_counts([tags]), scheme) for tags in by_sentence)
 
 
-def _agreement(student: BaseEstimator, held: list[Example], teachers: str | None) -> float | None:
-    """With no span to find, any student would agree."""
-    if not any(_marks_something(example, teachers) for example in held):
-        return None
+def _agreement(student: BaseEstimator, held: list[Example]) -> float:
     stages = Stages.of(student)
     scheme = stages.last.tag_scheme_
     tags: list[Any] = [example.tags for example in held]
@@ -197,7 +194,7 @@ def distill(
         label(teacher, text, folder, n_jobs, verbose)
         taught = _Taught(text, folder, tagset)
         given = [] if true is None else list(map(Example, true.sentences, true.tags))
-        if not any(_marks_something(example, tagset.scheme) for example in chain(given, taught)):
+        if not _mark_something(chain(given, taught), tagset.scheme):
             problem = "the teacher found no span in the text, so the student will find none."
             warn(InputWarning(problem, "Check its rules or its labels, or give more text."))
         fit_student(student, chain(given, taught), tagset.scheme, verbose)
@@ -207,7 +204,9 @@ def distill(
         )
         advice = "To learn them too, pass student=SpanTagger(), or to the command --overlap keep."
         warn(InputWarning(problem, advice))
-    agreement = _agreement(student, taught.held, tagset.scheme)
+    agreement = None
+    if _mark_something(taught.held, tagset.scheme):  # or any student would agree
+        agreement = _agreement(student, taught.held)
     steps_and_tagger(student)[1].agreement_ = agreement
     if verbose and agreement is not None:
         metric = "F1" if tagset.scheme else "accuracy"

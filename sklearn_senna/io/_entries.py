@@ -62,7 +62,8 @@ def read_entries(
 def read_terms(entries: Any, encoding: str, label: str | None) -> Iterator[tuple[str, Entry, str]]:
     """As ``read_entries``, but a CSV file's line is a row, which must hold one term."""
     is_file = isinstance(entries, str | os.PathLike)
-    is_csv, is_empty = is_file and unpacked_name(entries).suffix == ".csv", True
+    is_csv = is_file and unpacked_name(entries).suffix == ".csv"
+    is_empty = True
     for place, entry, own in read_entries(entries, encoding, label):
         is_empty = False
         if is_csv:
