@@ -9,10 +9,10 @@ from . import layers as layers
 from . import metrics as metrics
 from . import presets as presets
 from . import tags as tags
-from ._description import describe as describe
-from ._persistence import load as load
-from ._persistence import save as save
-from ._pretrained import load_pretrained as load_pretrained
+from ._saving.description import describe as describe
+from ._saving.files import load as load
+from ._saving.files import save as save
+from ._saving.ready import load_pretrained as load_pretrained
 from .classification import ConvolutionalClassifier as ConvolutionalClassifier
 from .classification import FeedForwardClassifier as FeedForwardClassifier
 from .distillation import distill as distill
@@ -26,6 +26,7 @@ from .language_models import FeedForwardLanguageModel as FeedForwardLanguageMode
 from .language_models import InterpolatedLanguageModel as InterpolatedLanguageModel
 from .language_models import NGramLanguageModel as NGramLanguageModel
 from .language_models import RankingLanguageModel as RankingLanguageModel
+from .privacy import redact as redact
 from .tagging import EnsembleTagger as EnsembleTagger
 from .tagging import FunctionTagger as FunctionTagger
 from .tagging import GreedyTagger as GreedyTagger
@@ -39,7 +40,6 @@ from .tagging import extract as extract
 from .tagging import extract_iter as extract_iter
 from .tagging import in_documents as in_documents
 from .tagging import make_tagger as make_tagger
-from .tagging import redact as redact
 from .tags import Entity as Entity
 from .tags import Span as Span
 from .text import StyleVectorizer as StyleVectorizer

@@ -8,8 +8,8 @@ Examples
 ('hardtanh', (300,))
 """
 
-from . import _details
-from ._types import State
+from ._finding import ready_patterns
+from ._utils.types import State
 
 __all__ = [
     "ACCURATE",
@@ -23,7 +23,7 @@ __all__ = [
 #: ``CARD`` and ``IBAN`` (both with their checksums), ``DATE``, ``MONEY`` and ``PERCENT``.
 #:
 #: :meta hide-value:
-PATTERNS = _details.PATTERNS
+PATTERNS = ready_patterns.PATTERNS
 
 #: The most accurate single network with no transformer: wider, and trained twice as long. It is
 #: meant for use with ``word_vectors``, best with a table of words and one from ``from_hub``.

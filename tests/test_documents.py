@@ -29,7 +29,7 @@ from sklearn_senna.cli import main
 from sklearn_senna.exceptions import InputWarning
 from sklearn_senna.export import export_saved_model
 from sklearn_senna.io import write_conll
-from sklearn_senna.tagging._corpus import Corpus
+from sklearn_senna.tagging._fitting.corpus import Corpus
 
 ENCODER = Path(__file__).with_name("saved") / "format1" / "encoder"
 CLUES = {"PER": ["Mrs", "{}", "spoke", "."], "LOC": ["In", "{}", "rain", "."]}

@@ -109,8 +109,8 @@ def test_the_keras_engine_fits_and_tags_as_the_fast_path_does(sample, monkeypatc
         raise AssertionError("a compiled kernel did the layer's work")
 
     monkeypatch.setattr("sklearn_senna._training.in_keras.losses.lattice_loss", forbidden)
-    monkeypatch.setattr("sklearn_senna.tagging._decoder.viterbi", forbidden)
-    monkeypatch.setattr("sklearn_senna.tagging._predictor.viterbi", forbidden)
+    monkeypatch.setattr("sklearn_senna.tagging._decoding.decoder.viterbi", forbidden)
+    monkeypatch.setattr("sklearn_senna.tagging._decoding.predictor.viterbi", forbidden)
     in_keras = clone(fast).set_params(engine="keras").fit(X[:200], y[:200])
     np.testing.assert_allclose(in_keras.loss_curve_, fast.loss_curve_, rtol=1e-3)
     assert in_keras.predict(unseen).tolist() == tags

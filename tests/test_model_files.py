@@ -65,7 +65,7 @@ def test_what_a_trusted_module_merely_imports_is_not_trusted(path):
         schema = archive.read("schema.json").decode()
     schema = schema.replace('"getcwd"', '"Path"')
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("schema.json", schema.replace('"posix"', '"sklearn_senna._persistence"'))
+        archive.writestr("schema.json", schema.replace('"posix"', '"sklearn_senna._saving.files"'))
     with pytest.raises(ValueError, match="not trusted"):
         load(path)
 

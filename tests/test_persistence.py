@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 
 import sklearn_senna
 from sklearn_senna import SennaTagger
-from sklearn_senna._formats import Versioned
+from sklearn_senna._saving.formats import Versioned
 
 SAVED = Path(__file__).with_name("saved")
 

@@ -5,9 +5,9 @@ from oracles import run_python
 from sklearn.base import clone
 
 from sklearn_senna import StyleVectorizer, load_pretrained
-from sklearn_senna._pretrained import ENTITIES_FILE
-from sklearn_senna._pretrained import SYNTAX_FILE as FILE
-from sklearn_senna._pretrained import SYNTAX_NAMES as NAMES
+from sklearn_senna._saving.ready import ENTITIES_FILE
+from sklearn_senna._saving.ready import SYNTAX_FILE as FILE
+from sklearn_senna._saving.ready import SYNTAX_NAMES as NAMES
 from sklearn_senna.io import read_conll, read_conllu, read_props
 
 WORDS = ["The", "captain", "sold", "her", "map", "."]

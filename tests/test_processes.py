@@ -75,7 +75,7 @@ def test_a_fit_in_a_forked_child_says_to_spawn(monkeypatch):
 def test_sigterm_leaves_no_temporary_file(tmp_path):
     code = (
         "import os, signal\n"
-        "from sklearn_senna.io._text import replace_file\n"
+        "from sklearn_senna._utils.text_files import replace_file\n"
         "os.fsync = lambda _: signal.raise_signal(signal.SIGTERM)\n"
         "replace_file('model', b'new')"
     )

@@ -26,11 +26,11 @@ from sklearn_senna import (
 from sklearn_senna._encoding.span_labels import SpanLabels
 from sklearn_senna._networks.heads import SpanHead
 from sklearn_senna._runtime.groups import over_spans
-from sklearn_senna._span_lists import in_order, stacked_tags
 from sklearn_senna.cli import main
 from sklearn_senna.exceptions import InputWarning
 from sklearn_senna.inspection import error_report, render_spans
 from sklearn_senna.io import read_annotations, read_conll, write_conll
+from sklearn_senna.tags._span_lists import in_order, stacked_tags
 
 PHRASES = [
     ("Bank of {}", [(0, 3, "ORG"), (2, 3, "LOC")]),

@@ -5,7 +5,7 @@ import pytest
 from oracles import enumerate_paths, small_tagger
 
 from sklearn_senna import Tokenizer, extract
-from sklearn_senna.tagging._decoder import Request
+from sklearn_senna.tagging._decoding.decoder import Request
 from sklearn_senna.tags import tags_to_spans
 
 WORDS = ["Orla", "Tarn", "left", "Vennick"]

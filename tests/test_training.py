@@ -15,7 +15,7 @@ from sklearn_senna._training.batches.sentences import cut_long_sentences, pack_r
 from sklearn_senna._training.batches.word_dropout import WordDropout
 from sklearn_senna._training.in_keras.optimizers import RowAdam
 from sklearn_senna.tagging import _stored
-from sklearn_senna.tagging._corpus import Corpus
+from sklearn_senna.tagging._fitting.corpus import Corpus
 
 # isort: split
 import keras

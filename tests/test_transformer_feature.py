@@ -10,8 +10,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from sklearn_senna import TransformerFeature
-from sklearn_senna._encoding.pieces import Pieces
 from sklearn_senna._transformers.encoder import Encoder, windows
+from sklearn_senna.vectors._pieces import Pieces
 
 FOLDER = Path(__file__).with_name("saved") / "format1" / "encoder"
 

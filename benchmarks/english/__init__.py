@@ -8,8 +8,8 @@ from sklearn.decomposition import PCA
 
 import sklearn_senna
 from sklearn_senna import SennaTagger, WordVectors
-from sklearn_senna._pretrained import SYNTAX_FILE as FILE
-from sklearn_senna._pretrained import SYNTAX_NAMES as NAMES
+from sklearn_senna._saving.ready import SYNTAX_FILE as FILE
+from sklearn_senna._saving.ready import SYNTAX_NAMES as NAMES
 from sklearn_senna.io import read_conllu, read_predicates, read_props
 from sklearn_senna.tags import predicate_samples, tags_to_spans
 

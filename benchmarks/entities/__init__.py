@@ -8,7 +8,7 @@ import joblib
 
 import sklearn_senna
 from sklearn_senna import load_pretrained
-from sklearn_senna._pretrained import ENTITIES_FILE
+from sklearn_senna._saving.ready import ENTITIES_FILE
 from sklearn_senna.metrics import span_f1_score
 
 from ..measure import print_row

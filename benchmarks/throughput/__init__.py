@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from sklearn_senna._pretrained import ENTITIES_FILE
+from sklearn_senna._saving.ready import ENTITIES_FILE
 
 from .. import machine, tagging
 from ..measure import in_new_process, print_row

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 
-from .._messages import brief
+from .._utils.messages import brief
 from .inputs import DENSE_BLOCK, WIDEST_DENSE, Bag, Dense, Input, Lookup, WeightedBag
 from .sentences import Tokens
 

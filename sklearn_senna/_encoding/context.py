@@ -6,7 +6,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from .._types import Arrays, Sentence, Token
+from .._utils.types import Arrays, Sentence, Token
 
 # Two inputs that hold a number for each token, which is equal for the tokens of one group.
 SAME_DOCUMENT, SAME_WORD = GROUP_INPUTS = "same_document", "same_word"

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from scipy.sparse import issparse
 
-from .._messages import brief
-from .._types import Document
+from .._utils.messages import brief
+from .._utils.types import Document
 from .sentences import is_sequence
 
 

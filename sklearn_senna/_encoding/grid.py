@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from .._types import Arrays
+from .._utils.bags import Bags
+from .._utils.types import Arrays
 from .context import GROUP_INPUTS, renumbered
-from .inputs import Bags, Encoded
+from .inputs import Encoded
 from .tokens import EncodedTokens
 
 PADDING = -1

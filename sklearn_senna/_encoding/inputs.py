@@ -5,14 +5,14 @@ weights for a bag, standardised numbers for a dense input.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, chain, repeat
 from typing import Any, Self
 
 import numpy as np
 
-from .._types import State
-from .vocabulary import pack_strings, unpack_strings
+from .._utils.bags import Bags
+from .._utils.packed_strings import pack_strings, unpack_strings
+from .._utils.types import State
 
 # The first rows of every table.
 UNKNOWN, MISSING = 0, 1
@@ -26,28 +26,6 @@ WIDEST_DENSE = 128
 DENSE_BLOCK = 1024
 # Standardised values are clipped, so that one wild value cannot overflow the network.
 _LARGEST_DEVIATION = 20.0
-
-
-@dataclass(slots=True)
-class Bags:
-    """Bag ``i`` has the members ``offsets[i]:offsets[i + 1]`` of ``ids`` and ``weights``.
-
-    A SciPy sparse matrix would do, but making one takes longer than tagging a sentence.
-    """
-
-    offsets: np.ndarray
-    ids: np.ndarray
-    weights: np.ndarray
-
-    @property
-    def sizes(self) -> np.ndarray:
-        return np.diff(self.offsets)
-
-    def __getitem__(self, bags: np.ndarray | slice) -> "Bags":
-        starts, ends = self.offsets[:-1][bags], self.offsets[1:][bags]
-        offsets = np.concatenate([[0], np.cumsum(ends - starts)])
-        members = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], ends - starts)
-        return Bags(offsets, self.ids[members], self.weights[members])
 
 
 # Each input's array, by its name.

@@ -9,7 +9,7 @@ from itertools import chain
 
 import numpy as np
 
-from .._types import Row
+from .._utils.types import Row
 from .sentences import Tokens
 
 # With more columns than this, the sparse numeric ones go into the bag.

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from .._types import State
+from .._utils.types import State
 
 # Soft hyphens, zero-width spaces and marks of direction. The joiners U+200C and U+200D are not
 # among them, since they carry meaning in Persian and in emoji.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._types import PartialTag, Tag, Tags
+from .._utils.types import PartialTag, Tag, Tags
 from ..tags import tags_to_spans
 
 

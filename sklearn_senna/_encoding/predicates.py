@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._messages import brief, warn
-from .._tag_spelling import span_labels, tag_counts
-from .._types import Arrays, Tags
+from .._utils.messages import brief, warn
+from .._utils.types import Arrays, Tags
 from ..exceptions import InputWarning
+from ..tags._spelling import span_labels, tag_counts
 from .inputs import N_RESERVED, Lookup
 from .sentences import Tokens, Word
 from .tagset import TagSet

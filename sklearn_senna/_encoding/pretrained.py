@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from .._types import State
+from .._utils.types import State
 from ..vectors import WordVectors
 from .inputs import WIDEST_DENSE, Encoded, Input, Lookup, restore_table
 

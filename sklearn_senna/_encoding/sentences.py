@@ -8,10 +8,10 @@ from typing import Any, Protocol, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._messages import brief
-from .._span_lists import holds_spans
-from .._types import Labels, PartialTag, Row, Sentence, Sentences, Tags, Token
+from .._utils.messages import brief
+from .._utils.types import Labels, PartialTag, Row, Sentence, Sentences, Tags, Token
 from ..exceptions import InputError, Place
+from ..tags._span_lists import holds_spans
 from .context import DocumentSentence, share_document
 
 # A token's text, or None where it has only columns.

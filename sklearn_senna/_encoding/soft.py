@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from .._types import PartialTag, Tag
+from .._utils.types import PartialTag, Tag
 from ..tags import Span
 
 

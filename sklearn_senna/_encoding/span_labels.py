@@ -9,11 +9,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._messages import counted, warn
-from .._span_lists import SPANS, kind_of_overlap, overlaps, stacked_tags
-from .._types import State
+from .._utils.messages import counted, warn
+from .._utils.types import State
 from ..exceptions import Argument, InputWarning
 from ..tags import Span
+from ..tags._span_lists import SPANS, kind_of_overlap, overlaps, stacked_tags
 from .sentences import Numbers
 from .tagset import MOST_TAGS, TagSet
 

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
-from .._messages import brief, warn
-from .._tag_spelling import IO, OUTSIDE_TAGS, looks_like_io, split_tag, tag_counts
-from .._types import PartialTag, Tags
+from .._utils.messages import brief, warn
+from .._utils.types import PartialTag, Tags
 from ..exceptions import Argument, InputError, InputWarning, Place
 from ..tags import _PREFIXES as PREFIXES
+from ..tags._spelling import IO, OUTSIDE_TAGS, looks_like_io, split_tag, tag_counts
 from .partial import first_named
 from .sentences import Numbers
 

@@ -9,12 +9,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._messages import warn
-from .._tag_spelling import IO, Spelling, join_tag, standard_tags, tag_counts
-from .._types import PartialTag, State, Tag, Tags
+from .._utils.messages import warn
+from .._utils.types import PartialTag, State, Tag, Tags
 from ..exceptions import InputWarning
 from ..tags import _PREFIXES as PREFIXES
 from ..tags import Span, convert_tags, detect_scheme, spans_to_tags
+from ..tags._spelling import IO, Spelling, join_tag, standard_tags, tag_counts
 from .partial import (
     Choices,
     choices_among,

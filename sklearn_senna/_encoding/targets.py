@@ -9,7 +9,7 @@ from scipy.sparse import issparse
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 
-from .._messages import brief
+from .._utils.messages import brief
 from .tagset import MOST_TAGS
 
 

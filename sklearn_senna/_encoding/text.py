@@ -8,8 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from .._messages import brief
-from .._types import Sentence, Sentences
+from .._utils.messages import brief
+from .._utils.types import Sentence, Sentences
 from .normal_form import normal_form
 from .sentences import Tokens, sentence_chunks
 

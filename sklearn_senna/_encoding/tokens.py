@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from .._types import Sentence, State
+from .._utils.types import Sentence, State
 from ..vectors import WordVectors
 from .columns import Column, checked_column, learn_column
 from .context import encode_groups

@@ -7,7 +7,7 @@ from .._encoding.inputs import Input, Lookup
 from .._encoding.pretrained import Pretrained
 from .._encoding.tagset import LegalTransitions
 from .._encoding.tokens import TokenEncoder
-from .._formats import damaged
+from .._saving.formats import damaged
 from .operations import Distances, Dropout, Ids, Operations, Table, Window, widest_margin
 from .weights import Initialiser, Role, Weight
 

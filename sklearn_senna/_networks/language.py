@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import ClassVar
 
-from .._types import State
+from .._utils.types import State
 from .network import Network
 from .operations import Dropout, Ids, Loss, Losses, Operations, Table, Value
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from .._types import State
+from .._utils.types import State
 from .heads import ClassesHead
 from .network import Network
 from .operations import Dropout, Loss, Losses, Operations, Value

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
 from .._encoding.tokens import TokenEncoder
-from .._formats import damaged
-from .._types import State, Weights
+from .._saving.formats import damaged
+from .._utils.types import State, Weights
 from .backbones import Backbone, TaggerBackbone
 from .declarations import Declarations
 from .document import with_document

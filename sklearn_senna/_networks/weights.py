@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from .._formats import damaged
+from .._saving.formats import damaged
 
 # Adam does better from tables this small than from the paper's: a rare word's row then holds what
 # was learned more than what was drawn.

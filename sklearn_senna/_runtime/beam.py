@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._types import Weights
+from .._utils.types import Weights
 from .activations import CLIPS
 from .decoding import FORBIDDEN
 from .jit import kernel

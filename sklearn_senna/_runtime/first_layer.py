@@ -9,12 +9,13 @@ from functools import cache, partial
 
 import numpy as np
 
-from .._encoding.inputs import N_RESERVED, Bags, Encoded, Input
+from .._encoding.inputs import N_RESERVED, Encoded, Input
 from .._encoding.pretrained import Pretrained
 from .._encoding.sentences import Word
 from .._encoding.tokens import TokenEncoder
 from .._networks.operations import Window, widest_margin
-from .._types import Weights
+from .._utils.bags import Bags
+from .._utils.types import Weights
 from .cache import CACHE_BYTES, TypeCache
 from .jit import kernel
 from .products import Product

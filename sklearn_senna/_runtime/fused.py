@@ -11,7 +11,7 @@ from .._encoding.sentences import Word
 from .._networks.backbones import WindowBackbone
 from .._networks.heads import ChainHead
 from .._networks.network import AnyTokenNetwork
-from .._types import Weights
+from .._utils.types import Weights
 from .activations import CLIPS
 from .first_layer import FirstLayer
 from .jit import kernel

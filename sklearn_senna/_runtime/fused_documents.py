@@ -10,7 +10,7 @@ import numpy as np
 from .._encoding.context import SAME_DOCUMENT, SAME_WORD, renumbered
 from .._encoding.inputs import Encoded
 from .._encoding.sentences import Word
-from .._types import Weights
+from .._utils.types import Weights
 from .first_layer import FirstLayer
 from .fused import FusedWindow, add_mean_scores
 from .jit import inlined_kernel, kernel

@@ -30,7 +30,7 @@ def _checksum_of_sources() -> int:
     """Cover all that a kernel can compile in: other kernels, and the encoding's constants."""
     package = Path(__file__).parents[1]
     checksum = 0
-    for folder in ("_runtime", "_encoding"):
+    for folder in ("_runtime", "_encoding", "vectors"):
         for path in sorted((package / folder).rglob("*.py")):
             checksum = zlib.crc32(path.read_bytes(), checksum)
     return checksum

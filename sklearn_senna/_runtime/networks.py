@@ -6,8 +6,8 @@ import numpy as np
 
 from .._encoding.sentences import Tokens
 from .._networks.network import AnyTokenNetwork, Network
-from .._processes import no_fork
-from .._types import Weights
+from .._utils.processes import no_fork
+from .._utils.types import Weights
 from .blocks import whole
 from .first_layer import FirstLayer
 from .fused import MOST_FUSED, FusedWindow, can_be_fused

@@ -24,7 +24,7 @@ from .._networks.operations import (
     Table,
     Window,
 )
-from .._types import Arrays, Weights
+from .._utils.types import Arrays, Weights
 from . import sentence
 from .activations import activate
 from .blocks import Values, blocks, by_block, mapped, whole

@@ -12,7 +12,7 @@ import numpy as np
 from .._encoding.inputs import MISSING, N_RESERVED, UNKNOWN, Lookup, WeightedBag
 from .._encoding.text_words import code_points
 from .._encoding.word_features import CASES, LONGEST_SPELLING, MARK, folded_and_symbols
-from .._types import Weights
+from .._utils.types import Weights
 from .jit import inlined_kernel, kernel
 from .keys import FIRST_HASH, as_key, next_hash
 from .lanes import LANES, add, filled, load, prefetch, store

@@ -5,7 +5,7 @@ It repeats ``_encoding.pieces`` for words of ASCII letters and digits, which are
 
 import numpy as np
 
-from .._encoding.pieces import LONGEST_ACRONYM, LONGEST_PLAIN_WORD, Pieces
+from ..vectors._pieces import LONGEST_ACRONYM, LONGEST_PLAIN_WORD, Pieces
 from .jit import kernel
 from .keys import FIRST_HASH, as_key, joined, keys_of, next_hash
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .._types import Arrays, FilePath, State
-from ..io._text import replace_file
+from .._utils.text_files import replace_file
+from .._utils.types import Arrays, FilePath, State
 from .history import History
 
 _MEND = "Delete it to start afresh, or choose another checkpoint_path."

@@ -12,7 +12,7 @@ from .._encoding.grid import PADDING, grid_inputs, one_sentence_a_row
 from .._encoding.tokens import EncodedTokens
 from .._networks.network import Network
 from .._runtime.decoding import Chain
-from .._types import Arrays, Weights
+from .._utils.types import Arrays, Weights
 from . import device
 from .batches.sentences import one_grid
 

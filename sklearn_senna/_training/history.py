@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .._types import Arrays, State
+from .._utils.types import Arrays, State
 from .batches import Batch
 from .schedule import EarlyStopping
 

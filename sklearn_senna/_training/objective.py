@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .._networks.network import Network
-from .._types import Arrays, Weights
+from .._utils.types import Arrays, Weights
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._encoding.pieces import as_word
-from .._extras import import_extra
-from .._progress import Advance
+from .._utils.extras import import_extra
+from .._utils.progress import Advance
+from ..vectors._pieces import as_word
 from .loading import load_model
 from .runners import Layers, Runner, checksum, in_int8, in_pytorch
 

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._extras import import_extra
-from ..io._text import replace_file
+from .._utils.extras import import_extra
+from .._utils.text_files import replace_file
 
 if TYPE_CHECKING:
     from torch import Tensor

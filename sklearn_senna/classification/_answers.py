@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
 
-from .._composition import steps_and_tagger
+from .._estimators.composition import steps_and_tagger
 
 
 class ClassAnswers(NamedTuple):

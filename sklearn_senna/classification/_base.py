@@ -13,18 +13,18 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags as EstimatorTags
 from sklearn.utils.class_weight import compute_class_weight, compute_sample_weight
 
-from .._base import NeuralEstimator, new_rng
+from .._encoding.groups import held_out, held_out_by_class, numbered_groups
 from .._encoding.sentences import check_weights
 from .._encoding.targets import check_labels, label_names, learn_classes, refuse_other_names
+from .._estimators.base import NeuralEstimator, new_rng
 from .._networks.heads import ClassesHead
-from .._params import FLAG, Rule, check_params, instance_of, one_of, or_automatic
-from .._split import held_out, held_out_by_class, numbered_groups
 from .._training.batches import BatchSource
 from .._training.batches.samples import BatchSize, SampleTargets
 from .._training.fit import Callbacks, fit
 from .._training.objective import Objective
 from .._training.schedule import Schedule
-from .._types import Arrays, Groups, State, Weights
+from .._utils.parameters import FLAG, Rule, check_params, instance_of, one_of, or_automatic
+from .._utils.types import Arrays, Groups, State, Weights
 from ._design import Design, Samples, Scorer
 
 if TYPE_CHECKING:

@@ -16,8 +16,8 @@ from .._networks.backbones import FilterBackbone
 from .._networks.heads import ClassesHead
 from .._networks.network import TokenNetwork
 from .._networks.operations import Window
-from .._params import FEATURE_NAMES, FLAG, SIZES, Rule, check_argument, one_of, whole
-from .._types import Auto, Document, Seed
+from .._utils.parameters import FEATURE_NAMES, FLAG, SIZES, Rule, check_argument, one_of, whole
+from .._utils.types import Auto, Document, Seed
 from ..text._tokenizer import TOKENIZER, GivenTokenizer, Tokenizer, as_tokenizer, token_lists
 from ..vectors import GivenVectors, loaded_vectors
 from ._base import ClassWeight, GivenSamples, NeuralClassifier

@@ -11,7 +11,7 @@ from .._networks.network import Network
 from .._training.batches import BatchSource
 from .._training.batches.samples import BatchSize, SampleTargets
 from .._training.engine import KerasEngine, similar_lengths, uses_keras
-from .._types import Arrays, State, Weights
+from .._utils.types import Arrays, State, Weights
 
 # A matrix, or an object array of token lists. Either takes a mask or an array of rows as an index.
 Samples: TypeAlias = np.ndarray | csr_array

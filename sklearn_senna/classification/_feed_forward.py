@@ -10,14 +10,14 @@ from scipy.sparse import csr_array, issparse
 from sklearn.utils import Tags as EstimatorTags
 from sklearn.utils.validation import validate_data
 
-from .._base import new_rng
 from .._encoding.targets import check_labels, label_names, learn_classes, refuse_other_names
+from .._estimators.base import new_rng
 from .._networks.heads import ClassesHead
 from .._networks.matrix import MatrixNetwork
-from .._params import SIZES, Rule, check_params, one_of, whole
 from .._training.batches.samples import SampleTargets
 from .._training.fit import new_trainer
-from .._types import Auto, Seed
+from .._utils.parameters import SIZES, Rule, check_params, one_of, whole
+from .._utils.types import Auto, Seed
 from ._base import ClassWeight, GivenSamples, NeuralClassifier
 from ._design import Samples
 from ._matrices import MatrixDesign, MatrixScorer, OngoingTraining

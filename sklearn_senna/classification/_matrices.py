@@ -8,14 +8,14 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from .._encoding.grid import grid_inputs
-from .._encoding.inputs import Bags
 from .._networks.heads import ClassesHead
 from .._networks.matrix import MatrixNetwork
 from .._runtime.networks import NumpyNetwork
 from .._runtime.operations import Inputs
 from .._training.batches import BatchSource
 from .._training.batches.samples import BatchSize, RowBatches, SampleTargets
-from .._types import Arrays, State, Weights
+from .._utils.bags import Bags
+from .._utils.types import Arrays, State, Weights
 from ._design import Defaults, Design, Samples, Scorer
 
 if TYPE_CHECKING:

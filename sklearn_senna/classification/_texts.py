@@ -15,7 +15,7 @@ from .._runtime.networks import NumpyTokenNetwork
 from .._training.batches import BatchSource
 from .._training.batches.samples import BatchSize, SampleTargets, TextBatches
 from .._training.batches.word_dropout import RowCounts, WordDropout
-from .._types import Arrays, Sentence, State, Weights
+from .._utils.types import Arrays, Sentence, State, Weights
 from ._design import Defaults, Design, Samples, Scorer
 
 _CHUNK = 256  # texts

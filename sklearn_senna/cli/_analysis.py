@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._span_lists import SPANS
-from .._streams import answer_stream
-from .._types import Tag
-from ..tagging._decoder import Decoder, Found, Scored, Wanted
+from .._utils.streams import answer_stream
+from .._utils.types import Tag
+from ..tagging._decoding.decoder import Decoder, Found, Scored, Wanted
 from ..tagging._extraction import entities_along, entities_of
 from ..tagging._text_tagger import token_spans
 from ..tags import Entity, predicate_samples, tags_to_spans
+from ..tags._span_lists import SPANS
 from ..text._bulk import Splits
 from ..text._tokenizer import Split, Tokenizer
 from ._models import Layer

@@ -5,9 +5,9 @@ import warnings
 from argparse import Namespace
 
 from .. import SennaTagger
-from .._span_lists import holds_spans
 from ..exceptions import InputWarning
 from ..inspection import Suspect, suspect_labels
+from ..tags._span_lists import holds_spans
 from ._classes import LabelledTexts, read_either, unfitted_classifier
 from ._evaluate import one_line
 from ._interruption import unfinished_is_fatal

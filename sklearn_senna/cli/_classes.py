@@ -14,7 +14,7 @@ from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from .. import ConvolutionalClassifier, Tokenizer, TransformerFeature, WordVectors, save
-from .._messages import counted
+from .._utils.messages import counted
 from ..exceptions import InputError, Reader
 from ..io import read_labelled_texts
 from ..io._labelled_texts import class_folders

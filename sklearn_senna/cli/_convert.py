@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from .._encoding.predicates import PREDICATE_COLUMN
-from .._span_lists import checked_spans, holds_spans
-from .._tag_spelling import tag_counts
-from .._types import FilePath, Json, Sentence, State, Tags
+from .._utils.text_files import replace_file
+from .._utils.types import FilePath, Json, Sentence, State, Tags
 from ..io import write_conll
 from ..io._annotations.documents import Document, Mark, about_record
 from ..io._annotations.tasks import UNITS, TaskWriter
 from ..io._annotations.writer import write_tasks
-from ..io._text import replace_file
 from ..tags import Entity, Span, convert_partial_tags, tags_to_spans
+from ..tags._span_lists import checked_spans, holds_spans
+from ..tags._spelling import tag_counts
 from ..text._tokenizer import Split
 from ._corpora import check_output, read_corpus, scheme_of
 from ._formats import props_columns, tab_separated

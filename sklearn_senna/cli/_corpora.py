@@ -12,17 +12,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import in_documents, io
-from .._messages import counted
-from .._span_lists import holds_spans, without_clashes
-from .._tag_spelling import IO, looks_like_io, tag_counts
-from .._types import Tags
+from .._utils.messages import counted
+from .._utils.text_files import check_writable
+from .._utils.types import Tags
 from ..exceptions import UnmarkedTextWarning
 from ..io._annotations.documents import Document
 from ..io._formats import format_of
 from ..io._reading import Reading, joined
 from ..io._sentence_rows import parallel_files
-from ..io._text import check_writable
 from ..tags import detect_scheme, tags_to_spans
+from ..tags._span_lists import holds_spans, without_clashes
+from ..tags._spelling import IO, looks_like_io, tag_counts
 from ..text._tokenizer import GivenTokenizer
 from ._terminal import printable
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from .._streams import answer_stream
+from .._utils.streams import answer_stream
 from ..io._annotations.documents import Document
-from ..tagging._decoder import Wanted
+from ..tagging._decoding.decoder import Wanted
 from ..tagging._extraction import BATCH_CHARACTERS, Stages
 from ..tags import Span
 

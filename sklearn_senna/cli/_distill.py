@@ -6,12 +6,12 @@ from argparse import Namespace
 from sklearn.base import BaseEstimator
 
 from .. import HubTagger, TransformerFeature, save
-from .._composition import fitted_tagger
-from .._pretrained import NAMES
-from .._span_lists import holds_spans
-from .._types import Labels, Sentences
+from .._estimators.composition import fitted_tagger
+from .._saving.ready import NAMES
+from .._utils.types import Labels, Sentences
 from ..distillation._student import default_student
 from ..tagging._extraction import Stages
+from ..tags._span_lists import holds_spans
 from ._corpora import check_output, read_corpus
 from ._interruption import interruptible
 from ._models import configured, has_rules, open_model, with_rules

@@ -10,18 +10,18 @@ from typing import Any, NamedTuple
 from sklearn.base import BaseEstimator
 from sklearn.metrics import accuracy_score, classification_report
 
-from .._messages import counted, warn
-from .._span_lists import SPANS, holds_spans, span_lists
-from .._tag_spelling import span_labels, tag_counts
-from .._types import Groups, Sentence, State, Tags
+from .._utils.messages import counted, warn
+from .._utils.types import Groups, Sentence, State, Tags
 from ..classification._answers import class_answers, classifies
 from ..exceptions import InputWarning
 from ..inspection import ErrorReport
 from ..inspection._classes import sorted_class_errors
 from ..inspection._errors import sorted_errors
 from ..metrics import compare, span_classification_report, span_f1_score, unscored_labels
-from ..tagging._corpus import corpus_type
-from ..tagging._decoder import Wanted
+from ..tagging._decoding.decoder import Wanted
+from ..tagging._fitting.corpus import corpus_type
+from ..tags._span_lists import SPANS, holds_spans, span_lists
+from ..tags._spelling import span_labels, tag_counts
 from ..text import Tokenizer
 from ._classes import read_texts
 from ._corpora import Labelled, read_corpus

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
-from .._types import Tag
+from .._utils.types import Tag
 from ..inspection._html import Marked, paragraph
-from ..tagging._decoder import Found
+from ..tagging._decoding.decoder import Found
 from ..tags import Entity, Span, spans_to_tags
 from ._analysis import Analysis, Sentence
 from ._json import own_fields

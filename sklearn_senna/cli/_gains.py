@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._comparison import compare
-from .._composition import steps_and_tagger
+from .._encoding.groups import balanced_folds, with_repeats_together
 from .._encoding.tagset import TagSet
-from .._split import balanced_folds, with_repeats_together
-from .._types import Document, Tags
+from .._estimators.composition import steps_and_tagger
+from .._utils.types import Document, Tags
 from ..distillation import distill
-from ..tagging._corpus import Corpus
+from ..metrics._comparison import compare
+from ..tagging._fitting.corpus import Corpus
 from ._setups import Setup
 from ._teaching import unlabelled_texts
 from ._terminal import write

@@ -6,9 +6,9 @@ import textwrap
 from argparse import Namespace
 from collections.abc import Iterator
 
-from .._description import describe
-from .._pretrained import ENTITIES_FILE, NAMES, SYNTAX_FILE, SYNTAX_NAMES
-from .._types import State
+from .._saving.description import describe
+from .._saving.ready import ENTITIES_FILE, NAMES, SYNTAX_FILE, SYNTAX_NAMES
+from .._utils.types import State
 from ._terminal import printable, write
 
 

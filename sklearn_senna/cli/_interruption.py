@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .._utils.text_files import unpacked_name
 from ..exceptions import InterruptedWarning
-from ..io._text import unpacked_name
 
 
 @dataclass

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._encoding.text_words import code_points
 from .._runtime import token_json
-from .._types import Json
+from .._utils.types import Json
 from ..tags import Entity
 from ._analysis import Analysis
 from ._models import Layer

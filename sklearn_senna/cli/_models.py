@@ -11,19 +11,19 @@ from pathlib import Path
 import joblib
 from sklearn.base import BaseEstimator
 
-from .._composition import encoder_of, fitted_tagger, steps_and_tagger
-from .._details import PATTERNS
 from .._encoding.span_labels import SpanLabels
 from .._encoding.tagset import TagSet
-from .._persistence import load
-from .._pretrained import NAMES, shared_model
-from .._span_lists import SPANS
-from .._types import State
+from .._estimators.composition import encoder_of, fitted_tagger, steps_and_tagger
+from .._finding.ready_patterns import PATTERNS
+from .._saving.files import load
+from .._saving.ready import NAMES, shared_model
+from .._utils.text_files import unpacked_name
+from .._utils.types import State
 from ..exceptions import InputError, PickleFileError
 from ..io._entries import read_terms
-from ..io._text import unpacked_name
 from ..tagging import RuleTagger
 from ..tagging._extraction import Stages
+from ..tags._span_lists import SPANS
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from .._messages import brief, counted
-from .._types import Json
+from .._utils.messages import brief, counted
+from .._utils.types import Json
 from ..exceptions import Argument, InputError, Place
 from ..io._headings import matching_columns
 

@@ -6,10 +6,10 @@ import warnings
 from argparse import Namespace
 from collections.abc import Iterator
 
-from .._progress import progress_of
+from .._utils.progress import progress_of
+from .._utils.text_files import replace_file
 from ..io._bad_records import BadRecords
-from ..io._text import replace_file
-from ..tagging._redaction import Redactor, personal_patterns
+from ..privacy._redaction import Redactor, personal_patterns
 from ._corpora import check_output
 from ._models import has_rules, open_model, with_rules
 from ._records import Text

@@ -17,7 +17,7 @@ from .. import (
     make_tagger,
     presets,
 )
-from .._types import Groups, Labels, Sentences
+from .._utils.types import Groups, Labels, Sentences
 from ..distillation._student import default_student
 from ..tagging._extraction import steps_and_last
 from ..vectors import loaded_vectors

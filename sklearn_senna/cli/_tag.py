@@ -8,10 +8,10 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from .._progress import progress_of
+from .._utils.progress import progress_of
+from .._utils.text_files import unpacked_name
 from ..classification._answers import classifies
 from ..io._bad_records import BadRecords
-from ..io._text import unpacked_name
 from ._models import has_rules, open_model
 from ._records import Text
 from ._terminal import write

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 
 from sklearn.base import BaseEstimator
 
-from .._composition import steps_and_tagger
-from .._types import Document, Labels, Sentences
+from .._estimators.composition import steps_and_tagger
+from .._utils.types import Document, Labels, Sentences
 from ..distillation import distill
 from ..io._bad_records import BadRecords
 from ..io._corpus import text_files

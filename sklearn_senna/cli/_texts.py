@@ -11,12 +11,10 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from .._messages import line_error, placed
-from .._progress import Advance
-from .._streams import Answer, in_threads
-from ..exceptions import Argument, InputError, Place
-from ..io._bad_records import BadRecords
-from ..io._text import (
+from .._utils.messages import line_error, placed
+from .._utils.progress import Advance
+from .._utils.streams import Answer, in_threads
+from .._utils.text_files import (
     BYTE_ORDER_MARK,
     NAME_ENCODING,
     UNDECODED,
@@ -25,6 +23,8 @@ from ..io._text import (
     open_bytes,
     unpacked_name,
 )
+from ..exceptions import Argument, InputError, Place
+from ..io._bad_records import BadRecords
 from ._records import LONGEST_TEXT, Table, Text, as_object, json_record
 
 _READ_BYTES = 2**17

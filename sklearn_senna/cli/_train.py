@@ -6,12 +6,12 @@ from argparse import Namespace
 from contextlib import nullcontext
 
 from .. import SennaTagger, SpanTagger, save
-from .._composition import steps_and_tagger
-from .._messages import brief, warn
-from .._span_lists import holds_spans
-from .._tag_spelling import tag_counts
+from .._estimators.composition import steps_and_tagger
+from .._utils.messages import brief, warn
 from ..exceptions import InputWarning
 from ..tags import detect_scheme
+from ..tags._span_lists import holds_spans
+from ..tags._spelling import tag_counts
 from ._classes import LabelledTexts, read_either, train_classifier
 from ._corpora import check_output, read_corpus
 from ._gains import report_gains

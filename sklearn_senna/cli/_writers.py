@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._pretrained import NAMES
-from .._types import Json
+from .._saving.ready import NAMES
+from .._utils.types import Json
 from ..classification._answers import class_answers
 from ..inspection._html import PAGE_END, PAGE_START
 from ..io._annotations.tasks import UNITS, TaskWriter, file_parts

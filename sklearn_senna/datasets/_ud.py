@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 from sklearn.datasets import get_data_home
 
-from .._params import Rule, check_argument, one_of
-from .._progress import progress_bar
-from .._types import FilePath
+from .._utils.parameters import Rule, check_argument, one_of
+from .._utils.progress import progress_bar
+from .._utils.text_files import check_expansion
+from .._utils.types import FilePath
 from ..io import read_conllu
 from ..io._reading import joined
-from ..io._text import check_expansion
 
 if TYPE_CHECKING:
     from rich.progress import Progress

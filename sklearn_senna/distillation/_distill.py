@@ -10,21 +10,21 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from .._base import RANDOM_STATE, new_rng
-from .._composition import fitted_tagger, steps_and_tagger
 from .._encoding.sentences import Tokens, is_sequence
 from .._encoding.span_labels import SpanLabels
 from .._encoding.tagset import TagSet
-from .._messages import counted, warn
-from .._params import N_JOBS, check_argument
-from .._span_lists import SPANS, holds_spans
-from .._tag_spelling import join_tag, span_labels, tag_counts
-from .._types import Document, FilePath, Labels, Seed, Sentences
+from .._estimators.base import RANDOM_STATE, new_rng
+from .._estimators.composition import fitted_tagger, steps_and_tagger
+from .._utils.messages import counted, warn
+from .._utils.parameters import N_JOBS, check_argument
+from .._utils.types import Document, FilePath, Labels, Seed, Sentences
 from ..exceptions import InputWarning
 from ..tagging import SpanTagger
-from ..tagging._corpus import Corpus, SpanCorpus, corpus_type
 from ..tagging._extraction import Stages
+from ..tagging._fitting.corpus import Corpus, SpanCorpus, corpus_type
 from ..tags import detect_scheme
+from ..tags._span_lists import SPANS, holds_spans
+from ..tags._spelling import join_tag, span_labels, tag_counts
 from ._labelling import AnswerFolder, folder_in_cache, label
 from ._student import Example, default_student, fit_student, unfitted_student
 from ._teacher import TagAnswers

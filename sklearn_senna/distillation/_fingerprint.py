@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 from joblib.hashing import NumpyHasher
 from sklearn.base import BaseEstimator
 
-from .._types import State
+from .._utils.types import State
 
 # A function may count or log its calls in one of these, which makes it no other teacher.
 _RECORDS = (list, dict, set, int)

@@ -13,11 +13,11 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.parallel import Parallel, delayed
 
-from .._messages import warn
-from .._progress import progress_of
-from .._types import FilePath
+from .._utils.messages import warn
+from .._utils.progress import progress_of
+from .._utils.text_files import replace_file
+from .._utils.types import FilePath
 from ..exceptions import InputWarning
-from ..io._text import replace_file
 from ._fingerprint import Fingerprint
 from ._teacher import Answers, SpanAnswers, TagAnswers, ask
 from ._text import StoredChunk, StoredText

@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._composition import seeded_clone, steps_and_tagger
-from .._messages import brief, warn
-from .._params import check_params
-from .._span_lists import SPANS
-from .._tag_spelling import IO
-from .._types import Sentence, Tags
+from .._estimators.composition import seeded_clone, steps_and_tagger
+from .._utils.messages import brief, warn
+from .._utils.parameters import check_params
+from .._utils.types import Sentence, Tags
 from ..exceptions import InputWarning
 from ..features import TransformerFeature
 from ..tagging import EnsembleTagger, HubTagger, RuleTagger, SennaTagger, SpanTagger
 from ..tagging._base import NetworkTagger
 from ..tagging._extraction import Stages, steps_and_last
 from ..tags import Span
+from ..tags._span_lists import SPANS
+from ..tags._spelling import IO
 from ..text._tokenizer import Tokenizer, as_tokenizer
 from ..vectors import WordVectors
 

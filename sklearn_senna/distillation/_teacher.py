@@ -12,17 +12,17 @@ from sklearn.base import BaseEstimator
 from .._encoding.sentences import Tokens
 from .._encoding.soft import SoftSpans, SoftTags
 from .._encoding.tagset import TagSet
-from .._messages import located
-from .._progress import no_bars
-from .._span_lists import without_clashes
-from .._tag_spelling import join_tag
-from .._types import Sentence
+from .._utils.messages import located
+from .._utils.progress import no_bars
+from .._utils.types import Sentence
 from ..tagging._base import SomeDecoder
-from ..tagging._decoder import Decoder, Request, Scored
+from ..tagging._decoding.decoder import Decoder, Request, Scored
+from ..tagging._decoding.span_predictor import SpanPredictor
 from ..tagging._extraction import Stages
-from ..tagging._span_predictor import SpanPredictor
 from ..tagging._text_tagger import token_spans
 from ..tags import Span, spans_to_tags, tags_to_spans
+from ..tags._span_lists import without_clashes
+from ..tags._spelling import join_tag
 from ..text._tokenizer import Split
 from ._text import Chunk
 

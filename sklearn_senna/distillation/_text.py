@@ -13,8 +13,8 @@ import joblib
 from .._encoding.context import document_numbers, share_document, whole_documents
 from .._encoding.documents import check_documents, check_text
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
-from .._messages import located
-from .._types import Document, Sentence
+from .._utils.messages import located
+from .._utils.types import Document, Sentence
 from ..tagging._extraction import documents_of
 from ..text._tokenizer import Split, Tokenizer
 

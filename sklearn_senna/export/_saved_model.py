@@ -8,9 +8,9 @@ import numpy as np
 import tensorflow as tf
 from sklearn.base import BaseEstimator
 
-from .._composition import steps_and_tagger
-from .._processes import cleaning_up_if_killed
-from .._types import FilePath
+from .._estimators.composition import steps_and_tagger
+from .._utils.processes import cleaning_up_if_killed
+from .._utils.types import FilePath
 from ..classification import ConvolutionalClassifier
 from ..tagging import SennaTagger
 from ..tagging._extraction import Stages

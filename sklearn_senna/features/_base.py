@@ -8,13 +8,13 @@ from typing import Any, ClassVar, TypeVar
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags as EstimatorTags
 
-from .._base import PlainStateEstimator, Runtime
 from .._encoding.columns import Column
 from .._encoding.context import are_whole, has_documents, in_same_documents, whole_documents
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
-from .._messages import located
-from .._params import STRING, Rule, check_params
-from .._types import Sentences
+from .._estimators.base import PlainStateEstimator, Runtime
+from .._utils.messages import located
+from .._utils.parameters import STRING, Rule, check_params
+from .._utils.types import Sentences
 
 Samples = list[list[dict[str, Any]]]
 Feature = TypeVar("Feature")

@@ -7,9 +7,9 @@ from sklearn.utils import Tags as EstimatorTags
 
 from .._encoding.columns import Column
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
-from .._messages import brief
-from .._params import Rule, check_params, one_of
-from .._types import Labels, Sentence, Sentences, State
+from .._utils.messages import brief
+from .._utils.parameters import Rule, check_params, one_of
+from .._utils.types import Labels, Sentence, Sentences, State
 from ._base import ColumnFeature, Samples, keeps_documents, with_column
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from .._encoding.normal_form import normal_form
 from .._encoding.patterns import token_extents
 from .._encoding.sentences import is_sequence
-from .._encoding.vocabulary import pack_strings, unpack_strings
-from .._messages import brief, warn
-from .._params import FLAG, Rule, one_of
-from .._types import Labels, Sentences, State
+from .._utils.messages import brief, warn
+from .._utils.packed_strings import pack_strings, unpack_strings
+from .._utils.parameters import FLAG, Rule, one_of
+from .._utils.types import Labels, Sentences, State
 from ..exceptions import InputWarning
 from ..io._entries import LONGEST_ENTRY, Entries, read_entries
 from ..tags import spans_to_tags

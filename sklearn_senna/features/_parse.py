@@ -8,12 +8,12 @@ from typing import Any, ClassVar, Self
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags as EstimatorTags
 
-from .._base import PlainStateEstimator
 from .._encoding.predicates import PREDICATE_COLUMN, predicate_mask
 from .._encoding.sentences import Tokens, check_sentences
-from .._messages import brief
-from .._params import FLAG, Rule, check_params, instance_of, whole
-from .._types import Document, Labels, Row
+from .._estimators.base import PlainStateEstimator
+from .._utils.messages import brief
+from .._utils.parameters import FLAG, Rule, check_params, instance_of, whole
+from .._utils.types import Document, Labels, Row
 from ._base import Samples, keeps_documents
 from ._trees import BadSample, Tree, read_brackets, read_cells
 

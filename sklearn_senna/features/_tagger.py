@@ -11,14 +11,14 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted
 
-from .._composition import unfrozen
 from .._encoding.context import in_same_documents
+from .._encoding.groups import balanced_folds, numbered_groups, with_repeats_together
 from .._encoding.predicates import PREDICATE_COLUMN, depends_on_predicate
 from .._encoding.sentences import Tokens, check_sentences
-from .._params import N_JOBS, STRING, Rule, instance_of, one_of, whole
-from .._span_lists import holds_spans
-from .._split import balanced_folds, numbered_groups, with_repeats_together
-from .._types import Groups, Labels, Sentences, Tags
+from .._estimators.composition import unfrozen
+from .._utils.parameters import N_JOBS, STRING, Rule, instance_of, one_of, whole
+from .._utils.types import Groups, Labels, Sentences, Tags
+from ..tags._span_lists import holds_spans
 from ._base import (
     ColumnFeature,
     Samples,

@@ -14,13 +14,13 @@ from sklearn.utils import Tags as EstimatorTags
 from .._encoding.context import document_numbers, has_documents
 from .._encoding.normal_form import normal_form, without_normal_form
 from .._encoding.sentences import check_sentences
-from .._messages import warn
-from .._params import AUTO, FLAG, STRING, Rule, instance_of, one_of, whole
-from .._progress import progress_of
 from .._transformers.encoder import Encoder, title_if_capitals
 from .._transformers.loading import changes_of
 from .._transformers.passages import Passage, Words, passages
-from .._types import Auto, FilePath, Labels, Sentences
+from .._utils.messages import warn
+from .._utils.parameters import AUTO, FLAG, STRING, Rule, instance_of, one_of, whole
+from .._utils.progress import progress_of
+from .._utils.types import Auto, FilePath, Labels, Sentences
 from ..exceptions import InputWarning
 from ._base import ColumnFeature, Samples, keeps_documents, refuse_clash, with_column
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from sys import intern
 
-from .._messages import brief
+from .._utils.messages import brief
 
 _FRAGMENT = re.compile(r"((?:\([^()*\s]*)*)\*(\)*)")
 # A tagged word, an opening bracket with its label, or anything else. ASCII: words may hold

@@ -9,11 +9,11 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import InputTags, get_tags
 
-from .._composition import unfrozen
 from .._encoding.columns import Column
 from .._encoding.sentences import Tokens
-from .._params import STRING, Rule, one_of
-from .._types import Labels, Sentences
+from .._estimators.composition import unfrozen
+from .._utils.parameters import STRING, Rule, one_of
+from .._utils.types import Labels, Sentences
 from ._base import (
     ColumnFeature,
     Samples,

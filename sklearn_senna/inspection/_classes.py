@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import _safe_indexing
 
 from .._encoding.targets import check_labels, refuse_other_names
-from .._messages import counted
+from .._utils.messages import counted
 from ..classification._answers import ClassAnswers, class_answers
 from ._spans import checked_ids
 

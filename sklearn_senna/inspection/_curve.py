@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._curves import span_precision_recall_curve
 from .._encoding.documents import check_documents
-from .._extras import import_extra
-from .._types import Document
-from ..tagging._decoder import Wanted
+from .._utils.extras import import_extra
+from .._utils.types import Document
+from ..metrics._curves import span_precision_recall_curve
+from ..tagging._decoding.decoder import Wanted
 from ..tagging._extraction import extract, span_stages
 
 if TYPE_CHECKING:

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._composition import fitted_tagger
 from .._encoding.sentences import check_sentences, check_tags
-from .._extras import import_extra
-from .._span_lists import SPANS, may_hold_spans
-from .._types import Labels, Sentences, Tag
+from .._estimators.composition import fitted_tagger
+from .._utils.extras import import_extra
+from .._utils.types import Labels, Sentences, Tag
 from ..metrics import unscored_labels
-from ..tagging._corpus import corpus_type
+from ..tagging._fitting.corpus import corpus_type
 from ..tags import detect_scheme
+from ..tags._span_lists import SPANS, may_hold_spans
 from ._spans import paired_spans, past_tokenizer
 
 if TYPE_CHECKING:

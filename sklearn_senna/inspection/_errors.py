@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from sklearn.base import BaseEstimator
 
-from .._composition import encoder_of, fitted_tagger
 from .._encoding.inputs import UNKNOWN
 from .._encoding.sentences import Tokens
 from .._encoding.word_features import Spellings
-from .._types import Labels, Sentence, Sentences
+from .._estimators.composition import encoder_of, fitted_tagger
+from .._utils.types import Labels, Sentence, Sentences
 from ..classification._answers import classifies
 from ..metrics import unscored_labels
-from ..tagging._corpus import corpus_type
+from ..tagging._fitting.corpus import corpus_type
 from ..tags import Span
 from ._classes import ClassErrorReport, class_errors
 from ._spans import Placed, checked_ids, in_context, paired_spans, past_tokenizer, quoted

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
-from .._messages import brief
-from .._types import Document, FilePath, Sentence, Tag
-from ..io._text import replace_file
+from .._utils.messages import brief
+from .._utils.text_files import replace_file
+from .._utils.types import Document, FilePath, Sentence, Tag
 from ..tags import Span, detect_scheme
 from ..text._tokenizer import Split
 from ._spans import spans_of

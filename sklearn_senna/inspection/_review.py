@@ -8,19 +8,19 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.parallel import Parallel, delayed
 
-from .._composition import fitted_tagger, steps_and_tagger
 from .._encoding.documents import check_texts
+from .._encoding.groups import balanced_folds, numbered_groups, with_repeats_together
 from .._encoding.partial import comparable, is_open
 from .._encoding.sentences import Tokens, check_sentences, check_tags, is_sequence
 from .._encoding.tagset import TagSet
 from .._encoding.targets import check_labels
-from .._params import check_argument, whole
-from .._split import balanced_folds, numbered_groups, with_repeats_together
-from .._streams import answer_stream
-from .._tag_spelling import standard_tags
-from .._types import Document, Groups, Labels, Sentence, Sentences, Tag, Tags
+from .._estimators.composition import fitted_tagger, steps_and_tagger
+from .._utils.parameters import check_argument, whole
+from .._utils.streams import answer_stream
+from .._utils.types import Document, Groups, Labels, Sentence, Sentences, Tag, Tags
 from ..classification._answers import class_answers, classifies
 from ..tagging._extraction import BATCH_CHARACTERS, Stages
+from ..tags._spelling import standard_tags
 from ._classes import class_doubts, texts_of
 from ._spans import Placed, checked_ids, in_context, past_tokenizer, quoted, spans_of
 

@@ -6,13 +6,13 @@ from typing import Self
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
-from .._composition import unfrozen
 from .._encoding.partial import comparable, is_open
 from .._encoding.sentences import check_sentences
-from .._span_lists import SPANS, checked_spans, holds_spans
-from .._tag_spelling import standard_tags
-from .._types import Document, Labels, Sentence, Tags
+from .._estimators.composition import unfrozen
+from .._utils.types import Document, Labels, Sentence, Tags
 from ..tags import Span
+from ..tags._span_lists import SPANS, checked_spans, holds_spans
+from ..tags._spelling import standard_tags
 from ..text._tokenizer import Tokenizer, token_lists
 
 _CONTEXT_WORDS = 6

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import TypeVar
 
-from .._messages import counted, line_error, warn
-from .._params import check_argument, one_of
-from .._types import FilePath
+from .._utils.messages import counted, line_error, warn
+from .._utils.parameters import check_argument, one_of
+from .._utils.text_files import UNDECODED, read_lines
+from .._utils.types import FilePath
 from ..exceptions import Argument, InputError, InputWarning, ParameterError
-from ._text import UNDECODED, read_lines
 
 Record = TypeVar("Record")
 Result = TypeVar("Result")

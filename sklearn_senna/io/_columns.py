@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
-from .._messages import brief, warn
-from .._tag_spelling import IO, OUTSIDE_TAGS, is_typed, looks_like_io, span_labels, split_tag
+from .._utils.messages import brief, warn
 from ..exceptions import Argument, InputError, InputWarning, Place
+from ..tags._spelling import IO, OUTSIDE_TAGS, is_typed, looks_like_io, span_labels, split_tag
 
 _PLACEHOLDERS = {"", "_", "-", "-X-"}
 # A count, a range such as 1-2, a pair of offsets, or an id such as s3_12.

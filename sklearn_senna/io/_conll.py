@@ -7,12 +7,13 @@ from functools import partial
 from itertools import islice, pairwise, zip_longest
 from typing import Any
 
-from .._messages import brief, counted, file_error, line_error, warn
-from .._span_lists import STACKING, in_order, unstacked_spans
-from .._tag_spelling import is_typed
-from .._types import Auto, FilePath
+from .._utils.messages import brief, counted, file_error, line_error, warn
+from .._utils.text_files import read_lines
+from .._utils.types import Auto, FilePath
 from ..exceptions import Argument, InputWarning, Place, Reader
 from ..tags import Span
+from ..tags._span_lists import STACKING, in_order, unstacked_spans
+from ..tags._spelling import is_typed
 from ._bad_records import BadRecords, read_blocks
 from ._columns import choose_tags, choose_words, columns_of, refuse_missing_words, with_outside_tag
 from ._formats import refuse_other_format
@@ -40,7 +41,6 @@ from ._sentence_rows import (
     without_intents,
     words_then_tags,
 )
-from ._text import read_lines
 
 _WORD_HEADINGS = {"form", "text", "token", "tokens", "word", "words"}
 _TAG_HEADINGS = {"chunk", "entity", "label", "labels", "ner", "ner_tags", "pos", "tag", "tags"}

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value
 
-from .._messages import brief, file_error, line_error, warn
-from .._tag_spelling import is_typed, split_tag
-from .._types import FilePath
+from .._utils.messages import brief, file_error, line_error, warn
+from .._utils.types import FilePath
 from ..exceptions import Argument, InputWarning, Place, Reader
+from ..tags._spelling import is_typed, split_tag
 from ._bad_records import BadRecords, read_blocks
 from ._columns import refuse_missing_words
 from ._conll import read_conll

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from .._messages import line_error
-from .._types import FilePath
-from ._text import stream_lines
+from .._utils.messages import line_error
+from .._utils.text_files import stream_lines
+from .._utils.types import FilePath
 
 # As in column files, a no-break space belongs to its token.
 _TOKEN = re.compile(r"[^ \t]+")

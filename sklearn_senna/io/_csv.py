@@ -7,9 +7,9 @@ from itertools import pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from .._messages import brief, file_error, warn
-from .._params import AUTO, FLAG, Rule, check_argument, one_of
-from .._types import Tag
+from .._utils.messages import brief, file_error, warn
+from .._utils.parameters import AUTO, FLAG, Rule, check_argument, one_of
+from .._utils.types import Tag
 from ..exceptions import Argument, InputError, InputWarning, Place, Reader
 from ._bad_records import BadRecords
 from ._columns import Kind, choose_tags, choose_words, columns_of, with_outside_tag

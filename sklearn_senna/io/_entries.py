@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
 from .._encoding.sentences import is_sequence
-from .._messages import brief, warn
-from .._types import FilePath
+from .._utils.messages import brief, warn
+from .._utils.text_files import stream_lines, unpacked_name
+from .._utils.types import FilePath
 from ..exceptions import InputWarning, Place
-from ._text import stream_lines, unpacked_name
 
 # Matching from one token takes at most this many steps.
 LONGEST_ENTRY = 100

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-from .._messages import file_error
-from .._types import FilePath
+from .._utils.messages import file_error
+from .._utils.text_files import stream_lines, unpacked_name
+from .._utils.types import FilePath
 from ..exceptions import Reader
 from ._annotations.brat import is_brat
 from ._headings import matching_columns
-from ._text import stream_lines, unpacked_name
 
 _BY_SUFFIX = {
     **dict.fromkeys((".json", ".jsonl", ".ndjson", ".zip", ".spacy"), "annotations"),

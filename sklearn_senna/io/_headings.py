@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from .._messages import brief, file_error
+from .._utils.messages import brief, file_error
 from ..exceptions import Argument
 from ._rows import checked_position
 

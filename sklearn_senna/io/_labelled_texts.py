@@ -9,9 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .._messages import brief, counted, file_error, warn
-from .._params import AUTO, FLAG, STRING, check_argument, one_of
-from .._types import FilePath, Json
+from .._utils.messages import brief, counted, file_error, warn
+from .._utils.parameters import AUTO, FLAG, STRING, check_argument, one_of
+from .._utils.text_files import BYTE_ORDER_MARK, read_text, stream_lines, unpacked_name
+from .._utils.types import FilePath, Json
 from ..exceptions import Argument, InputError, InputWarning, Place
 from ._annotations.documents import about_record
 from ._annotations.records import records_in_file
@@ -20,7 +21,6 @@ from ._headings import find_column, matching_columns
 from ._reading import Reading
 from ._sentence_rows import listed
 from ._tables import Table, file_table, fitted
-from ._text import BYTE_ORDER_MARK, read_text, stream_lines, unpacked_name
 
 Column = str | int
 # A text's place, the text, its class or its list of labels, and its id.

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._messages import brief, line_error
-from .._types import Auto, FilePath
+from .._utils.messages import brief, line_error
+from .._utils.types import Auto, FilePath
 from ..exceptions import Argument
 from ..tags import Span, predicate_samples, spans_to_tags
 from ._bad_records import BadRecords, read_blocks

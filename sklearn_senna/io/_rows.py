@@ -7,9 +7,9 @@ from itertools import pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from .._messages import counted, line_error
-from .._tag_spelling import is_typed, split_tag
-from .._types import FilePath
+from .._utils.messages import counted, line_error
+from .._utils.types import FilePath
+from ..tags._spelling import is_typed, split_tag
 
 WORD_COLUMN = "word"
 DOCUMENT_MARK = "-DOCSTART-"

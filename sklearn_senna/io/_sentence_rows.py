@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from .._messages import brief, counted, line_error
-from .._tag_spelling import is_typed, split_tag
-from .._types import FilePath
+from .._utils.messages import brief, counted, line_error
+from .._utils.types import FilePath
 from ..exceptions import InputError, Place
+from ..tags._spelling import is_typed, split_tag
 from ._formats import not_for_tagging
 from ._rows import Row
 

@@ -8,13 +8,13 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-from .._messages import brief, counted, line_error
-from .._tag_spelling import split_tag
-from .._types import FilePath
+from .._utils.messages import brief, counted, line_error
+from .._utils.text_files import read_lines
+from .._utils.types import FilePath
 from ..exceptions import Argument, InputError, Place
+from ..tags._spelling import split_tag
 from ._columns import Kind, columns_of
 from ._frames import frame_cells
-from ._text import read_lines
 
 _SEPARATORS = ("\t", ";", ",")
 _MAX_TITLE_LINES = 50

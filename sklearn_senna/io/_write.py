@@ -4,11 +4,11 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from .._span_lists import layers_of, may_hold_spans, span_lists
-from .._types import FilePath
+from .._utils.text_files import BYTE_ORDER_MARK, replace_file
+from .._utils.types import FilePath
 from ..tags import Span, spans_to_tags
+from ..tags._span_lists import layers_of, may_hold_spans, span_lists
 from ._rows import DOCUMENT_MARK, WORD_COLUMN, is_blank, is_document_mark
-from ._text import BYTE_ORDER_MARK, replace_file
 
 
 def write_conll(

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags as EstimatorTags
 from sklearn.utils import check_random_state
 
-from .._base import PlainStateEstimator
 from .._encoding.normal_form import without_normal_form
 from .._encoding.sentences import check_sentences, check_weights
 from .._encoding.text import END, Lexicon, sum_by_sentence
-from .._encoding.vocabulary import PackedStrings, unpack_strings
-from .._params import Rule, check_argument, instance_of, one_of, whole
-from .._types import Labels, Seed, Sentences, State
+from .._estimators.base import PlainStateEstimator
+from .._utils.packed_strings import PackedStrings, unpack_strings
+from .._utils.parameters import Rule, check_argument, instance_of, one_of, whole
+from .._utils.types import Labels, Seed, Sentences, State
 
 # Working arrays over the whole vocabulary hold at most about this many numbers.
 MOST_SCORES = 2**22

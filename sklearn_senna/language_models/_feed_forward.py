@@ -8,9 +8,9 @@ from scipy.special import softmax
 
 from .._encoding.text import END, Lexicon, Vocabulary, sentence_numbers, windows
 from .._networks.language import NextWordNetwork
-from .._params import NOT_NEGATIVE, SIZES, Rule, whole
 from .._training.batches.text import with_candidates
-from .._types import Arrays, Auto, Seed, Sentences
+from .._utils.parameters import NOT_NEGATIVE, SIZES, Rule, whole
+from .._utils.types import Arrays, Auto, Seed, Sentences
 from ..vectors import GivenVectors, loaded_vectors
 from ._base import MOST_SCORES, VOCABULARY, LanguageModel, order_rule
 from ._neural import Defaults, NeuralLanguageModel, NeuralRuntime, Plan

@@ -8,12 +8,12 @@ from scipy.special import logsumexp
 from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
 
-from .._base import FRACTION, RANDOM_STATE, new_rng
-from .._composition import Composition, Members, unfrozen
+from .._encoding.groups import held_out, neighbouring_runs
 from .._encoding.text import END, Part, check_rereadable
-from .._params import Rule, check_member_weights, check_params
-from .._split import held_out, neighbouring_runs
-from .._types import Labels, Seed, Sentences
+from .._estimators.base import FRACTION, RANDOM_STATE, new_rng
+from .._estimators.composition import Composition, Members, unfrozen
+from .._utils.parameters import Rule, check_member_weights, check_params
+from .._utils.types import Labels, Seed, Sentences
 from ._base import LanguageModel, TextRuntime
 
 Models = dict[str, LanguageModel[TextRuntime]]

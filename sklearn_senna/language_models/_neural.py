@@ -9,23 +9,32 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import NeuralEstimator, new_rng
+from .._encoding.groups import held_out, neighbouring_runs, numbered_groups
 from .._encoding.sentences import check_weights
 from .._encoding.spool import Spool
 from .._encoding.text import END, UNKNOWN, Lexicon, Part, check_rereadable
-from .._encoding.vocabulary import pack_strings
+from .._estimators.base import NeuralEstimator, new_rng
 from .._networks.language import LanguageNetwork
-from .._params import SOLVER, STRING, Rule, check_params, from_fields, one_of, or_automatic, whole
 from .._runtime.networks import NumpyNetwork
 from .._runtime.operations import Inputs
-from .._split import held_out, neighbouring_runs, numbered_groups
 from .._training.batches.text import Finish, WindowBatches
 from .._training.checkpoint import Checkpoint
 from .._training.engine import KerasEngine, uses_keras
 from .._training.fit import Callbacks, fit
 from .._training.objective import Objective
 from .._training.schedule import EarlyStopping, Schedule
-from .._types import Arrays, Groups, Labels, Sentences, State, Weights
+from .._utils.packed_strings import pack_strings
+from .._utils.parameters import (
+    SOLVER,
+    STRING,
+    Rule,
+    check_params,
+    from_fields,
+    one_of,
+    or_automatic,
+    whole,
+)
+from .._utils.types import Arrays, Groups, Labels, Sentences, State, Weights
 from ..vectors import WordVectors
 from ._base import TextEstimator, TextRuntime
 

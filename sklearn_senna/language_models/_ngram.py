@@ -5,10 +5,10 @@ from typing import ClassVar, Self
 import numpy as np
 
 from .._encoding.text import Lexicon, Vocabulary
-from .._encoding.vocabulary import pack_strings
-from .._params import STRING, Rule, check_params, number, one_of
 from .._runtime import ngrams
-from .._types import Labels, Sentences
+from .._utils.packed_strings import pack_strings
+from .._utils.parameters import STRING, Rule, check_params, number, one_of
+from .._utils.types import Labels, Sentences
 from ._base import VOCABULARY, LanguageModel, TextRuntime, order_rule
 from ._smoothing import add_k, kneser_ney
 

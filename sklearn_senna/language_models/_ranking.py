@@ -9,9 +9,18 @@ from numpy.typing import ArrayLike
 
 from .._encoding.text import END, Lexicon, sentence_numbers, windows
 from .._networks.language import RankingNetwork
-from .._params import FLAG, NOT_NEGATIVE, ONE_SIZE, Rule, instance_of, number, one_of, whole
 from .._training.batches.text import with_corrupt_words
-from .._types import Arrays, Auto, FilePath, Labels, Seed, Sentences
+from .._utils.parameters import (
+    FLAG,
+    NOT_NEGATIVE,
+    ONE_SIZE,
+    Rule,
+    instance_of,
+    number,
+    one_of,
+    whole,
+)
+from .._utils.types import Arrays, Auto, FilePath, Labels, Seed, Sentences
 from ._base import weighted_ratio
 from ._neural import Defaults, NeuralLanguageModel, Plan
 

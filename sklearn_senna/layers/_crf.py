@@ -8,7 +8,7 @@ import numpy as np
 from keras import KerasTensor, ops
 from numpy.typing import ArrayLike
 
-from .._types import State
+from .._utils.types import State
 from . import _chain, _padding
 from ._backend import Shape, Tensor, register
 from ._chain import FORBIDDEN

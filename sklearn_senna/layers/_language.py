@@ -7,7 +7,7 @@ import keras
 import tensorflow as tf
 from tensorflow import Tensor
 
-from .._types import State
+from .._utils.types import State
 from ._backend import Shape, register
 from ._fast import RowEmbedding
 

@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow import Tensor
 
-from .._types import State
+from .._utils.types import State
 from ._backend import Shape, register
 from ._control import scan, shift
 

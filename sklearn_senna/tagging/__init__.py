@@ -8,7 +8,6 @@ from ._greedy import GreedyTagger
 from ._hub import HubTagger
 from ._multi_task import MultiTaskTagger
 from ._pipeline import TaggerPipeline, make_tagger
-from ._redaction import redact
 from ._rules import RuleTagger
 from ._span_tagger import SpanTagger
 from ._tagger import SennaTagger
@@ -27,5 +26,4 @@ __all__ = [
     "extract_iter",
     "in_documents",
     "make_tagger",
-    "redact",
 ]

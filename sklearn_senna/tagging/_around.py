@@ -7,11 +7,11 @@ from typing import TypeVar
 import numpy as np
 
 from .._runtime.decoding import FORBIDDEN
-from .._span_lists import SPANS
-from .._tag_spelling import IO
-from .._types import Sentences
+from .._utils.types import Sentences
 from ..tags import Entity, Span, spans_to_tags
-from ._decoder import Decoder, Found, Scored, Wanted
+from ..tags._span_lists import SPANS
+from ..tags._spelling import IO
+from ._decoding.decoder import Decoder, Found, Scored, Wanted
 from ._extraction import Stages
 
 Stretch = TypeVar("Stretch", Span, Entity)

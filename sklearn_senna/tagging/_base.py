@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags as EstimatorTags
 
-from .._base import NeuralEstimator, PlainStateEstimator, Runtime, new_rng
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import EncodedTokens, TokenEncoder, with_old_encoder
-from .._formats import Migration, damaged
+from .._estimators.base import NeuralEstimator, PlainStateEstimator, Runtime, new_rng
 from .._networks.backbones import BACKBONES
 from .._networks.network import TokenNetwork
-from .._params import (
+from .._saving.formats import Migration, damaged
+from .._training.fit import Callbacks
+from .._utils.parameters import (
     AUTO,
     FEATURE_NAMES,
     FLAG,
@@ -27,17 +28,16 @@ from .._params import (
     one_of,
     whole,
 )
-from .._streams import answer_stream
-from .._training.fit import Callbacks
-from .._types import Groups, Labels, Sentence, Sentences, Tag
+from .._utils.streams import answer_stream
+from .._utils.types import Groups, Labels, Sentence, Sentences, Tag
 from ..tags import SCHEMES, Span
 from ..text._tokenizer import TOKENIZER, Tokenizer, as_tokenizer
-from ._corpus import Corpus, corpus_type
-from ._decoder import Answer, Decoder, Request, object_array
-from ._fitting import Run, fit_tagger
-from ._predictor import CHUNK_TOKENS, Predictor
-from ._settings import Settings
-from ._stored import TrainingCorpus, training_corpus
+from ._decoding.decoder import Answer, Decoder, Request, object_array
+from ._decoding.predictor import CHUNK_TOKENS, Predictor
+from ._fitting.corpus import Corpus, corpus_type
+from ._fitting.run import Run, fit_tagger
+from ._fitting.settings import Settings
+from ._fitting.stored import TrainingCorpus, training_corpus
 
 SomeDecoder = TypeVar("SomeDecoder", bound=Decoder)
 SomePredictor = TypeVar("SomePredictor", bound=Predictor)

@@ -1,9 +1,9 @@
 """in_documents"""
 
 from .._encoding.context import as_documents
+from .._encoding.groups import numbered_groups
 from .._encoding.sentences import check_sentences
-from .._split import numbered_groups
-from .._types import Groups, Sentence, Sentences
+from .._utils.types import Groups, Sentence, Sentences
 
 
 def in_documents(X: Sentences, groups: Groups) -> list[Sentence]:

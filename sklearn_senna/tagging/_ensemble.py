@@ -10,16 +10,23 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.parallel import Parallel, delayed
 
-from .._base import RANDOM_STATE, new_rng
-from .._composition import Composition, Members, seeded_clone, steps_and_tagger
 from .._encoding.sentences import is_sequence
-from .._params import N_JOBS, Rule, check_argument, check_member_weights, check_params, one_of
+from .._estimators.base import RANDOM_STATE, new_rng
+from .._estimators.composition import Composition, Members, seeded_clone, steps_and_tagger
 from .._runtime.decoding import Chain, viterbi
-from .._types import Groups, Labels, Seed, Sentences, State
+from .._utils.parameters import (
+    N_JOBS,
+    Rule,
+    check_argument,
+    check_member_weights,
+    check_params,
+    one_of,
+)
+from .._utils.types import Groups, Labels, Seed, Sentences, State
 from ..text._tokenizer import Tokenizer
 from ._base import NetworkTagger, Tagger
-from ._decoder import Decoder, Request, Scored, sums_over
-from ._predictor import CHUNK_TOKENS
+from ._decoding.decoder import Decoder, Request, Scored, sums_over
+from ._decoding.predictor import CHUNK_TOKENS
 from ._span_tagger import SpanTagger
 
 # A greedy member's scores rule out what its own path does; in a mean that only counts against it.

@@ -10,23 +10,23 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
-from .._composition import fitted_tagger, steps_and_tagger, unfrozen
 from .._encoding.context import as_document, has_documents, in_same_documents
 from .._encoding.documents import check_documents, check_text
 from .._encoding.sentences import is_sequence
 from .._encoding.text_words import TextWords
-from .._messages import located
-from .._params import check_argument, number, one_of
-from .._span_lists import SPANS
-from .._streams import answer_stream
-from .._tag_spelling import span_labels
+from .._estimators.composition import fitted_tagger, steps_and_tagger, unfrozen
 from .._training.engine import NUMPY_ENGINES
-from .._types import Sentence, Sentences
+from .._utils.messages import located
+from .._utils.parameters import check_argument, number, one_of
+from .._utils.streams import answer_stream
+from .._utils.types import Sentence, Sentences
 from ..tags import Entity
+from ..tags._span_lists import SPANS
+from ..tags._spelling import span_labels
 from ..text._bulk import Splits
 from ..text._tokenizer import Split, Tokenizer
 from ._base import Tagger
-from ._decoder import (
+from ._decoding.decoder import (
     USUAL,
     Answer,
     Decoder,
@@ -37,7 +37,7 @@ from ._decoder import (
     named_tuples,
     object_array,
 )
-from ._predictor import Predictor
+from ._decoding.predictor import Predictor
 
 BATCH_CHARACTERS, _STREAM_CHARACTERS = 100_000, 20_000
 THRESHOLD = one_of(None) | number(lambda least: 0 < least <= 1, "above 0 and at most 1")

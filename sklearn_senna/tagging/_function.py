@@ -5,12 +5,12 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 from .._encoding.sentences import is_sequence
-from .._messages import brief, counted, located
-from .._params import Rule, check_params
-from .._types import Labels, Sentences
+from .._utils.messages import brief, counted, located
+from .._utils.parameters import Rule, check_params
+from .._utils.types import Labels, Sentences
 from ..tags import Entity
 from ..text._tokenizer import TOKENIZER, GivenTokenizer, Tokenizer, as_tokenizer
-from ._decoder import USUAL, Wanted
+from ._decoding.decoder import USUAL, Wanted
 from ._text_tagger import TextTagger
 
 # Gives each text's (start, end, label), with or without a probability.

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, ClassVar
 from .._encoding.grid import padded
 from .._encoding.sentences import check_sentences, check_tags
 from .._networks.backbones import CausalBackbone
-from .._params import AUTO, ONE_SIZE, Rule, check_argument, whole
-from .._types import Arrays, Auto, Labels, Seed, Sentences
+from .._utils.parameters import AUTO, ONE_SIZE, Rule, check_argument, whole
+from .._utils.types import Arrays, Auto, Labels, Seed, Sentences
 from ..text._tokenizer import GivenTokenizer
 from ..vectors import GivenVectors
 from ._base import NetworkTagger
-from ._predictor import GreedyPredictor
-from ._settings import Settings
+from ._decoding.predictor import GreedyPredictor
+from ._fitting.settings import Settings
 
 if TYPE_CHECKING:
     from .._training.in_keras.models import Model

@@ -12,18 +12,18 @@ from scipy.special import softmax
 from .._encoding.normal_form import normal_form
 from .._encoding.sentences import Tokens, check_sentences
 from .._encoding.tagset import TagSet
-from .._params import FLAG, STRING, Rule, check_params, instance_of, one_of
 from .._runtime.decoding import Chain
-from .._tag_spelling import IO, OUTSIDE_TAGS, is_typed, join_tag, split_tag, standard_tag
 from .._transformers.encoder import Encoder, title_if_capitals
 from .._transformers.loading import changes_of
-from .._types import FilePath, Labels, Sentences
+from .._utils.parameters import FLAG, STRING, Rule, check_params, instance_of, one_of
+from .._utils.types import FilePath, Labels, Sentences
 from ..tags import _AS_IOBES as AS_IOBES
 from ..tags import detect_scheme
+from ..tags._spelling import IO, OUTSIDE_TAGS, is_typed, join_tag, split_tag, standard_tag
 from ..text._tokenizer import TOKENIZER, GivenTokenizer, Tokenizer, as_tokenizer
 from ._base import Tagger
-from ._decoder import Decoder, Request, Scored
-from ._predictor import sentence_ranges
+from ._decoding.decoder import Decoder, Request, Scored
+from ._decoding.predictor import sentence_ranges
 
 _CHUNK_TOKENS = 20_000  # enough that batches of one length can be formed
 _LEAST_PROBABILITY = 1e-12

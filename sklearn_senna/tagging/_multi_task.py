@@ -9,20 +9,20 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import new_rng
 from .._encoding.predicates import PREDICATE_COLUMN
 from .._encoding.sentences import Tokens, check_sentences, check_weights, is_sequence
-from .._messages import brief
-from .._params import Rule, check_argument, check_params, instance_of, number, one_of
+from .._estimators.base import new_rng
 from .._training.fit import Callbacks
-from .._types import Auto, Groups, Seed, Sentence, Sentences, Tag, Tags
+from .._utils.messages import brief
+from .._utils.parameters import Rule, check_argument, check_params, instance_of, number, one_of
+from .._utils.types import Auto, Groups, Seed, Sentence, Sentences, Tag, Tags
 from ..text._tokenizer import GivenTokenizer, Tokenizer
 from ..vectors import GivenVectors
 from ._base import SequenceEstimator, tag_stream
-from ._corpus import Corpus
-from ._decoder import Answer, Request, Scored
-from ._fitting import Run, about_task, fit_tasks
-from ._predictor import Predictor
+from ._decoding.decoder import Answer, Request, Scored
+from ._decoding.predictor import Predictor
+from ._fitting.corpus import Corpus
+from ._fitting.run import Run, about_task, fit_tasks
 from ._tagger import SennaTagger
 
 # Each sentence's tags by task.

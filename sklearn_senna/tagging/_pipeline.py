@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.metaestimators import available_if
 
-from .._types import Labels, Sentences, Tag
+from .._utils.types import Labels, Sentences, Tag
 from ..tags import Span
 from ._base import tag_stream
 

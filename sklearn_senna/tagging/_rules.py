@@ -7,22 +7,22 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from sklearn.base import BaseEstimator
 
-from .._composition import KeepsFitted
 from .._encoding.sentences import Tokens, check_sentences
-from .._encoding.vocabulary import pack_strings, unpack_strings
-from .._messages import brief, located
-from .._params import FLAG, STRING, Rule, check_params, instance_of, one_of
-from .._span_lists import SPANS, in_order
-from .._types import Labels, Sentences, State
+from .._estimators.composition import KeepsFitted
+from .._finding.patterns import Expression, Pattern
+from .._finding.terms import Terms
+from .._utils.messages import brief, located
+from .._utils.packed_strings import pack_strings, unpack_strings
+from .._utils.parameters import FLAG, STRING, Rule, check_params, instance_of, one_of
+from .._utils.types import Labels, Sentences, State
 from ..io._entries import LONGEST_ENTRY, Entries, read_terms
 from ..tags import Entity, Span
+from ..tags._span_lists import SPANS, in_order
 from ..text._bulk import Splits
 from ..text._tokenizer import Split, Tokenizer
 from ._around import clear_of, spans_around
-from ._decoder import USUAL, Found, Wanted
-from ._expressions import Expression, Pattern
+from ._decoding.decoder import USUAL, Found, Wanted
 from ._extraction import Stages, entities_of, span_stages
-from ._terms import Terms
 from ._text_tagger import TextTagger, token_spans
 
 _BY_LABEL = one_of(None) | instance_of(Mapping, description="a dict by label")

@@ -5,19 +5,19 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from .._base import FRACTION
 from .._encoding.span_labels import SpanLabels
-from .._params import AUTO, Rule, check_argument, whole
-from .._span_lists import SPANS
-from .._types import Auto, Labels, Seed, Sentences
+from .._estimators.base import FRACTION
+from .._utils.parameters import AUTO, Rule, check_argument, whole
+from .._utils.types import Auto, Labels, Seed, Sentences
+from ..tags._span_lists import SPANS
 from ..text._tokenizer import GivenTokenizer
 from ..vectors import GivenVectors
 from ._base import NetworkTagger
-from ._constraints import temperature_of_best
-from ._corpus import SpanCorpus
-from ._decoder import Request
-from ._settings import Settings
-from ._span_predictor import SpanPredictor
+from ._decoding.constraints import temperature_of_best
+from ._decoding.decoder import Request
+from ._decoding.span_predictor import SpanPredictor
+from ._fitting.corpus import SpanCorpus
+from ._fitting.settings import Settings
 from ._tagger import SennaTagger
 
 _ONLY_FOR_TAGS = ("likelihood", "sentence_mean", "tag_scheme", "warm_start")

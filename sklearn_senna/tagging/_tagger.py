@@ -7,22 +7,32 @@ from typing import TYPE_CHECKING, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import new_rng
 from .._encoding.grid import padded
 from .._encoding.sentences import check_sentences
+from .._estimators.base import new_rng
 from .._networks.backbones import BACKBONES, CausalBackbone
-from .._params import AUTO, FLAG, N_JOBS, SIZES, Rule, check_argument, check_params, one_of, whole
 from .._runtime.decoding import FORBIDDEN
 from .._training.engine import NUMPY_ENGINES
-from .._types import Arrays, Auto, Labels, Seed, Sentences, Tag
+from .._utils.parameters import (
+    AUTO,
+    FLAG,
+    N_JOBS,
+    SIZES,
+    Rule,
+    check_argument,
+    check_params,
+    one_of,
+    whole,
+)
+from .._utils.types import Arrays, Auto, Labels, Seed, Sentences, Tag
 from ..text._tokenizer import GivenTokenizer
 from ..vectors import GivenVectors
 from ._base import NetworkTagger
-from ._constraints import Pins, best_temperature, log_likelihoods, pinned_tags
-from ._corpus import Corpus
-from ._decoder import Request, object_array
-from ._fitting import Run
-from ._predictor import Predictor
+from ._decoding.constraints import Pins, best_temperature, log_likelihoods, pinned_tags
+from ._decoding.decoder import Request, object_array
+from ._decoding.predictor import Predictor
+from ._fitting.corpus import Corpus
+from ._fitting.run import Run
 
 if TYPE_CHECKING:
     from .._training.in_keras.models import Model

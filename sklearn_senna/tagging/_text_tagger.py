@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import Runtime
 from .._encoding.patterns import Extent
 from .._encoding.sentences import Tokens, check_sentences
 from .._encoding.span_labels import SpanLabels
 from .._encoding.tagset import TagSet
-from .._span_lists import SPANS, in_order, without_clashes
-from .._types import Labels, Sentences
+from .._estimators.base import Runtime
+from .._utils.types import Labels, Sentences
 from ..tags import Entity, Span, spans_to_tags
+from ..tags._span_lists import SPANS, in_order, without_clashes
 from ..text._tokenizer import Split
 from ._base import SequenceEstimator
-from ._corpus import SpanCorpus, corpus_type
-from ._decoder import USUAL, Wanted, object_array
+from ._decoding.decoder import USUAL, Wanted, object_array
 from ._extraction import Stages
+from ._fitting.corpus import SpanCorpus, corpus_type
 
 
 def token_spans(

@@ -17,7 +17,7 @@ from .._encoding.patterns import (
     words_among,
 )
 from .._encoding.text_words import TextWords, code_points
-from .._types import Sentence
+from .._utils.types import Sentence
 
 _ASCII_STAND_INS = "".join(map(stand_in, range(128))).encode().ljust(256)
 _LINE_END = re.compile("[\r\n]")

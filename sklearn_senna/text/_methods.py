@@ -9,7 +9,7 @@ from itertools import pairwise
 from sklearn.base import BaseEstimator
 
 from .._encoding.patterns import Extent, sentence_ends, token_extents
-from .._messages import warn
+from .._utils.messages import warn
 from ..exceptions import InputWarning
 from ..tags import tags_to_spans
 

@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags as EstimatorTags
 
-from .._base import PlainStateEstimator
-from .._composition import KeepsFitted, fitted_tagger
 from .._encoding.documents import check_documents
 from .._encoding.sentences import Tokens
-from .._encoding.vocabulary import pack_strings, unpack_strings
-from .._params import SIZES, WORDS, Rule, check_params, one_of, whole
-from .._pretrained import shared_model
-from .._types import Document, Sentence
+from .._estimators.base import PlainStateEstimator
+from .._estimators.composition import KeepsFitted, fitted_tagger
+from .._saving.ready import shared_model
+from .._utils.packed_strings import pack_strings, unpack_strings
+from .._utils.parameters import SIZES, WORDS, Rule, check_params, one_of, whole
+from .._utils.types import Document, Sentence
 from ._methods import warn_of_split_words
 from ._tokenizer import TOKENIZER, GivenTokenizer, as_tokenizer, token_lists
 

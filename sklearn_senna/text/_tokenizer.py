@@ -12,16 +12,16 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import Tags as EstimatorTags
 
-from .._base import PlainStateEstimator
-from .._composition import KeepsFitted, fitted_tagger, unfrozen
 from .._encoding.documents import check_documents, check_text, check_texts
 from .._encoding.normal_form import INVISIBLE, normal_form
 from .._encoding.patterns import FIRST_SPLIT, PATTERNS, Extent, token_extents
 from .._encoding.sentences import is_sequence
-from .._encoding.vocabulary import PackedStrings, pack_strings, unpack_strings
-from .._extras import import_extra
-from .._params import FLAG, STRING, WORDS, Rule, check_params, one_of, whole
-from .._types import Document, Labels, Sentence
+from .._estimators.base import PlainStateEstimator
+from .._estimators.composition import KeepsFitted, fitted_tagger, unfrozen
+from .._utils.extras import import_extra
+from .._utils.packed_strings import PackedStrings, pack_strings, unpack_strings
+from .._utils.parameters import FLAG, STRING, WORDS, Rule, check_params, one_of, whole
+from .._utils.types import Document, Labels, Sentence
 from ..tags import Entity, Span
 from ._bulk import Splits, split_words
 from ._methods import (

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
 from typing import ClassVar, Self
 
-from ..._params import from_fields
-from ..._types import State
+from ..._utils.parameters import from_fields
+from ..._utils.types import State
 from ..operations import Dropout, Operations, Value, Window
 
 

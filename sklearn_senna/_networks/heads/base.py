@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._encoding.grid import spread
 from ..._encoding.tagset import TagSet
-from ..._types import Arrays, State, Tags, Weights
+from ..._utils.types import Arrays, State, Tags, Weights
 from ..operations import Dropout, Loss, Losses, Operations, Value
 
 

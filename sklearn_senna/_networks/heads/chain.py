@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._encoding.soft import SoftTags
 from ..._encoding.tagset import TagSet
-from ..._types import State, Tags, Weights
+from ..._utils.types import State, Tags, Weights
 from ..operations import Dropout, Loss, Losses, Operations, Value
 from .base import TaggerHead, TagTargets
 

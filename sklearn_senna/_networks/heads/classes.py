@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, log_expit, log_softmax, softmax
 
-from ..._messages import brief
-from ..._types import State
+from ..._utils.messages import brief
+from ..._utils.types import State
 from ..operations import Dropout, Loss, Losses, Operations, Value
 from .base import Head
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ..._encoding.tagset import TagSet
-from ..._types import State, Tags
+from ..._utils.types import State, Tags
 from ..operations import Dropout, Ids, Loss, Losses, Operations, Table, Value
 from .base import TaggerHead, TagTargets
 

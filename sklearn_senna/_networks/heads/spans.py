@@ -7,12 +7,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ..._encoding.grid import spread
-from ..._encoding.inputs import Bags
 from ..._encoding.soft import SoftSpans
 from ..._encoding.span_labels import SpanLabels
 from ..._encoding.tagset import TagSet
-from ..._params import or_automatic
-from ..._types import Arrays, State
+from ..._utils.bags import Bags
+from ..._utils.parameters import or_automatic
+from ..._utils.types import Arrays, State
 from ..operations import (
     SPAN_FIRSTS,
     SPAN_LASTS,

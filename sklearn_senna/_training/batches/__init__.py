@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from ..._types import Arrays
+from ..._utils.types import Arrays
 
 
 class Batch(NamedTuple):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._encoding.grid import PADDING, grid_inputs, one_sentence_a_row
-from ..._encoding.inputs import Bags
 from ..._encoding.tokens import EncodedTokens
-from ..._types import Arrays
+from ..._utils.bags import Bags
+from ..._utils.types import Arrays
 from ..device import automatic_batches
 from . import Batch
 from .word_dropout import WordDropout

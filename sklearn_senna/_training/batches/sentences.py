@@ -10,7 +10,7 @@ from ..._encoding.grid import PADDING, grid_inputs, spread
 from ..._encoding.inputs import Encoded
 from ..._encoding.tokens import EncodedTokens
 from ..._networks.heads import TagTargets
-from ..._types import Arrays
+from ..._utils.types import Arrays
 from . import Batch
 from .word_dropout import WordDropout
 

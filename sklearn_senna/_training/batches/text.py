@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._encoding.spool import Spool
 from ..._encoding.text import END, UNKNOWN, sentence_numbers, windows
-from ..._types import Arrays
+from ..._utils.types import Arrays
 from . import Batch
 
 # Turns (windows, weights) into a batch's arrays.

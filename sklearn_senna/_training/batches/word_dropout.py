@@ -6,9 +6,10 @@ Otherwise the unknown row is never trained, and the network leans on rare words.
 import numpy as np
 
 from ..._encoding.context import SAME_WORD, renumbered
-from ..._encoding.inputs import N_RESERVED, UNKNOWN, Bags, Encoded
+from ..._encoding.inputs import N_RESERVED, UNKNOWN, Encoded
 from ..._encoding.tokens import EncodedTokens, TokenEncoder
-from ..._types import Arrays
+from ..._utils.bags import Bags
+from ..._utils.types import Arrays
 
 
 class RowCounts:

@@ -12,7 +12,7 @@ from keras import KerasTensor, Model, Variable
 
 from ..._networks.network import Network
 from ..._networks.weights import Weight
-from ..._types import Arrays, Weights
+from ..._utils.types import Arrays, Weights
 from .operations import KerasOperations, Training
 
 # A network's ``forward`` or ``before_decoding``.

@@ -2,7 +2,7 @@
 
 import keras
 
-from ..._progress import progress_bar
+from ..._utils.progress import progress_bar
 
 Logs = dict[str, float]
 

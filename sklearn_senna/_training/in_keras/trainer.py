@@ -9,9 +9,9 @@ import keras
 import numpy as np
 from keras.callbacks import Callback, CallbackList
 
-from ..._messages import warn
-from ..._processes import is_one_of_many_fits
-from ..._types import Arrays
+from ..._utils.messages import warn
+from ..._utils.processes import is_one_of_many_fits
+from ..._utils.types import Arrays
 from ...exceptions import InputError, InterruptedWarning
 from .. import device
 from ..batches import Batch, BatchSource, Epochs, prefetched

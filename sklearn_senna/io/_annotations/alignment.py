@@ -5,10 +5,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..._messages import brief
-from ..._span_lists import in_order
+from ..._utils.messages import brief
 from ...exceptions import Argument, InputError
 from ...tags import Span
+from ...tags._span_lists import in_order
 from ...text._tokenizer import Split, Tokenizer
 from .documents import Document, Mark
 from .notes import Note, Notes

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from ..._messages import brief, line_error
+from ..._utils.messages import brief, line_error
+from ..._utils.text_files import read_lines, read_text
 from .._bad_records import BadRecords
-from .._text import read_lines, read_text
 from .documents import Document, Mark
 from .notes import Note, Notes
 

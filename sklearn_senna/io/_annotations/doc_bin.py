@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..._messages import file_error
-from ..._types import FilePath, Json
-from .._text import ALWAYS_UNPACKED_BYTES, MAX_EXPANSION, check_expansion
+from ..._utils.messages import file_error
+from ..._utils.text_files import ALWAYS_UNPACKED_BYTES, MAX_EXPANSION, check_expansion
+from ..._utils.types import FilePath, Json
 
 
 def doc_bin_records(path: FilePath) -> Iterator[Json]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._messages import brief, placed
+from ..._utils.messages import brief, placed
 from ...exceptions import Argument, InputError, Place
 from ...text._tokenizer import Split
 

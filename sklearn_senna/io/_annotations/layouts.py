@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._messages import brief
-from ..._types import Json
+from ..._utils.messages import brief
+from ..._utils.types import Json
 from ...exceptions import Argument, InputError, ParameterError, Reader
 from ...tags import Entity
 from ...text._tokenizer import Split

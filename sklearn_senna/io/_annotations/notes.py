@@ -3,7 +3,7 @@
 from collections import Counter
 from enum import Enum
 
-from ..._messages import counted, warn
+from ..._utils.messages import counted, warn
 from ...exceptions import Argument, InputWarning, UnmarkedTextWarning
 
 _NAME_UNIT = (

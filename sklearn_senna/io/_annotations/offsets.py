@@ -5,8 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 
 from ..._encoding.patterns import token_extents
-from ..._messages import brief
-from .._text import BYTE_ORDER_MARK
+from ..._utils.messages import brief
+from ..._utils.text_files import BYTE_ORDER_MARK
 from .documents import CODE_POINTS, UTF16, Document, Mark
 from .notes import Note, Notes
 

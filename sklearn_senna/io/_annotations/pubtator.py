@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ..._messages import brief, line_error
-from ..._types import State
+from ..._utils.messages import brief, line_error
+from ..._utils.types import State
 from .._bad_records import BadRecords
 
 _TEXT_LINE = re.compile(r"(?P<id>\w+)\|[ta]\|(?P<text>.*)")

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..._messages import brief, counted
-from ..._params import STRING, check_argument, one_of
-from ..._span_lists import span_lists
-from ..._types import FilePath, Json
+from ..._utils.messages import brief, counted
+from ..._utils.parameters import STRING, check_argument, one_of
+from ..._utils.types import FilePath, Json
 from ...tags import spans_to_tags
+from ...tags._span_lists import span_lists
 from ...text._tokenizer import GivenTokenizer, Tokenizer, as_tokenizer
 from .._bad_records import BadRecords
 from .._reading import Reading

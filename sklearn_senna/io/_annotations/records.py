@@ -12,15 +12,15 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
-from ..._messages import brief, line_error
-from ..._types import FilePath
+from ..._utils.messages import brief, line_error
+from ..._utils.text_files import BYTE_ORDER_MARK, check_expansion, decode, read_text, unpacked_name
+from ..._utils.types import FilePath
 from ...exceptions import InputError
 from .._bad_records import BadRecords, read_blocks
 from .._frames import frame_cells, is_frame
 from .._headings import matching_columns
 from .._sentence_rows import listed
 from .._tables import Table, file_table, fitted
-from .._text import BYTE_ORDER_MARK, check_expansion, decode, read_text, unpacked_name
 from .doc_bin import doc_bin_records
 from .pubtator import is_pubtator, pubtator_records
 

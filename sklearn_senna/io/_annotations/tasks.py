@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..._encoding.patterns import token_extents
-from ..._types import Json
+from ..._utils.types import Json
 from ...exceptions import Argument, InputError
 from ...tags import Entity
 from .documents import CODE_POINTS, UTF16

@@ -6,13 +6,13 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from ..._messages import brief
-from ..._tag_spelling import is_typed, split_tag
-from ..._types import Json
+from ..._utils.messages import brief
+from ..._utils.text_files import unpacked_name
+from ..._utils.types import Json
 from ...exceptions import Argument, InputError, Place
 from ...tags import convert_partial_tags, detect_scheme
+from ...tags._spelling import is_typed, split_tag
 from .._sentence_rows import items, paired
-from .._text import unpacked_name
 from .documents import TokenRow, as_whole_number, is_list, named_label
 from .keys import doccano_key, opens_with_span
 

@@ -6,11 +6,11 @@ from numbers import Real
 from typing import Any
 
 from ..._encoding.documents import check_texts
-from ..._messages import brief
-from ..._params import STRING, check_argument, one_of
-from ..._types import FilePath, Json
+from ..._utils.messages import brief
+from ..._utils.parameters import STRING, check_argument, one_of
+from ..._utils.text_files import replace_file
+from ..._utils.types import FilePath, Json
 from ...tags import Entity
-from .._text import replace_file
 from .documents import (
     CODE_POINTS,
     UTF16,

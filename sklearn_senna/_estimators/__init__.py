@@ -1,0 +1,1 @@
+"""Base classes and helpers that estimators of every kind share."""

@@ -1,0 +1,1 @@
+"""Model files: writing, reading and describing them, their formats, and the ready models."""

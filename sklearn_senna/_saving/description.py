@@ -1,0 +1,194 @@
+"""What a model file holds, read from its table of contents without making any object of it."""
+
+import io
+import json
+import os
+import zipfile
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+
+from .. import __version__
+from .._utils.messages import brief
+from .._utils.text_files import check_expansion
+from .._utils.types import FilePath, Json, State
+from ..tags._spelling import span_labels
+
+# Beside skops's own files, which is no change to the format: a reader that lacks it skips it.
+NOTES_FILE = "senna.json"
+_MOST_SHOWN = 20  # of a parameter's items
+_DEEPEST = 6
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    raise TypeError(f"{brief(value)} is no text, number, list or dict")
+
+
+def written_notes(metadata: Json | None) -> str:
+    if not isinstance(metadata, Mapping | None):
+        raise ValueError(f"metadata must be a dict, such as {{'f1': 0.9}}, not {brief(metadata)}.")
+    date = datetime.now(UTC).isoformat(timespec="seconds")
+    notes = {"version": __version__, "date": date, "metadata": dict(metadata or {})}
+    try:
+        return json.dumps(notes, default=_as_json)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"metadata must be what JSON can hold, but {error}. Use str.") from None
+
+
+def _state(node: Json) -> Json:
+    """Give an object's attributes, as nodes."""
+    content = node.get("content")
+    if node.get("__loader__") == "ObjectNode" and isinstance(content, dict):
+        return content["content"] if content.get("__loader__") == "DictNode" else {}
+    return {}
+
+
+def _steps(node: Json) -> Iterator[Json]:
+    """Give the estimators of a pipeline, or else the one that answers."""
+    state = _state(node)
+    if "steps" in state:
+        for pair in state["steps"]["content"]:
+            yield from _steps(pair["content"][1])
+    elif "best_estimator_" in state:
+        yield from _steps(state["best_estimator_"])
+    elif node["__class__"] == "FrozenEstimator":
+        yield from _steps(state["estimator"])
+    else:
+        yield node
+
+
+class _Contents:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+
+    def value(self, node: Json | None, most: int | None = None, depth: int = 0) -> Any:
+        """Give plain data as it is, and anything else by its name."""
+        if node is None:
+            return None
+        loader, content = node["__loader__"], node.get("content")
+        if loader == "JsonNode":
+            return json.loads(node["content"])
+        if depth > _DEEPEST:
+            return "..."
+        if loader == "DictNode" and isinstance(content, dict):
+            if content.keys() == {"utf8", "lengths"}:  # strings that were packed
+                return f"<{len(self.value(content['lengths'])):,} items>"
+            return {key: self.value(one, most, depth + 1) for key, one in content.items()}
+        if loader == "NdArrayNode" and node["type"] == "numpy":
+            array = np.load(io.BytesIO(self._archive.read(node["file"])), allow_pickle=False)
+            return f"<{array.size:,} items>" if most and array.size > most else array.tolist()
+        if isinstance(content, list):
+            if most and len(content) > most:
+                return f"<{len(content):,} items>"
+            return [self.value(one, most, depth + 1) for one in content]
+        return (
+            node["__class__"]
+            if loader == "ObjectNode"
+            else f"{node['__module__']}.{node['__class__']}"
+        )
+
+    def parameters(self, node: Json) -> State:
+        return {
+            name: self.value(one, _MOST_SHOWN)
+            for name, one in _state(node).items()
+            if "_" not in (name[0], name[-1]) and name != "format_version"
+        }
+
+    def labels(self, node: Json) -> list[Any] | None:
+        """Give the types of a tagger's spans, or else the classes."""
+        state = _state(node)
+        if node["__class__"] == "RuleTagger":
+            named = (self.value(state[key], 1) or () for key in ("terms", "patterns"))
+            *_, inner = _steps(state["tagger"])
+            return sorted({*(self.labels(inner) or ()), *(name for own in named for name in own)})
+        classes, scheme = self.value(state.get("classes_")), self.value(state.get("tag_scheme_"))
+        return classes if scheme in (None, "spans") else sorted(span_labels(classes, scheme))
+
+    def summary(self, root: Json) -> State:
+        steps = list(_steps(root))
+        state = _state(steps[-1])
+
+        def attribute(name: str) -> Any:
+            return self.value(state.get(name))
+
+        sizes = {unit: attribute(f"n_training_{unit}_") for unit in ("samples", "tokens")}
+        scores = {
+            "validation": attribute("best_validation_score_"),
+            "agreement": attribute("agreement_"),
+            "cross_validation": self.value(_state(root).get("best_score_")),
+        }
+        return {
+            "estimator": steps[-1]["__class__"],
+            "labels": self.labels(steps[-1]),
+            "classes": attribute("classes_"),
+            "tag_scheme": attribute("tag_scheme_"),
+            "parameters": self.parameters(steps[-1]),
+            "steps": [
+                {"estimator": step["__class__"], "parameters": self.parameters(step)}
+                for step in steps[:-1]
+            ],
+            "training_data": {unit: n for unit, n in sizes.items() if n is not None},
+            "epochs": attribute("n_iter_"),
+            "scores": {name: score for name, score in scores.items() if score is not None},
+            "format_version": attribute("format_version"),
+        }
+
+
+def describe(path: FilePath, key: str | None = None) -> State:
+    """Say what a model file holds. No code from it is run, and nothing need be trusted.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A file that :func:`save` wrote. One from an earlier release gives what it has.
+    key : str, optional
+        Which model, if a dict of them was saved.
+
+    Returns
+    -------
+    dict
+        ``"estimator"``, ``"parameters"`` and ``"format_version"`` of the model that answers, and
+        the ``"steps"`` before it in a pipeline. Its ``"labels"``, which for a tagger of spans are
+        their types; its ``"classes"`` and ``"tag_scheme"``. The size of its ``"training_data"``,
+        its ``"epochs"``, and the ``"scores"`` that training measured. The package's ``"version"``,
+        the ``"date"`` of saving, the file's ``"bytes"``, and your own ``"metadata"``. What is not
+        known is None or empty.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from sklearn_senna import RuleTagger, save
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> path = pathlib.Path(folder.name, "boats.skops")
+    >>> save(RuleTagger(terms={"BOAT": ["Grey Heron"]}), path, metadata={"by": "Orla"})
+    >>> describe(path)["labels"], describe(path)["metadata"]
+    (['BOAT'], {'by': 'Orla'})
+    >>> folder.cleanup()
+    """
+    size = os.path.getsize(path)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            check_expansion(path, size, sum(part.file_size for part in archive.infolist()))
+            root = json.loads(archive.read("schema.json"))
+            summary = _Contents(archive).summary(root if key is None else root["content"][key])
+            if NOTES_FILE in archive.namelist():
+                notes = json.loads(archive.read(NOTES_FILE))
+            else:
+                date = datetime(*archive.getinfo("schema.json").date_time).isoformat()
+                notes = {"version": None, "date": date, "metadata": {}}
+            return {
+                **summary,
+                "bytes": size,
+                **{k: notes[k] for k in ("version", "date", "metadata")},
+            }
+    except Exception as error:  # a damaged file can be wrong anywhere
+        raise ValueError(
+            f"{os.fspath(path)} is cut short, damaged or no model file ({error!r}). Copy it again. "
+            "A pickle cannot be described without running it."
+        ) from error

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of taggers: parameters, messages, progress, files and threads."""

@@ -1,0 +1,1 @@
+"""From labelled sentences and parameters to a fitted tagger."""

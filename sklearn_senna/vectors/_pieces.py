@@ -1,0 +1,117 @@
+"""Split words into the pieces that a Hugging Face tokenizer knows."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from .._utils.bags import Bags
+from .._utils.types import Json
+
+LONGEST_ACRONYM = 3
+LONGEST_PLAIN_WORD = 40
+_BERT_STEPS = "BertNormalizer", "BertPreTokenizer"
+# Printable ASCII, without the brackets that special tokens start with.
+_PLAIN_WORD = re.compile(rf"[!-;=-Z\\-~]{{1,{LONGEST_PLAIN_WORD}}}")
+_PARTS = re.compile("[A-Za-z0-9]+|.")
+
+
+def as_word(word: str) -> str:
+    """The space tells byte-level tokenizers that a word starts. None takes a lone surrogate."""
+    return word and " " + word.encode(errors="ignore").decode()
+
+
+def piece_ids(tokenizer: Json) -> dict[str, int]:
+    """Give the pieces of a parsed tokenizer.json, in the order of their ids."""
+    vocabulary = tokenizer["model"]["vocab"]
+    if isinstance(vocabulary, list):  # a unigram model lists pieces with their scores
+        vocabulary = {piece: index for index, (piece, _) in enumerate(vocabulary)}
+    added = {token["content"]: token["id"] for token in tokenizer.get("added_tokens", ())}
+    return dict(sorted((vocabulary | added).items(), key=lambda pair: pair[1]))
+
+
+def _folding_of_bert(tokenizer: Json) -> Callable[[str], str] | None:
+    """Give what a tokenizer like BERT's does to the case of a plain word; None for any other.
+
+    It then only cuts at punctuation, so such words can skip its slow steps.
+    """
+    normalizer, model = tokenizer.get("normalizer") or {}, tokenizer["model"]
+    steps = normalizer.get("type"), (tokenizer.get("pre_tokenizer") or {}).get("type")
+    is_bert = steps == _BERT_STEPS and model.get("continuing_subword_prefix") == "##"
+    added = (token["content"] for token in tokenizer.get("added_tokens", ()))
+    if (
+        not is_bert
+        or model.get("max_input_chars_per_word", 0) < LONGEST_PLAIN_WORD
+        or any(map(_PLAIN_WORD.fullmatch, added))
+    ):
+        return None
+    return str.lower if normalizer["lowercase"] else str
+
+
+class Pieces:
+    """Its rows are the pieces in the order of :func:`piece_ids`."""
+
+    def __init__(self, tokenizer_json: str) -> None:
+        self.json = tokenizer_json
+        from tokenizers import Tokenizer  # here, as most taggers do without it
+
+        tokenizer = Tokenizer.from_str(tokenizer_json)
+        # tokenizers 1 encodes only once compiled; transformers still needs the release before.
+        self._encode = (tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer).encode
+        parsed = json.loads(tokenizer_json)
+        ids = piece_ids(parsed)
+        self.by_row = list(ids)
+        # Pieces that are spelled with a mark stand for themselves, and are not split again.
+        self._whole = {p: [index] for p, index in ids.items() if p.startswith(("##", "Ġ", "▁"))}
+        self._row_of_id = np.full(max(ids.values()) + 1, -1)
+        self._row_of_id[list(ids.values())] = np.arange(len(ids))
+        unknown = ids.get(parsed["model"].get("unk_token"), parsed["model"].get("unk_id"))
+        self._unknown = unknown
+        self._model: Any = getattr(tokenizer, "model", None)
+        self.fold = None if self._model is None else _folding_of_bert(parsed)
+        if self.fold is not None:
+            plain = (p for p in ids if _PLAIN_WORD.fullmatch(p) and len(_PARTS.findall(p)) == 1)
+            self._whole |= {p: [ids[p]] for p in plain if self.fold(p) == p}
+        if unknown is not None:
+            self._row_of_id[unknown] = -1
+
+    def _ids(self, words: Sequence[str]) -> list[Sequence[int]]:
+        return [self._whole.get(word) or self._split(word) for word in words]
+
+    def _split(self, word: str) -> Sequence[int]:
+        if self.fold is None or not _PLAIN_WORD.fullmatch(word):
+            return self._encode(as_word(word), add_special_tokens=False).ids
+        word = self.fold(word)
+        if word.isalnum():
+            return self._of_part(word)
+        parts = _PARTS.findall(word)
+        return [index for p in parts for index in self._whole.get(p) or self._of_part(p)]
+
+    def _of_part(self, part: str) -> list[int]:
+        return [piece.id for piece in self._model.tokenize(part)]
+
+    def shares(self, words: Sequence[str], recase: bool = False) -> csr_array:
+        """Give a (words, rows) matrix that averages each word's known pieces."""
+        bags = self.bags(words, recase)
+        return csr_array(
+            (bags.weights, bags.ids, bags.offsets), shape=(len(words), len(self.by_row))
+        )
+
+    def bags(self, words: Sequence[str], recase: bool) -> Bags:
+        ids = self._ids(words)
+        if recase:
+            loud = [at for at, w in enumerate(words) if len(w) > LONGEST_ACRONYM and w.isupper()]
+            for index, titled in zip(
+                loud, self._ids([words[at].title() for at in loud]), strict=True
+            ):
+                if len(titled) < len(ids[index]) and self._unknown not in titled:
+                    ids[index] = titled
+        rows = self._row_of_id[np.fromiter(chain.from_iterable(ids), int)]
+        owners = np.repeat(np.arange(len(words)), np.fromiter(map(len, ids), int))[rows >= 0]
+        sizes = np.bincount(owners, minlength=len(words))
+        shares = (1 / sizes[owners]).astype(np.float32)
+        return Bags(np.append(0, sizes.cumsum()), rows[rows >= 0], shares)
