@@ -151,7 +151,7 @@ def learn_column(
     if kind == "bag":
         return WeightedBag.learn(name, embedding_size, values)
     vocabulary = dict.fromkeys(values)
-    return Lookup(name, min(embedding_size, _table_width(len(vocabulary))), vocabulary)
+    return Lookup(name, min(embedding_size, _table_width(len(vocabulary))), []).grown(vocabulary)
 
 
 def checked_column(tokens: Tokens, column: Hashable, values: Column, source: Input) -> Column:

@@ -13,6 +13,7 @@ import numpy as np
 from .._utils.bags import Bags
 from .._utils.packed_strings import pack_strings, unpack_strings
 from .._utils.types import State
+from .addresses import without_addresses
 
 # The first rows of every table.
 UNKNOWN, MISSING = 0, 1
@@ -78,7 +79,9 @@ class Lookup(Input):
         return np.fromiter(map(self._rows.get, values, repeat(UNKNOWN)), np.int32, len(values))
 
     def grown(self, values: Iterable[str | None]) -> Self:
-        return type(self)(self.name, self.width, chain(self.vocabulary, values))
+        # A shape, such as "xx@xx.xx", looks like an address but has none of its letters.
+        new = values if self.name == "shape" else without_addresses(values)
+        return type(self)(self.name, self.width, chain(self.vocabulary, new))
 
     def state(self) -> State:
         return {**super().state(), "vocabulary": pack_strings(self.vocabulary)}
@@ -103,7 +106,7 @@ class WeightedBag(Lookup):
             for bag in present
         )
         scale = (len(present) / squares) ** 0.5 if squares else 1.0
-        return cls(name, width, chain.from_iterable(present), scale)
+        return cls(name, width, [], scale).grown(present)
 
     def encode(self, values: Sequence[Any]) -> Bags:  # type: ignore[override]
         types = set(map(type, values))
@@ -121,8 +124,8 @@ class WeightedBag(Lookup):
         return Bags(np.array([0, *accumulate(map(len, bags))]), ids, weights)
 
     def grown(self, values: Iterable[Bag | None]) -> Self:
-        vocabulary = chain(self.vocabulary, chain.from_iterable(filter(None, values)))
-        return type(self)(self.name, self.width, vocabulary, self.scale)
+        new = without_addresses(chain.from_iterable(filter(None, values)))
+        return type(self)(self.name, self.width, chain(self.vocabulary, new), self.scale)
 
     def state(self) -> State:
         return {**super().state(), "scale": self.scale}

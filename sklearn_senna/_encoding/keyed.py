@@ -10,6 +10,7 @@ from itertools import chain
 import numpy as np
 
 from .._utils.types import Row
+from .addresses import holds_address
 from .sentences import Tokens
 
 # With more columns than this, the sparse numeric ones go into the bag.
@@ -18,14 +19,16 @@ _NUMBERS = (int, float, np.number, np.bool_)
 
 
 def keyed_features(tokens: Tokens) -> set[str]:
-    """Give the keys that belong in the bag."""
+    """Give the keys that belong in the bag: those with numbers, which most tokens lack."""
     rows = tokens.rows or []
     counts = Counter(chain.from_iterable(rows))
+    keys = {key for key, count in counts.items() if count < len(rows) / 2}
     if len(counts) <= _MANY_COLUMNS:
-        return set()
+        keys = set(filter(holds_address, keys))  # as columns, these would be saved by name
+    if not keys:
+        return keys
     pairs = chain.from_iterable(row.items() for row in rows)
-    others = {key for key, value in pairs if not isinstance(value, _NUMBERS)}
-    return {key for key, count in counts.items() if count < len(rows) / 2} - others
+    return keys - {key for key, value in pairs if not isinstance(value, _NUMBERS)}
 
 
 def keyed_bags(tokens: Tokens, columns: Collection[Hashable]) -> list[Row]:

@@ -55,10 +55,8 @@ class Pretrained(Input):
         if beside_spelling and len(words) < _MANY_WORDS:
             deviation *= (max(len(words), _FEWEST_WORDS) / _MANY_WORDS) ** 0.5
         scale = deviation / (float((matrix[found] - mean).std()) or 1.0)
-        tuned = (
-            Lookup(f"{name}_tuning", len(mean) + 1, _keys(vectors, words)) if fine_tune else None
-        )
-        return cls(name, vectors, mean, scale, tuned)
+        tuned = Lookup(f"{name}_tuning", len(mean) + 1, []) if fine_tune else None
+        return cls(name, vectors, mean, scale, tuned).grown(words)
 
     def encode_words(self, words: Sequence[str]) -> Encoded:
         matrix, found = self.vectors.lookup(words)

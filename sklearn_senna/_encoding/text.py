@@ -10,6 +10,7 @@ import numpy as np
 
 from .._utils.messages import brief
 from .._utils.types import Sentence, Sentences
+from .addresses import without_addresses
 from .normal_form import normal_form
 from .sentences import Tokens, sentence_chunks
 
@@ -57,7 +58,7 @@ def _word_blocks(
 
 def _most_frequent(counts: Counter[str], limit: int | None) -> list[str]:
     """Ties go by spelling, so that the order of the sentences does not matter."""
-    words = sorted(counts.keys() - MARKS)
+    words = sorted(without_addresses(counts.keys() - MARKS))
     return sorted(words, key=counts.__getitem__, reverse=True)[:limit]
 
 

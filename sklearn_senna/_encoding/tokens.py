@@ -51,7 +51,7 @@ def _learn_spelling(words: list[str], features: Sequence[str], embedding_size: i
         if name in BAG_FEATURES:
             inputs.append(WeightedBag.learn(name, width, spellings.bags(name)))
         else:
-            inputs.append(Lookup(name, width, spellings.strings(name)))
+            inputs.append(Lookup(name, width, []).grown(spellings.strings(name)))
     return inputs
 
 

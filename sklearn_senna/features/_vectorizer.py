@@ -1,6 +1,6 @@
 """A scikit-learn vectoriser's row for each token as a column."""
 
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import ClassVar, Self
 
 import numpy as np
@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import InputTags, get_tags
 
+from .._encoding.addresses import holds_address
 from .._encoding.columns import Column
 from .._encoding.sentences import Tokens
 from .._estimators.composition import unfrozen
@@ -31,6 +32,15 @@ def _input_tags(vectorizer: BaseEstimator) -> InputTags:
     if isinstance(vectorizer, FeatureUnion):
         return _input_tags(vectorizer.transformer_list[0][1])
     return get_tags(vectorizer).input_tags
+
+
+def _has_address(sample: object) -> bool:
+    """Tell whether a vectoriser could learn an address from a token's string, list or dict."""
+    if isinstance(sample, dict):  # the key of a number is itself the feature
+        sample = [key if isinstance(value, int | float) else value for key, value in sample.items()]
+    if isinstance(sample, list | tuple | set):
+        return any(map(_has_address, sample))
+    return holds_address(sample)
 
 
 def _column_values(matrix: np.ndarray | sparse.sparray) -> Column:
@@ -110,7 +120,8 @@ class VectorizerFeature(ColumnFeature[BaseEstimator]):
         tokens = self._tokens(X)
         if not len(tokens):
             raise ValueError("X has no tokens; give at least one sentence that has some.")
-        samples = self._shaped(self._values(tokens, self.vectorizer), self.vectorizer)
+        values = self._values(tokens, self.vectorizer)
+        samples = self._shaped(list(filterfalse(_has_address, values)), self.vectorizer)
         self._adopt({"vectorizer_": unfrozen(clone(self.vectorizer).fit(samples, None))})
         return self
 

@@ -237,9 +237,10 @@ class NeuralLanguageModel(NeuralEstimator[NeuralRuntime], TextEstimator[NeuralRu
 
 
 def _unknown_rates(counts: np.ndarray) -> np.ndarray:
-    """Words seen once train the unknown word, where the text has none of its own."""
+    """Give how often each word is shown as unknown: half the time for one that is seen once."""
     rates = np.zeros(len(counts))
-    if not counts[UNKNOWN]:
+    # A text with many words outside the vocabulary trains the unknown word by itself.
+    if counts[UNKNOWN] < np.count_nonzero(counts == 1) / 2:
         rates[counts == 1] = 0.5
     rates[END] = 0
     return rates
