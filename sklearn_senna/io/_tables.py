@@ -1,10 +1,7 @@
 """From a CSV file or a DataFrame to a header and rows."""
 
-import csv
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -14,11 +11,8 @@ from .._utils.types import FilePath
 from ..exceptions import Argument, InputError, Place
 from ..tags._spelling import split_tag
 from ._columns import Kind, columns_of
+from ._csv_parser import MOST_TITLE_LINES, SEPARATORS, CsvParser, header_separator
 from ._frames import frame_cells
-
-_SEPARATORS = ("\t", ";", ",")
-_MAX_TITLE_LINES = 50
-_BARE_QUOTE = re.compile(r'(?:^|\t)"(?!(?:[^"]|"")*+"(?:\t|$))')
 
 NumberedRow = tuple[int, list[Any]]
 
@@ -53,11 +47,11 @@ def file_table(
 ) -> Table:
     lines = read_lines(path, encoding)
     filled = list(
-        islice((at for at, line in enumerate(lines) if line.strip(' \t,;"')), _MAX_TITLE_LINES)
+        islice((at for at, line in enumerate(lines) if line.strip(' \t,;"')), MOST_TITLE_LINES)
     )
     if not filled:
         return Table(os.fspath(path), "line", [], [])
-    separators = _SEPARATORS if separator is None else (separator,)
+    separators = SEPARATORS if separator is None else (separator,)
     found = _find_header(lines, filled, separators, is_header) if header else None
     start, separator = found or (filled[0], _commonest([lines[at] for at in filled], separators))
     if found is None and header == "auto" and not _opens_with_headings(lines, filled, separator):
@@ -99,13 +93,9 @@ def _find_header(
     separators: Sequence[str],
     is_header: Callable[[list[str]], bool],
 ) -> tuple[int, str] | None:
-    for at in candidates:
-        for separator in sorted(separators, key=lines[at].count, reverse=True):
-            with suppress(csv.Error):
-                if is_header(
-                    next(csv.reader([lines[at]], delimiter=separator, skipinitialspace=True))
-                ):
-                    return at, separator
+    for index in candidates:
+        if separator := header_separator(lines[index], is_header, separators):
+            return index, separator
     return None
 
 
@@ -114,26 +104,11 @@ def _commonest(lines: Sequence[str], separators: Sequence[str]) -> str:
 
 
 def _parse(path: FilePath, lines: list[str], start: int, separator: str) -> Iterator[NumberedRow]:
-    # Tab-separated files are often written with no quoting, and a quote is then a token.
-    is_unquoted = separator == "\t" and any(map(_BARE_QUOTE.search, lines[start:]))
-    reader = csv.reader(
-        (f"{line}\n" for line in lines[start:]),
-        delimiter=separator,
-        quoting=csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL,
-        skipinitialspace=f"{separator} " in lines[start],
-        strict=True,
-    )
-    number = start + 1
-    try:
-        for cells in reader:
-            yield number, _trimmed(cells)
-            number = start + reader.line_num + 1
-    except csv.Error as error:
-        raise line_error(
-            path,
-            number,
-            f'this is no valid CSV ({error}). Is a quote left open? The token " is written """".',
-        ) from None
+    parser = CsvParser(os.fspath(path), separator, start + 1)
+    rows = [(row.line, row.cells) for row in parser.rows(f"{line}\n" for line in lines[start:])]
+    if parser.has_bare_quotes:  # then no quote in the file is more than text
+        rows = list(enumerate((line.split(separator) for line in lines[start:]), start + 1))
+    return ((number, _trimmed(cells)) for number, cells in rows)
 
 
 def _trimmed(cells: list[Any]) -> list[Any]:
