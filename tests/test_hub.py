@@ -95,3 +95,15 @@ def test_broken_folders(folder):
             WordVectors.from_hub(folder)
     with pytest.raises(OSError, match="is no folder"):
         WordVectors.from_hub(folder / "absent")
+
+
+@pytest.mark.parametrize("lowercase", [False, True])
+def test_plain_words_are_split_as_the_tokenizers_library_splits_them(folder, lowercase):
+    (folder / "vocab.txt").write_text("[UNK]\na\nab\nB\n##a\n##bab\n##b\n#")
+    (folder / "tokenizer_config.json").write_text(json.dumps({"do_lower_case": lowercase}))
+    table = WordVectors.from_hub(folder)
+    words = ["".join(word) for size in range(6) for word in itertools.product("abB-#", repeat=size)]
+    assert table._pieces.fold is not None
+    quick = table.lookup(words)
+    table._pieces.fold = None  # sends every word to the library
+    np.testing.assert_equal(quick, table.lookup(words))

@@ -116,9 +116,14 @@ def save(estimator: BaseEstimator, path: FilePath, metadata: Json | None = None)
     Tokenizer(lowercase=True)
     >>> folder.cleanup()
     """
-    skops = _import_skops()
     if isinstance(estimator, str | os.PathLike):
         raise ValueError("save takes the estimator first and then the path.")
+    replace_file(path, to_bytes(estimator, metadata), may_compress=False)
+
+
+def to_bytes(estimator: BaseEstimator, metadata: Json | None = None) -> bytes:
+    """Give the contents of a model file."""
+    skops = _import_skops()
     notes = written_notes(metadata)
     mend = "Define it with def or class at the top level of a module."
     try:
@@ -140,7 +145,7 @@ def save(estimator: BaseEstimator, path: FilePath, metadata: Json | None = None)
         )
     with zipfile.ZipFile(buffer := io.BytesIO(data), "a") as archive:
         archive.writestr(NOTES_FILE, notes)
-    replace_file(path, buffer.getvalue(), may_compress=False)
+    return buffer.getvalue()
 
 
 def load(path: FilePath, trusted: Trusted | Iterable[Trusted] = ()) -> Any:
@@ -162,8 +167,12 @@ def load(path: FilePath, trusted: Trusted | Iterable[Trusted] = ()) -> Any:
     --------
     >>> tagger = load("ner.skops", trusted=["features.word_length"])  # doctest: +SKIP
     """
+    return from_bytes(Path(path).read_bytes(), os.fspath(path), trusted)
+
+
+def from_bytes(data: bytes, where: str, trusted: Trusted | Iterable[Trusted] = ()) -> Any:
+    """Read the contents of a model file, which messages call ``where``."""
     skops = _import_skops()
-    data, where = Path(path).read_bytes(), os.fspath(path)
     if data.startswith(_PICKLE_STARTS):
         raise PickleFileError(
             f"{where} is a pickle or a joblib file, which can run code.",
@@ -173,7 +182,7 @@ def load(path: FilePath, trusted: Trusted | Iterable[Trusted] = ()) -> Any:
     allowed = {t if isinstance(t, str) else f"{t.__module__}.{t.__name__}" for t in given}
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_expansion(path, len(data), sum(part.file_size for part in archive.infolist()))
+            check_expansion(where, len(data), sum(part.file_size for part in archive.infolist()))
             if archive.testzip():
                 raise zipfile.BadZipFile("a checksum fails")
             data = _with_local_paths(archive, data)

@@ -6,10 +6,12 @@ Since every user of spaCy then imports it, the rest of the package is imported o
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from spacy.language import Language
+from spacy.scorer import Scorer, get_ner_prf
 from spacy.tokens import Doc, SpanGroup
+from spacy.training import Example
 from spacy.util import filter_spans, minibatch
 
 import sklearn_senna
@@ -32,9 +34,9 @@ class SennaComponent:
         self._trusted = trusted
         self._model: BaseEstimator | None = None
 
-    @property
-    def model(self) -> "BaseEstimator":
-        """Loaded late, so that a saved pipeline does without the file that it was made from."""
+    # No property: spaCy reads ``model`` while it links a pipeline, before from_disk has run.
+    def _loaded(self) -> "BaseEstimator":
+        """Load the model on first use, so that a saved pipeline does without the original file."""
         from .._saving.ready import NAMES
 
         if self._model is None:
@@ -44,13 +46,16 @@ class SennaComponent:
                 self._model = sklearn_senna.load(self._name, self._trusted)
         return self._model
 
+    def _has_spans(self) -> bool:
+        from .._estimators.composition import fitted_tagger
+
+        return fitted_tagger(self._loaded(), "model").tag_scheme_ is not None
+
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
-        from .._estimators.composition import fitted_tagger
-
-        has_spans = fitted_tagger(self.model, "model").tag_scheme_ is not None
+        has_spans = self._has_spans()
         for batch in minibatch(docs, batch_size):
             if has_spans:
                 self._add_spans(batch)
@@ -60,7 +65,8 @@ class SennaComponent:
 
     def _add_spans(self, docs: list[Doc]) -> None:
         """The model splits the raw text itself. Earlier components' entities stay."""
-        found = sklearn_senna.extract(self.model, [d.text for d in docs], threshold=self._threshold)
+        texts = [doc.text for doc in docs]
+        found = sklearn_senna.extract(self._loaded(), texts, threshold=self._threshold)
         for doc, entities in zip(docs, found, strict=True):
             group = SpanGroup(doc, name=self._spans_key, attrs={"scores": []})
             for start, end, label, _, probability in entities:
@@ -74,7 +80,7 @@ class SennaComponent:
     def _add_tags(self, docs: list[Doc]) -> None:
         from ..tagging._extraction import Stages
 
-        stages = Stages.of(self.model)
+        stages = Stages.of(self._loaded())
         runs = (
             run
             for doc in docs
@@ -86,9 +92,26 @@ class SennaComponent:
             for token, tag in zip(tokens, tags, strict=True):
                 token.tag_ = str(tag)
 
+    def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
+        """Give ``nlp.evaluate`` the scores that spaCy's own ``ner`` or ``tagger`` would."""
+        if self._has_spans():
+            return get_ner_prf(examples, **settings)
+        return Scorer.score_token_attr(examples, "tag", **settings)
+
+    def to_bytes(self, exclude: Iterable[str] = ()) -> bytes:
+        from .._saving.files import to_bytes
+
+        return to_bytes(self._loaded())
+
+    def from_bytes(self, data: bytes, exclude: Iterable[str] = ()) -> Self:
+        from .._saving.files import from_bytes
+
+        self._model = from_bytes(data, "the spaCy component's model", self._trusted)
+        return self
+
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
-        sklearn_senna.save(self.model, Path(path, _MODEL_FILE))
+        sklearn_senna.save(self._loaded(), Path(path, _MODEL_FILE))
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> Self:
         self._model = sklearn_senna.load(Path(path, _MODEL_FILE), self._trusted)
@@ -97,15 +120,17 @@ class SennaComponent:
 
 @Language.factory(
     "senna",
-    default_config={"model": "en_entities", "threshold": None, "spans_key": "senna", "trusted": []},
+    default_config={"model": "en_entities", "threshold": None, "spans_key": None, "trusted": []},
     assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_component(
     nlp: Language,
     name: str,
     model: str,
     threshold: float | None,
-    spans_key: str,
+    spans_key: str | None,
     trusted: list[str],
 ) -> SennaComponent:
-    return SennaComponent(model, threshold, spans_key, trusted)
+    """Make the component. Its span group has its own name unless ``spans_key`` gives another."""
+    return SennaComponent(model, threshold, spans_key or name, trusted)

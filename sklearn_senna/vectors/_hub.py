@@ -52,15 +52,25 @@ def _find(model: FilePath, file_name: str, revision: str | None) -> Path | None:
 def _bert_tokenizer(vocabulary: Path, config: Json) -> Json:
     """Describe a model that has only a vocab.txt as a tokenizer.json would."""
     pieces = [line.rstrip("\n") for line in stream_lines(vocabulary, "utf-8")]
-    tokenizer = import_extra("tokenizers", "hub").BertWordPieceTokenizer(
-        handle_chinese_chars=config.get("tokenize_chinese_chars", True),
-        strip_accents=config.get("strip_accents"),
-        lowercase=config.get("do_lower_case", True),
-    )
-    # Given the pieces itself, it would insist on [CLS] and [SEP], which a word's vector never uses.
-    described = json.loads(tokenizer.to_str())
-    described["model"]["vocab"] = {piece: index for index, piece in enumerate(pieces)}
-    return described
+    return {
+        "version": "1.0",
+        "added_tokens": [],
+        "normalizer": {
+            "type": "BertNormalizer",
+            "clean_text": True,
+            "handle_chinese_chars": config.get("tokenize_chinese_chars", True),
+            "strip_accents": config.get("strip_accents"),
+            "lowercase": config.get("do_lower_case", True),
+        },
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "model": {
+            "type": "WordPiece",
+            "unk_token": "[UNK]",
+            "continuing_subword_prefix": "##",
+            "max_input_chars_per_word": 100,
+            "vocab": {piece: index for index, piece in enumerate(pieces)},
+        },
+    }
 
 
 def _read_json(path: Path) -> State:

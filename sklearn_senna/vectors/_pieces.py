@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -21,8 +20,11 @@ _PARTS = re.compile("[A-Za-z0-9]+|.")
 
 
 def as_word(word: str) -> str:
-    """The space tells byte-level tokenizers that a word starts. None takes a lone surrogate."""
-    return word and " " + word.encode(errors="ignore").decode()
+    """Prepare a word for a Hub tokenizer."""
+    if not word:
+        return word
+    encodable = word.encode(errors="ignore").decode()  # no tokenizer takes a lone surrogate
+    return " " + encodable  # the space tells a byte-level tokenizer that a word starts
 
 
 def piece_ids(tokenizer: Json) -> dict[str, int]:
@@ -45,6 +47,7 @@ def _folding_of_bert(tokenizer: Json) -> Callable[[str], str] | None:
     added = (token["content"] for token in tokenizer.get("added_tokens", ()))
     if (
         not is_bert
+        or model.get("unk_token") not in model["vocab"]
         or model.get("max_input_chars_per_word", 0) < LONGEST_PLAIN_WORD
         or any(map(_PLAIN_WORD.fullmatch, added))
     ):
@@ -53,46 +56,54 @@ def _folding_of_bert(tokenizer: Json) -> Callable[[str], str] | None:
 
 
 class Pieces:
-    """Its rows are the pieces in the order of :func:`piece_ids`."""
+    """A tokenizer, as a map from words to the rows of a table of word pieces.
+
+    The rows are in the order of :func:`piece_ids`. ``fold`` is None unless the tokenizer is like
+    BERT's, and is then what it does to a plain word's case.
+    """
 
     def __init__(self, tokenizer_json: str) -> None:
-        self.json = tokenizer_json
         from tokenizers import Tokenizer  # here, as most taggers do without it
 
+        self.json = tokenizer_json
         tokenizer = Tokenizer.from_str(tokenizer_json)
         # tokenizers 1 encodes only once compiled; transformers still needs the release before.
         self._encode = (tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer).encode
         parsed = json.loads(tokenizer_json)
-        ids = piece_ids(parsed)
+        self._id_of = ids = piece_ids(parsed)
         self.by_row = list(ids)
+        self.fold = _folding_of_bert(parsed)
         # Pieces that are spelled with a mark stand for themselves, and are not split again.
-        self._whole = {p: [index] for p, index in ids.items() if p.startswith(("##", "Ġ", "▁"))}
+        self._marked = {p: [index] for p, index in ids.items() if p.startswith(("##", "Ġ", "▁"))}
         self._row_of_id = np.full(max(ids.values()) + 1, -1)
         self._row_of_id[list(ids.values())] = np.arange(len(ids))
-        unknown = ids.get(parsed["model"].get("unk_token"), parsed["model"].get("unk_id"))
-        self._unknown = unknown
-        self._model: Any = getattr(tokenizer, "model", None)
-        self.fold = None if self._model is None else _folding_of_bert(parsed)
-        if self.fold is not None:
-            plain = (p for p in ids if _PLAIN_WORD.fullmatch(p) and len(_PARTS.findall(p)) == 1)
-            self._whole |= {p: [ids[p]] for p in plain if self.fold(p) == p}
-        if unknown is not None:
-            self._row_of_id[unknown] = -1
+        self._unknown = ids.get(parsed["model"].get("unk_token"), parsed["model"].get("unk_id"))
+        if self._unknown is not None:
+            self._row_of_id[self._unknown] = -1
 
     def _ids(self, words: Sequence[str]) -> list[Sequence[int]]:
-        return [self._whole.get(word) or self._split(word) for word in words]
+        return [self._marked.get(word) or self._split(word) for word in words]
 
     def _split(self, word: str) -> Sequence[int]:
         if self.fold is None or not _PLAIN_WORD.fullmatch(word):
             return self._encode(as_word(word), add_special_tokens=False).ids
         word = self.fold(word)
         if word.isalnum():
-            return self._of_part(word)
-        parts = _PARTS.findall(word)
-        return [index for p in parts for index in self._whole.get(p) or self._of_part(p)]
+            return self._word_piece(word)
+        return [index for part in _PARTS.findall(word) for index in self._word_piece(part)]
 
-    def _of_part(self, part: str) -> list[int]:
-        return [piece.id for piece in self._model.tokenize(part)]
+    def _word_piece(self, rest: str) -> list[int]:
+        """Apply WordPiece: take the longest known piece until nothing is left."""
+        id_of, ids, shortest = self._id_of, [], 1
+        while rest not in id_of:
+            for size in range(len(rest) - 1, shortest - 1, -1):
+                if (piece := rest[:size]) in id_of:
+                    break
+            else:
+                return [self._unknown]
+            ids.append(id_of[piece])
+            rest, shortest = "##" + rest[size:], len("##") + 1
+        return [*ids, id_of[rest]]
 
     def shares(self, words: Sequence[str], recase: bool = False) -> csr_array:
         """Give a (words, rows) matrix that averages each word's known pieces."""
@@ -102,12 +113,15 @@ class Pieces:
         )
 
     def bags(self, words: Sequence[str], recase: bool) -> Bags:
+        """Give the rows of each word's known pieces, with equal weights that sum to one.
+
+        With ``recase``, a word in capitals is read in title case if that takes fewer pieces.
+        """
         ids = self._ids(words)
         if recase:
-            loud = [at for at, w in enumerate(words) if len(w) > LONGEST_ACRONYM and w.isupper()]
-            for index, titled in zip(
-                loud, self._ids([words[at].title() for at in loud]), strict=True
-            ):
+            upper = [i for i, w in enumerate(words) if len(w) > LONGEST_ACRONYM and w.isupper()]
+            titles = self._ids([words[index].title() for index in upper])
+            for index, titled in zip(upper, titles, strict=True):
                 if len(titled) < len(ids[index]) and self._unknown not in titled:
                     ids[index] = titled
         rows = self._row_of_id[np.fromiter(chain.from_iterable(ids), int)]
