@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names are imported on first use, so that `senna --help` does not wait for scikit-learn.
 __getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)

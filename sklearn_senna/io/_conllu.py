@@ -1,10 +1,8 @@
 """Read CoNLL-U, the format of Universal Dependencies."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
-
-from conllu.exceptions import ParseException
-from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value
 
 from .._utils.messages import brief, file_error, line_error, warn
 from .._utils.types import FilePath
@@ -25,6 +23,9 @@ from ._rows import (
     split_on_tabs,
 )
 
+_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+_NEW_DOCUMENT = re.compile(r" *#\s*newdoc(\s*$|\s*=|\s+id\s*=)")
+_RANGE_OR_EMPTY_NODE = re.compile(r"[1-9][0-9]*-[1-9][0-9]*|[0-9]+\.[1-9][0-9]*")
 _PLUS_HEADER = "# global.columns ="
 # In these fields "_" means "not annotated"; in the others it is a value, such as "no features".
 _ALWAYS_ANNOTATED = {"upos", "xpos", "head", "deprel"}
@@ -91,7 +92,7 @@ def read_conllu(
     lines = read_blocks(path, encoding, bad)
     fields = _fields(path, lines)
     is_by_place = tag == "upos" or not isinstance(tag, str)
-    if fields is DEFAULT_FIELDS and is_by_place and not columns and _has_few_columns(lines):
+    if fields is _FIELDS and is_by_place and not columns and _has_few_columns(lines):
         return read_conll(
             path,
             tag="auto" if isinstance(tag, str) else tag,
@@ -144,7 +145,7 @@ def _pairs(cell: str) -> dict[str, str]:
 
 def _fields(path: FilePath, lines: Sequence[str]) -> Sequence[str]:
     if not lines[0].startswith(_PLUS_HEADER):
-        return DEFAULT_FIELDS
+        return _FIELDS
     fields = lines[0].removeprefix(_PLUS_HEADER).lower().split()
     if "form" not in fields:
         raise line_error(path, 1, "the columns include no FORM, so there are no words.")
@@ -154,7 +155,7 @@ def _fields(path: FilePath, lines: Sequence[str]) -> Sequence[str]:
 def _has_few_columns(lines: Sequence[str]) -> bool:
     rows = [line for line in lines[:1000] if not is_blank(line) and line[0] != "#"]
     widths = [len(line.split()) if "\t" not in line else line.count("\t") + 1 for line in rows]
-    return bool(widths) and max(widths) < len(DEFAULT_FIELDS) - 1
+    return bool(widths) and max(widths) < len(_FIELDS) - 1
 
 
 def _field(path: FilePath, fields: Sequence[str], argument: str, given: str | int) -> _Field:
@@ -171,7 +172,7 @@ def _field(path: FilePath, fields: Sequence[str], argument: str, given: str | in
 
 
 def _split_sentences(lines: Sequence[str]) -> Iterator[Sentence]:
-    # conllu.parse gives no line numbers, accepts short rows and splits a word at two spaces.
+    # The conllu package gives no line numbers, accepts short rows and splits words at two spaces.
     rows: list[Row] = []
     opens_document = False
     for number, line in enumerate([*lines, ""], start=1):
@@ -180,9 +181,7 @@ def _split_sentences(lines: Sequence[str]) -> Iterator[Sentence]:
                 yield Sentence(rows, opens_document)
                 rows, opens_document = [], False
         elif line.lstrip(" ").startswith("#"):
-            opens_document |= any(
-                key in ("newdoc", "newdoc id") for key, _ in parse_comment_line(line)
-            )
+            opens_document |= bool(_NEW_DOCUMENT.match(line))
         else:
             rows.append(Row(number, split_on_tabs(line)))
 
@@ -207,13 +206,9 @@ def _word_rows(path: FilePath, fields: Sequence[str], rows: Sequence[Row]) -> li
 
 
 def _is_word(path: FilePath, row: Row, expected_id: int) -> bool:
-    try:
-        token_id = parse_id_value(row.cells[0])
-    except (ParseException, ValueError):  # int() refuses thousands of digits
-        token_id = None
-    if isinstance(token_id, tuple):
+    if _RANGE_OR_EMPTY_NODE.fullmatch(row.cells[0]):
         return False
-    if token_id != expected_id:
+    if row.cells[0] != str(expected_id):
         raise line_error(
             path,
             row.line,
