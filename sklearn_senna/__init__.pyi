@@ -16,6 +16,9 @@ from ._saving.ready import load_pretrained as load_pretrained
 from .classification import ConvolutionalClassifier as ConvolutionalClassifier
 from .classification import FeedForwardClassifier as FeedForwardClassifier
 from .distillation import distill as distill
+from .extraction import evaluate as evaluate
+from .extraction import extract as extract
+from .extraction import extract_iter as extract_iter
 from .features import FunctionFeature as FunctionFeature
 from .features import GazetteerFeature as GazetteerFeature
 from .features import ParseFeature as ParseFeature
@@ -36,8 +39,6 @@ from .tagging import RuleTagger as RuleTagger
 from .tagging import SennaTagger as SennaTagger
 from .tagging import SpanTagger as SpanTagger
 from .tagging import TaggerPipeline as TaggerPipeline
-from .tagging import extract as extract
-from .tagging import extract_iter as extract_iter
 from .tagging import in_documents as in_documents
 from .tagging import make_tagger as make_tagger
 from .tags import Entity as Entity

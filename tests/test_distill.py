@@ -103,35 +103,60 @@ def test_every_network_teaches_its_own_tags(name, sample, no_training):
     np.testing.assert_allclose(np.vstack([own.marginals for own in tags]).sum(axis=1), 1, atol=1e-2)
 
 
-def test_a_killed_run_goes_on_and_a_change_is_never_answered_from_the_cache(tmp_path, no_training):
-    asked = []
+class Counted:
+    """A teacher's function that counts the texts that it is asked about."""
 
-    def finder(label, names):
-        def find(texts):
-            if len(asked) == 2 and not (tmp_path / "mended").exists():
-                raise KeyboardInterrupt
-            asked.append(len(texts))
-            return [[(0, 2, label if names["In"] else "X")] for _ in texts]
+    label, fails_after = "A", None
 
-        return FunctionTagger(find)
+    def __init__(self):
+        self.n_texts = 0
 
-    def n_asked(teacher, texts=TEXTS):
-        asked.clear()
-        distill(teacher, texts, cache=tmp_path / "cache")
-        return sum(asked)
+    def __call__(self, texts):
+        if self.fails_after is not None and self.n_texts > self.fails_after:
+            raise KeyboardInterrupt
+        self.n_texts += len(texts)
+        return [[(0, 2, self.label)] if "7" in text else [] for text in texts]
 
-    with pytest.raises(KeyboardInterrupt):
-        n_asked(finder("A", {"In": 1}))
-    n_before = sum(asked)
-    (tmp_path / "mended").touch()
-    assert n_asked(finder("A", {"In": 1})) == len(TEXTS) - n_before < len(TEXTS)
-    assert n_asked(finder("A", {"In": 1})) == 0
-    next((tmp_path / "cache").rglob("*.npz")).write_bytes(b"cut")
-    assert 0 < n_asked(finder("A", {"In": 1})) < len(TEXTS)
-    assert 0 < n_asked(finder("A", {"In": 1}), [*TEXTS[:-1], "In other words."]) < len(TEXTS)
+
+def n_asked(cache, texts=TEXTS, **options):
+    distill(FunctionTagger(function := Counted()), texts, cache=cache, **options)
+    return function.n_texts
+
+
+def test_a_killed_run_goes_on_and_damage_is_labelled_again(tmp_path, no_training, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(Counted, "fails_after", 100)
+        n_asked(tmp_path, teacher_name="v1")
+    assert 0 < n_asked(tmp_path, teacher_name="v1") < len(TEXTS) - 100
+    assert n_asked(tmp_path, teacher_name="v1") == 0
+    path = min(tmp_path.rglob("*.npz"))
+    whole = path.read_bytes()
+    for place in 0, 8, 60, len(whole) // 2, len(whole) - 90, len(whole) - 6:
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x41]) + whole[place + 1 :])
+        assert n_asked(tmp_path, teacher_name="v1") < len(TEXTS) / 2
+        assert all(
+            ("B-A" in tags) == ("7" in "".join(words))
+            for words, tags in no_training
+            if "In" in words
+        )
+    assert 0 < n_asked(tmp_path, [*TEXTS[:-1], "In other words."], teacher_name="v1") < len(TEXTS)
     assert ["In", "other", "words", "."] in [example.sentence for example in no_training]
-    assert n_asked(finder("B", {"In": 1})) == n_asked(finder("A", {"In": 0})) == len(TEXTS)
-    assert no_training[0].tags[0] == "B-X"
+    assert n_asked(tmp_path, teacher_name="v2") == len(TEXTS)
+
+
+def test_changed_code_is_never_answered_from_the_cache(tmp_path, no_training, monkeypatch):
+    def labels():
+        return {tag for example in no_training for tag in example.tags}
+
+    assert n_asked(tmp_path) == len(TEXTS)
+    assert 0 < n_asked(tmp_path) <= len(TEXTS) / 10
+    with monkeypatch.context() as patch:
+        patch.setattr(Counted, "label", "B")
+        with pytest.warns(UserWarning, match="answers otherwise than before"):
+            assert n_asked(tmp_path) > len(TEXTS)
+        assert labels() == {"B-B", "O"}
+    assert n_asked(tmp_path) <= len(TEXTS) / 10
+    assert labels() == {"B-A", "O"}
 
 
 def test_a_refitted_or_rewritten_model_is_another_teacher(tagger, tmp_path, no_training):

@@ -1,8 +1,8 @@
 """Estimators that hold other estimators."""
 
 import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone, is_classifier
@@ -12,25 +12,43 @@ from sklearn.pipeline import Pipeline
 from .._utils.types import State
 from .base import PlainStateEstimator, Runtime
 
-if TYPE_CHECKING:
-    from .._encoding.tokens import TokenEncoder
-
 Members = Sequence[tuple[str, BaseEstimator]]
 
 
 def unfrozen(estimator: BaseEstimator) -> BaseEstimator:
+    """Give the estimator inside a ``FrozenEstimator``, or any other as it is."""
     return estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
 
 
-def steps_and_tagger(estimator: BaseEstimator) -> tuple[list[Pipeline], BaseEstimator]:
+def _flat_steps(step: BaseEstimator | str | None) -> Iterator[BaseEstimator]:
+    """Give the transformers in a pipeline's step, which may be a pipeline itself."""
+    if isinstance(step := unfrozen(step), Pipeline):
+        for _, inner in step.steps:
+            yield from _flat_steps(inner)
+    elif step not in (None, "passthrough"):
+        yield step
+
+
+def steps_and_tagger(estimator: BaseEstimator) -> tuple[list[BaseEstimator], BaseEstimator]:
     """Unwrap frozen estimators, fitted searches and pipelines: the transformers, then the last."""
     estimator = unfrozen(estimator)
     if hasattr(estimator, "best_estimator_"):
         return steps_and_tagger(estimator.best_estimator_)
     if not isinstance(estimator, Pipeline):
         return [], estimator
-    inner, tagger = steps_and_tagger(estimator[-1])
-    return ([estimator[:-1], *inner] if len(estimator) > 1 else inner), tagger
+    outer_steps = [step for _, outer in estimator.steps[:-1] for step in _flat_steps(outer)]
+    inner_steps, tagger = steps_and_tagger(estimator.steps[-1][1])
+    return outer_steps + inner_steps, tagger
+
+
+def parts_of(estimator: BaseEstimator) -> Iterator[BaseEstimator]:
+    """Give a fitted estimator's steps and its tagger, and then those of the taggers inside."""
+    steps, tagger = steps_and_tagger(estimator)
+    yield from (*steps, tagger)
+    members = [*getattr(tagger, "named_estimators_", {}).values(), getattr(tagger, "tagger", None)]
+    for member in members:
+        if member is not None:
+            yield from parts_of(member)
 
 
 def fitted_tagger(estimator: BaseEstimator, name: str) -> BaseEstimator:
@@ -56,7 +74,7 @@ def fitted_tagger(estimator: BaseEstimator, name: str) -> BaseEstimator:
 
 
 def seeded_clone(estimator: BaseEstimator, rng: np.random.Generator) -> BaseEstimator:
-    """Give each part that has no seed of its own a different one."""
+    """Clone an estimator, and give a different seed to each of its parts that has none."""
     estimator = clone(estimator)
     for name, value in estimator.get_params().items():
         if name.split("__")[-1] == "random_state" and value is None:
@@ -64,15 +82,11 @@ def seeded_clone(estimator: BaseEstimator, rng: np.random.Generator) -> BaseEsti
     return estimator
 
 
-def encoder_of(tagger: BaseEstimator) -> "TokenEncoder | None":
-    """Give a network's token encoder; an ensemble's first member stands for it."""
-    if hasattr(tagger, "named_estimators_"):
-        _, tagger = steps_and_tagger(next(iter(tagger.named_estimators_.values())))
-    return tagger._fitted_runtime().encoder if hasattr(tagger, "encoder_") else None
-
-
 class KeepsFitted(BaseEstimator):
-    """The parameter ``_kept_fitted`` is a tagger that it uses and never fits: clones share it."""
+    """An estimator that uses a fitted tagger and never fits it, so that its clones share it.
+
+    ``_kept_fitted`` names the parameter that holds the tagger.
+    """
 
     _kept_fitted: str
 
@@ -92,7 +106,7 @@ def _is_pair(entry: object) -> bool:
 
 
 class Composition(PlainStateEstimator[Runtime]):
-    """Made of named members, whose parameters are reached as ``name__parameter``."""
+    """An estimator made of named members, with parameters such as ``name__parameter``."""
 
     estimators: Members
 
@@ -114,7 +128,7 @@ class Composition(PlainStateEstimator[Runtime]):
         return super().set_params(**params)
 
     def _pairs(self) -> Members:
-        """Give no members where ``estimators`` is malformed, which only ``fit`` may refuse."""
+        """Give the members, or none if ``estimators`` is malformed: only ``fit`` may refuse it."""
         is_valid = isinstance(self.estimators, list | tuple) and all(map(_is_pair, self.estimators))
         return list(self.estimators) if is_valid else []
 

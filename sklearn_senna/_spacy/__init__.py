@@ -47,9 +47,9 @@ class SennaComponent:
         return self._model
 
     def _has_spans(self) -> bool:
-        from .._estimators.composition import fitted_tagger
+        from .._finding import finder_of
 
-        return fitted_tagger(self._loaded(), "model").tag_scheme_ is not None
+        return finder_of(self._loaded(), "model", allows_plain=True).scheme is not None
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -78,17 +78,19 @@ class SennaComponent:
             doc.set_ents([*doc.ents, *filter_spans(free)])
 
     def _add_tags(self, docs: list[Doc]) -> None:
-        from ..tagging._extraction import Stages
+        from .._finding import finder_of
 
-        stages = Stages.of(self._loaded())
+        finder = finder_of(self._loaded(), allows_plain=True)
         runs = (
             run
             for doc in docs
             for run in (doc.sents if doc.has_annotation("SENT_START") else [doc])
         )
         sentences = [[token for token in run if not token.is_space] for run in runs]
-        X = stages.with_features([[token.text for token in tokens] for tokens in sentences])
-        for tokens, tags in zip(sentences, stages.last.predict(X), strict=True):
+        batch = finder.batch_of_sentences(
+            [[token.text for token in tokens] for tokens in sentences]
+        )
+        for tokens, tags in zip(sentences, finder.predict(batch), strict=True):
             for token, tag in zip(tokens, tags, strict=True):
                 token.tag_ = str(tag)
 

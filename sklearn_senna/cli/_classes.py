@@ -14,12 +14,12 @@ from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from .. import ConvolutionalClassifier, Tokenizer, TransformerFeature, WordVectors, save
+from .._estimators.composition import steps_and_tagger
 from .._utils.messages import counted
 from ..exceptions import InputError, Reader
 from ..io import read_labelled_texts
 from ..io._labelled_texts import class_folders
 from ..io._reading import Reading
-from ..tagging._extraction import steps_and_last
 from ._corpora import Labelled, commonest, read_corpus
 from ._interruption import interruptible, unfinished_is_fatal
 from ._models import configured, notes_of
@@ -135,7 +135,7 @@ def train_classifier(data: LabelledTexts, arguments: Namespace) -> None:
     if arguments.cv is not None:
         _report_folds(model, X, data.y(names), arguments)
     with interruptible(arguments.output) as outcome:
-        steps, classifier = steps_and_last(model)
+        steps, classifier = steps_and_tagger(model)
         for step in steps:
             X = step.fit_transform(X)
             X_val = X_val and step.transform(X_val)

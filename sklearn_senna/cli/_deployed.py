@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from .._finding import Finder, Wanted
+from .._finding.batch import BATCH_CHARACTERS
 from .._utils.streams import answer_stream
 from ..io._annotations.documents import Document
-from ..tagging._decoding.decoder import Wanted
-from ..tagging._extraction import BATCH_CHARACTERS, Stages
-from ..tags import Span
+from ..tags import Entity, Span
 
 
 class Sides(NamedTuple):
@@ -19,9 +19,14 @@ class Sides(NamedTuple):
     found: list[Any]
 
 
-def in_characters(stages: Stages, documents: Sequence[Document], wanted: Wanted) -> Sides:
+def in_characters(finder: Finder, documents: Sequence[Document], wanted: Wanted) -> Sides:
     texts = [document.text for document in documents]
-    by_text = answer_stream(texts, BATCH_CHARACTERS, lambda X, at: stages.entities(X, at, wanted))
+
+    def answer(some_texts: list[str], first: int) -> list[list[Entity]]:
+        batch = finder.batch_of_texts(some_texts, first)
+        return batch.entities(finder.find(batch, wanted))
+
+    by_text = answer_stream(texts, BATCH_CHARACTERS, answer)
     sides = Sides([], [])
     for document, entities in zip(documents, by_text, strict=True):
         true = [Span(*mark[:3]) for mark in document.marks]
@@ -34,11 +39,11 @@ def in_characters(stages: Stages, documents: Sequence[Document], wanted: Wanted)
 
 
 def in_tokens(
-    stages: Stages, documents: Sequence[Document], sides: Sides
+    finder: Finder, documents: Sequence[Document], sides: Sides
 ) -> tuple[list[Any], Sides]:
     """Give each text as one sentence, with its tokens cut wherever a span of either side is."""
     X, counted = [], Sides([], [])
-    splits = stages.tokenizer._split([document.text for document in documents])
+    splits = finder.tokenizer._split([document.text for document in documents])
     for document, split, *own in zip(documents, splits, *sides, strict=True):
         edges = sorted({edge for spans in own for span in spans for edge in span[:2]})
         extents: list[tuple[int, int]] = []

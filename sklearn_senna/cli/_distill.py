@@ -6,11 +6,11 @@ from argparse import Namespace
 from sklearn.base import BaseEstimator
 
 from .. import HubTagger, TransformerFeature, save
-from .._estimators.composition import fitted_tagger
+from .._estimators.composition import fitted_tagger, parts_of
+from .._finding import finder_of
 from .._saving.ready import NAMES
 from .._utils.types import Labels, Sentences
 from ..distillation._student import default_student
-from ..tagging._extraction import Stages
 from ..tags._span_lists import holds_spans
 from ._corpora import check_output, read_corpus
 from ._interruption import interruptible
@@ -29,8 +29,7 @@ def _model(arguments: Namespace) -> BaseEstimator | None:
         return HubTagger(name, precision=teachers_precision(arguments))
     teacher = open_model(name, arguments)
     fitted_tagger(teacher, name)
-    stages = Stages.of(teacher)
-    for step in [*stages.features, stages.last]:
+    for step in parts_of(teacher):
         if arguments.precision and isinstance(step, HubTagger | TransformerFeature):
             step.set_params(precision=arguments.precision)
     return teacher
@@ -44,7 +43,7 @@ def run(arguments: Namespace) -> None:
     labelled: tuple[Sentences, Labels] | tuple[None, None] = None, None
     if arguments.labelled:
         tokenizer = dict(arguments.set).get("tokenizer", arguments.tokenizer)
-        tokenizer = tokenizer or Stages.of(teacher).tokenizer
+        tokenizer = tokenizer or finder_of(teacher, allows_plain=True).tokenizer
         labelled = read_corpus(arguments.labelled, arguments, tokenizer)[:2]
     default = default_student(
         teacher, arguments.overlap == "keep" or holds_spans(labelled[1] or ())

@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 from sklearn.base import BaseEstimator
 from sklearn.metrics import accuracy_score, classification_report
 
+from .._finding import Wanted
 from .._utils.messages import counted, warn
-from .._utils.types import Groups, Sentence, State, Tags
+from .._utils.types import Groups, State, Tags
 from ..classification._answers import class_answers, classifies
 from ..exceptions import InputWarning
 from ..inspection import ErrorReport
 from ..inspection._classes import sorted_class_errors
 from ..inspection._errors import sorted_errors
 from ..metrics import compare, span_classification_report, span_f1_score, unscored_labels
-from ..tagging._decoding.decoder import Wanted
 from ..tagging._fitting.corpus import corpus_type
 from ..tags._span_lists import SPANS, holds_spans, span_lists
 from ..tags._spelling import span_labels, tag_counts
@@ -59,8 +59,8 @@ def _layer(model: str, estimator: BaseEstimator, arguments: Namespace) -> Layer:
 
 
 def _refuse_other_tags(layer: Layer, y: list[Tags]) -> None:
-    scheme = layer.tagger.tag_scheme_
-    own = set(layer.tagset.classes.tolist()) - {"O"}
+    scheme = layer.finder.scheme
+    own = set(layer.finder.tagset.classes.tolist()) - {"O"}
     true: set[Any]
     if holds_spans(y):
         true, own = {span.label for spans in span_lists(y) for span in spans}, layer.labels
@@ -110,7 +110,7 @@ def _add_labels(outcome: Outcome, ignored: Sequence[str], arguments: Namespace) 
 
 def _on_raw_texts(layer: Layer, data: Labelled, arguments: Namespace) -> Outcome:
     assert data.texts is not None
-    sides = in_characters(layer.stages, data.texts, Wanted(arguments.threshold))
+    sides = in_characters(layer.finder, data.texts, Wanted(arguments.threshold))
     score = span_f1_score(sides.true, sides.found, zero_division=0)
     results: State = {"f1": score, "sentences": len(data.X), "tokens": sum(map(len, data.X))}
     results["texts"] = len(data.texts)
@@ -120,37 +120,38 @@ def _on_raw_texts(layer: Layer, data: Labelled, arguments: Namespace) -> Outcome
     outcome = Outcome(results, [first], sides.true, sides.found)
     _add_labels(outcome, (), arguments)
     if arguments.errors:
-        X, by_token = in_tokens(layer.stages, data.texts, sides)
+        X, by_token = in_tokens(layer.finder, data.texts, sides)
         ids = [text.name for text in data.texts]
-        _add_errors(outcome, sorted_errors(layer.tagger, X, *by_token, ids), arguments)
+        _add_errors(outcome, sorted_errors(layer.finder, X, *by_token, ids), arguments)
     return outcome
 
 
 def _of_tagger(layer: Layer, arguments: Namespace) -> Outcome:
     if arguments.tokenizer:
-        layer = replace(
-            layer, stages=layer.stages._replace(tokenizer=Tokenizer(arguments.tokenizer))
-        )
+        layer = replace(layer, finder=layer.finder.after(Tokenizer(arguments.tokenizer), ()))
     props_as = "predicates" if layer.finds_predicates else None
     data = read_corpus(
         arguments.files,
         arguments,
-        layer.stages.tokenizer,
+        layer.finder.tokenizer,
         props_as,
         says_what=False,
-        may_overlap=layer.tagset.scheme == SPANS,
+        may_overlap=layer.finder.tagset.scheme == SPANS,
     )
-    y, tagset = data.y, layer.tagset
-    if not layer.stages.reads_text:
+    y, tagset = data.y, layer.finder.tagset
+    if tagset.tags:
         _refuse_other_tags(layer, y)
     corpus = corpus_type(y, tagset.scheme).checked(data.X, y, None, None, "")
     if tagset.tags:
         corpus.warn_of_unknown_labels(tagset)
     if data.texts is not None and tagset.scheme and not arguments.gold_tokens:
         return _on_raw_texts(layer, data, arguments)
-    X = list(layer.stages.with_features(data.X))
+    batch = layer.finder.batch_of_sentences(data.X)
+    X = list(batch.sentences)
     corpus = corpus_type(y, tagset.scheme).checked(X, y, None, None, "")
-    predicted = _predicted(layer, X, arguments.threshold)
+    if arguments.threshold and tagset.scheme is None:
+        raise ValueError("the model's tags mark no spans; drop --threshold.")
+    predicted = layer.finder.predict(batch, Wanted(arguments.threshold))
     metric, score = "f1" if tagset.scheme else "accuracy", corpus.score_of(predicted, tagset)
     results: State = {metric: score, "sentences": len(X), "tokens": sum(map(len, X))}
     first = f"{metric} {score:.4f} on {len(X):,} sentences"
@@ -158,7 +159,7 @@ def _of_tagger(layer: Layer, arguments: Namespace) -> Outcome:
     if tagset.scheme and not any(None in tags for tags in y):
         _add_labels(outcome, unscored_labels(X), arguments)
     if arguments.errors:
-        _add_errors(outcome, sorted_errors(layer.tagger, X, y, predicted, data.ids), arguments)
+        _add_errors(outcome, sorted_errors(layer.finder, X, y, predicted, data.ids), arguments)
     if ignored := unscored_labels(X):
         sides = (span_lists(side) for side in (outcome.true, outcome.predicted))
         true, found = (
@@ -166,15 +167,6 @@ def _of_tagger(layer: Layer, arguments: Namespace) -> Outcome:
         )
         return outcome._replace(true=true, predicted=found)
     return outcome
-
-
-def _predicted(layer: Layer, X: list[Sentence], threshold: float | None) -> list[Any]:
-    if threshold is None:
-        return layer.tagger.predict(X).tolist()
-    if (tagset := layer.tagset).scheme is None:
-        raise ValueError("the model's tags mark no spans; drop --threshold.")
-    found = [[span for span, _ in own] for own in layer.stages.spans(X, Wanted(threshold))]
-    return found if tagset.scheme == SPANS else list(map(tagset.written, found, map(len, X)))
 
 
 def _of_classifier(model: BaseEstimator, arguments: Namespace) -> Outcome:

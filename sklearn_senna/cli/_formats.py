@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
+from .._finding.spans import ScoredSpans
 from .._utils.types import Tag
 from ..inspection._html import Marked, paragraph
-from ..tagging._decoding.decoder import Found
 from ..tags import Entity, Span, spans_to_tags
 from ._analysis import Analysis, Sentence
 from ._json import own_fields
@@ -22,7 +22,7 @@ _FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
 _NUMBER = re.compile(r"-\d+(?:\.\d+)?")
 
 
-def _bare(frames: Iterable[Found]) -> list[list[Span]]:
+def _bare(frames: Iterable[ScoredSpans]) -> list[list[Span]]:
     return [[span for span, _ in frame] for frame in frames]
 
 

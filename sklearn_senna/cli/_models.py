@@ -11,9 +11,7 @@ from pathlib import Path
 import joblib
 from sklearn.base import BaseEstimator
 
-from .._encoding.span_labels import SpanLabels
-from .._encoding.tagset import TagSet
-from .._estimators.composition import encoder_of, fitted_tagger, steps_and_tagger
+from .._finding import Finder, finders_by_task
 from .._finding.ready_patterns import PATTERNS
 from .._saving.files import load
 from .._saving.ready import NAMES, shared_model
@@ -22,8 +20,6 @@ from .._utils.types import State
 from ..exceptions import InputError, PickleFileError
 from ..io._entries import read_terms
 from ..tagging import RuleTagger
-from ..tagging._extraction import Stages
-from ..tags._span_lists import SPANS
 
 
 @dataclass(frozen=True)
@@ -31,23 +27,12 @@ class Layer:
     """One tagger, and the name of its column."""
 
     name: str
-    stages: Stages
+    finder: Finder
 
     @property
-    def tagger(self) -> BaseEstimator:
-        return self.stages.last
-
-    @cached_property
     def labels(self) -> set[str]:
         """The labels of its spans; plain tags have none."""
-        return self.stages.labels or set()
-
-    @property
-    def tagset(self) -> TagSet:
-        if self.stages.reads_text:  # whose labels may be known only once it has answered
-            scheme = self.tagger.tag_scheme_
-            return (SpanLabels if scheme == SPANS else TagSet)(scheme, [])
-        return self.tagger._fitted_runtime().tagset
+        return self.finder.labels or set()
 
     @property
     def finds_predicates(self) -> bool:
@@ -55,7 +40,7 @@ class Layer:
 
     @cached_property
     def finds_roles(self) -> bool:
-        encoder = encoder_of(self.tagger)
+        encoder = self.finder.encoder
         return self.labels > {"V"} and bool(encoder and encoder.predicate_input)
 
 
@@ -125,11 +110,9 @@ def open_layers(name: str, arguments: Namespace) -> list[Layer]:
 
 def layers_of(model: BaseEstimator, name: str) -> list[Layer]:
     """Give a model's tagger, or one for each of its tasks."""
-    tasks = getattr(steps_and_tagger(model)[1], "taggers_", None)
-    if tasks is None:
-        tasks = {Path(name).stem.removeprefix("en_"): fitted_tagger(model, name)}
-    stages = Stages.of(model)
-    return [Layer(str(task), stages._replace(last=tagger)) for task, tagger in tasks.items()]
+    usual = Path(name).stem.removeprefix("en_")
+    finders = finders_by_task(model, name).items()
+    return [Layer(usual if task is None else str(task), finder) for task, finder in finders]
 
 
 def configured(kind: type[BaseEstimator], arguments: Namespace, params: State) -> BaseEstimator:

@@ -28,7 +28,7 @@ def _redactor(arguments: Namespace) -> Redactor:
     labels = [label.strip() for given in arguments.labels for label in given.split(",")]
     redactor = Redactor(tagger, labels or None, arguments.replacement, arguments.threshold)
     has_chosen = labels or arguments.pattern or arguments.model == "none"
-    if not has_chosen and "EMAIL" not in (redactor.stages.labels or ()):
+    if not has_chosen and "EMAIL" not in (redactor.finder.labels or ()):
         warnings.warn(
             "with --model, only its own spans are hidden. Add --pattern EMAIL --pattern PHONE and "
             "so on, or name the --labels that you mean.",

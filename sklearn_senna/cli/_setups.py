@@ -17,9 +17,9 @@ from .. import (
     make_tagger,
     presets,
 )
+from .._estimators.composition import steps_and_tagger
 from .._utils.types import Groups, Labels, Sentences
 from ..distillation._student import default_student
-from ..tagging._extraction import steps_and_last
 from ..vectors import loaded_vectors
 from ._models import configured
 from ._teaching import teachers_precision
@@ -43,7 +43,7 @@ class Setup:
     def fitted(
         self, X: Sentences, y: Labels, groups: Groups, validation: Validation = None
     ) -> BaseEstimator:
-        steps, tagger = steps_and_last(model := self.model())
+        steps, tagger = steps_and_tagger(model := self.model())
         X_val, y_val = validation or (None, None)
         for step in steps:
             X = step.fit_transform(X)

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from .._finding import checked_wanted
 from .._saving.ready import NAMES
 from .._utils.types import Json
 from ..classification._answers import class_answers
 from ..inspection._html import PAGE_END, PAGE_START
 from ..io._annotations.tasks import UNITS, TaskWriter, file_parts
-from ..tagging._extraction import checked_wanted
 from ..tags import Entity
 from ..text import Tokenizer
 from ._analysis import Analyser, Analysis
@@ -56,7 +56,7 @@ def _layers(models: Models, arguments: Namespace) -> list[Layer]:
         return layers_of(model, "entities")
     layers = [layer for name, model in models for layer in layers_of(model, name)]
     if len(layers) == 1 and models[0][0] not in NAMES:
-        return [replace(layers[0], name="entities" if layers[0].tagger.tag_scheme_ else "tag")]
+        return [replace(layers[0], name="entities" if layers[0].finder.scheme else "tag")]
     return layers
 
 
@@ -78,9 +78,9 @@ class Tagging:
         self._arguments = arguments
         self._layers = layers = _layers(models, arguments)
         tokenizer = (
-            Tokenizer(arguments.tokenizer) if arguments.tokenizer else layers[0].stages.tokenizer
+            Tokenizer(arguments.tokenizer) if arguments.tokenizer else layers[0].finder.tokenizer
         )
-        has_spans = any(layer.tagger.tag_scheme_ for layer in layers)
+        has_spans = any(layer.finder.scheme for layer in layers)
         if not has_spans and (arguments.no_tokens or arguments.threshold):
             raise ValueError("the model's tags mark no spans; drop --no-tokens and --threshold.")
         if arguments.format in ("csv", *UNITS) and (
@@ -97,15 +97,15 @@ class Tagging:
             checked_wanted(arguments.threshold, "likeliest"),
             needs_tags=not arguments.no_tokens and arguments.format not in ("csv", *UNITS),
         )
-        self.n_jobs = layers[0].stages.n_jobs
+        self.n_jobs = layers[0].finder.n_jobs
 
     def sureness(self, texts: list[Text]) -> np.ndarray:
         """Give the log probability that all the answers for a text are right."""
-        splits = self._analyse.splits([text.text for text in texts])
+        batch = self._analyse.batch([text.text for text in texts])
         layers = [layer for layer in self._layers if not layer.finds_roles]
         if not layers:
             raise ValueError("--least-sure cannot rank by semantic roles; give another --model.")
-        return np.sum([layer.stages.sureness_of_texts(splits) for layer in layers], axis=0)
+        return np.sum([layer.finder.confidence(batch) for layer in layers], axis=0)
 
     def writer(self, format: str, first: Text) -> Writer:
         arguments = self._arguments

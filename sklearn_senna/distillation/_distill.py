@@ -1,4 +1,4 @@
-"""distill"""
+"""Train a fast student on a slow teacher's answers."""
 
 import sys
 import tempfile
@@ -11,38 +11,31 @@ from typing import Any
 from sklearn.base import BaseEstimator
 
 from .._encoding.sentences import Tokens, is_sequence
-from .._encoding.span_labels import SpanLabels
 from .._encoding.tagset import TagSet
 from .._estimators.base import RANDOM_STATE, new_rng
-from .._estimators.composition import fitted_tagger, steps_and_tagger
+from .._estimators.composition import steps_and_tagger
+from .._finding import finder_of
 from .._utils.messages import counted, warn
-from .._utils.parameters import N_JOBS, check_argument
+from .._utils.parameters import N_JOBS, STRING, check_argument, one_of
 from .._utils.types import Document, FilePath, Labels, Seed, Sentences
 from ..exceptions import InputWarning
 from ..tagging import SpanTagger
-from ..tagging._extraction import Stages
 from ..tagging._fitting.corpus import Corpus, SpanCorpus, corpus_type
 from ..tags import detect_scheme
 from ..tags._span_lists import SPANS, holds_spans
 from ..tags._spelling import join_tag, span_labels, tag_counts
-from ._labelling import AnswerFolder, folder_in_cache, label
+from ._cache import AnswerFolder, folder_in_cache
+from ._labelling import label
 from ._student import Example, default_student, fit_student, unfitted_student
-from ._teacher import TagAnswers
 from ._text import StoredText
 
 # What is held out to measure agreement: this share of the sentences, and no more than so many.
 _HELD_SHARE, _MOST_HELD = 0.05, 500
 
 
-def _teachers_tags(stages: Stages) -> TagSet:
-    if stages.reads_text:
-        return TagSet(stages.last.tag_scheme_, [])
-    return stages.last._fitted_runtime().tagset
-
-
 def _students_tags(teacher: TagSet, true: Corpus | None) -> TagSet:
-    """The student answers in the scheme and spelling of the true tags, if there are any."""
-    if isinstance(teacher, SpanLabels):
+    """Give the student's tags: in the scheme and spelling of the true ones, if there are any."""
+    if teacher.scheme == SPANS:
         teacher = TagSet("IOB2", [join_tag("S", str(label)) for label in teacher.tags])
     if true is None:
         return teacher
@@ -64,22 +57,23 @@ class _Taught:
         self._text = text
         self._folder = folder
         self._tagset = tagset
-        n_sentences = sum(chunk.n_sentences for chunk in text.chunks)
+        n_sentences = sum(stored.n_sentences for stored in text.batches)
         self._held_share = min(_HELD_SHARE, _MOST_HELD / n_sentences)
         self.held: list[Example] = []
         self.n_overlapping = 0
 
     def __iter__(self) -> Iterator[Example]:
         self.held, self.n_overlapping = [], 0
-        for stored in self._text.chunks:
-            sentences, answers = self._text.read(stored).sentences, self._folder.read(stored)
+        for stored in self._text.batches:
+            batch, answers = self._text.read(stored), self._folder.read(stored)
             if answers is None:
                 raise OSError("a file of the teacher's answers has gone from the cache. Run again.")
-            if isinstance(answers, TagAnswers):
-                self.n_overlapping += int(answers.n_overlapping)
-            tags = answers.by_sentence(sentences, self._tagset)
-            texts = Tokens(sentences, "word").texts()
-            for words, example in zip(texts, map(Example, sentences, tags), strict=True):
+            self.n_overlapping += int(answers.n_overlapping)
+            tags = answers.by_sentence(batch.splits.sentence_offsets, self._tagset)
+            texts = Tokens(batch.sentences, "word").texts()
+            for words, example in zip(texts, map(Example, batch.sentences, tags), strict=True):
+                if not words:
+                    continue
                 # By its words, so that a sentence's repeats are held out with it.
                 if zlib.crc32(ascii(words).encode()) < self._held_share * 2**32:
                     self.held.append(example)
@@ -88,6 +82,7 @@ class _Taught:
 
 
 def _mark_something(examples: Iterable[Example], scheme: str | None) -> bool:
+    """Tell whether any example has a span, or with plain tags any token."""
     by_sentence: Iterator[Any] = (example.tags for example in examples)
     if scheme is None or scheme == SPANS:
         return any(map(len, by_sentence))
@@ -95,12 +90,12 @@ def _mark_something(examples: Iterable[Example], scheme: str | None) -> bool:
 
 
 def _agreement(student: BaseEstimator, held: list[Example]) -> float:
-    stages = Stages.of(student)
-    scheme = stages.last.tag_scheme_
+    """Score the student against the teacher's answers for the held-out sentences."""
+    finder = finder_of(student, allows_plain=True)
     tags: list[Any] = [example.tags for example in held]
-    X = stages.with_features([example.sentence for example in held])
-    corpus = corpus_type(tags, scheme).checked(X, tags, None, None, "")
-    return corpus.score(stages.last._fitted_runtime(), "numpy")
+    X = [example.sentence for example in held]
+    corpus = corpus_type(tags, finder.scheme).checked(X, tags, None, None, "")
+    return corpus.score_of(finder.predict(finder.batch_of_sentences(X)), finder.tagset)
 
 
 def distill(
@@ -111,6 +106,7 @@ def distill(
     X: Sentences | None = None,
     y: Labels | None = None,
     cache: FilePath | None = None,
+    teacher_name: str | None = None,
     n_jobs: int | None = None,
     random_state: Seed = None,
     verbose: bool = False,
@@ -138,8 +134,12 @@ def distill(
         True tags to learn from as well. The student then answers in their scheme.
     cache : str or path-like, optional
         A folder that keeps the teacher's answers as they come, so that a run that was stopped goes
-        on from there. Answers are used again only for the same text and the same teacher: its
-        parameters and weights, and your functions' code and variables.
+        on from there. Answers are used again only for the same text and the same teacher, by its
+        parameters and weights. One that runs your code is also asked again about up to 32 of the
+        texts, and labels all anew if an answer differs.
+    teacher_name : str, optional
+        Your name for this version of your code. With it, cached answers are trusted without asking
+        again, so change it when the code changes. Give one if the answers vary by chance.
     n_jobs : int, optional
         How many processes label at once, each with its own copy of the teacher. Under
         ``joblib.parallel_config(backend="dask")`` they are a cluster's workers.
@@ -165,20 +165,20 @@ def distill(
     >>> student.predict([["In", "2031", ",", "7", "boats"]])[0], student.agreement_
     (['O', 'B-YEAR', 'O', 'O', 'O'], 1.0)
     """
+    check_argument("teacher_name", teacher_name, one_of(None) | STRING)
     check_argument("n_jobs", n_jobs, N_JOBS)
     check_argument("random_state", random_state, RANDOM_STATE)
     if (X is None) != (y is None):
         raise ValueError("X and y go together; pass both or neither.")
-    fitted_tagger(teacher, "teacher")
-    stages, rng = Stages.of(teacher), new_rng(random_state)
+    finder, rng = finder_of(teacher, "teacher", allows_plain=True), new_rng(random_state)
     y = list(y) if y is not None and is_sequence(y) else y
     if student is None:
         student = default_student(teacher, is_sequence(y) and holds_spans(y or ()))
-    student, tokenizer = unfitted_student(student, stages.tokenizer, rng)
+    student, tokenizer = unfitted_student(student, finder.tokenizer, rng)
     as_spans = isinstance(steps_and_tagger(student)[1], SpanTagger)
     kind = SpanCorpus if as_spans else Corpus
     true = None if X is None or y is None else kind.checked(X, y, None, None, "word")
-    tagset = _teachers_tags(stages)
+    tagset = finder.tagset
     if not as_spans:
         tagset = _students_tags(tagset, true)
     elif tagset.scheme is None:
@@ -190,7 +190,7 @@ def distill(
         if cache is None:
             folder = AnswerFolder(Path(scratch), as_spans)
         else:
-            folder = folder_in_cache(cache, teacher, text, as_spans)
+            folder = folder_in_cache(cache, teacher, teacher_name, text, as_spans)
         label(teacher, text, folder, n_jobs, verbose)
         taught = _Taught(text, folder, tagset)
         given = [] if true is None else list(map(Example, true.sentences, true.tags))

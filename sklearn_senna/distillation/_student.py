@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._estimators.composition import seeded_clone, steps_and_tagger
+from .._estimators.composition import parts_of, seeded_clone, steps_and_tagger
+from .._finding import finder_of
 from .._utils.messages import brief, warn
 from .._utils.parameters import check_params
 from .._utils.types import Sentence, Tags
 from ..exceptions import InputWarning
 from ..features import TransformerFeature
-from ..tagging import EnsembleTagger, HubTagger, RuleTagger, SennaTagger, SpanTagger
+from ..tagging import EnsembleTagger, HubTagger, SennaTagger, SpanTagger
 from ..tagging._base import NetworkTagger
-from ..tagging._extraction import Stages, steps_and_last
 from ..tags import Span
 from ..tags._span_lists import SPANS
 from ..tags._spelling import IO
@@ -26,20 +26,10 @@ _TABLE_WIDTH = 256
 _FEATURE_SENTENCES = 20_000
 
 
-def _hub_step(teacher: BaseEstimator) -> HubTagger | TransformerFeature | None:
-    stages = Stages.of(teacher)
-    for step in [*stages.features, stages.last]:
-        if isinstance(step, HubTagger | TransformerFeature):
-            return step
-    members = list(getattr(stages.last, "named_estimators_", {}).values())
-    if isinstance(stages.last, RuleTagger) and stages.last.tagger is not None:
-        members = [stages.last.tagger]
-    return next(filter(None, map(_hub_step, members)), None)
-
-
 def _teachers_table(teacher: BaseEstimator) -> WordVectors | None:
-    """Give its table of word pieces, by which a student knows words that its text lacks."""
-    if (step := _hub_step(teacher)) is None:
+    """Give a Hub teacher's word pieces, by which a student knows words that its text lacks."""
+    from_hub = (p for p in parts_of(teacher) if isinstance(p, HubTagger | TransformerFeature))
+    if (step := next(from_hub, None)) is None:
         return None
     try:
         return WordVectors.from_hub(step.model_name, revision=step.revision)._reduced(_TABLE_WIDTH)
@@ -49,14 +39,20 @@ def _teachers_table(teacher: BaseEstimator) -> WordVectors | None:
 
 
 def default_student(teacher: BaseEstimator, has_span_lists: bool = False) -> BaseEstimator:
+    """Give an unfitted student that suits the teacher."""
     params = {"word_vectors": _teachers_table(teacher), "context": "auto"}
-    if isinstance(last := steps_and_tagger(teacher)[1], SpanTagger):
-        return SpanTagger(max_length=last.max_length, threshold=last.threshold).set_params(**params)
-    has_span_lists = has_span_lists or last.tag_scheme_ == SPANS
-    return (SpanTagger() if has_span_lists else SennaTagger()).set_params(**params)
+    if not has_span_lists and finder_of(teacher, allows_plain=True).scheme != SPANS:
+        return SennaTagger().set_params(**params)
+    tagger = steps_and_tagger(teacher)[1]
+    for name in "max_length", "threshold":  # of the teacher's spans
+        if hasattr(tagger, name):
+            params[name] = getattr(tagger, name)
+    return SpanTagger().set_params(**params)
 
 
 class Example(NamedTuple):
+    """A sentence to learn from."""
+
     sentence: Sentence
     tags: Tags | list[Span]
 
@@ -74,7 +70,7 @@ def unfitted_student(
             f"that ends in one; it is {brief(student)}."
         )
     student = seeded_clone(student, rng)
-    steps, tagger = steps_and_last(student)
+    steps, tagger = steps_and_tagger(student)
     if isinstance(tagger, NetworkTagger):
         check_params(tagger, tagger._rules)  # now, and not after the labelling
     if steps and isinstance(steps[0], Tokenizer):
@@ -100,16 +96,17 @@ def _with_features(steps: list[BaseEstimator], examples: Iterator[Example]) -> I
 def fit_student(
     student: BaseEstimator, examples: Iterator[Example], scheme: str | None, verbose: bool
 ) -> None:
-    steps, tagger = steps_and_last(student)
+    """Fit a tagger, or a pipeline, on examples that can be read only once."""
+    steps, tagger = steps_and_tagger(student)
     if features := [step for step in steps if not isinstance(step, Tokenizer)]:
         examples = _with_features(features, examples)
-    own = tagger.get_params(deep=False)
-    wanted = {"verbose": verbose or own.get("verbose")}
+    params = tagger.get_params(deep=False)
+    wanted = {"verbose": verbose or params.get("verbose")}
     # The scheme is known, and these two are not to be guessed from the tags.
-    if own.get("tag_scheme") == "auto" and scheme in (None, IO):
+    if params.get("tag_scheme") == "auto" and scheme in (None, IO):
         wanted["tag_scheme"] = scheme or "plain"
-    wanted = {name: value for name, value in wanted.items() if name in own}
+    wanted = {name: value for name, value in wanted.items() if name in params}
     for_X, for_y = tee(examples)
-    tagger.set_params(**wanted).fit((one.sentence for one in for_X), (one.tags for one in for_y))
-    if "verbose" in own:
-        tagger.set_params(verbose=own["verbose"])
+    tagger.set_params(**wanted).fit((X for X, _ in for_X), (y for _, y in for_y))
+    if "verbose" in params:
+        tagger.set_params(verbose=params["verbose"])

@@ -1,4 +1,4 @@
-"""The unlabelled text: read once, split, and kept on disk a chunk at a time."""
+"""The unlabelled text: read once, split, and kept on disk a batch at a time."""
 
 import hashlib
 import json
@@ -6,58 +6,86 @@ import os
 import pickle
 from collections.abc import Iterable, Iterator
 from copy import copy
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import joblib
+import numpy as np
 
 from .._encoding.context import document_numbers, share_document, whole_documents
 from .._encoding.documents import check_documents, check_text
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
+from .._finding import Batch, SentenceBatch, TextBatch
 from .._utils.messages import located
-from .._utils.types import Document, Sentence
-from ..tagging._extraction import documents_of
-from ..text._tokenizer import Split, Tokenizer
+from .._utils.types import Document
+from ..text._tokenizer import Tokenizer
 
-# Chunks start small, so that even a short job shows its pace and can be resumed.
-_FIRST_CHUNK, _LARGEST_CHUNK, _GROWTH = 200, 8000, 1.25
+# In tokens. Batches start small, so that even a short job shows its pace and can be resumed.
+_FIRST_BATCH, _LARGEST_BATCH, _GROWTH = 200, 8000, 1.25
 _CHARACTERS_A_TOKEN = 6
 
 
-class Chunk(NamedTuple):
-    first: int  # the number of its first document
-    documents: list[Document]
-    splits: list[list[Split]]  # of each raw text, its sentences
+class StoredBatch(NamedTuple):
+    """Where a batch lies in the file, and what it holds."""
 
-    @property
-    def sentences(self) -> list[Sentence]:
-        sentences: list[Sentence] = []
-        for document, splits in zip(self.documents, self.splits, strict=True):
-            if isinstance(document, str):
-                sentences += documents_of([splits])
-            elif document:
-                sentences.append(document)
-        return sentences
-
-
-class StoredChunk(NamedTuple):
-    position: int  # in the file
+    position: int
     digest: str  # of its content
+    n_documents: int
     n_sentences: int
     n_tokens: int
 
 
-def _documents(unlabelled: Iterable[Document]) -> Iterator[tuple[int, list[Document]]]:
+class StoredText:
+    """Raw texts or sentences in a temporary file. ``batches`` lists those that have tokens."""
+
+    def __init__(
+        self, file: IO[bytes], unlabelled: Iterable[Document], tokenizer: Tokenizer
+    ) -> None:
+        self._file = file
+        self._tokenizer = tokenizer
+        self.batches: list[StoredBatch] = []
+        for first, documents in _runs_of_documents(unlabelled):
+            batch = self._batch(documents, first)
+            _check_tokens(batch)
+            if lengths := [len(sentence) for sentence in batch.sentences if sentence]:
+                sizes = len(documents), len(lengths), sum(lengths)
+                self.batches.append(StoredBatch(file.tell(), _digest(batch, documents), *sizes))
+                pickle.dump((batch, documents), file)
+        if not self.batches:
+            raise ValueError("unlabelled has no tokens; give the teacher some text to label.")
+        self.n_tokens = sum(stored.n_tokens for stored in self.batches)
+
+    def read(self, stored: StoredBatch) -> Batch:
+        return self._load(stored)[0]
+
+    def read_document(self, stored: StoredBatch, place: int) -> Batch:
+        """Give one of a batch's documents as a batch of its own."""
+        batch, documents = self._load(stored)
+        return self._batch(documents[place : place + 1], batch.first + place)
+
+    def _load(self, stored: StoredBatch) -> tuple[Batch, list[Document]]:
+        self._file.seek(stored.position)
+        return pickle.load(self._file)  # written by this process, just now
+
+    def _batch(self, documents: list[Any], first: int) -> Batch:
+        if documents and isinstance(documents[0], str):
+            return TextBatch(documents, self._tokenizer, first, "unlabelled")
+        return SentenceBatch(documents, "word", first, "unlabelled")
+
+
+def _runs_of_documents(unlabelled: Iterable[Document]) -> Iterator[tuple[int, list[Document]]]:
+    """Give runs of texts or of sentences, each a batch in size, with the first one's number."""
     if isinstance(unlabelled, os.PathLike):
         raise ValueError("unlabelled must hold texts; read a file with io.TextCorpus(path).")
     if not is_sequence(unlabelled):
         check_documents(unlabelled, "unlabelled")  # which says what is wrong
     waiting: list[Document] = []
-    first, size, wanted = 0, 0.0, float(_FIRST_CHUNK)
+    first, size, wanted = 0, 0.0, float(_FIRST_BATCH)
     for number, document in enumerate(unlabelled):
-        if size >= wanted and not share_document(waiting[-1], document):
+        is_full = size >= wanted and not share_document(waiting[-1], document)
+        if is_full or (waiting and is_sequence(waiting[-1]) != is_sequence(document)):
             yield first, waiting
             first, waiting, size = number, [], 0
-            wanted = min(wanted * _GROWTH, _LARGEST_CHUNK)
+            wanted = min(wanted * _GROWTH, _LARGEST_BATCH)
         if is_sequence(document):
             waiting.append(copy(check_sentences([document], "unlabelled", number)[0]))
             size += 1 + len(waiting[-1])
@@ -67,46 +95,20 @@ def _documents(unlabelled: Iterable[Document]) -> Iterator[tuple[int, list[Docum
     yield first, waiting
 
 
-def _chunk(first: int, documents: list[Document], tokenizer: Tokenizer) -> Chunk:
-    split = iter(tokenizer._sentences([one for one in documents if isinstance(one, str)]))
-    chunk = Chunk(first, documents, [next(split) if isinstance(d, str) else [] for d in documents])
-    # A bad token is refused now, and not hours into the labelling.
-    numbers = [
-        number
-        for number, (document, own) in enumerate(zip(documents, chunk.splits, strict=True), first)
-        for _ in range(len(own) if isinstance(document, str) else bool(document))
-    ]
+def _check_tokens(batch: Batch) -> None:
+    """Refuse a bad token now, and not hours into the labelling."""
     with located("in unlabelled"):
-        Tokens(chunk.sentences, "word", numbers)
-    return chunk
+        n_sentences = np.diff(batch.splits.text_offsets)
+        Tokens(
+            batch.sentences, "word", batch.first + np.arange(len(n_sentences)).repeat(n_sentences)
+        )
 
 
-def _digest(chunk: Chunk) -> str:
-    # A teacher may read a sentence's whole document.
-    whole, places = whole_documents(chunk.sentences)
-    content = chunk.documents, whole, places, document_numbers(whole).tolist()
+def _digest(batch: Batch, documents: list[Document]) -> str:
+    """Give a hash of all that a teacher may read, which includes a sentence's whole document."""
+    whole, places = whole_documents([sentence for sentence in batch.sentences if sentence])
+    content = documents, whole, places, document_numbers(whole).tolist()
     try:
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:24]
     except TypeError:  # columns that hold arrays or sets
         return joblib.hash(content)
-
-
-class StoredText:
-    def __init__(
-        self, file: IO[bytes], unlabelled: Iterable[Document], tokenizer: Tokenizer
-    ) -> None:
-        self._file = file
-        self.chunks: list[StoredChunk] = []
-        for first, documents in _documents(unlabelled):
-            chunk = _chunk(first, documents, tokenizer)
-            if lengths := list(map(len, chunk.sentences)):
-                stored = StoredChunk(file.tell(), _digest(chunk), len(lengths), sum(lengths))
-                self.chunks.append(stored)
-                pickle.dump(chunk, file)
-        if not self.chunks:
-            raise ValueError("unlabelled has no tokens; give the teacher some text to label.")
-        self.n_tokens = sum(chunk.n_tokens for chunk in self.chunks)
-
-    def read(self, stored: StoredChunk) -> Chunk:
-        self._file.seek(stored.position)
-        return pickle.load(self._file)  # written by this process, just now

@@ -9,11 +9,11 @@ import tensorflow as tf
 from sklearn.base import BaseEstimator
 
 from .._estimators.composition import steps_and_tagger
+from .._finding.unwrapping import tokenizer_and_features
 from .._utils.processes import cleaning_up_if_killed
 from .._utils.types import FilePath
 from ..classification import ConvolutionalClassifier
 from ..tagging import SennaTagger
-from ..tagging._extraction import Stages
 from ..text import Tokenizer
 from ._inputs import GraphEncoder
 from ._tokens import GraphTokenizer, GraphTokens
@@ -73,11 +73,12 @@ def _refusal(what: str, why: str) -> ValueError:
 
 
 def _exportable(estimator: BaseEstimator) -> tuple[BaseEstimator, Tokenizer]:
-    last = steps_and_tagger(estimator)[1]
+    steps, last = steps_and_tagger(estimator)
     if not isinstance(last, SennaTagger | ConvolutionalClassifier):
         raise _refusal(type(last).__name__, "only SennaTagger and ConvolutionalClassifier can")
     encoder = last._fitted_runtime().encoder
-    tokenizer, steps, _ = Stages.of(estimator)
+    opening, steps = tokenizer_and_features(steps)
+    tokenizer = opening or last._tokenizer()
     if steps:
         raise _refusal(f"the step {type(steps[0]).__name__}", "it runs in Python")
     if encoder.reads_documents:

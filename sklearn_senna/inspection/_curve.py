@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from .._encoding.documents import check_documents
+from .._finding import Wanted, finder_of
 from .._utils.extras import import_extra
 from .._utils.types import Document
+from ..extraction import extract
 from ..metrics._curves import span_precision_recall_curve
-from ..tagging._decoding.decoder import Wanted
-from ..tagging._extraction import extract, span_stages
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -62,8 +62,8 @@ class SpanPrecisionRecallDisplay:
         if all(isinstance(one, str) for one in samples):
             found = extract(estimator, samples, threshold=_LEAST)
         else:
-            stages = span_stages(estimator)
-            found = stages.spans(stages.with_features(samples), Wanted(_LEAST))
+            finder = finder_of(estimator)
+            found = finder.predict_spans(finder.batch_of_sentences(samples), Wanted(_LEAST))
         return cls.from_predictions(y, found, name=name, ax=ax)
 
     @classmethod

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 
 from .._encoding.sentences import check_sentences, check_tags
 from .._estimators.composition import fitted_tagger
+from .._finding import finder_of
 from .._utils.extras import import_extra
 from .._utils.types import Labels, Sentences, Tag
 from ..metrics import unscored_labels
@@ -76,10 +77,11 @@ class SpanConfusionDisplay:
         cls, estimator: BaseEstimator, X: Sentences, y: Labels, *, ax: "Axes | None" = None
     ) -> Self:
         """Plot the confusions of a fitted tagger on sentences ``X`` with true tags ``y``."""
-        scheme = fitted_tagger(estimator, "estimator").tag_scheme_
-        estimator, X = past_tokenizer(estimator, X)
-        tags = corpus_type(y, scheme).checked_labels(y, X), estimator.predict(X)
-        return cls._counted(*tags, scheme, unscored_labels(X)).plot(ax=ax)
+        finder = finder_of(estimator, allows_plain=True)
+        X = past_tokenizer(estimator, X)[1]
+        true = corpus_type(y, finder.scheme).checked_labels(y, X)
+        predicted = finder.predict(finder.batch_of_sentences(X))
+        return cls._counted(true, predicted, finder.scheme, unscored_labels(X)).plot(ax=ax)
 
     @classmethod
     def from_predictions(cls, y_true: Labels, y_pred: Labels, *, ax: "Axes | None" = None) -> Self:

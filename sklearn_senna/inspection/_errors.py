@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from .._encoding.inputs import UNKNOWN
 from .._encoding.sentences import Tokens
 from .._encoding.word_features import Spellings
-from .._estimators.composition import encoder_of, fitted_tagger
+from .._finding import Finder, finder_of
 from .._utils.types import Labels, Sentence, Sentences
 from ..classification._answers import classifies
 from ..metrics import unscored_labels
@@ -133,24 +133,24 @@ def error_report(
     """
     if classifies(estimator):
         return class_errors(estimator, X, y, ids)
-    tagger = fitted_tagger(estimator, "estimator")
-    estimator, X = past_tokenizer(estimator, X)
-    y = corpus_type(y, tagger.tag_scheme_).checked_labels(y, X)
-    return sorted_errors(tagger, X, y, estimator.predict(X), checked_ids(ids, len(X)))
+    finder = finder_of(estimator, allows_plain=True)
+    X = past_tokenizer(estimator, X)[1]
+    y = corpus_type(y, finder.scheme).checked_labels(y, X)
+    predicted = finder.predict(finder.batch_of_sentences(X))
+    return sorted_errors(finder, X, y, predicted, checked_ids(ids, len(X)))
 
 
 def sorted_errors(
-    tagger: BaseEstimator, X: list[Sentence], y: Labels, predicted: Labels, ids: Sequence[Hashable]
+    finder: Finder, X: list[Sentence], y: Labels, predicted: Labels, ids: Sequence[Hashable]
 ) -> ErrorReport:
-    encoder = encoder_of(tagger)
-    tokens = Tokens(X, encoder.word_column if encoder else "word")
+    encoder, tokens = finder.encoder, Tokens(X, finder.word_column)
     known = [False] * len(tokens)
     if encoder and encoder.spelling_inputs:
         words = Spellings(encoder.as_seen(tokens.words)).strings("word")
         known = (encoder.spelling_inputs[0].encode(words) > UNKNOWN).tolist()
     report = ErrorReport({kind: {"seen": 0, "unseen": 0} for kind in KINDS}, [])
     by_sentence = tokens.by_sentence(tokens.words)
-    pairs = paired_spans(y, predicted, tagger.tag_scheme_, unscored_labels(X))
+    pairs = paired_spans(y, predicted, finder.scheme, unscored_labels(X))
     for index, (first, pair) in enumerate(zip(tokens.offsets, pairs, strict=False)):
         for kind, true, guess in _outcomes(*pair):
             span = true or guess

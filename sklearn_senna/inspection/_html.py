@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from .._encoding.sentences import Tokens, check_sentences, is_sequence
+from .._encoding.sentences import is_sequence
+from .._finding import SentenceBatch
 from .._utils.messages import brief
 from .._utils.text_files import replace_file
 from .._utils.types import Document, FilePath, Sentence, Tag
 from ..tags import Span, detect_scheme
-from ..text._tokenizer import Split
 from ._spans import spans_of
 
 # Styles are inline, since notebooks strip or share style sheets.
@@ -71,18 +71,18 @@ def _of_raw_text(span: Any) -> Marked:
 
 
 def _in_characters(tokens: Sentence, spans: list[Any], has_spans: bool) -> tuple[str, list[Marked]]:
-    words = [word or "" for word in Tokens(check_sentences([tokens]), "word").words]
+    splits = SentenceBatch([tokens]).splits
+    words = splits.words
     if spans and not isinstance(spans[0], tuple | list):
         if len(spans) != len(words):
             raise ValueError(f"there are {len(words)} tokens but {len(spans)} tags")
         spans = spans_of(["O" if has_spans and tag is None else tag for tag in spans], has_spans)
-    text, (_, extents) = Split.joined(words)
     marks = []
     for start, end, label, probability in map(_marked, spans):
         if not 0 <= start < end <= len(words):
             raise ValueError(f"the span {start}:{end} does not fit {len(words)} tokens")
-        marks.append((extents[start][0], extents[end - 1][1], label, probability))
-    return text, marks
+        marks.append((int(splits.starts[start]), int(splits.ends[end - 1]), label, probability))
+    return splits.texts[0], marks
 
 
 def _opening(mark: Marked, hues: dict[str, int]) -> str:

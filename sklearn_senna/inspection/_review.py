@@ -11,15 +11,16 @@ from sklearn.utils.parallel import Parallel, delayed
 from .._encoding.documents import check_texts
 from .._encoding.groups import balanced_folds, numbered_groups, with_repeats_together
 from .._encoding.partial import comparable, is_open
-from .._encoding.sentences import Tokens, check_sentences, check_tags, is_sequence
+from .._encoding.sentences import Tokens, check_tags, is_sequence
 from .._encoding.tagset import TagSet
 from .._encoding.targets import check_labels
 from .._estimators.composition import fitted_tagger, steps_and_tagger
+from .._finding import Batch, finder_of
+from .._finding.batch import BATCH_CHARACTERS
 from .._utils.parameters import check_argument, whole
 from .._utils.streams import answer_stream
 from .._utils.types import Document, Groups, Labels, Sentence, Sentences, Tag, Tags
 from ..classification._answers import class_answers, classifies
-from ..tagging._extraction import BATCH_CHARACTERS, Stages
 from ..tags._spelling import standard_tags
 from ._classes import class_doubts, texts_of
 from ._spans import Placed, checked_ids, in_context, past_tokenizer, quoted, spans_of
@@ -217,25 +218,21 @@ def rank_by_uncertainty(
         texts = texts_of(X)
         sureness = class_answers(estimator, X).sureness
         return _least_first(sureness, texts if any(texts) else range(len(texts)))
-    fitted_tagger(estimator, "estimator")
-    stages = Stages.of(estimator)
-    if is_sequence(X) and any(isinstance(one, str) for one in X):
+    finder = finder_of(estimator, allows_plain=True)
+
+    def confidence_of(batch: Batch) -> np.ndarray:
+        lengths = np.maximum(np.diff(batch.token_offsets), 1)
+        return finder.confidence(batch) / (lengths if per_token else 1)
+
+    if is_sequence(X) and any(isinstance(document, str) for document in X):
         texts = check_texts(X)  # type: ignore[arg-type]
-        scored = answer_stream(texts, BATCH_CHARACTERS, lambda batch, _: _of_texts(stages, batch))
-        sureness, lengths = np.array(list(scored)).T
-        return _least_first(sureness / np.maximum(lengths, 1) if per_token else sureness, texts)
-    sentences = check_sentences(X)
-    sureness = stages.sureness(stages.with_features(sentences))
-    if per_token:
-        sureness = sureness / [max(len(sentence), 1) for sentence in sentences]
-    tokens = Tokens(sentences, getattr(stages.last, "word_column", "word"))
-    return _least_first(sureness, tokens.texts() if any(tokens.words) else range(len(sentences)))
-
-
-def _of_texts(stages: Stages, texts: list[str]) -> Iterator[tuple[float, int]]:
-    splits = stages.tokenizer._splits(texts)
-    lengths = np.diff(splits.sentence_offsets[splits.text_offsets])
-    return zip(stages.sureness_of_texts(splits), lengths, strict=True)
+        confidence = answer_stream(
+            texts, BATCH_CHARACTERS, lambda *given: confidence_of(finder.batch_of_texts(*given))
+        )
+        return _least_first(np.array(list(confidence)), texts)
+    batch = finder.batch_of_sentences(X)
+    keys = batch.tokens.texts() if any(batch.tokens.words) else range(len(batch.sentences))
+    return _least_first(confidence_of(batch), keys)
 
 
 def _least_first(sureness: np.ndarray, texts: Iterable[Hashable]) -> np.ndarray:

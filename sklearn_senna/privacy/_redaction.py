@@ -7,13 +7,14 @@ from sklearn.base import BaseEstimator
 
 from .._encoding.documents import check_documents
 from .._encoding.sentences import is_sequence
+from .._finding import checked_wanted, finder_of
+from .._finding.batch import BATCH_CHARACTERS
 from .._finding.ready_patterns import PATTERNS, PERSONAL
 from .._finding.terms import Terms
 from .._saving.ready import shared_model
 from .._utils.messages import brief
 from .._utils.streams import answer_stream
 from ..exceptions import Argument, InputError
-from ..tagging._extraction import BATCH_CHARACTERS, checked_wanted, span_stages
 from ..tagging._rules import RuleTagger
 from ..tags import Entity
 
@@ -82,11 +83,11 @@ class Redactor:
     ) -> None:
         self._wanted = checked_wanted(threshold, "keep")
         self._write = _writer(replacement)
-        self.stages = span_stages(_default_tagger() if estimator is None else estimator)
+        self.finder = finder_of(_default_tagger() if estimator is None else estimator)
         self._labels = (
             None if labels is None else {labels} if isinstance(labels, str) else {*labels}
         )
-        known = self.stages.labels
+        known = self.finder.labels
         if self._labels is not None and known is not None and (unknown := self._labels - known):
             raise InputError(
                 f"the tagger has no label {min(unknown, key=str)!r}, so nothing of that kind would "
@@ -95,7 +96,10 @@ class Redactor:
             )
 
     def __call__(self, texts: list[str], first: int) -> list[str]:
-        return list(map(self._redacted, texts, self.stages.entities(texts, first, self._wanted)))
+        batch = self.finder.batch_of_texts(texts, first)
+        return list(
+            map(self._redacted, texts, batch.entities(self.finder.find(batch, self._wanted)))
+        )
 
     def _redacted(self, text: str, entities: list[Entity]) -> str:
         entities = [e for e in entities if self._labels is None or e.label in self._labels]
@@ -149,4 +153,4 @@ def redact(
     if not is_sequence(texts):
         check_documents(texts, "texts")  # which says what is wrong
     redactor = Redactor(estimator, labels, replacement, threshold)
-    return list(answer_stream(texts, BATCH_CHARACTERS, redactor, redactor.stages.n_jobs))
+    return list(answer_stream(texts, BATCH_CHARACTERS, redactor, redactor.finder.n_jobs))

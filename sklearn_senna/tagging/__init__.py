@@ -2,7 +2,6 @@
 
 from ._documents import in_documents
 from ._ensemble import EnsembleTagger
-from ._extraction import extract, extract_iter
 from ._function import FunctionTagger
 from ._greedy import GreedyTagger
 from ._hub import HubTagger
@@ -22,8 +21,6 @@ __all__ = [
     "SennaTagger",
     "SpanTagger",
     "TaggerPipeline",
-    "extract",
-    "extract_iter",
     "in_documents",
     "make_tagger",
 ]

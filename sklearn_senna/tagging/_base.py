@@ -12,6 +12,8 @@ from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import EncodedTokens, TokenEncoder, with_old_encoder
 from .._estimators.base import NeuralEstimator, PlainStateEstimator, Runtime, new_rng
+from .._finding.spans import object_array
+from .._finding.unwrapping import PLAIN_TAGS
 from .._networks.backbones import BACKBONES
 from .._networks.network import TokenNetwork
 from .._saving.formats import Migration, damaged
@@ -32,7 +34,8 @@ from .._utils.streams import answer_stream
 from .._utils.types import Groups, Labels, Sentence, Sentences, Tag
 from ..tags import SCHEMES, Span
 from ..text._tokenizer import TOKENIZER, Tokenizer, as_tokenizer
-from ._decoding.decoder import Answer, Decoder, Request, object_array
+from ._decoding.decoder import Answer, Decoder, Request
+from ._decoding.finder import DecoderFinder
 from ._decoding.predictor import CHUNK_TOKENS, Predictor
 from ._fitting.corpus import Corpus, corpus_type
 from ._fitting.run import Run, fit_tagger
@@ -46,6 +49,7 @@ SomePredictor = TypeVar("SomePredictor", bound=Predictor)
 def tag_stream(
     X: Sentences, answer: Callable[[list[Sentence], int], Iterable[Answer]]
 ) -> Iterator[Answer]:
+    """Answer a stream of sentences a batch at a time; ``answer`` is told the first's number."""
     return answer_stream(X if is_sequence(X) else check_sentences(X), 4 * CHUNK_TOKENS, answer)
 
 
@@ -60,12 +64,20 @@ class SequenceEstimator(PlainStateEstimator[Runtime]):
 
 
 class Tagger(SequenceEstimator[SomeDecoder]):
-    """A tagger of one task."""
+    """A tagger of one task, which answers through a decoder."""
 
     engine = "auto"
 
     def _request(self, X: Sentences) -> Request:
         return Request(X, self.engine)
+
+    def _tokenizer(self) -> Tokenizer:
+        """Give what splits raw text for this tagger."""
+        raise NotImplementedError
+
+    def _finder(self) -> DecoderFinder:
+        n_jobs = self._request([]).n_jobs
+        return DecoderFinder(self._fitted_runtime(), self._tokenizer(), self.engine, n_jobs)
 
     def predict(self, X: Sentences) -> np.ndarray:
         """Give each sentence its best legal path of tags.
@@ -124,9 +136,7 @@ class Tagger(SequenceEstimator[SomeDecoder]):
         """
         decoder = self._fitted_runtime()
         if decoder.tagset.scheme is None:
-            raise ValueError(
-                "this tagger's tags are plain and mark no spans; use predict and predict_proba."
-            )
+            raise ValueError(PLAIN_TAGS)
         return decoder.answers(self._request(X), decoder.spans)
 
     def predict_proba(self, X: Sentences) -> list[np.ndarray]:

@@ -36,6 +36,7 @@ _SENIORITY = 1e-4
 
 
 def _fit_member(member: BaseEstimator, X: Sentences, y: Labels, options: State) -> BaseEstimator:
+    """Fit a member, unless it is frozen. ``options`` are the further arguments of ``fit``."""
     if isinstance(member, FrozenEstimator):
         return member.estimator
     if not isinstance(member, Pipeline):
@@ -57,12 +58,14 @@ def _listed(data: Any) -> Any:
 
 
 class _Vote(Decoder):
+    """Decodes the mean of its members' scores, or with ``is_hard`` the votes of their paths."""
+
     def __init__(self, members: dict[str, BaseEstimator], weights: np.ndarray) -> None:
         self._members = list(map(steps_and_tagger, members.values()))
         self._weights = weights
         self.is_hard = False
         predictors = [tagger._fitted_runtime() for _, tagger in self._members]
-        tagset = predictors[0].tagset
+        tagset, self.encoder = predictors[0].tagset, predictors[0].encoder
         for name, predictor in zip(members, predictors, strict=True):
             if predictor.tagset != tagset:
                 raise ValueError(
@@ -79,17 +82,18 @@ class _Vote(Decoder):
     def scored(self, request: Request) -> Iterator[Scored]:
         X, predictors, streams = _listed(request.X), [], []
         for steps, tagger in self._members:
-            own = X
+            member_X = X
             for step in steps:
-                own = step.transform(own)
+                member_X = step.transform(member_X)
             predictor = tagger._fitted_runtime()
-            own_request = Request(own, tagger.engine, first=request.first)
+            member_request = Request(member_X, tagger.engine, first=request.first)
             predictors.append(predictor)
-            streams.append(predictor.scored(own_request, CHUNK_TOKENS))  # all cut alike
+            streams.append(predictor.scored(member_request, CHUNK_TOKENS))  # all cut alike
         for chunks in zip(*streams, strict=True):
             yield self._count(predictors, chunks) if self.is_hard else self._average(chunks)
 
     def _average(self, chunks: tuple[Scored, ...]) -> Scored:
+        """Give the weighted mean of the members' scores for one chunk."""
         total = np.zeros_like(chunks[0].scores)
         for weight, chunk in zip(self._weights.tolist(), chunks, strict=True):
             least = -np.inf if chunk.path is None else _LEAST_LOG_PROBABILITY
@@ -97,10 +101,11 @@ class _Vote(Decoder):
         return chunks[0]._replace(scores=total, path=None)
 
     def _count(self, predictors: list[Decoder], chunks: tuple[Scored, ...]) -> Scored:
+        """Give each tag's share of the votes, and the legal path that has the most."""
         shares, bonus = np.zeros((2, *chunks[0].scores.shape), np.float32)
         paths = np.array([p.path(chunk) for p, chunk in zip(predictors, chunks, strict=True)])
-        for rank, own in enumerate(paths):
-            votes = np.arange(len(shares)), own
+        for rank, member_path in enumerate(paths):
+            votes = np.arange(len(shares)), member_path
             shares[votes] += self._weights[rank]
             bonus[votes] += _SENIORITY * 0.5**rank
         path = viterbi(shares + bonus, chunks[0].offsets, *self._only_legality, self.same_tags)
@@ -109,11 +114,11 @@ class _Vote(Decoder):
     def tag_probabilities(self, chunk: Scored) -> np.ndarray:
         return chunk.scores.astype(float) if self.is_hard else super().tag_probabilities(chunk)
 
-    def _span_probabilities(
+    def _run_probabilities(
         self, chunk: Scored, path: np.ndarray, starts: np.ndarray, ends: np.ndarray
     ) -> np.ndarray:
         if chunk.votes is None:
-            return super()._span_probabilities(chunk, path, starts, ends)
+            return super()._run_probabilities(chunk, path, starts, ends)
         return np.minimum(self._weights @ (sums_over(chunk.votes != path, starts, ends) == 0), 1)
 
 
@@ -211,7 +216,9 @@ class EnsembleTagger(Composition[_Vote], Tagger[_Vote]):
         options = {"sample_weight": sample_weight, "groups": groups, "X_val": X_val, "y_val": y_val}
         options = {name: _listed(value) for name, value in options.items()}
         clones = [seeded_clone(member, rng) for member in members.values()]
-        fitted = Parallel(self.n_jobs)(delayed(_fit_member)(one, X, y, options) for one in clones)
+        fitted = Parallel(self.n_jobs)(
+            delayed(_fit_member)(clone, X, y, options) for clone in clones
+        )
         named = dict(zip(members, fitted, strict=True))
         tagset = _Vote(named, weights).tagset
         tags = {"classes_": tagset.classes.copy(), "tag_scheme_": tagset.scheme}

@@ -1,23 +1,26 @@
 """The FunctionTagger estimator."""
 
 from collections.abc import Callable, Iterable, Sequence, Sized
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 from .._encoding.sentences import is_sequence
+from .._finding import Batch, Spans
+from .._finding.function import FunctionFinder
 from .._utils.messages import brief, counted, located
 from .._utils.parameters import Rule, check_params
 from .._utils.types import Labels, Sentences
 from ..tags import Entity
-from ..text._tokenizer import TOKENIZER, GivenTokenizer, Tokenizer, as_tokenizer
-from ._decoding.decoder import USUAL, Wanted
+from ..text._tokenizer import TOKENIZER, GivenTokenizer, as_tokenizer
 from ._text_tagger import TextTagger
 
 # Gives each text's (start, end, label), with or without a probability.
-Finder = Callable[[list[str]], Iterable[Iterable[Sequence[Any]]]]
+SpanFunction = Callable[[list[str]], Iterable[Iterable[Sequence[Any]]]]
 
 
 def _entity(text: str, span: Any) -> Entity:
+    """Check one of the spans that the function gave for a text."""
     if isinstance(span, Entity):
         span = span.start, span.end, span.label, span.probability
     if not (is_sequence(span) and isinstance(span, Sized) and len(span) in (3, 4)):
@@ -37,7 +40,7 @@ def _entity(text: str, span: Any) -> Entity:
     return Entity(start, end, label.strip(), text[start:end], min(float(probability), 1))
 
 
-class FunctionTagger(TextTagger[None]):
+class FunctionTagger(TextTagger):
     """Any function that finds spans in text, as a tagger. It needs no :meth:`fit`.
 
     This is the door for spaCy, GLiNER or a language model. :func:`extract` and :func:`distill`
@@ -66,7 +69,7 @@ class FunctionTagger(TextTagger[None]):
         "tokenizer": TOKENIZER,
     }
 
-    def __init__(self, function: Finder, *, tokenizer: GivenTokenizer = None) -> None:
+    def __init__(self, function: SpanFunction, *, tokenizer: GivenTokenizer = None) -> None:
         self.function = function
         self.tokenizer = tokenizer
 
@@ -85,10 +88,16 @@ class FunctionTagger(TextTagger[None]):
         check_params(self, self._rules)
         return self
 
-    def _entities(
-        self, texts: list[str], first: int = 0, wanted: Wanted = USUAL
-    ) -> list[list[Entity]]:
+    def _finder(self) -> FunctionFinder:
         check_params(self, self._rules)
+
+        def search(batch: Batch) -> Spans:
+            return batch.search(partial(self._entities, first=batch.first))
+
+        return FunctionFinder(search, as_tokenizer(self.tokenizer))
+
+    def _entities(self, texts: list[str], first: int) -> list[list[Entity]]:
+        """Call the function, and check its answer. Messages count the texts from ``first``."""
         if not texts:
             return []
         found = self.function(list(texts))
@@ -102,9 +111,5 @@ class FunctionTagger(TextTagger[None]):
             with located(f"text {number}, {brief(text)}"):
                 if not isinstance(spans, Iterable):
                     raise ValueError(f"the function gave {brief(spans)}, not a list of spans.")
-                own = sorted(_entity(text, span) for span in spans)
-            entities.append([one for one in own if one.probability >= (wanted.threshold or 0)])
+                entities.append([_entity(text, span) for span in spans])
         return entities
-
-    def _tokenizer(self) -> Tokenizer:
-        return as_tokenizer(self.tokenizer)

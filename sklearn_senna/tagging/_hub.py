@@ -64,7 +64,7 @@ class _HubDecoder(Decoder):
             if self.tagset.scheme is not None:
                 probabilities = self._of_iobes(probabilities, offsets)
             scores = np.log(np.maximum(probabilities, _LEAST_PROBABILITY), dtype=np.float32)
-            yield Scored(numbers, tokens, offsets, scores)
+            yield Scored(numbers, offsets, scores)
 
     def _probabilities(self, tokens: Tokens) -> np.ndarray:
         if not (words := list(map(normal_form, tokens.required_words()))):
@@ -186,10 +186,10 @@ class HubTagger(Tagger[_HubDecoder]):
         encoder = _load(name, self.revision, self.device, changes_of(name))
         return _HubDecoder(encoder, self.precision, self.recase)
 
-    def _identity(self) -> tuple[str, ...]:
-        """What decides its answers beside its parameters, since a name may come to mean another."""
+    def _identity(self) -> tuple[object, ...]:
+        """Give all that decides its answers. A model's name may come to mean other weights."""
         model = self._fitted_runtime().model
-        return model.identity, *model.labels
+        return self.precision, self.recase, model.identity, *model.labels
 
     def _tokenizer(self) -> Tokenizer:
         return as_tokenizer(self.tokenizer)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from .._encoding.grid import padded
 from .._encoding.sentences import check_sentences
 from .._estimators.base import new_rng
+from .._finding.spans import object_array
 from .._networks.backbones import BACKBONES, CausalBackbone
 from .._runtime.decoding import FORBIDDEN
 from .._training.engine import NUMPY_ENGINES
@@ -29,7 +30,7 @@ from ..text._tokenizer import GivenTokenizer
 from ..vectors import GivenVectors
 from ._base import NetworkTagger
 from ._decoding.constraints import Pins, best_temperature, log_likelihoods, pinned_tags
-from ._decoding.decoder import Request, object_array
+from ._decoding.decoder import Request
 from ._decoding.predictor import Predictor
 from ._fitting.corpus import Corpus
 from ._fitting.run import Run

@@ -52,14 +52,23 @@ class Splits(NamedTuple):
         sentence_offsets = _offsets([len(tokens) for tokens, _ in sentences])
         return cls(texts, words, starts, ends, sentence_offsets, _offsets(list(map(len, by_text))))
 
-    def sentences(self, in_documents: bool = True) -> list[Sentence]:
-        """With ``in_documents``, each text is a document."""
+    @classmethod
+    def of_joined(cls, sentences: Sequence[list[str]]) -> Self:
+        """Make a text of each sentence, with one space between its words."""
+        words = list(chain.from_iterable(sentences))
+        sentence_offsets = _offsets(list(map(len, sentences)))
+        running = _offsets([len(word) + 1 for word in words])
+        shifts = running[sentence_offsets[:-1]].repeat(np.diff(sentence_offsets))
+        starts, ends = running[:-1] - shifts, running[1:] - 1 - shifts
+        texts = list(map(" ".join, sentences))
+        return cls(texts, words, starts, ends, sentence_offsets, np.arange(len(texts) + 1))
+
+    def sentences(self) -> list[Sentence]:
+        """Give each sentence as a list of words that knows its document, which is its text."""
         words = list(self.words)
-        lone: list[Sentence] = [words[a:b] for a, b in pairwise(self.sentence_offsets.tolist())]
-        if not in_documents:
-            return lone
+        lone = [words[start:end] for start, end in pairwise(self.sentence_offsets.tolist())]
         bounds = pairwise(self.text_offsets.tolist())
-        return list(chain.from_iterable(as_document(lone[a:b]) for a, b in bounds))
+        return list(chain.from_iterable(as_document(lone[first:stop]) for first, stop in bounds))
 
 
 def _stand_ins(joined: str, codes: np.ndarray) -> np.ndarray:

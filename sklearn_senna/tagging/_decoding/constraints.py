@@ -105,7 +105,7 @@ def pinned_tags(decoder: Decoder, request: Request, allowed: Pins) -> list[list[
                 "tags, as an inside tag after O would. Leave more of its tokens free with None."
             )
         path = viterbi(scores, chunk.offsets, *chain, written)
-        return chunk.tokens.by_sentence(classes[path].tolist())
+        return chunk.by_sentence(classes[path].tolist())
 
     return decoder.answers(request, answer)
 

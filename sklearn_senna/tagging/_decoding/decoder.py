@@ -1,40 +1,49 @@
 """From the scores of any tagger to the caller's tags and their probabilities."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, repeat
-from typing import NamedTuple, TypeVar
+from itertools import pairwise
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from ..._encoding.sentences import Tokens
+from ..._encoding.sentences import Sliced
 from ..._encoding.tagset import TagSet
-from ..._runtime.decoding import Chain, viterbi
+from ..._encoding.tokens import TokenEncoder
+from ..._finding.spans import BEST_PATH, ScoredSpans, TokenSpans, Wanted
+from ..._runtime.decoding import FORBIDDEN, Chain, viterbi
 from ..._runtime.lattice import ChainOdds, Lattice
 from ..._runtime.likely_spans import likely_spans
 from ..._runtime.nbest import best_paths
 from ..._utils.processes import no_fork
 from ..._utils.types import Sentences, Tag
-from ...tags import Span
-from ...tags._span_lists import in_order, without_clashes
+from ...tags import spans_to_tags
+from ...tags._spelling import IO
+from ...text._bulk import Splits
 
 # What a method gives for one sentence.
 Answer = TypeVar("Answer")
-Fields = TypeVar("Fields", bound=tuple)
+
+# A network that has not been calibrated is surer than it is right, by about this much.
+_TEACHING_TEMPERATURE = 1.5
 
 
 class Scored(NamedTuple):
-    """Tag scores of consecutive sentences, with their offsets."""
+    """A chunk of consecutive sentences, with a score for each tag at each token."""
 
-    numbers: range
-    tokens: Tokens
-    offsets: np.ndarray
+    numbers: range  # of the sentences, in the caller's input
+    offsets: np.ndarray  # of the sentences, among the chunk's tokens
     scores: np.ndarray  # (n_tokens, n_tags)
-    path: np.ndarray | None = None  # where the tagger has chosen one itself
+    path: np.ndarray | None = None  # where the tagger has chosen the tags itself
     votes: np.ndarray | None = None  # (n_members, n_tokens), where that was by their paths
     # From scores and offsets to the best path, in place of the compiled kernel.
     viterbi: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
+
+    def by_sentence(self, values: Sliced) -> list[Sliced]:
+        """Cut a list or an array with one entry for each token into sentences."""
+        return [values[start:end] for start, end in pairwise(self.offsets.tolist())]
 
 
 @dataclass(slots=True)
@@ -47,34 +56,15 @@ class Request:
     first: int = 0  # the number of the first sentence, for messages
 
 
-class Wanted(NamedTuple):
-    """Which spans to give: with a threshold, all that are so likely, on the best path or not."""
-
-    threshold: float | None = None
-    keeps_overlaps: bool = False
-
-
-USUAL = Wanted()
-Found = list[tuple[Span, float]]  # one sentence's spans, with their probabilities
-
-
-class SpanArrays(NamedTuple):
-    """Spans in order, counted through all the tokens of some sentences."""
-
-    starts: np.ndarray
-    ends: np.ndarray
-    labels: np.ndarray
-    chances: np.ndarray
-
-
-def object_array(items: Sequence[Answer]) -> np.ndarray:
-    return np.fromiter(items, object, len(items))
-
-
 class Decoder:
-    """Its methods on a chunk give one answer for each sentence, and may overwrite the scores."""
+    """Turns scores into answers, under the transitions of a chain. A subclass gives the scores.
+
+    The methods that take a chunk may overwrite its scores. ``encoder`` is that of the network
+    behind the scores, if there is one.
+    """
 
     temperature = 1.0
+    encoder: TokenEncoder | None = None
     _odds: ChainOdds | None = None
 
     def __init__(self, tagset: TagSet, chain: Chain) -> None:
@@ -83,121 +73,144 @@ class Decoder:
         self.class_after = tagset.class_after()
 
     def scored(self, request: Request) -> Iterator[Scored]:
+        """Score the sentences, a chunk at a time."""
+        raise NotImplementedError
+
+    def takes_bare_words(self, splits: Splits, engine: str) -> bool:
+        """Tell whether :meth:`scored_words` can score these tokens."""
+        return False
+
+    def scored_words(self, words: Sequence[str], offsets: np.ndarray) -> Iterator[Scored]:
+        """Score words that are laid end to end, making no object for a token or a sentence."""
         raise NotImplementedError
 
     def answers(
         self, request: Request, answer: Callable[[Scored], Iterable[Answer]]
     ) -> list[Answer]:
+        """Score the sentences, and gather what ``answer`` gives for each chunk."""
         answers: list[Answer] = []
         for chunk in self.scored(request):
             with no_fork():
                 answers += answer(chunk)
         return answers
 
+    def softened(self) -> Self:
+        """Give this decoder as a teacher: less sure of itself, unless it is calibrated."""
+        if self.temperature != 1:
+            return self
+        teacher = copy.copy(self)
+        teacher.temperature = _TEACHING_TEMPERATURE
+        return teacher
+
     @cached_property
     def same_tags(self) -> np.ndarray:
-        """Makes ``viterbi`` give tags as the network numbers them, not classes."""
+        """The table that makes ``viterbi`` give tags as the network numbers them, not classes."""
         return np.tile(np.arange(len(self.tagset.tags), dtype=np.int32), (len(self.class_after), 1))
 
     def path(self, chunk: Scored) -> np.ndarray:
-        """Give each token's place in ``tagset.tags``."""
+        """Give the place in ``tagset.tags`` of each token's tag on the best path."""
         if chunk.path is not None:
             return chunk.path
         if chunk.viterbi is not None:
             return chunk.viterbi(chunk.scores, chunk.offsets)
         return viterbi(chunk.scores, chunk.offsets, *self.chain, self.same_tags)
 
+    def classes_along(self, path: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """Give the place in ``tagset.classes`` of each of a path's tags."""
+        previous = np.concatenate([[0], path])
+        previous[offsets] = len(self.tagset.tags)
+        return self.class_after[previous[:-1], path]
+
     def lattice(self, chunk: Scored) -> Lattice:
+        """Give the sums over all of a chunk's paths."""
         return Lattice(chunk.scores, chunk.offsets, self._chain_odds())
 
     def _chain_odds(self) -> ChainOdds:
-        """With many tags, these cost far more than a sentence does."""
+        # Kept, since with many tags these cost far more than a sentence does.
         if self._odds is None or self._odds.temperature != self.temperature:
             self._odds = ChainOdds(self.chain, self.temperature)
         return self._odds
 
     def tags(self, chunk: Scored) -> list[list[Tag]]:
+        """Give each sentence's best tags, in the caller's scheme."""
         if chunk.path is None and chunk.viterbi is None:
             classes = viterbi(chunk.scores, chunk.offsets, *self.chain, self.class_after)
         else:
             classes = self.classes_along(self.path(chunk), chunk.offsets)
-        return chunk.tokens.by_sentence(self.tagset.classes.take(classes).tolist())
+        return chunk.by_sentence(self.tagset.classes.take(classes).tolist())
+
+    def tag_probabilities(self, chunk: Scored) -> np.ndarray:
+        """Give the probability of each of the network's tags at each token."""
+        return self.lattice(chunk).marginals()
 
     def probabilities(self, chunk: Scored) -> list[np.ndarray]:
+        """Give, for each sentence, the probability of each of the caller's tags at each token."""
         by_class = self.tag_probabilities(chunk)
         if self.tagset.scheme is not None:
             is_class = self.tagset.class_of_tag[:, None] == np.arange(len(self.tagset.classes))
             by_class = np.minimum(by_class @ is_class, 1)
-        return chunk.tokens.by_sentence(by_class)
+        return chunk.by_sentence(by_class)
 
-    def spans(self, chunk: Scored) -> list[Found]:
-        path = self.path(chunk._replace(scores=chunk.scores.copy()))
-        return _by_sentence(chunk.offsets, *self.spans_along(path, chunk))
+    def spans(self, chunk: Scored) -> list[ScoredSpans]:
+        """Give each sentence's best spans."""
+        return self.find(chunk, BEST_PATH).by_sentence(chunk.offsets)
 
-    def spans_along(self, path: np.ndarray, chunk: Scored) -> SpanArrays:
+    def find(self, chunk: Scored, wanted: Wanted) -> TokenSpans:
+        """Give the wanted spans in order, counted through the chunk."""
+        if wanted.threshold is None:
+            return self.best(chunk)
+        spans = self.likely(chunk, wanted.threshold)
+        return spans if wanted.keeps_overlaps else self.chosen(spans)
+
+    def best(self, chunk: Scored) -> TokenSpans:
+        """Give the spans of the best path."""
+        return self.spans_along(self.path(chunk._replace(scores=chunk.scores.copy())), chunk)
+
+    def likely(self, chunk: Scored, least: float) -> TokenSpans:
+        """Give the spans of at least that probability, whether or not they clash."""
+        if chunk.path is not None:  # no chain stands behind it, so it knows no other spans
+            spans = self.best(chunk)
+            return spans.take(spans.probabilities >= least)
+        starts, ends, tags, probabilities = likely_spans(self.lattice(chunk), least)
+        # A label's tags are numbered in the labels' order, and numbers sort faster than text.
+        order = np.lexsort((tags, -ends, starts))
+        return TokenSpans(starts, ends, self.tagset.span_parts[2][tags], probabilities).take(order)
+
+    def chosen(self, spans: TokenSpans) -> TokenSpans:
+        """Keep the likelier of any two spans that overlap."""
+        return spans.likeliest()
+
+    def considered(self, chunk: Scored) -> tuple[TokenSpans, np.ndarray]:
+        """Give the spans that a student should hear of, and which of them are the answer."""
+        spans = self.softened().best(chunk)
+        return spans, np.ones(len(spans.starts), bool)
+
+    def pin(self, chunk: Scored, spans: TokenSpans) -> None:
+        """Allow the tokens of these spans only their tags, or only O where the label is unknown."""
+        places = {tag: place for place, tag in enumerate(self.tagset.tags)}
+        if chunk.path is not None or "O" not in places:
+            return
+        if self.tagset.scheme == IO:  # where two neighbours of one label would leave no legal path
+            places = {"O": places["O"]}
+        for start, end, label in spans.as_tuples():
+            tags = spans_to_tags([(0, end - start, label)], end - start, "IOBES")
+            chunk.scores[start:end] = FORBIDDEN
+            chunk.scores[np.arange(start, end), [places.get(tag, places["O"]) for tag in tags]] = 0
+
+    def spans_along(self, path: np.ndarray, chunk: Scored) -> TokenSpans:
+        """Give a path's spans, each with the probability of all the paths that hold it."""
         opens, closes, labels = self.tagset.span_parts
         starts, ends = np.flatnonzero(opens[path]), np.flatnonzero(closes[path]) + 1
-        chances = self._span_probabilities(chunk, path, starts, ends)
-        return SpanArrays(starts, ends, labels[path[starts]], chances)
+        probabilities = self._run_probabilities(chunk, path, starts, ends)
+        return TokenSpans(starts, ends, labels[path[starts]], probabilities)
 
-    def likely(self, chunk: Scored, least: float) -> list[dict[Span, float]]:
-        """Give each sentence's spans of at least that probability, whether or not they clash."""
-        if chunk.path is not None:  # no chain stands behind it, so it knows no other spans
-            return [{span: p for span, p in own if p >= least} for own in self.spans(chunk)]
-        starts, ends, tags, chances = likely_spans(self.lattice(chunk), least)
-        labels = self.tagset.span_parts[2][tags]
-        return list(map(dict, _by_sentence(chunk.offsets, starts, ends, labels, chances)))
-
-    def chosen(self, chances: dict[Span, float]) -> list[Span]:
-        """Of two spans that may not overlap as they do, keep the likelier."""
-        if len(chances) < 2:
-            return list(chances)
-        ranked = sorted(chances, key=chances.__getitem__, reverse=True)
-        return in_order(without_clashes(ranked, getattr(self.tagset, "overlaps", ())))
-
-    def wanted_spans(self, chunk: Scored, wanted: Wanted) -> list[Found]:
-        if wanted.threshold is None:
-            return self.spans(chunk)
-        choose = in_order if wanted.keeps_overlaps else self.chosen
-        return [
-            [(span, chances[span]) for span in choose(chances)]
-            for chances in self.likely(chunk, wanted.threshold)
-        ]
-
-    def best_log_probabilities(self, chunk: Scored) -> np.ndarray:
-        lattice = self.lattice(chunk)
-        return lattice.log_path_probabilities(self.path(chunk))
-
-    def sureness(self, chunk: Scored) -> np.ndarray:
-        """Give the log probability that a sentence's whole answer is right."""
-        if not len(chunk.scores):
-            return np.zeros(len(chunk.numbers))
-        if chunk.path is None:
-            return self.best_log_probabilities(chunk)
-        chances = self._span_probabilities(chunk, chunk.path, chunk.offsets[:-1], chunk.offsets[1:])
-        return np.log(np.maximum(chances, 1e-300))
-
-    def best_few(self, chunk: Scored, n: int) -> list[list[tuple[list[Tag], float]]]:
-        # This runs the kernel, which leaves the scores as best_paths needs them.
-        leads = self.best_log_probabilities(chunk._replace(viterbi=None)).tolist()
-        answers = []
-        for lead, best in zip(leads, chunk.tokens.by_sentence(chunk.scores), strict=True):
-            ranked = []
-            for path, behind in best_paths(best, self.chain, n):
-                tags = self.tagset.classes[self.classes_along(path, np.array([0]))].tolist()
-                ranked.append((tags, lead - behind / self.temperature))
-            answers.append(ranked)
-        return answers
-
-    def tag_probabilities(self, chunk: Scored) -> np.ndarray:
-        return self.lattice(chunk).marginals()
-
-    def _span_probabilities(
+    def _run_probabilities(
         self, chunk: Scored, path: np.ndarray, starts: np.ndarray, ends: np.ndarray
     ) -> np.ndarray:
+        """Give, for each of some runs of tokens, the probability of the path's tags there."""
         if not len(starts):
             return np.empty(0)
-        # Only the sentences that have a span need the sums over their paths.
+        # Only the sentences that have a run need the sums over their paths.
         lengths = np.diff(chunk.offsets) * (np.diff(np.searchsorted(starts, chunk.offsets)) > 0)
         kept = np.flatnonzero((lengths > 0).repeat(np.diff(chunk.offsets)))
         offsets = np.cumulative_sum(lengths, include_initial=True)
@@ -205,30 +218,32 @@ class Decoder:
         firsts = np.searchsorted(kept, starts)
         return np.exp(lattice.log_run_probabilities(path[kept], firsts, firsts + ends - starts))
 
-    def classes_along(self, path: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        previous = np.concatenate([[0], path])
-        previous[offsets] = len(self.tagset.tags)
-        return self.class_after[previous[:-1], path]
+    def best_log_probabilities(self, chunk: Scored) -> np.ndarray:
+        """Give the log probability of each sentence's best path."""
+        lattice = self.lattice(chunk)
+        return lattice.log_path_probabilities(self.path(chunk))
 
+    def confidence(self, chunk: Scored) -> np.ndarray:
+        """Give the log probability that each sentence's whole answer is right."""
+        if not len(chunk.scores):
+            return np.zeros(len(chunk.numbers))
+        if chunk.path is None:
+            return self.best_log_probabilities(chunk)
+        starts, ends = chunk.offsets[:-1], chunk.offsets[1:]
+        return np.log(np.maximum(self._run_probabilities(chunk, chunk.path, starts, ends), 1e-300))
 
-def _by_sentence(
-    offsets: np.ndarray,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    labels: np.ndarray,
-    chances: np.ndarray,
-) -> list[Found]:
-    """The spans are counted through all the sentences' tokens, and stand in order."""
-    bounds = np.searchsorted(starts, offsets)
-    shifts = np.repeat(offsets[:-1], np.diff(bounds))
-    fields = (starts - shifts).tolist(), (ends - shifts).tolist(), labels.tolist()
-    pairs = list(zip(named_tuples(Span, *fields), chances.tolist(), strict=True))
-    return [pairs[first:stop] for first, stop in pairwise(bounds.tolist())]
-
-
-def named_tuples(kind: type[Fields], *columns: Iterable[object]) -> Iterator[Fields]:
-    """Skip the class's own constructor, which runs in Python and takes three times as long."""
-    return map(tuple.__new__, repeat(kind), zip(*columns, strict=True))
+    def best_few(self, chunk: Scored, n: int) -> list[list[tuple[list[Tag], float]]]:
+        """Give each sentence's ``n`` likeliest paths, with their log probabilities."""
+        # This runs the kernel, which leaves the scores as best_paths needs them.
+        leads = self.best_log_probabilities(chunk._replace(viterbi=None)).tolist()
+        answers = []
+        for lead, scores in zip(leads, chunk.by_sentence(chunk.scores), strict=True):
+            ranked = []
+            for path, behind in best_paths(scores, self.chain, n):
+                tags = self.tagset.classes[self.classes_along(path, np.array([0]))].tolist()
+                ranked.append((tags, lead - behind / self.temperature))
+            answers.append(ranked)
+        return answers
 
 
 def sums_over(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

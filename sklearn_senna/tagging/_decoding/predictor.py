@@ -1,7 +1,7 @@
-"""A fitted network's working parts, rebuilt from its plain data."""
+"""The decoders of fitted networks, which score sentences a chunk at a time."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
@@ -15,18 +15,20 @@ from ..._encoding.context import are_whole, document_numbers, whole_documents
 from ..._encoding.predicates import first_v_tag, predicate_span_tags
 from ..._encoding.sentences import LONGEST_TOKEN, Tokens, check_sentences
 from ..._encoding.text_words import TextWords
+from ..._encoding.tokens import TokenEncoder
 from ..._networks.heads import ChainHead, GreedyHead, TaggerHead
 from ..._networks.network import TaggerNetwork
 from ..._runtime.beam import GreedyWeights, beam_search
 from ..._runtime.blocks import BLOCK
 from ..._runtime.decoding import FORBIDDEN, Chain, viterbi
 from ..._runtime.networks import NumpyTokenNetwork
-from ..._training.engine import GPU_TOKENS, KerasEngine, KerasViterbi, uses_keras
+from ..._training.engine import GPU_TOKENS, NUMPY_ENGINES, KerasEngine, KerasViterbi, uses_keras
 from ..._utils.messages import located
 from ..._utils.parameters import N_JOBS, check_argument
 from ..._utils.processes import no_fork
 from ..._utils.types import Sentence, Sentences, Tag, Weights
-from .decoder import Answer, Decoder, Request, Scored, SpanArrays, sums_over
+from ...text._bulk import Splits
+from .decoder import Answer, Decoder, Request, Scored, sums_over
 
 # Input is taken about this many tokens at a time, so that working memory stays in the cache.
 CHUNK_TOKENS = 2048
@@ -35,7 +37,7 @@ _FUSED_TOKENS, _FUSED_SCORES = 8192, 2**18
 
 
 def sentence_ranges(sentences: list[Sentence], n_tokens: int) -> list[range]:
-    """Cut after the sentence that brings a range to ``n_tokens``."""
+    """Cut sentences into chunks, each ending with the sentence that brings it to ``n_tokens``."""
     ends, chunks, start, done = list(accumulate(map(len, sentences))), [], 0, 0
     while (stop := bisect_left(ends, done + n_tokens, start) + 1) < len(sentences):
         chunks.append(range(start, stop))
@@ -44,7 +46,7 @@ def sentence_ranges(sentences: list[Sentence], n_tokens: int) -> list[range]:
 
 
 def document_ranges(sentences: list[Sentence], n_tokens: int) -> list[range]:
-    """Cut only where no document goes on, so that each is read once."""
+    """Cut sentences into chunks only where no document goes on, so that each is read once."""
     numbers = document_numbers(sentences).tolist()
     lasts = {number: index for index, number in enumerate(numbers)}
     chunks, start, size, open_until = [], 0, 0, 0
@@ -59,9 +61,10 @@ def document_ranges(sentences: list[Sentence], n_tokens: int) -> list[range]:
 
 
 class Predictor(Decoder):
-    """Decodes a chain head's scores. A subclass decodes those of another ``head_type``."""
+    """A fitted network that ends in a chain of tags. A subclass has another ``head_type``."""
 
     head_type: ClassVar[type[TaggerHead]] = ChainHead
+    encoder: TokenEncoder
 
     def __init__(self, network: TaggerNetwork, weights: Weights) -> None:
         self.numpy_network = NumpyTokenNetwork(network, weights)
@@ -72,6 +75,7 @@ class Predictor(Decoder):
         self._prepare_decoding()
 
     def _prepare_decoding(self) -> None:
+        """Take the tags and their transitions from the network's head."""
         head = self.network.head
         tagset, transitions = head.tagset, head.transitions(self.weights)
         super().__init__(tagset, Chain.among(tagset.legal_transitions(), *transitions))
@@ -120,40 +124,37 @@ class Predictor(Decoder):
 
     @cached_property
     def _chunk_tokens(self) -> int:
+        """About how many tokens to score at once."""
         if self.numpy_network.fused or self.numpy_network.fused_documents:
             return max(min(_FUSED_SCORES // len(self.tagset.tags), _FUSED_TOKENS), CHUNK_TOKENS)
         return CHUNK_TOKENS
 
-    def takes_offsets(self, words: TextWords, offsets: np.ndarray) -> bool:
-        """Whether ``paths_of_text`` can do these. The general way says what is wrong with any."""
-        if self.numpy_network.fused is None or not len(words):
+    def takes_bare_words(self, splits: Splits, engine: str) -> bool:
+        # Tokens past a limit go the general way, which says what is wrong with them.
+        if self.numpy_network.fused is None or engine not in NUMPY_ENGINES or not len(splits.words):
             return False
-        longest = (words.ends - words.starts).max()
-        return longest <= LONGEST_TOKEN and np.diff(offsets).max() <= BLOCK
+        offsets = splits.sentence_offsets
+        longest_token = (splits.ends - splits.starts).max()
+        return longest_token <= LONGEST_TOKEN and (offsets[1:] - offsets[:-1]).max() <= BLOCK
 
-    def paths_of_text(self, words: TextWords, offsets: np.ndarray) -> tuple[np.ndarray, SpanArrays]:
-        """Give the best paths and their spans, making no object for a token or a sentence."""
-        fused, no_tokens = self.numpy_network.fused, Tokens([], "")
+    def scored_words(self, words: Sequence[str], offsets: np.ndarray) -> Iterator[Scored]:
+        fused = self.numpy_network.fused
         assert fused is not None
+        if len(words) <= self._chunk_tokens:
+            yield Scored(range(len(offsets) - 1), offsets, fused(words, offsets))
+            return
         n_chunks = -(-len(words) // self._chunk_tokens)
         cuts = np.unique(np.searchsorted(offsets, np.linspace(0, len(words), n_chunks + 1)))
-        paths, spans = [], []
         for first, stop in pairwise(cuts.tolist()):
-            shift = offsets[first]
-            own = offsets[first : stop + 1] - shift
-            with no_fork():
-                scores = fused(words.part(slice(shift, offsets[stop])), own)
-                paths.append(viterbi(scores.copy(), own, *self.chain, self.same_tags))
-                if self.tagset.scheme:
-                    chunk = Scored(range(first, stop), no_tokens, own, scores)
-                    starts, ends, *others = self.spans_along(paths[-1], chunk)
-                    spans.append((starts + shift, ends + shift, *others))
-        columns = zip(*spans, strict=True) if spans else [[[]]] * len(SpanArrays._fields)
-        return np.concatenate(paths), SpanArrays(*map(np.concatenate, columns))
+            tokens = slice(offsets[first], offsets[stop])
+            chunk_words = words.part(tokens) if isinstance(words, TextWords) else words[tokens]
+            chunk_offsets = offsets[first : stop + 1] - offsets[first]
+            yield Scored(range(first, stop), chunk_offsets, fused(chunk_words, chunk_offsets))
 
     def _plan(
         self, request: Request, chunk_tokens: int | None = None
     ) -> tuple[list[Sentence], list[range], bool]:
+        """Check a request. Give its sentences, their chunks, and whether Keras scores them."""
         sentences = check_sentences(request.X, "X", request.first)
         self.encoder.refuse_lacking(sentences, request.first)
         in_keras = uses_keras(request.engine, lambda: sum(map(len, sentences)))
@@ -165,18 +166,19 @@ class Predictor(Decoder):
     def _score(
         self, sentences: list[Sentence], places: range, first: int, in_keras: bool
     ) -> Scored:
+        """Score the chunk of ``sentences`` at ``places``; messages count them from ``first``."""
         numbers = range(first + places.start, first + places.stop)
         tokens = Tokens(sentences[places.start : places.stop], self.encoder.word_column, numbers)
         offsets = np.array(tokens.offsets)
         if not tokens.words:
             nothing = np.empty((0, len(self.tagset.tags)), np.float32)
-            return Scored(numbers, tokens, offsets, nothing, np.empty(0, np.int32))
+            return Scored(numbers, offsets, nothing, np.empty(0, np.int32))
         if self.encoder.reads_documents:
             outputs = self._outputs_in_documents(tokens, offsets, in_keras)
         else:
             outputs = self._outputs(tokens, offsets, in_keras)
         decode = self._keras_path if in_keras else None
-        return self._finish(Scored(numbers, tokens, offsets, outputs, viterbi=decode))
+        return self._finish(Scored(numbers, offsets, outputs, viterbi=decode), tokens)
 
     @cached_property
     def _keras_viterbi(self) -> KerasViterbi:
@@ -193,7 +195,7 @@ class Predictor(Decoder):
     def _outputs_in_documents(
         self, tokens: Tokens, offsets: np.ndarray, in_keras: bool
     ) -> np.ndarray:
-        """The network reads whole documents, whichever of their sentences were asked for."""
+        """Run the network on whole documents, and give the outputs of the wanted sentences."""
         if are_whole(tokens.sentences):
             return self._outputs(tokens, offsets, in_keras)
         sentences, places = whole_documents(tokens.sentences)
@@ -203,10 +205,11 @@ class Predictor(Decoder):
         by_sentence = whole.by_sentence(outputs)
         return np.concatenate([by_sentence[place] for place in places])
 
-    def _finish(self, chunk: Scored) -> Scored:
-        """Allow only a V span on each run of predicate tokens, and no V elsewhere."""
+    def _finish(self, chunk: Scored, tokens: Tokens) -> Scored:
+        """Turn the network's outputs into the scores that are decoded."""
+        # With roles, each run of predicate tokens is a V span, and nothing else is.
         if (first := self._first_v_tag) >= 0:
-            mask, places = predicate_span_tags(chunk.tokens)
+            mask, places = predicate_span_tags(tokens)
             chunk.scores[:, first : first + 4] = FORBIDDEN
             chunk.scores[mask] = FORBIDDEN
             chunk.scores[np.flatnonzero(mask), first + places] = 0
@@ -214,7 +217,10 @@ class Predictor(Decoder):
 
 
 class GreedyPredictor(Predictor):
-    """Its network gives the words' part of the hidden layer, and the search does the rest."""
+    """Chooses tags from left to right, by a beam search.
+
+    The network gives the words' part of the hidden layer, and the search adds the earlier tags'.
+    """
 
     head_type = GreedyHead
     beam_size = 1
@@ -223,7 +229,7 @@ class GreedyPredictor(Predictor):
     def _head_weights(self) -> GreedyWeights:
         return GreedyWeights.of(self.network.backbone.activation, self.weights)
 
-    def _finish(self, chunk: Scored) -> Scored:
+    def _finish(self, chunk: Scored, tokens: Tokens) -> Scored:
         path, log_probabilities = beam_search(
             chunk.scores, chunk.offsets, *self._head_weights, *self.chain, self.beam_size
         )
@@ -232,7 +238,7 @@ class GreedyPredictor(Predictor):
     def tag_probabilities(self, chunk: Scored) -> np.ndarray:
         return softmax(chunk.scores.astype(float), axis=1)
 
-    def _span_probabilities(
+    def _run_probabilities(
         self, chunk: Scored, path: np.ndarray, starts: np.ndarray, ends: np.ndarray
     ) -> np.ndarray:
         return np.exp(sums_over(chunk.scores[np.arange(len(path)), path], starts, ends))

@@ -6,16 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
+from ..._encoding.sentences import Tokens
+from ..._finding.spans import TokenSpans
 from ..._networks.heads.spans import SpanHead, span_inputs
 from ..._runtime.blocks import whole
 from ..._runtime.operations import Inputs
-from ...tags import Span
 from .decoder import Request, Scored
 from .predictor import Predictor
 
 # A span is scored only if its first and last tokens are at least this likely to be such.
 _LEAST_EDGE = float(logit(0.005))
 _BLOCK_SPANS = 2**16
+# The least probabilities of a span that a student hears of, and of one that counts as in doubt.
+_LEAST_TAUGHT, _LEAST_DOUBTED = 0.03, 0.01
 
 
 class Candidates(NamedTuple):
@@ -27,6 +30,12 @@ class Candidates(NamedTuple):
 
 
 class SpanPredictor(Predictor):
+    """A fitted network that scores each span alone, so that spans may nest.
+
+    A chunk's scores have, for each label, how likely a token is to start a span, to end one and to
+    lie inside one; then come the values from which the head scores whole spans.
+    """
+
     head_type = SpanHead
     threshold = 0.3
 
@@ -35,7 +44,7 @@ class SpanPredictor(Predictor):
         self.head = self.network.head
         self.tagset = self.head.tagset
 
-    def _finish(self, chunk: Scored) -> Scored:
+    def _finish(self, chunk: Scored, tokens: Tokens) -> Scored:
         return chunk
 
     def candidates(self, chunk: Scored) -> Iterator[Candidates]:
@@ -48,59 +57,65 @@ class SpanPredictor(Predictor):
         lasts = np.flatnonzero(edges[:, n_labels : 2 * n_labels].max(axis=1) > _LEAST_EDGE)
         step = max(_BLOCK_SPANS // max(max_length, n_labels), 1)
         for start in range(0, len(firsts), step):
-            own = firsts[start : start + step]
-            sentence_ends = chunk.offsets[np.searchsorted(chunk.offsets, own, side="right")]
-            stops = np.minimum(own + max_length, sentence_ends)
-            low, high = np.searchsorted(lasts, own), np.searchsorted(lasts, stops)
+            block = firsts[start : start + step]
+            sentence_ends = chunk.offsets[np.searchsorted(chunk.offsets, block, side="right")]
+            stops = np.minimum(block + max_length, sentence_ends)
+            low, high = np.searchsorted(lasts, block), np.searchsorted(lasts, stops)
             counts = high - low
             chosen = np.arange(counts.sum()) + np.repeat(high - counts.cumsum(), counts)
-            bounds = own.repeat(counts), lasts[chosen]
-            seen = slice(own[0], stops[-1])
+            bounds = block.repeat(counts), lasts[chosen]
+            seen = slice(block[0], stops[-1])
             inputs = span_inputs(bounds[0] - seen.start, bounds[1] - seen.start)
             ops = self.numpy_network.operations(Inputs(dict(inputs)))
             values = (np.ascontiguousarray(part[seen]) for part in (edges, parts))
             yield Candidates(*bounds, whole(self.head.span_scores(ops, *values)))
 
-    def likely(self, chunk: Scored, least: float) -> list[dict[Span, float]]:
-        found: list[dict[Span, float]] = [{} for _ in chunk.numbers]
+    def likely(self, chunk: Scored, least: float) -> TokenSpans:
+        parts = []
         for firsts, lasts, scores in self.candidates(chunk):
             rows, labels = np.nonzero(scores > logit(least) * self.temperature)
-            chances = expit(scores[rows, labels].astype(float) / self.temperature)
-            sentences = np.searchsorted(chunk.offsets, firsts[rows], side="right") - 1
-            shifts = chunk.offsets[sentences]
-            fields = firsts[rows] - shifts, lasts[rows] + 1 - shifts, self.tagset.classes[labels]
-            spans = map(Span, *(field.tolist() for field in fields))
-            for sentence, span, chance in zip(
-                sentences.tolist(), spans, chances.tolist(), strict=True
-            ):
-                found[sentence][span] = chance
-        return found
+            probabilities = expit(scores[rows, labels].astype(float) / self.temperature)
+            names = self.tagset.classes[labels]
+            parts.append(TokenSpans(firsts[rows], lasts[rows] + 1, names, probabilities))
+        return TokenSpans.joined(parts).in_order()
+
+    def chosen(self, spans: TokenSpans) -> TokenSpans:
+        """Keep the likelier of two spans that overlap in a way that no training spans did."""
+        return spans.likeliest(self.head.tagset.overlaps)
+
+    def best(self, chunk: Scored) -> TokenSpans:
+        return self.chosen(self.likely(chunk, self.threshold))
+
+    def considered(self, chunk: Scored) -> tuple[TokenSpans, np.ndarray]:
+        spans = self.softened().likely(chunk, _LEAST_TAUGHT)
+        best = set(self.best(chunk).as_tuples())
+        return spans, np.array([span in best for span in spans.as_tuples()], bool)
+
+    def pin(self, chunk: Scored, spans: TokenSpans) -> None:
+        """Do nothing: each span is scored alone, so no other would change."""
 
     def tags(self, chunk: Scored) -> list[list[Any]]:
-        return list(map(self.chosen, self.likely(chunk, self.threshold)))
+        return [[span for span, _ in pairs] for pairs in self.spans(chunk)]
 
-    def spans(self, chunk: Scored) -> list[list[tuple[Span, float]]]:
-        return [
-            [(span, chances[span]) for span in self.chosen(chances)]
-            for chances in self.likely(chunk, self.threshold)
-        ]
-
-    def sureness(self, chunk: Scored) -> np.ndarray:
-        by_sentence = (list(chances.values()) for chances in self.likely(chunk, 0.01))
-        return np.array([sum(np.log(max(p, 1 - p)) for p in own) for own in by_sentence], float)
+    def confidence(self, chunk: Scored) -> np.ndarray:
+        spans = self.likely(chunk, _LEAST_DOUBTED)
+        sentences = np.searchsorted(chunk.offsets, spans.starts, "right") - 1
+        logs = np.log(np.maximum(spans.probabilities, 1 - spans.probabilities))
+        return np.bincount(sentences, logs, len(chunk.numbers)).astype(float)
 
     def probabilities(self, chunk: Scored) -> list[np.ndarray]:
+        """Give, for each sentence, each token's probability of lying in a span of each label."""
         n_labels = len(self.tagset.tags)
         inside = chunk.scores[:, 2 * n_labels : 3 * n_labels].reshape(-1, n_labels)
-        return chunk.tokens.by_sentence(expit(inside.astype(float) / self.temperature))
+        return chunk.by_sentence(expit(inside.astype(float) / self.temperature))
 
     def margins(self, request: Request, y: Sequence[Any]) -> np.ndarray:
         """Give each plausible span's score, negated where the span is not in ``y``."""
         margins = [np.empty(0)]
         for chunk in self.scored(request):
-            for number, chances in zip(chunk.numbers, self.likely(chunk, 0.01), strict=True):
-                true = set(y[number])
-                signs = np.array([1 if span in true else -1 for span in chances])
-                certain = np.clip(list(chances.values()), 0, 1 - 1e-12)
-                margins.append(signs * logit(certain) * self.temperature)
+            spans = self.likely(chunk, _LEAST_DOUBTED)
+            by_sentence = zip(chunk.numbers, spans.by_sentence(chunk.offsets), strict=True)
+            is_true = [span in y[number] for number, pairs in by_sentence for span, _ in pairs]
+            scores = logit(np.minimum(spans.probabilities, 1 - 1e-12)) * self.temperature
+            margins.append(np.where(is_true, scores, -scores))
         return np.concatenate(margins)
