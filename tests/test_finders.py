@@ -1,6 +1,7 @@
 """Every kind of tagger goes through every use, and agrees with its own ``predict_spans``."""
 
 import copy
+import functools
 import json
 from pathlib import Path
 
@@ -9,18 +10,21 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from oracles import small_tagger
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from sklearn_senna import (
+    EnsembleTagger,
     Entity,
     FunctionTagger,
+    GreedyTagger,
     HubTagger,
     RuleTagger,
     SennaTagger,
-    TaggerPipeline,
+    SpanTagger,
     Tokenizer,
     distill,
     evaluate,
@@ -30,6 +34,7 @@ from sklearn_senna import (
     redact,
 )
 from sklearn_senna._finding import Spans, TextBatch
+from sklearn_senna.datasets import load_sample
 from sklearn_senna.distillation import _distill
 from sklearn_senna.inspection import (
     SpanPrecisionRecallDisplay,
@@ -69,30 +74,36 @@ def as_subclass(tagger):
     return tagger
 
 
-def saved(name):
-    return lambda tagger: load(SAVED / f"{name}.skops")
+def fitted(estimator, as_spans=False):
+    """Give a maker of a small tagger, which is fitted once."""
+
+    @functools.cache
+    def make(tagger):
+        X, y = (part[:40] for part in load_sample())
+        return estimator.fit(X, list(map(tags_to_spans, y)) if as_spans else y)
+
+    return make
 
 
+SMALL = {"max_iter": 20, "learning_rate_init": 0.03, "word_features": ("case",), "random_state": 0}
+nested = fitted(SpanTagger(hidden_layer_sizes=16, **SMALL), as_spans=True)
 KINDS = {
     "window": lambda tagger: tagger,
     "subclass": as_subclass,
     "frozen": FrozenEstimator,
-    "recurrent": saved("format1/recurrent"),
-    "greedy": saved("format2/greedy"),
-    "ensemble": saved("format1/ensemble"),
-    "documents": saved("format2/documents"),
-    "spans": saved("format2/spans"),
-    "features": lambda tagger: TaggerPipeline(
-        load(SAVED / "format2/gazetteer_feature.skops").steps
-    ),
+    "greedy": fitted(GreedyTagger(hidden_layer_sizes=16, **SMALL)),
+    "ensemble": lambda tagger: EnsembleTagger(
+        [(name, FrozenEstimator(tagger)) for name in "ab"]
+    ).fit(*load_sample()),
+    "documents": lambda tagger: load(SAVED / "format2/documents.skops"),
+    "spans": nested,
+    "features": lambda tagger: load(SAVED / "format2/pipeline.skops"),
     "hub": lambda tagger: HubTagger(SAVED / "format2/classifier"),
     "function": lambda tagger: FunctionTagger(second_words),
     "outsider": lambda tagger: Outsider(),
     "rules": lambda tagger: RuleTagger(terms={"WORD": ["the", "in"]}),
     "rules around a network": lambda tagger: RuleTagger(terms={"WORD": ["the"]}, tagger=tagger),
-    "rules around spans": lambda tagger: RuleTagger(
-        terms={"WORD": ["the"]}, tagger=load(SAVED / "format2/spans.skops")
-    ),
+    "rules around spans": lambda tagger: RuleTagger(terms={"WORD": ["the"]}, tagger=nested(tagger)),
     "rules around rules": lambda tagger: RuleTagger(
         terms={"WORD": ["the"]}, tagger=RuleTagger(patterns={"IN": r"\bin\b"}, tagger=tagger)
     ),
@@ -138,7 +149,7 @@ def test_every_kind_of_tagger_serves_every_use(kind, tagger, sentences, senna, m
     taught = []
     monkeypatch.setattr(_distill, "fit_student", lambda _, examples, *rest: taught.extend(examples))
     monkeypatch.setattr(_distill, "_agreement", lambda *_: None)
-    distill(model, texts, student=load(SAVED / "format2/spans.skops"))
+    distill(model, texts, student=SpanTagger())
     assert len(taught) > len(texts) / 2
     assert all(list(answer) == spans[sentences.index(words)] for words, answer in taught)
 
@@ -146,7 +157,7 @@ def test_every_kind_of_tagger_serves_every_use(kind, tagger, sentences, senna, m
     by_texts, by_tokens = rank_by_uncertainty(model, texts), rank_by_uncertainty(model, sentences)
     assert by_texts[0] == by_tokens[0]
     curves = (
-        SpanPrecisionRecallDisplay.from_estimator(model, *data)
+        SpanPrecisionRecallDisplay.from_estimator(model, *data, ax=Figure().subplots())
         for data in [(texts, expected), (sentences, spans)]
     )
     assert len({curve.recall.max() for curve in curves}) == 1

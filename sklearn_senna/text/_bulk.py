@@ -107,7 +107,7 @@ def _settled_dots(
     ]
 
 
-def split_words(texts: list[str], legacy: bool, by_line: bool) -> Splits:
+def split_words(texts: list[str], legacy: bool, by_line: bool | str) -> Splits:
     """Split as the ``"words"`` method does. Unless ``legacy``, no character may be invisible."""
     from .._runtime import scanning  # here, since to import Numba takes a while
 
@@ -128,13 +128,14 @@ def split_words(texts: list[str], legacy: bool, by_line: bool) -> Splits:
     if not len(starts):
         return Splits.of(texts, [[] for _ in texts])
 
-    scanning.mark_sentences(symbols, bounds, marks)
+    if by_line != "only":
+        scanning.mark_sentences(symbols, bounds, marks)
     stops = np.flatnonzero(marks >= scanning.SENTENCE_END)
     is_doubtful = marks[stops] & scanning.DOUBTFUL_DOT > 0
     is_doubtful &= ~is_plain_token[stops - 1] | _may_be_abbreviation(symbols, stops, starts)
     cuts = _settled_dots(symbols, bounds, stops[is_doubtful], legacy)
     for text, shift in zip(texts, bounds.tolist(), strict=False):
-        if not legacy and "\t" in text:
+        if not legacy and by_line != "only" and "\t" in text:
             cuts += (shift + edge for edge in cell_edges(text))
         if by_line:
             cuts += (shift + match.end() for match in _LINE_END.finditer(text))

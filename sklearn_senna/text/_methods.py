@@ -23,13 +23,13 @@ _LINE_END = re.compile("[\r\n]")
 def sentence_slices(
     text: str,
     extents: Sequence[Extent],
-    by_line: bool = False,
+    by_line: bool | str = False,
     legacy: bool = True,
     abbreviations: Collection[str] = (),
 ) -> Iterator[slice]:
     """Give the places in ``extents`` of each sentence's tokens."""
     starts = [start for start, _ in extents]
-    ends = list(sentence_ends(text, legacy))
+    ends = [] if by_line == "only" else list(sentence_ends(text, legacy))
     if abbreviations:
         kept = {end for start, end in extents if text[start:end] in abbreviations}
         ends = [end for end in ends if end not in kept or text[end : end + 1] == "\t"]

@@ -99,8 +99,9 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
     lemmas : str, optional
         A language code such as ``"en"``: give each word's dictionary form, from simplemma. It
         needs the ``lemmas`` extra.
-    split_lines : bool, default=False
-        Whether every line end also ends a sentence, as in lists, forms and brat files.
+    split_lines : bool or "only", default=False
+        Whether every line end also ends a sentence, as in lists, forms and brat files. With
+        ``"only"`` nothing else does, so that no dot or tab parts a field's name from its value.
     vocabulary_size : int, default=8000
         About how many pieces ``"wordpiece"`` learns.
     abbreviations : collection of str, optional
@@ -131,7 +132,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         "method": one_of(*PATTERNS, "script", "wordpiece")
         | Rule(lambda value: hasattr(value, "predict"), "a fitted tagger"),
         "lowercase": FLAG,
-        "split_lines": FLAG,
+        "split_lines": FLAG | one_of("only"),
         "stop_words": one_of(None, "english") | WORDS,
         "lemmas": one_of(None) | STRING,
         "vocabulary_size": whole(10),
@@ -147,7 +148,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         lowercase: bool = False,
         stop_words: str | Collection[str] | None = None,
         lemmas: str | None = None,
-        split_lines: bool = False,
+        split_lines: bool | str = False,
         vocabulary_size: int = 8000,
         abbreviations: Collection[str] | None = None,
         legacy: bool = False,
@@ -290,8 +291,8 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
     def _sentence_slices(
         self, text: str, extents: Sequence[Extent], by_line: bool = False
     ) -> Iterator[slice]:
-        by_line = by_line or self.split_lines
-        return sentence_slices(text, extents, by_line, self.legacy, self._abbreviations())
+        split_lines = self.split_lines or by_line
+        return sentence_slices(text, extents, split_lines, self.legacy, self._abbreviations())
 
     def _abbreviations(self) -> set[str]:
         given = () if self.abbreviations is None else self.abbreviations
