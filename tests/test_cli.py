@@ -11,7 +11,7 @@ import pytest
 from oracles import run_python, small_tagger
 
 from sklearn_senna import WordVectors, extract, load, save
-from sklearn_senna.cli import _analysis, _texts
+from sklearn_senna.cli import _analysis
 from sklearn_senna.io import read_annotations, read_conll, read_props, write_conll
 from sklearn_senna.tags import convert_tags
 
@@ -75,7 +75,7 @@ def test_no_field_is_overwritten(senna, model):
 
 
 def test_files_as_people_save_them(senna, monkeypatch):
-    monkeypatch.setattr(_texts, "_READ_BYTES", 3)
+    monkeypatch.setattr("sklearn_senna.io._records.lines._READ_BYTES", 3)
     clean = senna("tag", "-m", "en_upos", stdin="Café left.\nIt rains.\n")
     Path("a.txt").write_bytes("\ufeffCafé left.\r\n\r\n \r\nIt rains.".encode())
     Path("b.txt.gz").write_bytes(gzip.compress("Café left.\rIt rains.\r".encode()))

@@ -13,6 +13,7 @@ import numpy as np
 
 from .. import in_documents, io
 from .._utils.messages import counted
+from .._utils.output import check_not_input
 from .._utils.text_files import check_writable
 from .._utils.types import Tags
 from ..exceptions import UnmarkedTextWarning
@@ -24,6 +25,7 @@ from ..tags import detect_scheme, tags_to_spans
 from ..tags._span_lists import holds_spans, without_clashes
 from ..tags._spelling import IO, looks_like_io, tag_counts
 from ..text._tokenizer import GivenTokenizer
+from ._options import labelled_path
 from ._terminal import printable
 
 _MOST_LISTED = 20
@@ -131,11 +133,15 @@ def read_corpus(
 
 def check_output(arguments: Namespace) -> None:
     """Refuse now what would fail after the work, or would overwrite its input."""
-    check_writable(output := arguments.output)
-    given = vars(arguments)
-    inputs = [*arguments.files, given.get("dev"), given.get("teacher"), given.get("model")]
-    for name in ("vectors", "gazetteer", "labelled", "unlabelled"):
-        inputs += given.get(name, ())
-    target = Path(output).resolve()
-    if target.exists() and any(target.is_relative_to(Path(p).resolve()) for p in inputs if p):
-        raise ValueError(f"{output} is also an input; choose another --output.")
+    output, given = arguments.output, vars(arguments)
+    inputs = [*(arguments.files or ["-"])]
+    for name in ("dev", "teacher", "model", "vectors", "labelled", "unlabelled"):
+        inputs += value if isinstance(value := given.get(name) or [], list) else [value]
+    for name in ("gazetteer", "terms"):
+        inputs += (labelled_path(entry)[1] for entry in given.get(name, ()))
+    check_not_input(output or "-", inputs)
+    if output:
+        check_writable(output)
+        target = Path(output).resolve()
+        if target.exists() and any(target.is_relative_to(Path(p).resolve()) for p in inputs):
+            raise ValueError(f"the output {output} is also an input; choose another.")

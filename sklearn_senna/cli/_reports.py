@@ -11,16 +11,14 @@ from ._terminal import printable
 _TRAINING_PARAMETERS = ("tag_scheme", "early_stopping", "learning_rate_init", "max_length")
 # What read_labelled_texts calls the columns that --word and --tag choose.
 _COLUMN_NAMES = {"text": "word", "label": "tag"}
-# senna tag and redact read only raw text, and so have the shorter names for their options.
-_NAMES_IN_TAG = {"text_format": "input_format", "text_field": "text_key"}
 
 
-def _as_option(argument: Argument, arguments: Namespace) -> str:
+def as_option(argument: Argument, arguments: Namespace) -> str:
     if argument == Reader("labelled_texts") and arguments.command not in ("train", "check"):
         return "senna train"  # only a classifier can use them
     name, value = _COLUMN_NAMES.get(argument.name, argument.name), argument.value
-    if arguments.command in ("tag", "redact"):
-        name = _NAMES_IN_TAG.get(name, name)
+    if name == "format" and arguments.command in ("tag", "redact"):
+        name = "input_format"
     if name in arguments and value is not None:
         flag = "--" + name.replace("_", "-")
         if value is ...:
@@ -38,7 +36,7 @@ def _as_option(argument: Argument, arguments: Namespace) -> str:
 def report(kind: str, problem: BaseException | str, arguments: Namespace) -> None:
     """Write one line to standard error."""
     if isinstance(problem, InputError | InputWarning):
-        message = problem.message(lambda argument: _as_option(argument, arguments))
+        message = problem.message(lambda argument: as_option(argument, arguments))
     elif isinstance(problem, OSError) and problem.filename:
         message = f"{problem.filename}: {problem.strerror}"
     else:

@@ -8,14 +8,12 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from .._utils.progress import progress_of
 from .._utils.text_files import unpacked_name
 from ..classification._answers import classifies
-from ..io._bad_records import BadRecords
+from ..io import Record, read_records
 from ._models import has_rules, open_model
-from ._records import Text
+from ._records import Text, texts_of
 from ._terminal import write
-from ._texts import answers_in_order, read_batches, total_bytes
 from ._writers import Classifying, Tagging
 
 _DEFAULT_MODELS = ("en_upos", "en_chunks", "en_roles")
@@ -39,9 +37,9 @@ def _job(arguments: Namespace) -> Tagging | Classifying:
     return (Classifying if has_classifier else Tagging)(models, arguments)
 
 
-def _least_sure(scored: Iterable[tuple[float, Text]], n_wanted: int) -> Iterator[list[Text]]:
+def _least_sure(scored: Iterable[tuple[float, Record]], n_wanted: int) -> Iterator[list[Record]]:
     """Hold only so many records, and no text twice. Of equals, the earlier is kept."""
-    heap: list[tuple[float, int, Text]] = []  # the surest on top
+    heap: list[tuple[float, int, Record]] = []  # the surest on top
     held: set[str] = set()
     for number, (sureness, text) in enumerate(scored):
         if text.text not in held:
@@ -57,34 +55,34 @@ def _least_sure(scored: Iterable[tuple[float, Text]], n_wanted: int) -> Iterator
 def run(arguments: Namespace) -> None:
     paths, kind = arguments.files or ["-"], arguments.input_format
     _check_names(paths)
-    total, job = total_bytes(paths), _job(arguments)
-    bad, n_jobs = BadRecords(arguments.on_error or "raise", "text"), arguments.jobs or job.n_jobs
-    if is_typed := "-" in paths and sys.stdin.isatty():
+    is_typed = "-" in paths and sys.stdin.isatty()
+    reader = read_records(
+        paths,
+        format="lines" if kind == "tokens" else kind,
+        text_key=arguments.text_key,
+        encoding=arguments.encoding,
+        on_error=arguments.on_error or "raise",
+        verbose=not (is_typed or sys.stdout.isatty()),
+    )
+    job = _job(arguments)
+    n_jobs = arguments.jobs or job.n_jobs
+    if is_typed:
         print("Type a text a line; Ctrl-D ends.", file=sys.stderr)
 
-    def scored(texts: list[Text]) -> list[tuple[float, Text]]:
-        return list(zip(job.sureness(texts).tolist(), texts, strict=True))
+    def scored(records: list[Record]) -> list[tuple[float, Record]]:
+        return list(zip(job.sureness(texts_of(records)).tolist(), records, strict=True))
 
-    with progress_of("tagging", total, not (is_typed or sys.stdout.isatty())) as advance:
-        batches: Iterator[list[Text]] = (
-            batch
-            for path in paths
-            for batch in read_batches(
-                path, kind, arguments.encoding, arguments.text_key, advance, bad
-            )
-            if batch
-        )
-        if arguments.least_sure:
-            pairs = chain.from_iterable(answers_in_order(batches, scored, bad, n_jobs))
-            batches = _least_sure(pairs, arguments.least_sure)
-        opening = next(batches, [])
-        first = opening[0] if opening else Text("", 0, "")
-        is_plain = first.fields is None and not arguments.no_tokens
-        writer = job.writer(arguments.format or ("table" if is_plain else "jsonl"), first)
-        write(writer.opening)
-        before = ""
-        for lines in answers_in_order(chain([opening], batches), writer.lines, bad, n_jobs):
-            write(before + writer.between.join(lines))
-            before = writer.between
-    bad.warn()
+    batches = reader.batches()
+    if arguments.least_sure:
+        pairs = chain.from_iterable(reader.map(scored, n_jobs))
+        batches = _least_sure(pairs, arguments.least_sure)
+    opening = next(batches, [])
+    first = texts_of(opening[:1])[0] if opening else Text("")
+    is_plain = first.fields is None and not arguments.no_tokens
+    writer = job.writer(arguments.format or ("table" if is_plain else "jsonl"), first)
+    write(writer.opening)
+    before, batches = "", chain([opening], batches)
+    for lines in reader.map(lambda batch: writer.lines(texts_of(batch)), n_jobs, batches):
+        write(before + writer.between.join(lines))
+        before = writer.between
     write(writer.closing)

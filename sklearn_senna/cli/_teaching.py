@@ -10,9 +10,10 @@ from sklearn.base import BaseEstimator
 from .._estimators.composition import steps_and_tagger
 from .._utils.types import Document, Labels, Sentences
 from ..distillation import distill
-from ..io._bad_records import BadRecords
+from ..exceptions import Argument, InputError
+from ..io import read_records
 from ..io._corpus import text_files
-from ._texts import read_batches
+from ._reports import as_option
 
 
 def teachers_precision(arguments: Namespace) -> str:
@@ -20,18 +21,29 @@ def teachers_precision(arguments: Namespace) -> str:
     return arguments.precision or ("int8" if has_int8 else "float32")
 
 
+def _text_option(argument: Argument, arguments: Namespace) -> str:
+    """Here the shorter names belong to the options for labelled files."""
+    name = {"format": "text_format", "text_key": "text_field"}.get(argument.name, argument.name)
+    return as_option(argument._replace(name=name), arguments)
+
+
 def unlabelled_texts(paths: Sequence[str], arguments: Namespace) -> Iterator[Document]:
     """A missing file is refused at once, and the others are read when asked."""
     files = [file for path in paths for file in text_files(path)]
-    bad, kind = BadRecords(arguments.on_error or "raise", "text"), arguments.text_format
+    is_split = arguments.text_format == "tokens"
+    reader = read_records(
+        files,
+        format="lines" if is_split else arguments.text_format,
+        text_key=arguments.text_field,
+        encoding=arguments.encoding,
+        on_error=arguments.on_error or "raise",
+    )
 
     def read() -> Iterator[Document]:
-        for file in map(str, files):
-            for texts in read_batches(
-                file, kind, arguments.encoding, arguments.text_field, lambda size: None, bad
-            ):
-                yield from (one.text.split() if kind == "tokens" else one.text for one in texts)
-        bad.warn()
+        try:
+            yield from (record.text.split() if is_split else record.text for record in reader)
+        except InputError as error:
+            raise InputError(error.message(lambda name: _text_option(name, arguments))) from None
 
     return read()
 

@@ -1,18 +1,3 @@
-"""Keep users' text from commanding a terminal."""
+from .._utils.terminal import printable, write
 
-import re
-import sys
-
-# Control characters but tab and line feed, and those that reorder the text around them.
-_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """Write control characters as JSON would."""
-    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-
-
-def write(text: str) -> None:
-    """Write to standard output, at once. A file or a pipe gets the text unchanged."""
-    sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
-    sys.stdout.flush()
+__all__ = ["printable", "write"]

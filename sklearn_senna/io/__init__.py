@@ -8,9 +8,14 @@ from ._corpus import TextCorpus
 from ._csv import read_csv
 from ._labelled_texts import read_labelled_texts
 from ._props import read_predicates, read_props
+from ._records.reader import RecordReader, read_records
+from ._records.record import Record
+from ._records.writer import write_records
 from ._write import write_conll
 
 __all__ = [
+    "Record",
+    "RecordReader",
     "TextCorpus",
     "read_annotations",
     "read_conll",
@@ -19,6 +24,8 @@ __all__ = [
     "read_labelled_texts",
     "read_predicates",
     "read_props",
+    "read_records",
     "write_annotations",
     "write_conll",
+    "write_records",
 ]
