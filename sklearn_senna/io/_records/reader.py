@@ -89,7 +89,7 @@ def read_records(
     """
     check_argument("format", format, FORMAT)
     check_argument("text_key", text_key, STRING | one_of(None))
-    paths = list(map(os.fspath, [path] if isinstance(path, str | os.PathLike) else path))
+    paths = [os.fspath(p) for p in ([path] if isinstance(path, str | os.PathLike) else path)]
     return RecordReader(paths, format, text_key, encoding, on_error, verbose)
 
 

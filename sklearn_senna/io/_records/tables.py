@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, pairwise
 
 from ..._utils.messages import brief, counted, line_error
@@ -126,7 +126,9 @@ class TableLayout(LineLayout):
             self.blank_lines.append(written + row.ending)
             return None
         width = len(self.headings)
-        if len(row.cells) < width or any(row.cells[width:]):
+        # Empty cells may trail, unless a space shows that a comma in a text has shifted the row.
+        is_shifted = len(row.cells) > width and any(cell[:1] == " " for cell in row.written[1:])
+        if len(row.cells) < width or any(row.cells[width:]) or is_shifted:
             raise line_error(
                 self.source,
                 row.line,
@@ -157,7 +159,7 @@ class TableLayout(LineLayout):
     def rewritten(self, record: Record, origin: Origin) -> str:
         return self._row(record, origin.written)
 
-    def _row(self, fields: dict[str, object], row: CsvRow) -> str:
+    def _row(self, fields: Mapping[str, object], row: CsvRow) -> str:
         pairs = zip(row.cells, row.written, strict=True)
         before = dict(zip(self.headings, pairs, strict=False))
         cells = []

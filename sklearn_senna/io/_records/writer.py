@@ -72,7 +72,7 @@ def write_records(
     check_argument("on_misfit", on_misfit, one_of("raise", "null"))
     like = like or (records if isinstance(records, RecordReader) else None)
     check_not_input(path, like.paths if like else ())
-    batches = filter(None, _checked_batches(records, path))
+    batches: Iterator[list[Record]] = filter(None, _checked_batches(records, path))
     first = next(batches, [])
     origin = first[0].origin if first else None
     layout = origin.layout if origin else next(iter(like.layouts), None) if like else None
