@@ -66,6 +66,8 @@ class Reader(Argument):
 
 
 class _Report(Exception):
+    """A message in three parts: where, the problem, and advice that may name arguments."""
+
     def __init__(self, problem: str, *advice: str | Argument, where: Place | None = None) -> None:
         self.where = where
         self.problem = problem

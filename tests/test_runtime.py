@@ -11,7 +11,7 @@ from oracles import best_path, path_marginals, run_python
 
 from sklearn_senna._encoding.sentences import Tokens
 from sklearn_senna._encoding.tokens import TokenEncoder
-from sklearn_senna._runtime import cache
+from sklearn_senna._runtime import cache, keys
 from sklearn_senna._runtime.decoding import FORBIDDEN, Chain, viterbi
 from sklearn_senna._runtime.first_layer import embedder
 from sklearn_senna._runtime.keys import keys_of
@@ -154,3 +154,22 @@ def test_the_plain_kernels_answer_as_the_vector_ones(tagger, sample, tmp_path):
     assert tags == tagger.predict(X).tolist()
     expected = np.vstack(tagger.predict_proba(X))
     np.testing.assert_allclose(np.vstack(probabilities), expected, atol=1e-4)
+
+
+def test_words_made_to_collide_do_not_share_a_row():
+    # These two had one key when the hash's constants were public.
+    lengths = cache.TypeCache(
+        lambda words, out: np.copyto(out, np.c_[list(map(len, words))]), 1, 1024
+    )
+    lengths.lookup(["lrfkr\U0001314cisxdi"])
+    table, rows = lengths.lookup(["Okafor"])
+    assert table[rows, 0].tolist() == [6]
+
+
+def test_every_bit_of_the_secret_reaches_the_compiled_hash(monkeypatch):
+    words, secret = ["Okafor", "a\0b"], keys.SECRET
+    found = {*keys_of(words[:1]), *keys_of(words[1:])}
+    for bit in range(1, 64):
+        monkeypatch.setattr(keys, "SECRET", secret ^ np.uint64(1 << bit))
+        found |= {*keys_of(words[:1]), *keys_of(words[1:])}
+    assert len(found) == 2 * 64

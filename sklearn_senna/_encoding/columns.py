@@ -19,7 +19,7 @@ _CONTAINERS = (list, tuple, Set, np.ndarray)
 # One column's value for each token: whatever the caller gave, until it has been checked.
 Column = list[Any]
 
-_DENSE_DEVIATION = 0.5
+_DENSE_DEVIATION = 0.5  # of each standardised number
 _DENSE_LENGTH = 3.0  # a wide column is scaled down to this, or it would drown the other inputs
 
 
@@ -28,6 +28,7 @@ class _BadValue(Exception):
 
 
 def _kind_of(value: object) -> str | None:
+    """Tell whether one value makes its column ``"dense"`` or a ``"bag"``; None leaves it open."""
     if value is None or isinstance(value, (str, *_WHOLE)):
         return None
     if isinstance(value, Real):
@@ -39,6 +40,7 @@ def _kind_of(value: object) -> str | None:
 
 
 def column_kind(values: Column) -> str:
+    """Choose a column's input: ``"lookup"`` (categories), ``"bag"`` or ``"dense"`` (numbers)."""
     types = set(map(type, values))
     if all(issubclass(kind, (str, type(None), *_WHOLE)) for kind in types):
         return "lookup"
@@ -51,6 +53,7 @@ def column_kind(values: Column) -> str:
 
 
 def _as_key(value: object) -> str:
+    """Give a category as the string that a lookup table holds."""
     if isinstance(value, str):
         return value
     if isinstance(value, _WHOLE):
@@ -77,6 +80,7 @@ def _weighted_members(value: object, prefix: str = "") -> Iterator[tuple[str, fl
 
 
 def _as_bag(value: object) -> Bag:
+    """Give a list of strings as it is, and any other bag as its members' summed weights."""
     if type(value) is list and {str}.issuperset(map(type, value)):
         return value
     bag: dict[str, float] = {}
@@ -86,6 +90,7 @@ def _as_bag(value: object) -> Bag:
 
 
 def _as_numbers(value: object, size: int) -> float | np.ndarray:
+    """Give a float, or a vector of ``size`` finite numbers."""
     if size == 1 and type(value) is float and math.isfinite(value):
         return value
     expected = "a finite number" if size == 1 else f"a 1-D array of {size} finite numbers"
@@ -100,6 +105,7 @@ def _as_numbers(value: object, size: int) -> float | np.ndarray:
 
 
 def _checked(tokens: Tokens, column: Hashable, values: Column, kind: str, size: int) -> Column:
+    """Convert each value for an input of this kind, or name the first token whose value is bad."""
     if kind == "lookup" and {str, type(None)}.issuperset(map(type, values)):
         return values
     converters: dict[str, Callable[[object], str | Bag | float | np.ndarray]] = {
@@ -122,6 +128,7 @@ def _checked(tokens: Tokens, column: Hashable, values: Column, kind: str, size: 
 
 
 def _learn_dense(name: str, values: Column) -> Dense:
+    """Fit a dense input's mean and scale to the values that are present."""
     present = [value for value in values if value is not None]
     scaler = StandardScaler()
     for start in range(0, len(present), DENSE_BLOCK):
@@ -150,8 +157,7 @@ def learn_column(
     values = _checked(tokens, column, values, kind, 0)
     if kind == "bag":
         return WeightedBag.learn(name, embedding_size, values)
-    vocabulary = dict.fromkeys(values)
-    return Lookup(name, min(embedding_size, _table_width(len(vocabulary))), []).grown(vocabulary)
+    return Lookup(name, min(embedding_size, _table_width(len(set(values)))), []).grown(values)
 
 
 def checked_column(tokens: Tokens, column: Hashable, values: Column, source: Input) -> Column:

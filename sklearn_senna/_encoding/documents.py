@@ -10,6 +10,7 @@ from .sentences import is_sequence
 
 
 def check_documents(X: Iterable[Document], name: str = "X") -> list[Document]:
+    """Give ``X`` as a list of texts or token lists, refusing a string, a table or a matrix."""
     if isinstance(X, str):
         raise ValueError(
             f"{name} must be a list of texts, not one string. For a single text, pass [text]."
@@ -25,6 +26,7 @@ def check_documents(X: Iterable[Document], name: str = "X") -> list[Document]:
 
 
 def check_text(text: object, index: int, name: str = "X") -> str:
+    """Give a document that is a str, or say how to mend one that is not."""
     if isinstance(text, str):
         return text
     mend = "Give each text as a str."

@@ -46,6 +46,7 @@ def grid_inputs(encoded: Encoded, mask: np.ndarray) -> Arrays:
 
 
 def padded(encoded: EncodedTokens) -> Arrays:
+    """Give the Keras inputs of all the sentences, with one sentence a row."""
     grid = one_sentence_a_row(encoded.offsets, np.arange(len(encoded.offsets) - 1))
     mask = grid != PADDING
     return grid_inputs(encoded.take(grid[mask]), mask)

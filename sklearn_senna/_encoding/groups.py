@@ -1,4 +1,4 @@
-"""Hold out sentences for early stopping."""
+"""Split samples, by groups that stay together, for early stopping and for folds."""
 
 from collections.abc import Hashable, Sequence
 
@@ -13,6 +13,7 @@ _NO_EARLY_STOPPING = "Pass X_val and y_val, or set ", Argument("early_stopping",
 
 
 def numbered_groups(groups: Groups, n_sentences: int) -> np.ndarray:
+    """Check the caller's group ids, and number them from 0 in the order in which they appear."""
     numbers: dict[Hashable, int] = {}
     try:
         numbered = [numbers.setdefault(group, len(numbers)) for group in groups]
@@ -30,7 +31,8 @@ def with_repeats_together(groups: np.ndarray, texts: Groups) -> np.ndarray:
 
 
 def neighbouring_runs(n_sentences: int) -> np.ndarray:
-    """Group neighbours, which share names and topics: a split between them would flatter."""
+    """Give default groups: short runs of neighbouring sentences."""
+    # Neighbours share names and topics, so a split between them would flatter the model.
     return np.arange(n_sentences) // np.clip(n_sentences // 50, 1, _LONGEST_RUN)
 
 

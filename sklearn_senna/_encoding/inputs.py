@@ -15,7 +15,7 @@ from .._utils.packed_strings import pack_strings, unpack_strings
 from .._utils.types import State
 from .addresses import without_addresses
 
-# The first rows of every table.
+# The first rows of every table: for a value that training never saw, and for a token with none.
 UNKNOWN, MISSING = 0, 1
 N_RESERVED = 2
 
@@ -34,8 +34,9 @@ Encoded = dict[str, np.ndarray | Bags]
 
 
 class Input:
-    """``name`` is the input's name in the network and ``width`` what it adds to a token's vector.
+    """One part of a token's vector, and what turns the caller's values into arrays for it.
 
+    ``name`` is its name in the network, and ``width`` how many numbers it adds to the vector.
     ``size`` is the number of rows of its table, or the number of values of a dense input.
     """
 
@@ -64,6 +65,8 @@ class Input:
 
 
 class Lookup(Input):
+    """A table with a row for each value of its ``vocabulary``, after the two reserved rows."""
+
     kind = "lookup"
 
     def __init__(self, name: str, width: int, vocabulary: Iterable[str | None]) -> None:
@@ -88,7 +91,7 @@ class Lookup(Input):
 
 
 class WeightedBag(Lookup):
-    """The sum of its members' rows; ``scale`` brings a typical bag's weights to unit length."""
+    """A lookup that sums several rows a token. ``scale`` gives a typical bag unit length."""
 
     kind = "bag"
 
@@ -109,6 +112,7 @@ class WeightedBag(Lookup):
         return cls(name, width, [], scale).grown(present)
 
     def encode(self, values: Sequence[Any]) -> Bags:  # type: ignore[override]
+        """Give each bag's ids and scaled weights. A token with no bag has the ``MISSING`` row."""
         types = set(map(type, values))
         bags = values
         if type(None) in types:
@@ -162,9 +166,8 @@ class Dense(Input):
 
 
 def restore_input(state: State) -> Input:
-    name, width = state["name"], state["width"]
     if state["kind"] == Dense.kind:
-        return Dense(name, width, state["mean"], state["scale"])
+        return Dense(state["name"], state["width"], state["mean"], state["scale"])
     return restore_table(state)
 
 

@@ -11,10 +11,10 @@ import numpy as np
 from .columns import Column, column_kind
 from .sentences import Tokens
 
-_MOST_ALONE = 64
+_MOST_SEPARATE = 64
 _BAG, _ARRAY = "(merged as a bag)", "(merged as an array)"
 
-# One of those two marks, then the columns' names. It stands for a column's name.
+# A merged input's key, where another has its column's name: one of those marks, then the names.
 Group = tuple[Hashable, ...]
 
 
@@ -23,14 +23,15 @@ def is_merged(column: Hashable) -> TypeGuard[Group]:
 
 
 def members_of(column: Hashable) -> Group:
+    """Give the names of the caller's columns that an input reads: several if it is merged."""
     return column[1:] if is_merged(column) else (column,)
 
 
 def merged_columns(tokens: Tokens, columns: list[str]) -> tuple[list[str], list[Group]]:
-    """Give the columns that keep an input of their own, and the groups of the others."""
-    if len(columns) <= _MOST_ALONE:
+    """Give the columns that each keep a separate input, and the groups of the others."""
+    if len(columns) <= _MOST_SEPARATE:
         return columns, []
-    alone: list[str] = []
+    separate: list[str] = []
     groups: dict[str, list[str]] = {_BAG: [], _ARRAY: []}
     for column in columns:
         values = tokens.column(column)
@@ -39,8 +40,8 @@ def merged_columns(tokens: Tokens, columns: list[str]) -> tuple[list[str], list[
         elif all(isinstance(value, float | np.floating | int | None) for value in values):
             groups[_ARRAY].append(column)
         else:
-            alone.append(column)
-    return alone, [(mark, *names) for mark, names in groups.items() if names]
+            separate.append(column)
+    return separate, [(mark, *names) for mark, names in groups.items() if names]
 
 
 def _numbers(tokens: Tokens, names: Group) -> Column:
@@ -53,15 +54,17 @@ def _numbers(tokens: Tokens, names: Group) -> Column:
 
 
 def _bags(tokens: Tokens, names: Group) -> Column:
-    columns, wholes = list(map(tokens.column, names)), (int, np.integer, np.bool_)
+    """Give each token a bag of its values, keyed by the position of their column."""
+    columns, integers = list(map(tokens.column, names)), (int, np.integer, np.bool_)
     return [
         {
-            at: str(int(value)) if isinstance(value, wholes) else value
-            for at, value in enumerate(row)
+            index: str(int(value)) if isinstance(value, integers) else value
+            for index, value in enumerate(row)
         }
         for row in zip(*columns, strict=True)
     ]
 
 
 def merged_values(tokens: Tokens, group: Group) -> Column:
+    """Give each token's value for a merged input."""
     return _bags(tokens, group[1:]) if group[0] == _BAG else _numbers(tokens, group[1:])

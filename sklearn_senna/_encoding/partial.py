@@ -11,13 +11,14 @@ from ..tags import tags_to_spans
 
 
 class Choices(NamedTuple):
-    """Token ``i`` may have the tags at which ``table[ids[i]]`` is true."""
+    """The tags that each token may have: for token ``i``, where ``table[ids[i]]`` is true."""
 
     ids: np.ndarray
     table: np.ndarray
 
 
 def is_open(tag: PartialTag) -> bool:
+    """Tell whether a label leaves a choice of tags."""
     return tag is None or type(tag) is frozenset
 
 
@@ -33,11 +34,12 @@ def members(tag: PartialTag) -> Collection[Tag]:
 
 
 def named_tags(y: Sequence[Tags]) -> set[Tag]:
+    """Give every tag that ``y`` mentions, alone or in a set."""
     return set(chain.from_iterable(map(members, set(chain.from_iterable(y)))))
 
 
 def first_named(y: Sequence[Tags], wanted: Set[Tag]) -> tuple[int, int, Tag]:
-    """Give the sentence and the position of the first of some tags, and that tag."""
+    """Find the first use of any ``wanted`` tag; give its sentence, its position and the tag."""
     return next(
         (index, position, member)
         for index, tags in enumerate(y)
@@ -48,14 +50,15 @@ def first_named(y: Sequence[Tags], wanted: Set[Tag]) -> tuple[int, int, Tag]:
 
 
 def choices_among(y: Sequence[Tags], names: Sequence[Tag]) -> Choices:
+    """Give the ``Choices`` of all the tokens, with a column of the table for each of ``names``."""
     rows = {tag: row for row, tag in enumerate(dict.fromkeys(chain.from_iterable(y)))}
-    places = {name: place for place, name in enumerate(names)}
+    columns = {name: column for column, name in enumerate(names)}
     table = np.zeros((len(rows), len(names)), bool)
     for tag, row in rows.items():
         if tag is None:
             table[row] = True
         else:
-            table[row, [places[member] for member in members(tag) if member in places]] = True
+            table[row, [columns[member] for member in members(tag) if member in columns]] = True
     return Choices(np.fromiter(map(rows.__getitem__, chain.from_iterable(y)), np.int32), table)
 
 
@@ -74,8 +77,8 @@ def mended_iob2(tags: Tags) -> Iterator[PartialTag]:
 def comparable(true: Tags, predicted: Tags, has_spans: bool) -> tuple[Tags, Tags]:
     """Give one sentence's true and predicted tags with no choices left, for scoring.
 
-    What no label bears on is left out. Elsewhere an open tag is taken to be the predicted one, if
-    it may be.
+    Unlabelled tokens, and predicted spans that lie wholly on them, do not count. Elsewhere a
+    prediction that is among a token's choices is taken to be its true tag.
     """
     guesses = list(predicted)
     if has_spans:

@@ -23,6 +23,7 @@ _DISTANCE_WIDTH = 32
 
 
 def distance_input() -> Lookup:
+    """Give the table of distances from a token to the predicate."""
     return Lookup(DISTANCE, _DISTANCE_WIDTH, map(str, range(-_FARTHEST, _FARTHEST + 1)))
 
 
@@ -68,12 +69,12 @@ def depends_on_predicate(tokens: Tokens, y: Sequence[Tags]) -> bool:
 
 
 def first_v_tag(tagset: TagSet) -> int:
-    """Give the place of B-V, which I-V, E-V and S-V follow, or -1 where there is no V span."""
+    """Give the index of B-V, which I-V, E-V and S-V follow, or -1 where there is no V span."""
     return tagset.tags.index("B-V") if tagset.scheme and "B-V" in tagset.tags else -1
 
 
 def predicate_span_tags(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
-    """Give the predicate's mask and, for its tokens, the V tag's place among B, I, E, S."""
+    """Give the predicate's mask and, for its tokens, which of B, I, E, S (0 to 3) each has."""
     mask = predicate_mask(tokens)
     # Whether each token continues a run; the place past the end continues none.
     continues = np.concatenate([[False], mask[1:] & mask[:-1], [False]])
@@ -85,6 +86,7 @@ def predicate_span_tags(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
 
 
 def warn_of_misplaced_v(tokens: Tokens, tags: np.ndarray, tagset: TagSet) -> None:
+    """Warn if the training tags put V spans elsewhere than the predicate column does."""
     first = first_v_tag(tagset)
     differing = np.flatnonzero(((first <= tags) & (tags < first + 4)) != predicate_mask(tokens))
     if first >= 0 and len(differing):
@@ -97,6 +99,7 @@ def warn_of_misplaced_v(tokens: Tokens, tags: np.ndarray, tagset: TagSet) -> Non
 
 
 def encode_predicates(tokens: Tokens) -> Arrays:
+    """Give each token's ``DISTANCE`` to the nearest predicate token, and ``STEPS`` to the first."""
     marked = np.flatnonzero(predicate_mask(tokens))
     positions = np.arange(len(tokens))
     # Each token's sentence has the predicate tokens marked[first : last + 1].

@@ -9,7 +9,7 @@ from .._utils.types import State
 from ..vectors import WordVectors
 from .inputs import WIDEST_DENSE, Encoded, Input, Lookup, restore_table
 
-_DEVIATION = 0.3
+_DEVIATION = 0.3  # of the scaled vectors' numbers
 # With fewer different words than this, a network can learn them by heart from their vectors, and
 # then neglects their spelling. So the vectors are scaled down.
 _MANY_WORDS = 20_000
@@ -44,6 +44,7 @@ class Pretrained(Input):
         fine_tune: bool,
         beside_spelling: bool,
     ) -> Self:
+        """Fit the mean and the scale to the vectors of the distinct training ``words``."""
         matrix, found = vectors.lookup(words)
         if not found.any():
             raise ValueError(
@@ -59,6 +60,7 @@ class Pretrained(Input):
         return cls(name, vectors, mean, scale, tuned).grown(words)
 
     def encode_words(self, words: Sequence[str]) -> Encoded:
+        """Give the words' vectors and, with fine-tuning, their rows in the table of corrections."""
         matrix, found = self.vectors.lookup(words)
         values = np.empty((len(words), self.size), np.float32)
         values[:, :-1] = (matrix - self.mean) * (found[:, None] * np.float32(self.scale))

@@ -40,6 +40,7 @@ _NOT_SEQUENCES = (str, bytes, Mapping, Set)
 
 
 def is_sequence(value: object) -> bool:
+    """Tell whether a value is an ordered collection of items: no string, mapping, set or table."""
     if isinstance(value, np.ndarray):
         return value.ndim > 0
     is_table = hasattr(value, "columns")
@@ -49,6 +50,10 @@ def is_sequence(value: object) -> bool:
 def _as_sentences(
     data: Iterable[Sequence[Item]], name: str, holds: str, if_string: str, first: int = 0
 ) -> list[Sequence[Item]]:
+    """Check that ``data`` holds one sequence a sentence, and give them as lists or tuples.
+
+    For messages, ``holds`` names a sentence's items, and ``if_string`` is the advice for a string.
+    """
     if type(data) is list and _SEQUENCE_TYPES.issuperset(map(type, data)):
         return data
     if not is_sequence(data):
@@ -57,19 +62,18 @@ def _as_sentences(
             f"{name} must be a list with one list of {holds} for each sentence, "
             f"not {type(data).__name__}.{mend}"
         )
-    sentences = list(data)
+    sentences: list[Any] = list(data)
     for index, sentence in enumerate(sentences, first):
-        if not (is_sequence(sentence) and isinstance(sentence, Sized)):
+        if not (is_sequence(sentence) and hasattr(sentence, "__len__")):
             mend = if_string if isinstance(sentence, str) else ""
             raise ValueError(
                 f"sentence {index} of {name} is {brief(sentence)}, not a list of {holds}.{mend}"
             )
-    return [s if isinstance(s, list | tuple) else _as_list(s) for s in sentences]
-
-
-def _as_list(items: Iterable[Item]) -> list[Item]:
-    """An array's own method gives Python's strings and numbers."""
-    return items.tolist() if hasattr(items, "tolist") else list(items)
+        if not isinstance(sentence, list | tuple):
+            # An array's tolist gives Python's strings and numbers, and not NumPy's.
+            is_array = hasattr(sentence, "tolist")
+            sentences[index - first] = sentence.tolist() if is_array else list(sentence)
+    return sentences
 
 
 def check_sentences(X: Sentences, name: str = "X", first: int = 0) -> list[Sentence]:
@@ -100,6 +104,7 @@ def sentence_chunks(
 
 
 def _checked_tag(tag: PartialTag, place: str) -> PartialTag:
+    """Give a tag as it is, and a set of tags frozen; refuse anything else."""
     if isinstance(tag, Set) and tag and all(isinstance(member, _TAG_TYPES) for member in tag):
         return frozenset(tag) if len(tag) > 1 else next(iter(tag))
     if tag is None or isinstance(tag, _TAG_TYPES):
@@ -135,7 +140,7 @@ def check_tags(
         return labels
     checked: list[Tags] = []
     for index, tags in enumerate(labels, first):
-        places = (f"sentence {index}, token {at} of {y_name}" for at in range(len(tags)))
+        places = (f"sentence {index}, token {i} of {y_name}" for i in range(len(tags)))
         checked.append(list(map(_checked_tag, tags, places)))
     return checked
 
@@ -150,6 +155,7 @@ def unequal_lengths(n_sentences: int, n_labels: int, x_name: str, y_name: str) -
 def check_weights(
     sample_weight: ArrayLike | None, n_sentences: int, unit: str = "sentence"
 ) -> np.ndarray:
+    """Give one finite weight of at least 0 for each sentence, by default 1."""
     if sample_weight is None:
         return np.ones(n_sentences)
     rule = f"sample_weight takes one number a {unit} ({n_sentences} here)"
@@ -265,6 +271,7 @@ class Tokens:
             )
 
     def _as_row(self, index: int, token: Token) -> Row:
+        """Give any kind of token as a mapping of its columns."""
         if isinstance(token, str):
             return {self.word_column: token}
         if isinstance(token, Mapping):

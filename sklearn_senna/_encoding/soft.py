@@ -9,9 +9,10 @@ from ..tags import Span
 
 
 class SoftTags(list[PartialTag]):
-    """One sentence's likeliest tags. What cannot learn from probabilities sees a plain list.
+    """One sentence's likeliest tags, with the teacher's probability of every tag at each token.
 
-    ``marginals`` is (n_tokens, n_names), and ``names`` are tags as a network scores them.
+    ``marginals`` is (n_tokens, n_names), and ``names`` are tags as a network scores them. To a
+    tagger that cannot learn from probabilities, it is a plain list.
     """
 
     def __init__(

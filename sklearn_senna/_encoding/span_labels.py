@@ -20,7 +20,7 @@ from .tagset import MOST_TAGS, TagSet
 
 @dataclass
 class SpanLabels(TagSet):
-    """``tags`` are the labels, and ``y`` holds lists of spans."""
+    """The ``TagSet`` of a ``SpanTagger``: ``tags`` are the labels, and ``y`` holds span lists."""
 
     # The ways in which the training spans overlap. Predicted spans do so in no other.
     overlaps: list[str] = field(default_factory=list)
@@ -31,6 +31,7 @@ class SpanLabels(TagSet):
         return cls(SPANS, []).grown(y, tag_scheme)
 
     def grown(self, y: Sequence[Any], tag_scheme: str, numbers: Numbers | None = None) -> Self:
+        """Give a label set that also holds the labels, overlaps and lengths of ``y``'s spans."""
         spans = list(chain.from_iterable(y))
         labels = sorted({*self.tags, *(span.label for span in spans)})
         if len(labels) > MOST_TAGS:
@@ -38,11 +39,12 @@ class SpanLabels(TagSet):
                 f"y has {len(labels):,} different labels, and the limit is {MOST_TAGS:,}. "
                 "A span is (start, end, label), and not (start, end, text)."
             )
-        kinds = {kind_of_overlap(*pair) for own in y for pair in overlaps(own)}
+        kinds = {kind_of_overlap(*pair) for sentence in y for pair in overlaps(sentence)}
         lengths = self.lengths + Counter(span.end - span.start for span in spans)
         return type(self)(SPANS, labels, overlaps=sorted({*self.overlaps, *kinds}), lengths=lengths)
 
     def check_learnable(self, max_length: int) -> None:
+        """Refuse labels with no span, and warn of spans that are over ``max_length``."""
         if not self.tags:
             raise ValueError("y has no span, so there is nothing to learn; label at least one.")
         if n_longer := sum(n for length, n in self.lengths.items() if length > max_length):

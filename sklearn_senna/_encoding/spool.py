@@ -10,7 +10,7 @@ from .text import END
 
 
 class Spool:
-    """Holds blocks of ids in ``file``, and in memory only two numbers a block."""
+    """Writes blocks of word ids to ``file``, counting each word, and reads any block back."""
 
     def __init__(self, file: IO[bytes], blocks: Iterable[np.ndarray], n_words: int) -> None:
         self._file = file

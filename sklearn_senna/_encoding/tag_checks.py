@@ -1,4 +1,4 @@
-"""Notice tags that would train or score well, and mean something else."""
+"""Warn of labels that would train and score without an error, but are likely a mistake."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -18,6 +18,7 @@ _NOTABLE_SHARE = 0.05
 
 
 def _place_of(y: Sequence[Tags], wanted: set, numbers: Numbers | None) -> tuple[Place, PartialTag]:
+    """Give the place of the first use of any ``wanted`` tag, and that tag."""
     index, position, tag = first_named(y, wanted)
     number = index if numbers is None else numbers[index]
     return Place(item=f"sentence {number}, token {position}"), tag
@@ -34,7 +35,7 @@ def first_stray(y: Sequence[Tags], scheme: str, numbers: Numbers | None) -> Inpu
 
 
 def warn_of_doubtful_plain_tags(y: Sequence[Tags], numbers: Numbers | None) -> None:
-    """Spans that are taken as plain tags get an accuracy that looks splendid."""
+    """Warn if tags that were taken as plain are all the same, or look as if they marked spans."""
     counts = tag_counts(y)
     if not counts:  # the caller refuses this
         return
@@ -42,6 +43,7 @@ def warn_of_doubtful_plain_tags(y: Sequence[Tags], numbers: Numbers | None) -> N
         problem = f"Every tag is {brief(*counts)}, so the tagger can give no other."
         warn(InputWarning(problem, "Were the tags read from the right column?"))
         return
+    # Spans that are scored as plain tags get an accuracy that looks splendid, as most tags are O.
     if looks_like_io(counts):
         problem = "Tags are taken as plain and scored by accuracy, but look like types of spans."
         advice = "For spans set ", Argument("tag_scheme", IO), ", or else ", _PLAIN, "."
@@ -67,6 +69,7 @@ def warn_of_doubtful_plain_tags(y: Sequence[Tags], numbers: Numbers | None) -> N
 
 
 def _label_counts(counts: Counter[PartialTag], has_spans: bool) -> Counter[PartialTag]:
+    """Turn counts of tags into counts of their labels, without O. Plain tags are their labels."""
     if not has_spans:
         return counts
     labels: Counter[PartialTag] = Counter()
@@ -77,6 +80,7 @@ def _label_counts(counts: Counter[PartialTag], has_spans: bool) -> Counter[Parti
 
 
 def warn_of_twin_labels(y: Sequence[Tags], has_spans: bool, numbers: Numbers | None) -> None:
+    """Warn of the first two labels that differ only in case or spaces."""
     counts = tag_counts(y)
     twins: dict[str, list[PartialTag]] = defaultdict(list)
     for label, _ in _label_counts(counts, has_spans).most_common():
@@ -95,12 +99,12 @@ def warn_of_twin_labels(y: Sequence[Tags], has_spans: bool, numbers: Numbers | N
 def warn_of_unknown_labels(
     y: Sequence[Tags], known: Collection[PartialTag], has_spans: bool
 ) -> None:
-    """``y`` and the ``known`` tags are in the standard spelling."""
+    """Warn if many labels of ``y`` are not among a tagger's ``known`` tags, both as standard."""
     true = _label_counts(tag_counts(y), has_spans)
-    own = _label_counts(Counter(known), has_spans)
-    n_unknown = sum(count for label, count in true.items() if label not in own)
+    learned = _label_counts(Counter(known), has_spans)
+    n_unknown = sum(count for label, count in true.items() if label not in learned)
     if n_unknown and n_unknown >= _NOTABLE_SHARE * true.total():
-        listed = sorted(true, key=lambda label: label in own)[:20], list(own)[:20]
+        listed = sorted(true, key=lambda label: label in learned)[:20], list(learned)[:20]
         problem = (
             f"The true labels are {listed[0]} and the tagger's are {listed[1]}, so "
             f"{n_unknown / true.total():.0%} of the labelled tokens cannot be right."

@@ -41,7 +41,11 @@ class LegalTransitions(NamedTuple):
 
 @dataclass
 class TagSet:
-    """``tags`` are what the network scores: IOBES for any span ``scheme``, else the caller's."""
+    """The tags that a network scores, and how they map to and from the caller's.
+
+    With a span ``scheme``, ``tags`` are B, I, E and S for each label in turn, and then O. With
+    none, they are the caller's. The caller's tags are called classes.
+    """
 
     scheme: str | None
     tags: list[Tag]
@@ -55,6 +59,7 @@ class TagSet:
 
     @classmethod
     def learn(cls, y: Sequence[Tags], tag_scheme: str, numbers: Numbers | None = None) -> Self:
+        """Give the tag set of ``y``. ``tag_scheme`` is a scheme, "plain", or "auto" to detect."""
         scheme = None if tag_scheme == "plain" else tag_scheme
         if scheme == "auto" and (scheme := detect_scheme(y)) is None:
             warn_of_doubtful_plain_tags(y, numbers)
@@ -66,6 +71,7 @@ class TagSet:
     def _of(
         cls, y: Sequence[Tags], scheme: str | None, numbers: Numbers | None, may_have_strays: bool
     ) -> Self:
+        """List the tags of ``y`` in a known scheme. A tag outside it is an error, or a warning."""
         if not (counts := tag_counts(y)):
             raise ValueError("every tag of y is None; label at least one token.")
         spelling = Spelling() if scheme is None else Spelling.of(counts, scheme)
@@ -99,7 +105,7 @@ class TagSet:
     def grown(self, y: Sequence[Tags], tag_scheme: str, numbers: Numbers | None = None) -> Self:
         """Give a tag set of the same scheme that also holds the tags of ``y``."""
         both = [*y, *([tag] for tag in self.classes.tolist())]
-        if self.scheme is None and self.tags in (["O"], ["o"], ["0"]):  # which say nothing of it
+        if self.scheme is None and self.tags in (["O"], ["o"], ["0"]):  # no scheme is known yet
             return self.learn(both, tag_scheme, numbers)
         may_have_strays = tag_scheme == "auto" and detect_scheme(y) == self.scheme
         return replace(
@@ -140,7 +146,7 @@ class TagSet:
             )
 
     def choices(self, y: Sequence[Tags]) -> Choices:
-        """Give the network's tags that agree with each token's, which may be partial."""
+        """Give the network's tags that agree with each token's label, which may be partial."""
         if self.scheme is None:
             return choices_among(y, self.tags)
 
@@ -149,8 +155,8 @@ class TagSet:
             if tag is None:
                 return None
             pairs = zip(self.tags, self._context_free_tags, strict=True)
-            agreeing = frozenset(own for own, written in pairs if written in members(tag))
-            return agreeing or tag  # a stray E-PER among IOB2 tags is the network's own tag
+            agreeing = frozenset(iobes for iobes, written in pairs if written in members(tag))
+            return agreeing or tag  # a stray E-PER among IOB2 tags is already in IOBES
 
         def in_iobes(tags: Tags) -> Tags:
             if not any(map(is_open, tags)):
@@ -160,12 +166,14 @@ class TagSet:
         return choices_among(list(map(in_iobes, self.standard(y))), self.tags)
 
     def encode(self, y: Sequence[Tags]) -> np.ndarray:
+        """Give each token's index in ``tags``, with all sentences end to end."""
         ids: dict[PartialTag, int] = {tag: index for index, tag in enumerate(self.tags)}
         if self.scheme is not None:
             y = convert_tags(y, "IOBES", source=self.scheme)
         return np.fromiter(map(ids.__getitem__, chain.from_iterable(y)), np.int32)
 
     def legal_transitions(self) -> LegalTransitions:
+        """Give the transitions that keep spans well formed. Plain tags allow all."""
         if self.scheme is None:
             everything = np.ones(len(self.tags), bool)
             return LegalTransitions(np.outer(everything, everything), everything, everything)
@@ -184,6 +192,7 @@ class TagSet:
 
     @cached_property
     def classes(self) -> np.ndarray:
+        """The caller's tags, in the order of ``classes_``."""
         if all(type(tag) is int and abs(tag) < 2**63 for tag in self.tags):
             return np.array(self.tags)
         classes = self.tags if self.scheme is None else sorted(set(self._class_names))
@@ -191,17 +200,17 @@ class TagSet:
 
     @cached_property
     def class_of_tag(self) -> np.ndarray:
-        """Each tag's place in ``classes``; IOB1 counts as IOB2, whose tags have the same names."""
-        places = {tag: place for place, tag in enumerate(self.classes.tolist())}
-        return np.array([places[tag] for tag in self._class_names], np.int32)
+        """Each tag's index in ``classes``. IOB1 counts as IOB2, whose tags have the same names."""
+        class_ids = {tag: index for index, tag in enumerate(self.classes.tolist())}
+        return np.array([class_ids[tag] for tag in self._class_names], np.int32)
 
     def class_after(self) -> np.ndarray:
-        """Give the class to write for each tag (column) after each tag (row, or last: none)."""
+        """Give the class to write for each tag (column) after each tag (row; last: none)."""
         classes = np.tile(self.class_of_tag, (len(self.tags) + 1, 1))
         if self.scheme == "IOB1":
-            places = {tag: place for place, tag in enumerate(self.classes.tolist())}
+            class_ids = {tag: index for index, tag in enumerate(self.classes.tolist())}
             standard = ("O" if tag == "O" else "I" + tag[1:] for tag in self._span_tags)
-            inside = [places[self.spelling.write(tag)] for tag in standard]
+            inside = [class_ids[self.spelling.write(tag)] for tag in standard]
             classes[:-1] = np.where(self._same_label, classes[:-1], inside)
             classes[-1] = inside
         return classes
@@ -215,18 +224,21 @@ class TagSet:
 
     @cached_property
     def _same_label(self) -> np.ndarray:
+        """(n_tags, n_tags), true where two tags have one label."""
         # A label's four tags are neighbours, and O comes last.
         labels = np.arange(len(self.tags)) // 4
         return labels[:, None] == labels
 
     @cached_property
     def _class_names(self) -> list[Tag]:
+        """Each tag as the caller's scheme and spelling write it."""
         if self.scheme is None:
             return self.tags
         return [self.spelling.write(str(tag)) for tag in self._context_free_tags]
 
     @cached_property
     def _context_free_tags(self) -> list[Tag]:
+        """Each tag in the caller's scheme; for IOB1, which depends on the tag before, in IOB2."""
         if self.scheme is None:
             return self.tags
         written = PREFIXES["IOB2" if self.scheme == "IOB1" else self.scheme]

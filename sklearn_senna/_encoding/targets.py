@@ -14,6 +14,7 @@ from .tagset import MOST_TAGS
 
 
 def _refuse_odd_labels(labels: list[Any], name: str) -> None:
+    """Refuse a missing label, a set of labels, and a mix of text and numbers."""
     for index, label in enumerate(labels):
         if (
             label is None
@@ -61,6 +62,7 @@ def label_names(y: Any) -> np.ndarray | None:
 
 
 def refuse_other_names(y: Any, classes: np.ndarray, name: str) -> None:
+    """Refuse a DataFrame of labels whose headings are not the fitted ``classes``."""
     names = label_names(y)
     if names is not None and classes.dtype == object and names.tolist() != classes.tolist():
         raise ValueError(

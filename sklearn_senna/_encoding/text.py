@@ -48,6 +48,7 @@ class Part:
 def _word_blocks(
     X: Sentences, word_column: str, lowercase: bool, name: str, normalises: bool = True
 ) -> Iterator[tuple[list[str], list[int]]]:
+    """Give the words of some sentences at a time, in their normal form, with their offsets."""
     for numbers, sentences in sentence_chunks(X, _BLOCK_TOKENS, name):
         tokens = Tokens(sentences, word_column, numbers)
         words = tokens.required_words(f" of {name}")
@@ -57,12 +58,14 @@ def _word_blocks(
 
 
 def _most_frequent(counts: Counter[str], limit: int | None) -> list[str]:
-    """Ties go by spelling, so that the order of the sentences does not matter."""
+    """Give up to ``limit`` words, the most frequent first."""
+    # Ties go by spelling, so that the order of the sentences does not matter.
     words = sorted(without_addresses(counts.keys() - MARKS))
     return sorted(words, key=counts.__getitem__, reverse=True)[:limit]
 
 
 def _given_words(vocabulary: Iterable[str]) -> list[str]:
+    """Check a caller's vocabulary, and give its distinct words in their normal form."""
     words = list(vocabulary)
     for word in words:
         if not isinstance(word, str):
@@ -74,7 +77,7 @@ def _given_words(vocabulary: Iterable[str]) -> list[str]:
 
 
 class Lexicon:
-    """``words`` starts with the two marks. In text, either is read as an unknown word."""
+    """A language model's words and their ids. ``MARKS`` come first; in text they are unknown."""
 
     def __init__(
         self,
@@ -93,7 +96,7 @@ class Lexicon:
     def learn(
         cls, X: Sentences, vocabulary: Vocabulary, word_column: str, lowercase: bool = False
     ) -> tuple[Self, int]:
-        """Give the lexicon and the number of sentences."""
+        """Choose the words of ``X`` as ``vocabulary`` says; give them and the sentence count."""
         check_rereadable(X)
         given = limit = None
         if isinstance(vocabulary, Iterable):
@@ -142,16 +145,17 @@ class Lexicon:
 
 
 def sentence_numbers(ids: np.ndarray) -> np.ndarray:
+    """Give each token the number of its sentence, to which the ``END`` after it belongs."""
     is_end = ids == END
     return np.cumsum(is_end, dtype=np.int32) - is_end
 
 
 def windows(
-    ids: np.ndarray, numbers: np.ndarray, places: np.ndarray, steps: np.ndarray
+    ids: np.ndarray, numbers: np.ndarray, positions: np.ndarray, steps: np.ndarray
 ) -> np.ndarray:
-    """Give (places, steps) ids: the word that many steps from each place, within its sentence."""
-    neighbours = places[:, None] + steps
-    inside = (neighbours >= 0) & (numbers.take(neighbours, mode="clip") == numbers[places, None])
+    """Give (positions, steps) ids: the word so many steps away, or ``END`` outside the sentence."""
+    neighbours = positions[:, None] + steps
+    inside = (neighbours >= 0) & (numbers.take(neighbours, mode="clip") == numbers[positions, None])
     return np.where(inside, ids.take(neighbours, mode="clip"), np.int32(END))
 
 

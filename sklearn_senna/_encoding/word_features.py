@@ -34,6 +34,7 @@ def check_word_features(names: Iterable[str] | None) -> list[str]:
 
 
 def symbol_of(code: int) -> str:
+    """Give a character's symbol in a shape: X upper, x lower, a caseless, 0 digit, or itself."""
     category = unicodedata.category(chr(code))
     return MARK if category[0] == "M" else _CATEGORY_SYMBOLS.get(category, chr(code))
 
@@ -55,11 +56,13 @@ _ZEROS = _Table(lambda code: "0" if chr(code).isdecimal() else chr(code))
 
 @lru_cache(maxsize=4096)
 def _shape(symbols: str) -> str:
+    """Give a word's shape from its symbols, with each run cut to two: "Xxx" for "Orla"."""
     return _LONG_RUN.sub(r"\1\1", symbols.replace(MARK, ""))
 
 
 @lru_cache(maxsize=4096)
 def _case(symbols: str) -> str:
+    """Give which of ``CASES`` a word's symbols are in."""
     if "X" not in symbols:
         return "lower"
     if "x" not in symbols:
@@ -68,9 +71,10 @@ def _case(symbols: str) -> str:
 
 
 def _translated(text: str, table: _Table) -> str:
-    """``translate`` is ten times as fast on ASCII, so a few other characters are done apart."""
+    """Give ``text.translate(table)``, faster where the text is mostly ASCII."""
     if text.isascii():
         return text.translate(table)
+    # translate is ten times as fast on ASCII, so the other characters are done apart.
     return "".join([part.translate(table) for part in _NOT_ASCII.split(text)])
 
 
@@ -82,7 +86,7 @@ def folded_and_symbols(words: Sequence[str]) -> tuple[str, list[int]]:
 
 
 class Spellings:
-    """The features of a list of words; work that features share is done once."""
+    """The features of a list of words. A "folded" word is in lower case, with 0 for each digit."""
 
     def __init__(self, words: Sequence[str]) -> None:
         lowered = map(str.lower, words)

@@ -34,6 +34,7 @@ class PlainStateEstimator(Versioned, BaseEstimator, Generic[Runtime]):
     _runtime: Runtime
 
     def _build_runtime(self) -> Runtime:
+        """Build what predicts from the fitted attributes, after a fit or a load."""
         raise NotImplementedError
 
     def _fitted_runtime(self) -> Runtime:
@@ -58,7 +59,7 @@ class PlainStateEstimator(Versioned, BaseEstimator, Generic[Runtime]):
         state = self._migrated(state)
         parameters = inspect.signature(type(self)).parameters.values()
         defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
-        self.__dict__.update(defaults | state)
+        self.__dict__.update(defaults | state)  # a parameter may be newer than the file
         if any(name.endswith("_") for name in state):
             try:
                 self._runtime = self._build_runtime()
@@ -91,6 +92,7 @@ class NeuralEstimator(PlainStateEstimator[Runtime]):
     tol: float
 
     def _stopping(self, has_validation: bool) -> EarlyStopping | None:
+        """Give the early-stopping settings, or None to train for every epoch."""
         stops = has_validation if self.early_stopping == "auto" else self.early_stopping
         if not stops:
             return None

@@ -1,4 +1,4 @@
-"""The operations run on widths alone, which declares every weight of a network."""
+"""List a network's weights, by running its ``forward`` on widths in place of arrays."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -18,7 +18,10 @@ def _check_sizes(*sizes: int) -> None:
 
 
 class Declarations(Operations[int]):
-    """``check`` sees each weight at once, so that a damaged description is not followed far."""
+    """The operations on widths. Each declares its layer's weights and gives its output's width.
+
+    ``check`` is called on each weight as it is declared, so a damaged description fails early.
+    """
 
     def __init__(self, check: Callable[[Weight], None] | None = None) -> None:
         self.weights: dict[str, Weight] = {}
@@ -142,6 +145,7 @@ class Declarations(Operations[int]):
         return 1
 
     def _token_input(self, source: Input) -> None:
+        """Declare one input's table, or the projection that narrows a wide dense input."""
         if isinstance(source, Lookup):
             self._table(source.layer_name, source.size, source.width)
             return

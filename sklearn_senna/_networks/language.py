@@ -10,6 +10,8 @@ from .operations import Dropout, Ids, Loss, Losses, Operations, Table, Value
 
 @dataclass(frozen=True)
 class LanguageNetwork(Network):
+    """A network over a table of ``n_words`` word vectors. Its fields are saved in ``network_``."""
+
     kind: ClassVar[str]
     training_fields: ClassVar[tuple[str, ...]] = ()  # which are not saved
     allows_half_precision = False
@@ -30,7 +32,7 @@ class LanguageNetwork(Network):
 
 @dataclass(frozen=True)
 class NextWordNetwork(LanguageNetwork):
-    """Bengio et al. (2003): the ids of ``"context"`` give a score for each word."""
+    """Scores each word as the next one after the ids in ``"context"`` (Bengio et al., 2003)."""
 
     kind = "feed_forward"
 

@@ -11,11 +11,13 @@ from .operations import Dropout, Loss, Losses, Operations, Value
 
 @dataclass(frozen=True)
 class MatrixNetwork(Network):
+    """Dense layers over a sample's features, then a classifier's head."""
+
     n_features: int
     hidden_layer_sizes: list[int]
     activation: str
     is_word_like: bool  # whether most values are zero, as counts of words are
-    is_sparse: bool  # whether its Keras model takes only the values that are not
+    is_sparse: bool  # whether its Keras model takes only the nonzero values
     scale: float  # what the features are multiplied by first
     head: ClassesHead
 

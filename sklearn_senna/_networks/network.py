@@ -20,6 +20,8 @@ SomeHead = TypeVar("SomeHead", bound=Head, covariant=True)
 
 
 class Network(ABC):
+    """A network without its weights: its forward pass, its loss, and its saved description."""
+
     # Whether a recent GPU may train its hidden layers in bfloat16.
     allows_half_precision: ClassVar[bool] = True
 
@@ -69,6 +71,8 @@ class Network(ABC):
 
 @dataclass(frozen=True)
 class TokenNetwork(Network, Generic[SomeBackbone, SomeHead]):
+    """A network over tokens: an encoder's inputs, then a backbone, then a head."""
+
     encoder: TokenEncoder
     backbone: SomeBackbone
     head: SomeHead

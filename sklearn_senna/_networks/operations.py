@@ -39,11 +39,15 @@ def widest_margin(windows: Sequence[Window]) -> int:
 
 
 class Dropout(NamedTuple):
+    """How one layer's units are dropped in training."""
+
     share: float = 1.0  # of the estimator's dropout rate
     is_spatial: bool = False  # whether a unit is dropped at all positions at once
 
 
 class Table(NamedTuple):
+    """A learned table of ``n_rows`` vectors."""
+
     name: str
     n_rows: int
     width: int
@@ -67,6 +71,8 @@ class Distances(NamedTuple):
 
 class Operations(ABC, Generic[Value]):
     # Reading the inputs.
+
+    """What a ``forward`` method may call. NumPy, Keras and ``Declarations`` each implement it."""
 
     @abstractmethod
     def token_windows(
@@ -196,7 +202,7 @@ class Losses(ABC, Generic[Loss]):
 
     @abstractmethod
     def spans(self, token_layer: str) -> Loss:
-        """The same for each of a batch's spans, and for that layer's outputs at each token."""
+        """The sigmoid loss of each of a batch's spans, and of ``token_layer`` at each token."""
 
     @abstractmethod
     def sampled_softmax(self, table: Table, layer: str) -> Loss:

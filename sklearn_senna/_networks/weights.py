@@ -16,7 +16,7 @@ _LARGEST = 1e6
 
 
 class Role(Enum):
-    """Decides how optimisers treat a weight."""
+    """What a weight does in its network, which decides how optimisers treat it."""
 
     TABLE = auto()  # a batch moves only the rows that it uses
     HIDDEN_KERNEL = auto()  # decays, and is what Muon is for
@@ -27,6 +27,8 @@ class Role(Enum):
 
 
 class Initialiser(Enum):
+    """How a weight starts: at zero, or drawn as a table's rows or a layer's kernel are."""
+
     ZEROS = auto()
     TABLE = auto()
     FAN_IN = auto()
@@ -34,6 +36,8 @@ class Initialiser(Enum):
 
 @dataclass(frozen=True)
 class Weight:
+    """The declaration of one array of weights."""
+
     path: str  # "layer/weight", unique in its network
     shape: tuple[int, ...]
     role: Role

@@ -1,11 +1,11 @@
-"""The activations."""
+"""The activation functions, in NumPy."""
 
 import numpy as np
 from scipy.special import expit
 
 from .windows import UNBOUNDED
 
-# These two are clips, which compiled kernels do on their way.
+# The activations that only clip a value to (low, high), which compiled kernels can do in passing.
 CLIPS = {"hardtanh": (-1.0, 1.0), "relu": (0.0, UNBOUNDED[1])}
 
 

@@ -44,7 +44,11 @@ def beam_search(
     end: np.ndarray,
     beam_size: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give the best path found, and along it each legal tag's log probability."""
+    """Give the best path that a beam finds, and each tag's log probability along that path.
+
+    ``from_words`` is (n_tokens, n_units): what the words add to the hidden layer. The next
+    arguments are ``GreedyWeights`` and a ``Chain``, whose scores only say which tags are legal.
+    """
     n_tags, n_units = top.shape
     path = np.empty(len(from_words), np.int32)
     along = np.empty((len(from_words), n_tags), np.float32)
@@ -60,10 +64,10 @@ def beam_search(
             candidates = np.empty(n_alive * n_tags)
             for hypothesis in range(n_alive):
                 hidden[:] = from_words[first + step]
-                row, place = step, hypothesis
+                row, rank = step, hypothesis
                 for back in range(len(from_tags)):
-                    hidden += from_tags[back, tags[row, place]]
-                    row, place = max(row - 1, 0), parents[row, place]
+                    hidden += from_tags[back, tags[row, rank]]
+                    row, rank = max(row - 1, 0), parents[row, rank]
                 for unit in range(n_units):
                     value = min(max(hidden[unit], low), high)
                     hidden[unit] = np.tanh(value) if is_tanh else value
@@ -86,8 +90,8 @@ def beam_search(
                 parents[step + 1, n_alive], tags[step + 1, n_alive] = best // n_tags, best % n_tags
                 totals[n_alive], candidates[best] = candidates[best], FORBIDDEN
                 n_alive += 1
-        place = 0
+        rank = 0
         for step in range(length - 1, -1, -1):
-            path[first + step], place = tags[step + 1, place], parents[step + 1, place]
-            along[first + step] = local[step, place]
+            path[first + step], rank = tags[step + 1, rank], parents[step + 1, rank]
+            along[first + step] = local[step, rank]
     return path, along

@@ -9,6 +9,8 @@ BLOCK = 4096  # tokens
 
 
 class Deferred(NamedTuple):
+    """Rows for ``n_tokens`` tokens that have not been computed yet."""
+
     n_tokens: int
     compute: Callable[[range], np.ndarray]  # gives the rows of up to BLOCK neighbouring tokens
 
@@ -17,6 +19,7 @@ Values = np.ndarray | Deferred
 
 
 def by_block(n_tokens: int, compute: Callable[[range], np.ndarray]) -> Values:
+    """Give the rows of a few tokens now, and defer those of many."""
     return compute(range(n_tokens)) if n_tokens <= BLOCK else Deferred(n_tokens, compute)
 
 
@@ -37,6 +40,11 @@ def blocks(values: Values) -> Iterator[tuple[int, np.ndarray]]:
 
 
 def whole(values: Values) -> np.ndarray:
-    if isinstance(values, Deferred):
-        return np.concatenate([rows for _, rows in blocks(values)])
-    return values
+    """Give all the rows as one array."""
+    if not isinstance(values, Deferred):
+        return values
+    for start, rows in blocks(values):
+        if start == 0:  # joining the blocks at the end would take twice the memory
+            out = np.empty((values.n_tokens, *rows.shape[1:]), rows.dtype)
+        out[start : start + len(rows)] = rows
+    return out

@@ -29,10 +29,11 @@ def _find(
     rows: np.ndarray,
     firsts: np.ndarray,
 ) -> int:
-    """Write each key's row, and give the number of new keys, whose first places go in ``firsts``.
+    """Write each key's row into ``rows``; give the number of new keys, or -1 if they do not fit.
 
-    ``slots`` pairs keys with rows. A new key takes the next row, and so does one whose row has no
-    uses: that is not written yet, and the thread that has it may fail.
+    ``slots`` is an open-addressed table of (key, row). ``firsts`` gets the index of each new key's
+    first use. A key whose row has no uses counts as new: the thread that took that row has not
+    written it yet, and may fail.
     """
     last, n_new = np.uint64(len(slots) - 1), 0
     for word in range(len(keys)):
@@ -54,6 +55,8 @@ def _find(
 
 
 class _Table:
+    """Rows of ``values``, each with its word's key and a count of its uses."""
+
     def __init__(self, values: np.ndarray) -> None:
         self.values = values
         self.keys, self.uses = np.zeros(len(values), np.int64), np.zeros(len(values), np.int64)
@@ -63,9 +66,9 @@ class _Table:
         self._lent: WeakValueDictionary[int, np.ndarray] = WeakValueDictionary()
 
     def take_rows(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, slice] | None:
-        """Give each key's row, and the new keys' places and rows; None if there is no room."""
+        """Give each key's row, then the new keys' indices and rows; None if there is no room."""
         rows, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
-        # Until it is known how many rows are taken, all are, should this be interrupted.
+        # The table counts as full meanwhile, so that Ctrl-C here cannot leave a row with two words.
         start, self._n_taken = self._n_taken, len(self.values)
         if (n_new := _find(keys, self._slots, self.uses, start, rows, firsts)) < 0:
             return None
@@ -73,6 +76,7 @@ class _Table:
         return rows, firsts[:n_new], slice(start, self._n_taken)
 
     def lend(self) -> np.ndarray:
+        """Give a view of the values. While it lives, ``renewed`` does not overwrite them."""
         view = self.values[:]
         self._lent[id(view)] = view
         return view
@@ -80,7 +84,8 @@ class _Table:
     def renewed(self, n_rows: int, n_wanted: int) -> "_Table":
         """Give a table with the most used rows of this one, and room for ``n_wanted`` more.
 
-        Fresh memory costs more than a row does, so it takes over this one's once that is free.
+        Fresh memory costs more than computing a row does, so the new table takes over this one's
+        array if no other thread still reads it.
         """
         deadline = time.monotonic() + _PATIENCE
         while self._lent and time.monotonic() < deadline:
@@ -88,8 +93,8 @@ class _Table:
         is_free = not self._lent and n_rows == len(self.values)
         n_kept = min(int(_KEPT_SHARE * n_rows), n_rows - n_wanted, np.count_nonzero(self.uses))
         kept = np.argsort(-self.uses, kind="stable")[:n_kept]
-        kept = kept[np.unique(self.keys[kept], return_index=True)[1]]  # two threads may add one
-        sources = np.arange(len(kept))  # of the new rows; most are where they were
+        kept = kept[np.unique(self.keys[kept], return_index=True)[1]]  # threads may repeat a key
+        sources = np.arange(len(kept))  # each new row's old row; most stay where they are
         holes = np.setdiff1d(sources, kept, assume_unique=True)
         sources[holes] = kept[kept >= len(kept)]
         table = _Table(self.values if is_free else aligned(n_rows, self.values.shape[1]))
@@ -97,11 +102,11 @@ class _Table:
         table.keys[: len(kept)] = self.keys[sources]
         table.uses[: len(kept)] = (self.uses[sources] + 1) // 2  # so that old uses count less
         if is_free:
-            self.uses[:] = 0  # should this be interrupted
+            self.uses[:] = 0  # so that after Ctrl-C this table trusts no overwritten row
         moved = holes if is_free else np.arange(len(kept))
         for first in range(0, len(moved), 256):  # a few at a time need no fresh memory
-            some = moved[first : first + 256]
-            table.values[some] = self.values[sources[some]]
+            block = moved[first : first + 256]
+            table.values[block] = self.values[sources[block]]
         return table
 
 
@@ -140,7 +145,7 @@ class TypeCache:
         return values, rows
 
 
-def _words_at(words: Sequence[Word], places: np.ndarray) -> list[Word]:
+def _words_at(words: Sequence[Word], indices: np.ndarray) -> list[Word]:
     if isinstance(words, TextWords):
-        return list(words.part(places))
-    return [words[place] for place in places.tolist()]
+        return list(words.part(indices))
+    return [words[index] for index in indices.tolist()]

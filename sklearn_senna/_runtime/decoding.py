@@ -69,11 +69,11 @@ def _pruning_bounds(transitions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np
 
 @inlined_kernel
 def _best_sum(a: np.ndarray, a_row: int, b: np.ndarray, b_row: int) -> int:
-    """Give the first place of the largest sum of two rows."""
+    """Give the first column at which the sum of a row of ``a`` and a row of ``b`` is largest."""
     n_tags, top, best = a.shape[1], np.float32(4) * FORBIDDEN, 0
     for tag in range(0, n_tags, LANES):
-        left = n_tags - tag
-        sums = add(load(a, a_row * n_tags + tag, left), load(b, b_row * n_tags + tag, left))
+        n_left = n_tags - tag
+        sums = add(load(a, a_row * n_tags + tag, n_left), load(b, b_row * n_tags + tag, n_left))
         most = largest(sums)
         if most > top:
             best, top = tag + place_of(filled(most), sums), most
@@ -92,6 +92,7 @@ def _add_start(scores: np.ndarray, offsets: np.ndarray, start: np.ndarray) -> No
 def _forward_over_few(
     scores: np.ndarray, offsets: np.ndarray, transitions: np.ndarray, start: np.ndarray
 ) -> None:
+    """Run Viterbi's forward pass in place, trying every transition, a vector at a time."""
     _add_start(scores, offsets, start)
     n_tags = len(transitions)
     for sentence in range(len(offsets) - 1):
@@ -102,18 +103,19 @@ def _forward_over_few(
             # Relative to the best, so that a long sentence loses no precision.
             behind = filled(-largest(tops))
             for tag in range(0, n_tags, LANES):
-                left, at = n_tags - tag, token * n_tags + tag
+                n_left, cell = n_tags - tag, token * n_tags + tag
                 incoming = filled(FORBIDDEN)
                 for previous in range(n_tags):
-                    onward = load(transitions, previous * n_tags + tag, left)
+                    onward = load(transitions, previous * n_tags + tag, n_left)
                     incoming = larger(incoming, add(spread(scores, before + previous), onward))
-                store(scores, at, left, add(add(incoming, behind), load(scores, at, left)))
+                store(scores, cell, n_left, add(add(incoming, behind), load(scores, cell, n_left)))
 
 
 @kernel
 def _forward_over_many(
     scores: np.ndarray, offsets: np.ndarray, transitions: np.ndarray, start: np.ndarray
 ) -> None:
+    """Run Viterbi's forward pass in place, skipping tags that ``_pruning_bounds`` rules out."""
     _add_start(scores, offsets, start)
     n_tags = len(transitions)
     incoming = np.empty(n_tags, np.float32)
@@ -166,6 +168,7 @@ def _trace_back(
     class_after: np.ndarray,
     classes: np.ndarray,
 ) -> None:
+    """Follow each sentence's best path from its end, and write the tags' ``classes``."""
     n_tags = len(end)
     # Row k has the transitions into tag k, and the last row those out of the sentence. A row is
     # filled when it is first needed.

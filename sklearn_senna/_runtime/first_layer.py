@@ -28,6 +28,7 @@ from .word_pieces import PlainPieces
 def _sum_bags(
     offsets: np.ndarray, ids: np.ndarray, weights: np.ndarray, table: np.ndarray
 ) -> np.ndarray:
+    """Give each bag's weighted sum of the table's rows."""
     sums = np.zeros((len(offsets) - 1, table.shape[1]), np.float32)
     for bag in range(len(sums)):
         for member in range(offsets[bag], offsets[bag + 1]):
@@ -47,6 +48,7 @@ def embedder(source: Input, weights: Weights) -> Callable[[Encoded], np.ndarray]
 def _embed(
     source: Input, encoded: Encoded, weights: Weights, narrow: Product | None = None
 ) -> np.ndarray:
+    """Give one input's part of the tokens' vectors. ``narrow`` projects a wide dense input."""
     values = encoded[source.name]
     if isinstance(values, Bags):
         table = weights[f"{source.layer_name}/embeddings"]
@@ -95,33 +97,33 @@ def _word_embedder(source: Pretrained, weights: Weights) -> Callable[[list[str]]
         shares = (1 / sizes.repeat(sizes)).astype(np.float32)
         vectors = _sum_bags(np.cumulative_sum(sizes, include_initial=True), rows, shares, table)
         if others := np.flatnonzero(sizes == 0).tolist():
-            vectors[others] = of_any([words[at] for at in others])
+            vectors[others] = of_any([words[index] for index in others])
         return vectors
 
     return of_mostly_plain
 
 
 def _word_cache(encoder: TokenEncoder, weights: Weights, matrix: np.ndarray) -> TypeCache:
+    """Give a cache that computes each new word's vector and its product with ``matrix``."""
     # Made on first use, so that fitting and loading do not wait for the compiler.
     speller = cache(partial(Speller, encoder.spelling_inputs, weights))
-    embedders = cache(lambda: [_word_embedder(one, weights) for one in encoder.pretrained_inputs])
+    sources = encoder.pretrained_inputs
+    embedders = cache(lambda: [_word_embedder(source, weights) for source in sources])
     product = Product(matrix)
 
     def project(new_words: list[Word], out: np.ndarray) -> None:
         texts = encoder.as_seen(new_words)
         vectors = speller()(texts, new_words.index(None) if None in new_words else -1)
-        if encoder.pretrained_inputs:
+        if sources:
             vectors = np.hstack([vectors, *(embed(texts) for embed in embedders())])
         product(vectors, out)
 
     # With vectors, a word costs several times as much to compute again.
-    return TypeCache(
-        project, matrix.shape[1], CACHE_BYTES * (4 if encoder.pretrained_inputs else 1)
-    )
+    return TypeCache(project, matrix.shape[1], CACHE_BYTES * (4 if sources else 1))
 
 
 class FirstLayer:
-    """A token's vector holds its word's inputs and then its columns; each has its own matrix."""
+    """Computes the first layer: from words through the cache, and from columns token by token."""
 
     def __init__(self, encoder: TokenEncoder, windows: Sequence[Window], weights: Weights) -> None:
         joined, padding = _one_centred_kernel(windows, weights), weights["padding/vector"]

@@ -35,11 +35,13 @@ def _window_scores(
     means: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    """Take so few tokens at a time that their hidden units never leave the nearest cache.
+    """Write each token's tag scores, from its window of cached projections.
 
-    ``top`` and ``from_mean`` are panels. With no sentence mean, ``means`` has no rows.
+    ``top`` and ``from_mean`` are ``panels`` of the head's two matrices. ``means`` is zeroed room
+    for each sentence's mean hidden vector, and has no rows if the head uses none.
     """
     first, dilation = np.int64(0), np.int64(1)  # or the callee is compiled again for literals
+    # So few tokens at a time that their hidden units never leave the nearest cache.
     for start in range(0, len(rows), BLOCK_ROWS):
         stop = min(start + BLOCK_ROWS, len(rows))
         hidden = sum_windows(
@@ -55,6 +57,7 @@ def _window_scores(
 def add_mean_scores(
     means: np.ndarray, from_mean: np.ndarray, offsets: np.ndarray, scores: np.ndarray
 ) -> None:
+    """Add to each token's scores the product of its sentence's mean and ``from_mean``."""
     n_tags = scores.shape[1]
     shifts = np.empty((len(means), n_tags), np.float32)
     multiply(means, from_mean, shifts)
@@ -62,12 +65,12 @@ def add_mean_scores(
         for tag in range(0, len(from_mean) * LANES, LANES):
             shift = load(shifts, sentence * n_tags + tag, n_tags - tag)
             for token in range(offsets[sentence], offsets[sentence + 1]):
-                at = token * n_tags + tag
-                store(scores, at, n_tags - tag, add(load(scores, at, n_tags - tag), shift))
+                cell = token * n_tags + tag
+                store(scores, cell, n_tags - tag, add(load(scores, cell, n_tags - tag), shift))
 
 
 class FusedWindow:
-    """Scores up to ``MOST_FUSED`` words, with the head's weights from the hidden layer."""
+    """Gives the tag scores of up to ``MOST_FUSED`` words, in one call of a kernel."""
 
     def __init__(
         self, first_layer: FirstLayer, activation: str, weights: Weights, are_tags: bool = True
@@ -101,6 +104,7 @@ class FusedWindow:
 
 
 def can_be_fused(network: AnyTokenNetwork) -> bool:
+    """Tell whether a network is the kind that ``FusedWindow`` computes."""
     backbone = network.backbone
     return (
         type(backbone) is WindowBackbone

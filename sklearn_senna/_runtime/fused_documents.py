@@ -23,26 +23,23 @@ from .windows import add_to_means
 def _add_scaled(
     share: float, source: np.ndarray, start: int, target: np.ndarray, first: int, width: int
 ) -> None:
-    """Add ``width`` numbers of one array to those of another; both are counted as if flat."""
-    part = filled(np.float32(share))
+    """Add ``share`` times ``width`` numbers of ``source`` to ``target``; both count as flat."""
+    factor = filled(np.float32(share))
     for unit in range(0, width, LANES):
         count = width - unit
-        total = multiply_add(
-            part, load(source, start + unit, count), load(target, first + unit, count)
-        )
-        store(target, first + unit, count, total)
+        added, total = load(source, start + unit, count), load(target, first + unit, count)
+        store(target, first + unit, count, multiply_add(factor, added, total))
 
 
 @kernel
 def _group_sums(
     values: np.ndarray, groups: np.ndarray, column: int, width: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give each group's sum of some columns, and one over the number of a member's others."""
+    """Give each group's sum of ``width`` columns, and 1 / (its size - 1) to average the others."""
     sums, sizes = np.zeros((groups.max() + 1, width), np.float32), np.zeros(groups.max() + 1)
     for token in range(len(groups)):
-        _add_scaled(
-            1.0, values, token * values.shape[1] + column, sums, groups[token] * width, width
-        )
+        source = token * values.shape[1] + column
+        _add_scaled(1.0, values, source, sums, groups[token] * width, width)
         sizes[groups[token]] += 1
     return sums, 1 / np.maximum(sizes - 1, 1)
 
@@ -58,7 +55,11 @@ def _document_scores(
     top: np.ndarray,
     from_mean: np.ndarray,
 ) -> np.ndarray:
-    """``values`` has each token's use, its topic, and its scores from the window alone."""
+    """Give each token's tag scores, with what its document adds.
+
+    A row of ``values`` has a token's use units, its topic units, and its scores from the window
+    alone. ``words`` and ``documents`` number the groups; the last three arguments are ``panels``.
+    """
     n_use, n_topic, n_added, n_tags = widths
     stride, n_seen = values.shape[1], 2 * n_use + n_topic
     uses, use_shares = _group_sums(values, words, np.int64(0), n_use)
@@ -69,31 +70,36 @@ def _document_scores(
         stop = min(start + BLOCK_ROWS, len(values))
         seen = np.zeros((stop - start, n_seen), np.float32)
         for token in range(start, stop):
-            own, row = token * stride, (token - start) * n_seen
-            _add_scaled(1.0, values, own, seen, row, n_use)
+            source, row = token * stride, (token - start) * n_seen
+            _add_scaled(1.0, values, source, seen, row, n_use)
             share = use_shares[words[token]]
             _add_scaled(share, uses, words[token] * n_use, seen, row + n_use, n_use)
-            _add_scaled(-share, values, own, seen, row + n_use, n_use)
+            _add_scaled(-share, values, source, seen, row + n_use, n_use)
             share = topic_shares[documents[token]]
             _add_scaled(share, topics, documents[token] * n_topic, seen, row + 2 * n_use, n_topic)
-            _add_scaled(-share, values, own + n_use, seen, row + 2 * n_use, n_topic)
+            _add_scaled(-share, values, source + n_use, seen, row + 2 * n_use, n_topic)
         added = np.empty((stop - start, n_added), np.float32)
         multiply(seen, middle, added)
-        for at in range(0, added.size, LANES):
-            store(added, at, added.size - at, larger(load(added, at, added.size - at), filled(0.0)))
+        for cell in range(0, added.size, LANES):  # the ReLU
+            count = added.size - cell
+            store(added, cell, count, larger(load(added, cell, count), filled(0.0)))
         multiply(added, top, scores[start:stop])
         if len(means):
             add_to_means(added, offsets, start, means)
         for token in range(start, stop):
-            _add_scaled(
-                1.0, values, token * stride + n_use + n_topic, scores, token * n_tags, n_tags
-            )
+            source = token * stride + n_use + n_topic
+            _add_scaled(1.0, values, source, scores, token * n_tags, n_tags)
     add_mean_scores(means, from_mean, offsets, scores)
     return scores
 
 
 class FusedDocuments:
-    """The head reads the window's units and the added ones, and each part is scored on its own."""
+    """Gives the tag scores of whole documents, of up to ``MOST_FUSED`` words in all.
+
+    The head reads the window's units and the document's. It is linear, so one ``FusedWindow`` gives
+    the window's part of the scores together with the use and topic units, and a kernel adds the
+    rest.
+    """
 
     def __init__(self, first_layer: FirstLayer, activation: str, weights: Weights) -> None:
         n_hidden, n_tags = len(weights["uses/kernel"]), len(weights["scores/bias"])
@@ -115,8 +121,6 @@ class FusedDocuments:
         self._parameters = widths, middle, top, from_mean
 
     def __call__(self, words: Sequence[Word], groups: Encoded, offsets: np.ndarray) -> np.ndarray:
-        numbers = (
-            renumbered(np.asarray(groups[SAME_WORD])),
-            np.asarray(groups[SAME_DOCUMENT], np.int32),
-        )
-        return _document_scores(self._window(words, offsets), *numbers, offsets, *self._parameters)
+        values, word_ids = self._window(words, offsets), renumbered(np.asarray(groups[SAME_WORD]))
+        documents = np.asarray(groups[SAME_DOCUMENT], np.int32)
+        return _document_scores(values, word_ids, documents, offsets, *self._parameters)

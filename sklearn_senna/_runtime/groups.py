@@ -7,28 +7,29 @@ from .jit import kernel
 
 @kernel
 def mean_of_others(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Give each token the mean of the other tokens of its group, or 0 if it is alone."""
     n_groups, n_units = groups.max() + 1, values.shape[1]
     sums, sizes = np.zeros((n_groups, n_units), np.float32), np.zeros(n_groups, np.int32)
     for token in range(len(groups)):
-        total, own = sums[groups[token]], values[token]
+        total, row = sums[groups[token]], values[token]
         sizes[groups[token]] += 1
         for unit in range(n_units):
-            total[unit] += own[unit]
+            total[unit] += row[unit]
     means = np.empty_like(values)
     for token in range(len(groups)):
-        total, own, mean = sums[groups[token]], values[token], means[token]
+        total, row, mean = sums[groups[token]], values[token], means[token]
         share = np.float32(1 / max(sizes[groups[token]] - 1, 1))
         for unit in range(n_units):
-            mean[unit] = (total[unit] - own[unit]) * share
+            mean[unit] = (total[unit] - row[unit]) * share
     return means
 
 
 @kernel
 def over_spans(values: np.ndarray, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
-    """Spans that share their first token come shortest first, and share its running sum."""
+    """Give each span the sum of three parts of ``values``' rows: first token, last, and mean."""
     width = values.shape[1] // 3
     out, total = np.empty((len(firsts), width), np.float32), np.zeros(width, np.float32)
-    reached = -1
+    reached = -1  # spans with one first token come shortest first, and share a running sum
     for span in range(len(firsts)):
         first, last = firsts[span], lasts[span]
         if span == 0 or first != firsts[span - 1] or last < reached:

@@ -1,4 +1,8 @@
-"""Sums over all paths, for sentences laid end to end as in ``decoding``."""
+"""Probabilities of tags, spans and paths, by the forward-backward algorithm.
+
+Sentences lie end to end, as in ``decoding``. The sums are over "odds": exponentials of scores,
+relative to the best one so that they cannot overflow.
+"""
 
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -44,6 +48,7 @@ class _Moves(NamedTuple):
 
     @classmethod
     def of(cls, transitions: np.ndarray) -> Self:
+        """Split a matrix of odds, in which 0 marks an illegal transition."""
         is_legal = transitions > 0
         has_many = is_legal.sum(axis=1) > 2
         rows, columns = np.flatnonzero(has_many), np.flatnonzero(is_legal[has_many].any(axis=0))
@@ -52,9 +57,9 @@ class _Moves(NamedTuple):
         if block.size > _LARGE_BLOCK and block[block > 0].min() > 1e-30:
             block = block.astype(np.float32)
         sources, targets = np.nonzero(is_legal & ~has_many[:, None])
-        # With unsigned places, Numba need not look out for negative ones.
-        places = [each.astype(np.uint32) for each in (rows, columns, sources, targets)]
-        return cls(places[0], places[1], block, places[2], places[3], transitions[sources, targets])
+        # With unsigned indices, Numba need not look out for negative ones.
+        tags = [each.astype(np.uint32) for each in (rows, columns, sources, targets)]
+        return cls(tags[0], tags[1], block, tags[2], tags[3], transitions[sources, targets])
 
 
 @kernel
@@ -66,6 +71,7 @@ def _sum_paths(
     incoming: np.ndarray,
     totals: np.ndarray,
 ) -> None:
+    """Fill ``incoming`` and ``totals`` for ``_sweep``, forwards (``step`` 1) or backwards (-1)."""
     block_sources, block_targets, block, sources, targets, listed = moves
     n_tags = odds.shape[1]
     shares, into_block = np.empty(n_tags), np.empty(len(block_sources))
@@ -112,6 +118,7 @@ def _count(
     backward: np.ndarray,
     weights: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Give the weighted marginals of each token's tags, and their sum for each transition."""
     n_tags, ranges = len(transitions), _legal_ranges(transitions)
     by_tag, by_transition = np.empty(odds.shape, np.float32), np.zeros(transitions.shape)
     onward = np.empty(n_tags)
@@ -124,9 +131,9 @@ def _count(
             scale = weights[token] / everything
             for tag in range(n_tags):
                 before = forward[token, tag] * odds[token, tag]
-                by_tag[token, tag] = chance = before * backward[token, tag] * scale
+                by_tag[token, tag] = marginal = before * backward[token, tag] * scale
                 # The transitions out of a tag are together as likely as the tag.
-                if token + 1 < offsets[sentence + 1] and chance > _NEGLIGIBLE * weights[token]:
+                if token + 1 < offsets[sentence + 1] and marginal > _NEGLIGIBLE * weights[token]:
                     share = before / so_far
                     for other in range(ranges[tag, 0], ranges[tag, 1]):
                         by_transition[tag, other] += share * onward[other]
@@ -142,19 +149,19 @@ def _behind_best(
     """Give the log odds of each tag against its token's best, and the score of that."""
     n_tags, scale = scores.shape[1], 1 / temperature
     behind, tops = np.empty(scores.shape), np.empty(len(scores))
-    own = np.empty(n_tags, np.float32)
+    row = np.empty(n_tags, np.float32)
     for sentence in range(len(offsets) - 1):
         first, last = offsets[sentence], offsets[sentence + 1] - 1
         for position in range(first, last + 1):
             token, top = np.uint64(position), np.float32(4) * FORBIDDEN
             is_first, is_last = np.float32(position == first), np.float32(position == last)
             for tag in range(n_tags):
-                own[tag] = scores[token, tag] + is_first * start[tag] + is_last * end[tag]
-                top = own[tag] if own[tag] > top else top
+                row[tag] = scores[token, tag] + is_first * start[tag] + is_last * end[tag]
+                top = row[tag] if row[tag] > top else top
             tops[token] = top
             for tag in range(n_tags):
-                gap = max((np.float64(own[tag]) - top) * scale, -_RANGE)
-                behind[token, tag] = gap if own[tag] > FORBIDDEN / 2 else _IMPOSSIBLE
+                gap = max((np.float64(row[tag]) - top) * scale, -_RANGE)
+                behind[token, tag] = gap if row[tag] > FORBIDDEN / 2 else _IMPOSSIBLE
     return behind, tops
 
 
@@ -172,7 +179,7 @@ class ChainOdds:
 
 
 class Lattice:
-    """The distribution over paths."""
+    """The probability distribution over the tag paths of some sentences."""
 
     def __init__(self, scores: np.ndarray, offsets: np.ndarray, chain: Chain | ChainOdds) -> None:
         self._chain = odds = chain if isinstance(chain, ChainOdds) else ChainOdds(chain)
@@ -190,6 +197,7 @@ class Lattice:
         return _sweep(self._odds, self._bounds, self._chain.backward, -1)
 
     def by_sentence(self, terms: np.ndarray) -> np.ndarray:
+        """Sum one value a token over each sentence."""
         sums = np.zeros(len(self._has_tokens))
         sums[self._has_tokens] = np.add.reduceat(terms, self._bounds[:-1])
         return sums
@@ -204,6 +212,7 @@ class Lattice:
             return self.by_sentence(np.log(self._totals) + taken_out)
 
     def marginals(self) -> np.ndarray:
+        """Give (n_tokens, n_tags): the probability that each token has each tag."""
         joint = self._forward * self._odds * self._backward[0]
         return joint / joint.sum(axis=1, keepdims=True)
 
@@ -217,26 +226,27 @@ class Lattice:
     ) -> np.ndarray:
         """Give the log probability that ``starts[i]:ends[i]`` has the tags of a legal ``path``.
 
-        Paths are a Markov chain: it is the first tag's marginal times each next tag's chance.
+        It is the first tag's marginal, times the probability of each next tag given the one before.
         """
         n_steps = ends - starts - 1
         runs = np.arange(len(starts)).repeat(n_steps)
         tokens = np.arange(len(runs)) + (ends - 1 - n_steps.cumsum())[runs]
-        steps = np.log(self.chances_of_next(tokens, path[tokens], path[tokens + 1]))
+        steps = np.log(self.next_tag_probabilities(tokens, path[tokens], path[tokens + 1]))
         joint = self._forward[starts] * self._odds[starts] * self._backward[0][starts]
         first = np.log(joint[np.arange(len(starts)), path[starts]] / joint.sum(axis=1))
         return np.minimum(first + np.bincount(runs, steps, len(starts)), 0)
 
-    def chances_of_next(
+    def next_tag_probabilities(
         self, tokens: np.ndarray, tags: np.ndarray, next_tags: np.ndarray
     ) -> np.ndarray:
-        """Give the probability of the next token's tag, where a token is known to have its own."""
+        """Give the probability of ``next_tags`` after ``tokens``, given that they have ``tags``."""
         backward, totals = self._backward
         onward = self._odds[tokens + 1, next_tags] * backward[tokens + 1, next_tags]
         onward *= self._transitions[tags, next_tags] / totals[tokens + 1]
         return onward / backward[tokens, tags]
 
     def log_path_probabilities(self, path: np.ndarray) -> np.ndarray:
+        """Give the log probability of each sentence's whole ``path``."""
         logs = np.zeros(len(self._has_tokens))
         bounds = self._bounds[:-1], self._bounds[1:]
         logs[self._has_tokens] = self.log_run_probabilities(path, *bounds)

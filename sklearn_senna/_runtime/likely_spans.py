@@ -17,23 +17,19 @@ def likely_spans(lattice: Lattice, least: float) -> tuple[np.ndarray, ...]:
     marginals = lattice.marginals()
     n_span_tags = marginals.shape[1] // 4 * 4
     starts, tags = np.nonzero(marginals[:, :n_span_tags] >= least)
-    chances = marginals[starts, tags]
+    so_far = marginals[starts, tags]  # the probability of each beginning
     is_single, is_open = tags % 4 == _SINGLE, tags % 4 == 0
-    found = [(starts[is_single], starts[is_single] + 1, tags[is_single], chances[is_single])]
-    starts, tags, chances, length = starts[is_open], tags[is_open], chances[is_open], 1
+    found = [(starts[is_single], starts[is_single] + 1, tags[is_single], so_far[is_single])]
+    starts, tags, so_far, length = starts[is_open], tags[is_open], so_far[is_open], 1
     while len(starts):
         lasts, begin = starts + length - 1, tags // 4 * 4
-        closed = chances * lattice.chances_of_next(lasts, tags, begin + _END)
+        closed = so_far * lattice.next_tag_probabilities(lasts, tags, begin + _END)
         kept = closed >= least
         found.append((starts[kept], lasts[kept] + 2, begin[kept] + _END, closed[kept]))
-        chances = chances * lattice.chances_of_next(lasts, tags, begin + _INSIDE)
-        kept = chances >= least
-        starts, tags, chances, length = (
-            starts[kept],
-            begin[kept] + _INSIDE,
-            chances[kept],
-            length + 1,
-        )
-    starts, ends, tags, chances = map(np.concatenate, zip(*found, strict=True))
+        so_far = so_far * lattice.next_tag_probabilities(lasts, tags, begin + _INSIDE)
+        kept = so_far >= least
+        starts, tags, so_far = starts[kept], begin[kept] + _INSIDE, so_far[kept]
+        length += 1
+    starts, ends, tags, probabilities = map(np.concatenate, zip(*found, strict=True))
     order = np.argsort(starts, kind="stable")
-    return starts[order], ends[order], tags[order], np.minimum(chances[order], 1)
+    return starts[order], ends[order], tags[order], np.minimum(probabilities[order], 1)

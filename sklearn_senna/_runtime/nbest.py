@@ -11,6 +11,7 @@ from .jit import kernel
 
 @kernel
 def _trace_back(best: np.ndarray, into: np.ndarray, path: np.ndarray, position: int) -> None:
+    """Fill ``path`` before ``position`` with the best way to the tag that it has there."""
     for token in range(position - 1, -1, -1):
         path[token] = (best[token] + into[path[token + 1]]).argmax()
 
@@ -20,7 +21,7 @@ def best_paths(best: np.ndarray, chain: Chain, n: int) -> list[tuple[np.ndarray,
 
     ``best`` holds the score of the best path into each tag, as ``viterbi`` leaves it. Any path is
     an earlier one's ending, one other tag, and the best way to that tag. So each path that is
-    found offers its cheapest detours, at the tokens before its own.
+    found offers its cheapest detours, at the tokens before the detour that made it.
     """
     into, order = np.vstack([chain.transitions.T, chain.end]).astype(float), count()
     length, n_tags = best.shape
@@ -39,8 +40,8 @@ def best_paths(best: np.ndarray, chain: Chain, n: int) -> list[tuple[np.ndarray,
         costs = options.max(axis=1, keepdims=True) - options
         costs[np.arange(position), path[:position]] = np.inf
         cheapest = np.argpartition(costs, n, None)[:n] if costs.size > n else range(costs.size)
-        for place in cheapest:
-            if (cost := costs.item(place)) < -FORBIDDEN / 2:
-                token, tag = divmod(int(place), n_tags)
+        for cell in cheapest:
+            if (cost := costs.item(cell)) < -FORBIDDEN / 2:
+                token, tag = divmod(int(cell), n_tags)
                 heapq.heappush(waiting, (behind + cost, next(order), path, token, tag))
     return found

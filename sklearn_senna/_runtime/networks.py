@@ -19,6 +19,8 @@ SomeTokenNetwork = TypeVar("SomeTokenNetwork", bound=AnyTokenNetwork, covariant=
 
 
 class NumpyNetwork(Generic[SomeNetwork]):
+    """Runs a fitted network with ``NumpyOperations``."""
+
     def __init__(self, network: SomeNetwork, weights: Weights) -> None:
         network.check(weights)
         self.network = network
@@ -29,11 +31,14 @@ class NumpyNetwork(Generic[SomeNetwork]):
         return NumpyOperations(self._prepared, inputs)
 
     def outputs(self, inputs: Inputs) -> np.ndarray:
+        """Give what decoding starts from, which is usually the scores."""
         with no_fork():
             return whole(self.network.before_decoding(self.operations(inputs)))
 
 
 class NumpyTokenNetwork(NumpyNetwork[SomeTokenNetwork]):
+    """Runs a network over tokens, by a fused kernel where there is one for it."""
+
     def __init__(self, network: SomeTokenNetwork, weights: Weights) -> None:
         super().__init__(network, weights)
         self.first_layer = FirstLayer(network.encoder, network.backbone.windows, weights)
@@ -51,6 +56,7 @@ class NumpyTokenNetwork(NumpyNetwork[SomeTokenNetwork]):
         return Inputs(self.network.encoder.encode_columns(tokens), tokens.words, offsets)
 
     def __call__(self, tokens: Tokens, offsets: np.ndarray) -> np.ndarray:
+        """Give the outputs for some sentences, of which the ``i``-th starts at ``offsets[i]``."""
         if self.fused is not None and len(tokens.words) <= MOST_FUSED:
             return self.fused(tokens.words, offsets)
         inputs = self.inputs(tokens, offsets)

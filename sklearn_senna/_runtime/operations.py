@@ -55,6 +55,8 @@ class Inputs:
 
 
 class NumpyOperations(Operations[Values]):
+    """Computes one call's layers. ``_networks.operations`` says what each method does."""
+
     def __init__(self, prepared: Prepared, inputs: Inputs) -> None:
         self._prepared = prepared
         self._weights = prepared.weights
@@ -96,8 +98,8 @@ class NumpyOperations(Operations[Values]):
     ) -> Values:
         products, weights = self._prepared.products, self._weights
         if name not in products:
-            own_bias = weights[f"{name}/bias"] if bias else None
-            products[name] = Product(weights[f"{name}/kernel"], own_bias)
+            biases = weights[f"{name}/bias"] if bias else None
+            products[name] = Product(weights[f"{name}/kernel"], biases)
         return mapped(products[name], x)
 
     def activate(self, x: Values, activation: str) -> Values:
@@ -165,8 +167,8 @@ class NumpyOperations(Operations[Values]):
         for start, rows in blocks(x):
             if start == 0:
                 pooled = np.full((len(offsets) - 1, rows.shape[1]), floor if is_max else 0.0)
-            owners = np.searchsorted(offsets, np.arange(start, start + len(rows)), "right") - 1
-            texts, firsts = np.unique(owners, return_index=True)
+            text_of_row = np.searchsorted(offsets, np.arange(start, start + len(rows)), "right") - 1
+            texts, firsts = np.unique(text_of_row, return_index=True)
             pooled[texts] = pool(pooled[texts], pool.reduceat(rows, firsts))
         return pooled if is_max else pooled / np.maximum(np.diff(offsets), 1)[:, None]
 

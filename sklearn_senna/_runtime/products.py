@@ -11,8 +11,8 @@ import numpy as np
 from .jit import USES_VECTORS, kernel
 from .lanes import LANES, aligned, load, multiply_add, spread, store
 
-BLOCK_ROWS = 48  # as many as stay in the nearest cache
-_OUTER_ROWS = 5 * BLOCK_ROWS  # and in the next
+BLOCK_ROWS = 48  # as many as stay in the processor's first-level cache
+_OUTER_ROWS = 5 * BLOCK_ROWS  # and in its second-level cache
 
 
 def panels(matrix: np.ndarray, bias: np.ndarray) -> np.ndarray:
@@ -27,8 +27,8 @@ def panels(matrix: np.ndarray, bias: np.ndarray) -> np.ndarray:
 def multiply(values: np.ndarray, packed: np.ndarray, out: np.ndarray) -> None:
     """Write ``values @ matrix + bias`` to ``out``.
 
-    It takes six rows at a time, whose sums fill the registers of AVX2, and past the end repeats
-    the last. So a row's result never depends on the rows beside it.
+    ``packed`` is their ``panels``. It takes six rows at a time, whose sums fill AVX2's registers,
+    and past the end repeats the last. So a row's result never depends on the rows beside it.
     """
     last, n_columns, depth = len(out) - 1, out.shape[1], values.shape[1]
     for panel in range(len(packed)):
@@ -37,20 +37,20 @@ def multiply(values: np.ndarray, packed: np.ndarray, out: np.ndarray) -> None:
             r1, r2, r3 = min(r0 + 1, last), min(r0 + 2, last), min(r0 + 3, last)
             r4, r5 = min(r0 + 4, last), min(r0 + 5, last)
             a = b = c = d = e = f = load(packed, first + depth * LANES, LANES)
-            for at in range(depth):
-                weights = load(packed, first + at * LANES, LANES)
-                a = multiply_add(spread(values, r0 * depth + at), weights, a)
-                b = multiply_add(spread(values, r1 * depth + at), weights, b)
-                c = multiply_add(spread(values, r2 * depth + at), weights, c)
-                d = multiply_add(spread(values, r3 * depth + at), weights, d)
-                e = multiply_add(spread(values, r4 * depth + at), weights, e)
-                f = multiply_add(spread(values, r5 * depth + at), weights, f)
+            for inner in range(depth):
+                weights = load(packed, first + inner * LANES, LANES)
+                a = multiply_add(spread(values, r0 * depth + inner), weights, a)
+                b = multiply_add(spread(values, r1 * depth + inner), weights, b)
+                c = multiply_add(spread(values, r2 * depth + inner), weights, c)
+                d = multiply_add(spread(values, r3 * depth + inner), weights, d)
+                e = multiply_add(spread(values, r4 * depth + inner), weights, e)
+                f = multiply_add(spread(values, r5 * depth + inner), weights, f)
             for row, total in (r0, a), (r1, b), (r2, c), (r3, d), (r4, e), (r5, f):
                 store(out, row * n_columns + column, n_columns - column, total)
 
 
 class Product:
-    """``rows @ matrix + bias``. What the kernel cannot do, or would do slowly, NumPy does."""
+    """Computes ``rows @ matrix + bias``, in the kernel where it can, and otherwise in NumPy."""
 
     def __init__(self, matrix: np.ndarray, bias: np.ndarray | None = None) -> None:
         self._matrix = matrix

@@ -1,8 +1,8 @@
-"""One compiled pass over many texts, which splits off all the tokens and sentences that are plain.
+"""Mark where tokens and sentences end in many texts, in one compiled pass.
 
-It repeats the easy cases of ``_encoding.patterns``, on the same stand-ins for characters, and hands
-the others back to those patterns. Tests hold the two equal. No token crosses a space, so the runs
-of characters between spaces can be taken one by one.
+It repeats the easy cases of ``_encoding.patterns``, on the same stand-ins for characters
+(``symbols``), and leaves the others to those patterns. Tests hold the two equal. Text ``i`` is
+``bounds[i]:bounds[i + 1]``. No token crosses a space, so each run between spaces is taken alone.
 """
 
 import numpy as np
@@ -19,6 +19,7 @@ _FULL_STOP, _FIRST_LOWER, _LAST_LOWER, _OTHER_LOWER = map(ord, f"{FULL_STOP}azq"
 
 
 def _kinds() -> np.ndarray:
+    """Give each ASCII stand-in's kinds, as bits."""
     kinds = np.array([_ALPHANUMERIC * chr(code).isalnum() for code in range(128)], np.uint8)
     members = {
         _BLANK: " \n",
@@ -41,10 +42,11 @@ _LONGEST_ABBREVIATION = np.array(
 
 
 @inlined_kernel
-def _skip(symbols: np.ndarray, at: int, stop: int, kind: int) -> int:
-    while at < stop and _KINDS[symbols[at]] & kind:
-        at += 1
-    return at
+def _skip(symbols: np.ndarray, offset: int, stop: int, kind: int) -> int:
+    """Give the first offset from this one on whose symbol is not of ``kind``."""
+    while offset < stop and _KINDS[symbols[offset]] & kind:
+        offset += 1
+    return offset
 
 
 @kernel
@@ -71,11 +73,11 @@ def mark_tokens(symbols: np.ndarray, bounds: np.ndarray, marks: np.ndarray) -> n
                     end += not (last + 1 < stop and symbols[last + 1] == _BRACKET)
             end = max(_skip(symbols, end, stop, _PLAIN_END), start + 1)
             if end == stop or _KINDS[symbols[end]] & _BLANK:
-                at = start
-                while at < end:
-                    marks[at] |= TOKEN_START
-                    at = last if first == at < last else at + 1
-                    marks[at] |= TOKEN_END
+                offset = start
+                while offset < end:
+                    marks[offset] |= TOKEN_START
+                    offset = last if first == offset < last else offset + 1
+                    marks[offset] |= TOKEN_END
                 start = end
                 continue
             while start < stop and not _KINDS[symbols[start]] & _BLANK:
@@ -88,16 +90,19 @@ def mark_tokens(symbols: np.ndarray, bounds: np.ndarray, marks: np.ndarray) -> n
 
 @inlined_kernel
 def _is_before_sentence(symbols: np.ndarray, end: int, stop: int) -> bool:
-    at = end
-    while at < stop and symbols[at] == _SPACE:
-        at += 1
-    if at == stop:
+    """Tell whether a line end follows, or spaces and then anything but a lower-case letter."""
+    offset = end
+    while offset < stop and symbols[offset] == _SPACE:
+        offset += 1
+    if offset == stop:
         return False
-    return symbols[at] == _LINE_END or (at > end and not _FIRST_LOWER <= symbols[at] <= _LAST_LOWER)
+    is_lower = _FIRST_LOWER <= symbols[offset] <= _LAST_LOWER
+    return symbols[offset] == _LINE_END or (offset > end and not is_lower)
 
 
 @kernel
 def mark_sentences(symbols: np.ndarray, bounds: np.ndarray, marks: np.ndarray) -> None:
+    """Mark each offset after a sentence's stop or a blank line, as certain or as doubtful."""
     for text in range(len(bounds) - 1):
         start, stop = bounds[text], bounds[text + 1]
         while start < stop:

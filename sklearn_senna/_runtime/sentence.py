@@ -21,9 +21,10 @@ def convolved_distances(table: np.ndarray, kernel: np.ndarray) -> np.ndarray:
 
 @kernel
 def max_pool(values: np.ndarray, offsets: np.ndarray, by_distance: np.ndarray) -> np.ndarray:
+    """Give each token the largest of ``values + by_distance`` over its sentence, unit by unit."""
     reach, n_units = len(by_distance) // 2, values.shape[1]
     out = values + by_distance[reach]
-    far = np.empty(n_units, np.float32)
+    far = np.empty(n_units, np.float32)  # the running maximum of the words out of reach
     for sentence in range(len(offsets) - 1):
         first, stop = offsets[sentence], offsets[sentence + 1]
         for side in (-1, 1):
@@ -44,44 +45,41 @@ def max_pool(values: np.ndarray, offsets: np.ndarray, by_distance: np.ndarray) -
 
 
 def mean_pool(values: np.ndarray, offsets: np.ndarray, by_distance: np.ndarray) -> np.ndarray:
+    """Give each token the mean of ``values + by_distance`` over its sentence."""
     reach, bounds = len(by_distance) // 2, np.unique(offsets)
     sizes = np.diff(bounds)
     sums = np.repeat(np.add.reduceat(values, bounds[:-1], dtype=float), sizes, axis=0)
     lengths = np.repeat(sizes, sizes)[:, None]
-    places = (np.arange(len(values)) - np.repeat(bounds[:-1], sizes))[:, None]
+    positions = (np.arange(len(values)) - np.repeat(bounds[:-1], sizes))[:, None]
     # How many of the sentence's words stand at each distance or before it, then at each.
-    up_to = np.clip(places + np.arange(-reach, reach) + 1, 0, lengths)
+    up_to = np.clip(positions + np.arange(-reach, reach) + 1, 0, lengths)
     counts = np.diff(up_to, prepend=0, append=lengths)
     return ((sums + counts @ by_distance) / lengths).astype(np.float32)
 
 
 @inlined_kernel
 def _sigmoid(value: np.float32) -> np.float32:
-    """Within 1e-6, and of plain arithmetic, which a compiled loop does several at a time."""
-    one = np.float32(1)
+    """Give the sigmoid within 1e-6, in plain arithmetic that the compiler can vectorise."""
+    unity = np.float32(1)
     small = min(max(value, -_SATURATED), _SATURATED) * np.float32(-1 / 32)
-    power = one
+    power = unity
     for order in range(7, 0, -1):  # exp's series
-        power = one + power * small * np.float32(1 / order)
+        power = unity + power * small * np.float32(1 / order)
     for _ in range(5):
         power *= power
-    return one / (one + power)
+    return unity / (unity + power)
 
 
 @inlined_kernel
 def _advance(gates: np.ndarray, first: int, state: np.ndarray, out: np.ndarray) -> None:
     """Take one token's step for the units from ``first`` on."""
-    n_units, one = len(out), np.float32(1)
-    forget, candidates, output = (
-        gates[first:],
-        gates[n_units + first :],
-        gates[2 * n_units + first :],
-    )
-    own = out[first:]
+    n_units, unity = len(out), np.float32(1)
+    forget, candidates = gates[first:], gates[n_units + first :]
+    output, written = gates[2 * n_units + first :], out[first:]
     for unit in range(len(state)):
-        kept = _sigmoid(forget[unit] + one)
-        state[unit] = kept * state[unit] + (one - kept) * candidates[unit]
-        own[unit] = state[unit] * output[unit] * _sigmoid(output[unit])
+        kept = _sigmoid(forget[unit] + unity)
+        state[unit] = kept * state[unit] + (unity - kept) * candidates[unit]
+        written[unit] = state[unit] * output[unit] * _sigmoid(output[unit])
 
 
 @kernel

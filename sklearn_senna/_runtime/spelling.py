@@ -1,7 +1,7 @@
 """The vectors of words' spelling features, in one compiled pass over their characters.
 
 It repeats ``_encoding.word_features``, whose strings cost ten times as much to make and look up.
-A feature's value is found by a 64-bit hash of its characters.
+A feature's value is found by a hash of its characters, as ``keys`` makes them.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from .._encoding.text_words import code_points
 from .._encoding.word_features import CASES, LONGEST_SPELLING, MARK, folded_and_symbols
 from .._utils.types import Weights
 from .jit import inlined_kernel, kernel
-from .keys import FIRST_HASH, as_key, next_hash
+from .keys import SECRET, as_key, next_hash
 from .lanes import LANES, add, filled, load, prefetch, store
 
 _WORD, _SHAPE, _CASE, _SUFFIX, _PREFIX, _CHARACTERS = range(6)
@@ -33,10 +33,11 @@ _UPPER, _LOWER, _CASELESS, _DIGIT, _MARK = map(ord, "Xxa0" + MARK)
 
 
 @inlined_kernel
-def _hash(feature: int, codes: np.ndarray, start: int, end: int) -> np.int64:
-    state = next_hash(FIRST_HASH, feature)
-    for at in range(start, end):
-        state = next_hash(state, codes[at])
+def _hash(secret: np.uint64, feature: int, codes: np.ndarray, start: int, end: int) -> np.int64:
+    """Give the key of one feature's value, whose characters are ``codes[start:end]``."""
+    state = next_hash(secret, secret, feature)
+    for offset in range(start, end):
+        state = next_hash(secret, state, codes[offset])
     return as_key(state)
 
 
@@ -50,9 +51,12 @@ def _slot(index: np.ndarray, key: int) -> int:
 
 
 @kernel
-def _enter(index: np.ndarray, feature: int, codes: np.ndarray, ends: np.ndarray) -> None:
+def _enter(
+    secret: np.uint64, index: np.ndarray, feature: int, codes: np.ndarray, ends: np.ndarray
+) -> None:
+    """Put one feature's vocabulary in ``index``. Its values end at ``ends`` in ``codes``."""
     for value in range(len(ends)):
-        key = _hash(feature, codes, ends[value - 1] if value else 0, ends[value])
+        key = _hash(secret, feature, codes, ends[value - 1] if value else 0, ends[value])
         slot = _slot(index, key)
         index[slot, 0], index[slot, 1] = key, N_RESERVED + value
 
@@ -61,8 +65,8 @@ def _enter(index: np.ndarray, feature: int, codes: np.ndarray, ends: np.ndarray)
 def _write_shape(codes: np.ndarray, start: int, end: int, first: int) -> int:
     """Write the shape of some symbols from ``first`` on, and give its end."""
     stop = first
-    for at in range(start, min(end, start + LONGEST_SPELLING)):
-        symbol = codes[at]
+    for offset in range(start, min(end, start + LONGEST_SPELLING)):
+        symbol = codes[offset]
         is_class = (symbol == _UPPER) | (symbol == _LOWER) | (symbol == _CASELESS)
         is_third = (stop > first + 1) & (symbol == codes[stop - 1]) & (symbol == codes[stop - 2])
         if symbol != _MARK and not ((is_class | (symbol == _DIGIT)) & is_third):
@@ -73,16 +77,17 @@ def _write_shape(codes: np.ndarray, start: int, end: int, first: int) -> int:
 
 @inlined_kernel
 def _case(codes: np.ndarray, first: int, stop: int) -> int:
-    """Give a shape's place in ``CASES``."""
+    """Give a shape's index in ``CASES``."""
     has_upper = has_lower = False
-    for at in range(first, stop):
-        has_upper |= codes[at] == _UPPER
-        has_lower |= codes[at] == _LOWER
+    for offset in range(first, stop):
+        has_upper |= codes[offset] == _UPPER
+        has_lower |= codes[offset] == _LOWER
     return 0 if not has_upper else 1 if not has_lower else 2 if codes[first] == _UPPER else 3
 
 
 @kernel
 def _members(
+    secret: np.uint64,
     codes: np.ndarray,
     bounds: np.ndarray,
     layout: np.ndarray,
@@ -116,7 +121,7 @@ def _members(
                     first, stop = shape, shape_end
                 elif kind == _CASE:
                     first, stop = case, case + 1
-                key = _hash(feature, codes, first, stop)
+                key = _hash(secret, feature, codes, first, stop)
                 prefetch(index, 2 * ((key >> 1) & (len(index) - 1)))
                 keys[n_found + member] = key
             ends[word, feature] = n_found = n_found + count
@@ -141,16 +146,15 @@ def _spell(
     for word in range(len(ends)):
         for feature in range(len(layout)):
             width, table = layout[feature, 3], layout[feature, 4]
-            is_lookup = (
-                layout[feature, 0] != _CHARACTERS and layout[feature, 1] == layout[feature, 2]
-            )
+            kind, least, most = layout[feature, 0], layout[feature, 1], layout[feature, 2]
+            is_lookup = kind != _CHARACTERS and least == most
             for member in range(first, ends[word, feature]):
                 row = index[_slot(index, found[member]), 1]
                 found[member] = table + width * (MISSING if word == missing and is_lookup else row)
                 for unit in range(0, width + LANES - 1, LANES):
                     prefetch(tables, found[member] + unit)
             first = ends[word, feature]
-    first = at = 0
+    first = offset = 0
     for word in range(len(ends)):
         for feature in range(len(layout)):
             width = layout[feature, 3]
@@ -158,11 +162,13 @@ def _spell(
                 total = filled(np.float32(0))
                 for member in range(first, ends[word, feature]):
                     total = add(total, load(tables, found[member] + unit, LANES))
-                store(out, at + unit, width - unit, total)
-            first, at = ends[word, feature], at + width
+                store(out, offset + unit, width - unit, total)
+            first, offset = ends[word, feature], offset + width
 
 
 class Speller:
+    """Gives words their part of a token's vector, from the tables of the spelling features."""
+
     def __init__(self, inputs: Sequence[Lookup], weights: Weights) -> None:
         n_slots = 2 ** (2 * sum(source.size for source in inputs)).bit_length()
         index = np.tile(np.array([0, UNKNOWN], np.int64), (n_slots, 1))
@@ -172,7 +178,7 @@ class Speller:
             if source.name == "case":
                 values = [chr(CASES.index(value)) for value in values]
             ends = np.cumsum(list(map(len, values)), dtype=np.int64)
-            _enter(index, feature, code_points("".join(values)), ends)
+            _enter(SECRET, index, feature, code_points("".join(values)), ends)
             table = weights[f"{source.layer_name}/embeddings"].ravel()
             if isinstance(source, WeightedBag):
                 table = table * np.float32(source.scale)
@@ -191,6 +197,6 @@ class Speller:
         keys = np.empty(len(text) + 4 * len(words) * len(layout), np.int64)
         ends = np.empty((len(words), len(layout)), np.int64)
         out = np.empty((len(words), self._width), np.float32)
-        _members(codes, bounds, layout, self._index, keys, ends)
+        _members(SECRET, codes, bounds, layout, self._index, keys, ends)
         _spell(keys, ends, layout, self._index, self._tables, missing, out)
         return out

@@ -15,21 +15,23 @@ _FIRST_OF_FRAME, FIRST_TAG = len(ESCAPES), len(ESCAPES) + len(FRAME)
 
 
 @inlined_kernel
-def _copy(pieces: np.ndarray, bounds: np.ndarray, piece: int, out: np.ndarray, at: int) -> int:
+def _copy(pieces: np.ndarray, bounds: np.ndarray, piece: int, out: np.ndarray, offset: int) -> int:
+    """Write one of the ``pieces`` at ``offset`` in ``out``, and give the offset after it."""
     first, size = np.uint64(bounds[piece]), bounds[piece + 1] - bounds[piece]
-    for place in range(np.uint64(size)):
-        out[np.uint64(at) + place] = pieces[first + place]
-    return at + size
+    for index in range(np.uint64(size)):
+        out[np.uint64(offset) + index] = pieces[first + index]
+    return offset + size
 
 
 @inlined_kernel
-def _number(value: int, out: np.ndarray, at: int) -> int:
-    end, rest = at + 1, np.uint32(value) // np.uint32(10)
+def _number(value: int, out: np.ndarray, offset: int) -> int:
+    """Write a number's digits at ``offset`` in ``out``, and give the offset after them."""
+    end, rest = offset + 1, np.uint32(value) // np.uint32(10)
     while rest:
         end, rest = end + 1, rest // np.uint32(10)
     rest = np.uint32(value)
-    for place in range(end - 1, at - 1, -1):
-        out[np.uint64(place)] = _ZERO + rest % np.uint32(10)
+    for index in range(end - 1, offset - 1, -1):
+        out[np.uint64(index)] = _ZERO + rest % np.uint32(10)
         rest //= np.uint32(10)
     return end
 
@@ -44,25 +46,25 @@ def write_tokens(
     bounds: np.ndarray,
     out: np.ndarray,
 ) -> np.ndarray:
-    """Give where each token starts in ``out``, and where the last ends.
+    """Write each token's JSON object to ``out``; give where each starts, and where the last ends.
 
-    A row of ``extents`` has a token's place in ``utf8``; of ``numbers``, its start, end and
+    A row of ``extents`` has a token's bounds in ``utf8``; of ``numbers``, its start, end and
     sentence; and of ``tags``, a piece for each layer.
     """
-    offsets, at = np.zeros(len(extents) + 1, np.int64), 0
+    offsets, offset = np.zeros(len(extents) + 1, np.int64), 0
     for token in range(len(extents)):
-        at = _copy(pieces, bounds, _FIRST_OF_FRAME, out, at)
-        for place in range(np.uint64(extents[token, 0]), np.uint64(extents[token, 1])):
-            byte = utf8[place]
+        offset = _copy(pieces, bounds, _FIRST_OF_FRAME, out, offset)
+        for index in range(np.uint64(extents[token, 0]), np.uint64(extents[token, 1])):
+            byte = utf8[index]
             if byte < _SPACE or byte in (_QUOTE, _BACKSLASH):
-                at = _copy(pieces, bounds, byte, out, at)
+                offset = _copy(pieces, bounds, byte, out, offset)
             else:
-                out[np.uint64(at)] = byte
-                at += 1
+                out[np.uint64(offset)] = byte
+                offset += 1
         for field in range(3):
-            at = _copy(pieces, bounds, _FIRST_OF_FRAME + 1 + field, out, at)
-            at = _number(numbers[token, field], out, at)
+            offset = _copy(pieces, bounds, _FIRST_OF_FRAME + 1 + field, out, offset)
+            offset = _number(numbers[token, field], out, offset)
         for layer in range(tags.shape[1]):
-            at = _copy(pieces, bounds, tags[token, layer], out, at)
-        offsets[token + 1] = at = _copy(pieces, bounds, FIRST_TAG - 1, out, at)
+            offset = _copy(pieces, bounds, tags[token, layer], out, offset)
+        offsets[token + 1] = offset = _copy(pieces, bounds, FIRST_TAG - 1, out, offset)
     return offsets

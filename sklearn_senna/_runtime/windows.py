@@ -6,12 +6,12 @@ from .jit import kernel
 from .lanes import LANES, add, aligned, filled, larger, load, multiply_add, prefetch, smaller, store
 
 UNBOUNDED = (-1e30, 1e30)
-_AHEAD = 2  # how many tokens early a row is asked for
+_AHEAD = 2  # how many tokens ahead a row is prefetched
 
 
 @kernel
 def _sentence_of(offsets: np.ndarray, token: int) -> int:
-    """NumPy's ``searchsorted`` would take several times as long to compile."""
+    """Give the index of a token's sentence. ``searchsorted`` would be far slower to compile."""
     low, high = 0, len(offsets) - 1
     while high - low > 1:
         middle = (low + high) // 2
@@ -48,22 +48,22 @@ def sum_windows(
         while offsets[sentence + 1] <= token:
             sentence += 1
         for place in range(window_size):
-            at = token + (place - window_size // 2) * dilation
+            neighbour = token + (place - window_size // 2) * dilation
             sources[place] = -1  # padding
-            if offsets[sentence] <= at < offsets[sentence + 1]:
-                sources[place] = rows[at - first] * stride
+            if offsets[sentence] <= neighbour < offsets[sentence + 1]:
+                sources[place] = rows[neighbour - first] * stride
         coming = rows[min(token + _AHEAD - first, len(rows) - 1)] * stride
-        own = token - start if len(base) > 1 else 0
+        base_row = token - start if len(base) > 1 else 0
         for unit in range(0, n_units, LANES):
             count = n_units - unit
-            total = load(base, own * n_units + unit, count)
+            total = load(base, base_row * n_units + unit, count)
             for place in range(window_size):
-                at = place * n_units + unit
-                prefetch(projections, coming + at)
+                column = place * n_units + unit
+                prefetch(projections, coming + column)
                 if sources[place] < 0:
-                    total = add(total, load(padding, at, count))
+                    total = add(total, load(padding, column, count))
                 else:
-                    total = add(total, load(projections, sources[place] + at, count))
+                    total = add(total, load(projections, sources[place] + column, count))
             store(out, (token - start) * n_units + unit, count, smaller(larger(total, low), high))
     return out
 
@@ -76,11 +76,11 @@ def add_to_means(values: np.ndarray, offsets: np.ndarray, first: int, means: np.
     for token in range(len(values)):
         while offsets[sentence + 1] <= first + token:
             sentence += 1
-        part = filled(np.float32(1 / (offsets[sentence + 1] - offsets[sentence])))
+        share = filled(np.float32(1 / (offsets[sentence + 1] - offsets[sentence])))
         for unit in range(0, n_units, LANES):
-            at, count = sentence * n_units + unit, n_units - unit
+            cell, count = sentence * n_units + unit, n_units - unit
             value = load(values, token * n_units + unit, count)
-            store(means, at, count, multiply_add(part, value, load(means, at, count)))
+            store(means, cell, count, multiply_add(share, value, load(means, cell, count)))
 
 
 def side_by_side(kernel: np.ndarray) -> np.ndarray:

@@ -1,19 +1,20 @@
-"""The mean of a word's pieces in one compiled pass, for a tokenizer like BERT's.
+"""Split words into their pieces in one compiled pass, for a tokenizer like BERT's.
 
-It repeats ``_encoding.pieces`` for words of ASCII letters and digits, which are nearly all.
+It repeats ``vectors._pieces`` for plain words, of ASCII letters and digits, which are nearly all.
 """
 
 import numpy as np
 
 from ..vectors._pieces import LONGEST_ACRONYM, LONGEST_PLAIN_WORD, Pieces
 from .jit import kernel
-from .keys import FIRST_HASH, as_key, joined, keys_of, next_hash
+from .keys import SECRET, as_key, joined, keys_of, next_hash
 
 _HASH_SIGN = ord("#")
 
 
 @kernel
 def _split(
+    secret: np.uint64,
     codes: np.ndarray,
     starts: np.ndarray,
     ends: np.ndarray,
@@ -22,28 +23,34 @@ def _split(
     rows: np.ndarray,
     sizes: np.ndarray,
 ) -> None:
-    """Write the rows of each word's pieces, the longest first, and their number; or else 0."""
+    """Write the rows of each word's pieces, longest match first, and their number in ``sizes``.
+
+    ``slots`` is an open-addressed table of rows, whose hashes are ``keys``. A word that the pieces
+    cannot spell has the size 0.
+    """
     n_found, last = 0, len(slots) - 1
     for word in range(len(starts)):
-        start, first, state = starts[word], n_found, FIRST_HASH
+        start, first, state = starts[word], n_found, secret
         while start < ends[word]:
             stop = start
-            for at in range(start, ends[word]):
-                state = next_hash(state, codes[at])
+            for offset in range(start, ends[word]):
+                state = next_hash(secret, state, codes[offset])
                 slot = (as_key(state) >> 1) & last
                 while slots[slot] >= 0 and keys[slots[slot]] != as_key(state):
                     slot = (slot + 1) & last
                 if slots[slot] >= 0:
-                    rows[n_found], stop = slots[slot], at + 1
+                    rows[n_found], stop = slots[slot], offset + 1
             if stop == start:
                 n_found = first
                 break
             start, n_found = stop, n_found + 1
-            state = next_hash(next_hash(FIRST_HASH, _HASH_SIGN), _HASH_SIGN)
+            state = next_hash(secret, next_hash(secret, secret, _HASH_SIGN), _HASH_SIGN)  # "##"
         sizes[word] = n_found - first
 
 
 class PlainPieces:
+    """Splits plain words into a tokenizer's pieces."""
+
     def __init__(self, pieces: Pieces) -> None:
         assert pieces.fold is not None
         self._fold, self._keys = pieces.fold, keys_of(pieces.by_row)
@@ -64,10 +71,10 @@ class PlainPieces:
         ]
         text = joined(plain)
         rows, sizes = np.empty(len(text.codes), np.int64), np.empty(len(words), np.int64)
-        _split(text.codes, text.starts, text.ends, self._keys, self._slots, rows, sizes)
+        _split(SECRET, text.codes, text.starts, text.ends, self._keys, self._slots, rows, sizes)
         return rows[: sizes.sum()], sizes
 
 
 def _longest(word: str) -> int:
-    """A longer word in capitals may be read in title case."""
+    """Give the longest that a word may be and be plain. Long ones in capitals may be recased."""
     return LONGEST_ACRONYM if word.isupper() else LONGEST_PLAIN_WORD

@@ -20,8 +20,9 @@ _BEST = "best:"
 
 
 class Checkpoint:
-    """``run`` describes the data and settings; a file from another run is refused, not replaced.
+    """Saves the state of a training run every ``interval`` seconds, and reads it back to resume.
 
+    ``run`` describes the data and settings; a file from another run is refused, not replaced.
     ``seed`` is the one given, or where the file exists the one that its run began with. Variables
     are stored in the order of the model's and then the optimiser's, which ``tests/saved`` pins.
     """
@@ -40,6 +41,7 @@ class Checkpoint:
         self.seed: int = self._header["seed"]
 
     def _read(self) -> None:
+        """Load the file, and refuse it if it is damaged or from another run."""
         try:
             with open(self._path, "rb") as file:
                 self._arrays = dict(np.lib.npyio.NpzFile(file))

@@ -18,9 +18,9 @@ def has_gpu() -> bool:
 
 
 def product_policy() -> str:
-    """The dtype policy of the hidden layers in training. bfloat16 needs no scaling of the loss."""
+    """Give the Keras dtype policy of the hidden layers in training."""
     is_recent = (gpu_generation() or (0, 0)) >= _FIRST_WITH_BFLOAT16
-    return "mixed_bfloat16" if is_recent else "float32"
+    return "mixed_bfloat16" if is_recent else "float32"  # bfloat16 needs no scaling of the loss
 
 
 def automatic_batches(n_batches: float) -> float:

@@ -21,11 +21,12 @@ if TYPE_CHECKING:
 
 # With fewer tokens than this, moving them to a GPU costs more than it saves.
 GPU_TOKENS = 100_000
-NUMPY_ENGINES = ("auto", "numpy")  # for fewer tokens than that
+NUMPY_ENGINES = ("auto", "numpy")  # the engines that give a call of fewer tokens to NumPy
 _BATCH_POSITIONS = 16_384
 
 
 def uses_keras(engine: str, count_tokens: Callable[[], int]) -> bool:
+    """Tell whether to predict in Keras, which ``"auto"`` does only for much text on a GPU."""
     if engine == "auto":
         return "tensorflow" in sys.modules and count_tokens() >= GPU_TOKENS and device.has_gpu()
     if engine not in ("numpy", "keras"):
@@ -42,7 +43,7 @@ def similar_lengths(lengths: np.ndarray) -> Iterator[np.ndarray]:
 
 
 class KerasEngine:
-    """TensorFlow is loaded on first use."""
+    """Runs a fitted network in Keras. TensorFlow is loaded on first use."""
 
     def __init__(self, network: Network, weights: Weights) -> None:
         self._network = network
@@ -62,13 +63,13 @@ class KerasEngine:
         return traced(fitted_model(self._network, self._network.before_decoding, self._weights))
 
     def token_outputs(self, tokens: EncodedTokens) -> np.ndarray:
-        """The same with a row for each token, of which there must be one."""
-        rows, places = [], []
+        """Give ``outputs`` with a row for each token, in order. There must be at least one."""
+        rows, indices = [], []
         for grid in self._grids(tokens):
             mask = grid != PADDING
             rows.append(self.outputs(grid_inputs(tokens.take(grid[mask]), mask))[mask])
-            places.append(grid[mask])
-        return np.concatenate(rows)[np.concatenate(places).argsort()]
+            indices.append(grid[mask])
+        return np.concatenate(rows)[np.concatenate(indices).argsort()]
 
     def _grids(self, tokens: EncodedTokens) -> Iterator[np.ndarray]:
         offsets = tokens.offsets

@@ -11,7 +11,7 @@ from .schedule import EarlyStopping
 
 @dataclass
 class History:
-    """Checkpoints hold these fields by name."""
+    """The losses, scores and best weights so far. Checkpoints hold these fields by name."""
 
     loss_curve: list[float] = field(default_factory=list)
     validation_scores: list[float] = field(default_factory=list)
@@ -39,6 +39,7 @@ class History:
         self.done = batch.done
 
     def add_score(self, score: float, weights: Arrays, stopping: EarlyStopping | None) -> None:
+        """Record an epoch's validation score, and keep its weights if they are the best."""
         best = max(self.validation_scores, default=-math.inf)
         self.validation_scores.append(score)
         if stopping is None:
@@ -58,6 +59,8 @@ class History:
 
 
 class Fitted(NamedTuple):
+    """The result of a fit."""
+
     weights: list[Arrays]  # each objective's
     loss_curve: list[float]
     validation_scores: list[float] | None

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 # The rate rises over this share of the training, then falls to zero.
 _WARM_UP = 0.02
-_STEADY_RATE = 0.5  # the mean of that course
+_STEADY_RATE = 0.5  # the mean of that rise and fall, for a fit that keeps one rate
 
 
 class EarlyStopping(NamedTuple):
+    """When to end a fit whose validation score has stopped rising."""
+
     patience: int  # how many epochs to wait for a gain
     tol: float  # the least gain that counts
     fraction: float  # what to hold out where there is no validation data
@@ -16,6 +18,8 @@ class EarlyStopping(NamedTuple):
 
 @dataclass(frozen=True)
 class Schedule:
+    """The optimiser's settings, and the number of epochs."""
+
     solver: str
     learning_rate: float
     n_epochs: int
@@ -27,6 +31,7 @@ class Schedule:
 
     @property
     def is_papers(self) -> bool:
+        """Whether the optimiser is the plain SGD of Collobert et al. (2011)."""
         return self.solver == "fan_in_sgd"
 
     def rate_factor(self, progress: float) -> float:

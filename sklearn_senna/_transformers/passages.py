@@ -8,10 +8,10 @@ Words = tuple[str, ...]
 
 
 class Passage(NamedTuple):
-    """Words that are read together, of which ``own`` are one sentence's."""
+    """Words that a transformer reads together, and the slice of them that is one sentence."""
 
     words: Words
-    own: slice
+    sentence: slice
 
 
 def passages(document: Sequence[Words], context: int) -> Iterator[Passage]:
@@ -31,6 +31,6 @@ def passages(document: Sequence[Words], context: int) -> Iterator[Passage]:
             last += 1
         start = max(bounds[last] - context, 0)
         seen = words[start : bounds[first + 1] + context]
-        for at in range(first, last + 1):
-            yield Passage(seen, slice(bounds[at] - start, bounds[at + 1] - start))
+        for index in range(first, last + 1):
+            yield Passage(seen, slice(bounds[index] - start, bounds[index + 1] - start))
         first = last + 1

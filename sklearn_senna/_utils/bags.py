@@ -7,7 +7,7 @@ import numpy as np
 
 @dataclass(slots=True)
 class Bags:
-    """Bag ``i`` has the members ``offsets[i]:offsets[i + 1]`` of ``ids`` and ``weights``.
+    """Many bags at once. Bag ``i`` is ``offsets[i]:offsets[i + 1]`` of ``ids`` and ``weights``.
 
     A SciPy sparse matrix would do, but making one takes longer than tagging a sentence.
     """

@@ -5,6 +5,7 @@ from types import ModuleType
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional module, or raise an error that names the extra to install."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:

@@ -8,6 +8,8 @@ import numpy as np
 
 
 class PackedStrings(TypedDict):
+    """The UTF-8 bytes of some strings end to end, and each string's length."""
+
     utf8: np.ndarray
     lengths: np.ndarray  # in characters, since no separator is safe inside a token
 

@@ -22,6 +22,8 @@ Fields = TypeVar("Fields", bound="DataclassInstance")
 
 
 class Rule(NamedTuple):
+    """A test of a parameter's value, and the words for it in an error. ``a | b`` accepts either."""
+
     accepts: Callable[[Any], bool]
     description: str
 
@@ -40,6 +42,7 @@ def one_of(*options: str | None) -> Rule:
 
 
 def whole(least: int) -> Rule:
+    """Give the rule for an integer of at least ``least``."""
     return Rule(
         lambda value: (
             isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
@@ -83,6 +86,7 @@ ONE_SIZE = whole(1) | Rule(lambda sizes: SIZES.accepts(sizes) and len(sizes) == 
 
 
 def check_params(estimator: "BaseEstimator", rules: Mapping[str, Rule]) -> None:
+    """Raise ``ParameterError`` for the first of an estimator's parameters that breaks its rule."""
     for name, rule in rules.items():
         value = getattr(estimator, name)
         if not rule.accepts(value):
@@ -100,9 +104,8 @@ def check_argument(name: str, value: object, rule: Rule) -> None:
 
 
 def or_automatic(value: Setting | Auto, automatic: Setting) -> Setting:
-    if isinstance(value, str) and value == "auto":
-        return automatic
-    return value
+    """Give ``value``, or ``automatic`` where it is ``"auto"``."""
+    return automatic if isinstance(value, str) and value == "auto" else value
 
 
 def from_fields(kind: type[Fields], values: State) -> Fields:

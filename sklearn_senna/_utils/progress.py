@@ -43,7 +43,7 @@ def progress_bar() -> "Progress":
 
 @contextmanager
 def progress_of(description: str, total: float | None, is_wanted: bool) -> Iterator[Advance]:
-    """Give a function that moves the bar on."""
+    """Draw a bar while the block runs, and give a function that moves it on."""
     if not is_wanted or _are_hidden.get() or (bar := progress_bar()).disable:
         yield lambda amount: None
         return

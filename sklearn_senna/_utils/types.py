@@ -20,7 +20,7 @@ Sentences = Iterable[Sentence]
 Document = str | Sentence
 
 Tag = str | int
-# With partial labels, None allows any tag and a set any of its own.
+# With partial labels, None allows any tag and a set allows any of its members.
 PartialTag = Tag | Set[Tag] | None
 Tags = Sequence[PartialTag]
 Labels = Iterable[Tags]

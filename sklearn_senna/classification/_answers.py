@@ -9,6 +9,8 @@ from .._estimators.composition import steps_and_tagger
 
 
 class ClassAnswers(NamedTuple):
+    """A classifier's probabilities for some samples, with the classes that they are of."""
+
     classes: list[Any]
     probabilities: np.ndarray  # (n_samples, n_classes)
     is_multilabel: bool
@@ -18,7 +20,7 @@ class ClassAnswers(NamedTuple):
         """Each sample's class, or its list of labels."""
         if self.is_multilabel:
             return [self.named(row > 0.5) for row in self.probabilities]
-        return [self.classes[place] for place in self.probabilities.argmax(axis=1)]
+        return [self.classes[index] for index in self.probabilities.argmax(axis=1)]
 
     @property
     def sureness(self) -> np.ndarray:
@@ -28,15 +30,18 @@ class ClassAnswers(NamedTuple):
         return self.probabilities.max(axis=1)
 
     def named(self, indicators: np.ndarray) -> list[Any]:
-        return [self.classes[place] for place in np.flatnonzero(indicators)]
+        """Give the labels at which one row of an indicator matrix is true."""
+        return [self.classes[index] for index in np.flatnonzero(indicators)]
 
 
 def classifies(estimator: object) -> bool:
+    """Tell whether an estimator, or a pipeline's or a search's last step, is a classifier."""
     last = steps_and_tagger(estimator)[1]
     return isinstance(last, BaseEstimator) and is_classifier(last)
 
 
 def class_answers(estimator: BaseEstimator, X: Any) -> ClassAnswers:
+    """Ask any classifier, or a pipeline that ends in one, for its probabilities."""
     last = steps_and_tagger(estimator)[1]
     if not hasattr(estimator, "predict_proba"):
         raise ValueError(

@@ -39,6 +39,8 @@ SomeScorer = TypeVar("SomeScorer", bound=Scorer[Design])
 
 
 class Plan(NamedTuple):
+    """The three things that ``_training.fit`` needs."""
+
     objective: Objective
     batches: BatchSource
     schedule: Schedule
@@ -50,6 +52,8 @@ def _accuracy(design: Design, samples: Samples, y: np.ndarray, weights: Weights)
 
 
 class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
+    """Fits and predicts. A subclass says how samples are read, and which network scores them."""
+
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralEstimator._rules,
         "label_smoothing": NeuralEstimator._rules["dropout"],
@@ -62,9 +66,11 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
         raise NotImplementedError
 
     def _read(self, X: GivenSamples, name: str = "X") -> Samples:
+        """Check ``X``, and give it as the samples that the design takes."""
         raise NotImplementedError
 
     def _design(self, samples: Samples, head: ClassesHead) -> Design:
+        """Choose the network's sizes and inputs for the training samples."""
         raise NotImplementedError
 
     def fit(
@@ -112,18 +118,18 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
         head = ClassesHead(learn_classes(y, names), is_multilabel=y.ndim > 1)
         refuse_other_names(y_val, head.classes, "y_val")
         weights = self._weights(head, y, sample_weight)
-        numbers = None if groups is None else numbered_groups(groups, len(y))
+        group_ids = None if groups is None else numbered_groups(groups, len(y))
         stopping = self._stopping(has_validation=X_val is not None)
         kept, validation = weights > 0, None
         if X_val is not None:
             samples_val = draft._read(X_val, "X_val")
             validation = samples_val, check_labels(y_val, samples_val.shape[0], "y_val")
         elif stopping:
-            if numbers is None and not head.is_multilabel:
+            if group_ids is None and not head.is_multilabel:
                 held = held_out_by_class(y, stopping.fraction, rng)
             else:
-                numbers = np.arange(len(y)) if numbers is None else numbers
-                held = held_out(numbers, stopping.fraction, rng)
+                group_ids = np.arange(len(y)) if group_ids is None else group_ids
+                held = held_out(group_ids, stopping.fraction, rng)
             validation, kept = (samples[held], y[held]), kept & ~held
         if not kept.all():
             samples, y, weights = samples[kept], y[kept], weights[kept]
@@ -236,6 +242,7 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
         return type(self)(**self.get_params(deep=False))
 
     def _take_over(self, draft: Self, design: Design, trained: State) -> None:
+        """Become fitted, from a draft's way of reading samples and a trained design."""
         read = {name: value for name, value in vars(draft).items() if name.endswith("_")}
         labels = {"classes_": design.head.classes, "is_multilabel_": design.head.is_multilabel}
         self._adopt(read | labels | design.state() | trained)
@@ -245,6 +252,7 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
     def _weights(
         self, head: ClassesHead, y: np.ndarray, sample_weight: ArrayLike | None
     ) -> np.ndarray:
+        """Give each sample's weight in the loss: ``sample_weight`` times its class's weight."""
         weights = check_weights(sample_weight, len(y), "sample")
         if self.class_weight is not None:
             if head.is_multilabel:
@@ -262,7 +270,7 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
     def _plan(
         self, design: Design, samples: Samples, labels: SampleTargets, rng: np.random.Generator
     ) -> Plan:
-        """Settle every "auto" of the training."""
+        """Plan the training, with the design's default for each parameter that is ``"auto"``."""
         defaults = design.defaults(samples)
         # With several labels, smoothing would drown the rare ones.
         smoothing = 0.0 if design.head.is_multilabel else defaults.label_smoothing

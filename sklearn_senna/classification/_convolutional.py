@@ -193,12 +193,12 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
             contributions = scorer.contributions(words, direction)
             phrases = _phrases(contributions, scorer.design.base.backbone.windows, n)
             if isinstance(document, str):
-                at = self.tokenizer_.offsets(document)
-                quoted = [(document[at[a][0] : at[b - 1][1]], share) for a, b, share in phrases]
+                extents = self.tokenizer_.offsets(document)
+                quotes = [document[extents[a][0] : extents[b - 1][1]] for a, b, _ in phrases]
             else:
                 texts = Tokens([words], "word").words
-                quoted = [(" ".join(filter(None, texts[a:b])), share) for a, b, share in phrases]
-            explanations.append(quoted)
+                quotes = [" ".join(filter(None, texts[a:b])) for a, b, _ in phrases]
+            explanations.append(list(zip(quotes, (weight for *_, weight in phrases), strict=True)))
         return explanations
 
     def _learn_reading(self, X: GivenSamples) -> np.ndarray:
@@ -237,10 +237,8 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
         return TextDesign(TokenNetwork(encoder, backbone, head))
 
     def _build_runtime(self) -> TextScorer:
-        encoder, backbone = (
-            TokenEncoder.restore(self.encoder_),
-            FilterBackbone.restore(self.network_),
-        )
+        encoder = TokenEncoder.restore(self.encoder_)
+        backbone = FilterBackbone.restore(self.network_)
         return TextDesign(TokenNetwork(encoder, backbone, self._head)).with_weights(self.weights_)
 
     def __sklearn_tags__(self) -> EstimatorTags:
@@ -261,18 +259,19 @@ def _phrases(
     contributions: np.ndarray, windows: list[Window], n: int
 ) -> list[tuple[int, int, float]]:
     """Give the extents and weights of the strongest windows that do not overlap."""
-    owners = np.full(len(contributions), -1)  # each token's phrase
+    n_tokens = len(contributions)
+    phrase_of = np.full(n_tokens, -1)  # by token
     extents: list[tuple[int, int]] = []
     weights: list[float] = []
-    places = np.flatnonzero(contributions)
-    for place in places[np.argsort(-contributions.flat[places], kind="stable")].tolist():
-        position, window = place // len(windows), windows[place % len(windows)]
-        start, end = max(position - window.before, 0), min(position + window.after + 1, len(owners))
-        if overlapped := [owner for owner in owners[start:end].tolist() if owner >= 0]:
-            weights[min(overlapped)] += contributions.item(place)
+    cells = np.flatnonzero(contributions)
+    for cell in cells[np.argsort(-contributions.flat[cells], kind="stable")].tolist():
+        position, window = cell // len(windows), windows[cell % len(windows)]
+        start, end = max(position - window.before, 0), min(position + window.after + 1, n_tokens)
+        if overlapped := [phrase for phrase in phrase_of[start:end].tolist() if phrase >= 0]:
+            weights[min(overlapped)] += contributions.item(cell)
         else:
-            owners[start:end] = len(extents)
+            phrase_of[start:end] = len(extents)
             extents.append((start, end))
-            weights.append(contributions.item(place))
+            weights.append(contributions.item(cell))
     strongest = sorted(zip(extents, weights, strict=True), key=lambda pair: -pair[1])[:n]
     return [(start, end, weight) for (start, end), weight in strongest if weight > 0]

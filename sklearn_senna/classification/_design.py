@@ -1,13 +1,16 @@
 """What a classifier's estimator needs of its network, whatever the samples are."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from .._networks.backbones import FilterBackbone
 from .._networks.heads import ClassesHead
-from .._networks.network import Network
+from .._networks.matrix import MatrixNetwork
+from .._networks.network import Network, TokenNetwork
 from .._training.batches import BatchSource
 from .._training.batches.samples import BatchSize, SampleTargets
 from .._training.engine import KerasEngine, similar_lengths, uses_keras
@@ -30,12 +33,15 @@ class Defaults(NamedTuple):
 class Design(ABC):
     """A network that has no weights yet, and how it reads samples."""
 
-    @property
-    @abstractmethod
-    def head(self) -> ClassesHead: ...
+    base: MatrixNetwork | TokenNetwork[FilterBackbone, ClassesHead]
 
-    @abstractmethod
-    def network(self, label_smoothing: float = 0.0) -> Network: ...
+    @property
+    def head(self) -> ClassesHead:
+        return self.base.head
+
+    def network(self, label_smoothing: float = 0.0) -> Network:
+        """Give the network with this much smoothing in its loss."""
+        return replace(self.base, head=replace(self.head, label_smoothing=label_smoothing))
 
     @abstractmethod
     def state(self) -> State:
@@ -80,9 +86,10 @@ class Scorer(ABC, Generic[SomeDesign]):
     def numpy_scores(self, samples: Samples) -> np.ndarray: ...
 
     def scores(self, samples: Samples, engine: str) -> np.ndarray:
+        """Give (n_samples, n_outputs) scores, from NumPy or from Keras as ``engine`` says."""
         design = self.design
         if not (samples.shape[0] and uses_keras(engine, lambda: design.sizes(samples).sum())):
             return self.numpy_scores(samples)
         groups = list(similar_lengths(np.maximum(design.sizes(samples), 1)))
-        scores = [self.keras_engine.outputs(design.keras_inputs(samples[own])) for own in groups]
+        scores = [self.keras_engine.outputs(design.keras_inputs(samples[rows])) for rows in groups]
         return np.vstack(scores)[np.concatenate(groups).argsort()]

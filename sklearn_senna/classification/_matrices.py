@@ -1,7 +1,7 @@
 """The feed-forward classifier's samples: the rows of a matrix."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -21,7 +21,7 @@ from ._design import Defaults, Design, Samples, Scorer
 if TYPE_CHECKING:
     from .._training.in_keras.trainer import Trainer
 
-# With a smaller share of values than this, features are taken to be words or indicators.
+# With a smaller share of nonzero values than this, features are taken to be words or indicators.
 _WORD_LIKE = 0.2
 _BLOCK = 4096  # rows
 
@@ -33,12 +33,15 @@ def _bags(samples: Samples) -> Bags:
 
 @dataclass(frozen=True)
 class MatrixDesign(Design):
+    """The feed-forward network, and how it reads a sparse or dense matrix."""
+
     base: MatrixNetwork
 
     @classmethod
     def learn(
         cls, samples: Samples, sizes: Sequence[int] | int, activation: str, head: ClassesHead
     ) -> Self:
+        """Size the network for a training matrix, and choose whether to treat it as sparse."""
         values = samples.data if isinstance(samples, csr_array) else samples
         is_word_like = np.count_nonzero(values) < _WORD_LIKE * np.prod(samples.shape, dtype=float)
         # So that one learning rate suits counts and TF-IDF alike, a typical row has length 1.
@@ -54,13 +57,6 @@ class MatrixDesign(Design):
         )
         return cls(network)
 
-    @property
-    def head(self) -> ClassesHead:
-        return self.base.head
-
-    def network(self, label_smoothing: float = 0.0) -> MatrixNetwork:
-        return replace(self.base, head=replace(self.head, label_smoothing=label_smoothing))
-
     def state(self) -> State:
         return {"network_": self.base.description()}
 
@@ -68,11 +64,9 @@ class MatrixDesign(Design):
         n_samples = samples.shape[0]
         batch_size = int(np.clip(n_samples**0.5, 16, 512))
         least_epochs = round(300 / max(1, n_samples / batch_size))
-        if self.base.is_word_like:
-            return Defaults(
-                batch_size, max(8, least_epochs), 1e-2, dropout=0.1, label_smoothing=0.1
-            )
-        return Defaults(batch_size, max(20, least_epochs), 5e-3, dropout=0.1, label_smoothing=0.0)
+        n_epochs, rate, smoothing = (8, 1e-2, 0.1) if self.base.is_word_like else (20, 5e-3, 0.0)
+        max_iter = max(n_epochs, least_epochs)
+        return Defaults(batch_size, max_iter, rate, dropout=0.1, label_smoothing=smoothing)
 
     def batches(
         self,
@@ -111,6 +105,8 @@ class OngoingTraining(NamedTuple):
 
 
 class MatrixScorer(Scorer[MatrixDesign]):
+    """A fitted feed-forward network."""
+
     def __init__(self, design: MatrixDesign, weights: Weights) -> None:
         super().__init__(design, weights)
         self.ongoing: OngoingTraining | None = None

@@ -1,7 +1,7 @@
 """The convolutional classifier's samples: lists of tokens."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,19 +20,12 @@ from ._design import Defaults, Design, Samples, Scorer
 
 _CHUNK = 256  # texts
 
-TextNetwork = TokenNetwork[FilterBackbone, ClassesHead]
-
 
 @dataclass(frozen=True)
 class TextDesign(Design):
-    base: TextNetwork
+    """The convolutional network, and how it reads lists of tokens."""
 
-    @property
-    def head(self) -> ClassesHead:
-        return self.base.head
-
-    def network(self, label_smoothing: float = 0.0) -> TextNetwork:
-        return replace(self.base, head=replace(self.head, label_smoothing=label_smoothing))
+    base: TokenNetwork[FilterBackbone, ClassesHead]
 
     def state(self) -> State:
         return {"network_": self.base.description(), "encoder_": self.base.encoder.state()}
@@ -52,10 +45,8 @@ class TextDesign(Design):
         dropout: float,
         rng: np.random.Generator,
     ) -> BatchSource:
-        encoded, counts = (
-            self.base.encoder.encode(self.tokens(samples)),
-            RowCounts(self.base.encoder),
-        )
+        encoded = self.base.encoder.encode(self.tokens(samples))
+        counts = RowCounts(self.base.encoder)
         counts.add(encoded)
         return TextBatches(encoded, labels, WordDropout(counts), size, rng)
 
@@ -74,6 +65,8 @@ class TextDesign(Design):
 
 
 class TextScorer(Scorer[TextDesign]):
+    """A fitted convolutional network."""
+
     def __init__(self, design: TextDesign, weights: Weights) -> None:
         super().__init__(design, weights)
         self.encoder = design.base.encoder
@@ -87,14 +80,15 @@ class TextScorer(Scorer[TextDesign]):
         return np.concatenate(scores)
 
     def contributions(self, text: Sentence, direction: np.ndarray) -> np.ndarray:
-        """Give what each window (position, size) adds to the scores' product with ``direction``."""
+        """Give (n_tokens, n_window_sizes): what each window adds to ``scores @ direction``."""
         network, tokens = self.design.base, self.design.tokens([text])
         backbone, offsets = network.backbone, np.array(tokens.offsets)
         ops = self._numpy_network.operations(self._numpy_network.inputs(tokens, offsets))
         filters = network.first_layer(ops)
         (pooled,) = whole(backbone.forward(ops, filters))
-        worth = self.weights["scores/kernel"] @ direction
-        contributions = np.zeros((len(text), len(backbone.window_sizes)))
+        worth = self.weights["scores/kernel"] @ direction  # of one unit of each filter
+        n_sizes = len(backbone.window_sizes)
+        contributions = np.zeros((len(text), n_sizes))
         for start, values in blocks(ops.activate(filters, backbone.activation)):
             if backbone.pooling == "max":
                 wins = values >= pooled - 1e-6
@@ -103,8 +97,6 @@ class TextScorer(Scorer[TextDesign]):
                 pooled = np.where(wins.any(axis=0), np.inf, pooled)
             else:
                 values = values / len(text)
-            by_size = (values * worth).reshape(
-                len(values), contributions.shape[1], backbone.n_filters
-            )
+            by_size = (values * worth).reshape(len(values), n_sizes, backbone.n_filters)
             contributions[start : start + len(values)] = by_size.sum(axis=2)
         return contributions

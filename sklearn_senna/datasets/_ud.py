@@ -66,6 +66,7 @@ def _download(url: str, path: Path) -> None:
 
 
 def _unpack(path: Path, folder: Path) -> None:
+    """Copy the CoNLL-U files, the licence and the README from a treebank's zip into ``folder``."""
     with zipfile.ZipFile(path) as archive:
         members = {PurePosixPath(member.filename): member for member in archive.infolist()}
         kept = {
@@ -81,7 +82,7 @@ def _unpack(path: Path, folder: Path) -> None:
 
 
 def _fetch(url: str, folder: Path) -> None:
-    """Fill ``folder`` in one step, so that it is whole if it exists."""
+    """Download and unpack a treebank. ``folder`` appears in one step, so it is never half full."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         try:

@@ -1,9 +1,9 @@
 """What the transformers that add one column share."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import nullcontext
 from functools import wraps
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags as EstimatorTags
@@ -14,7 +14,7 @@ from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._estimators.base import PlainStateEstimator, Runtime
 from .._utils.messages import located
 from .._utils.parameters import STRING, Rule, check_params
-from .._utils.types import Sentences
+from .._utils.types import Document, Labels, Sentences
 
 Samples = list[list[dict[str, Any]]]
 Feature = TypeVar("Feature")
@@ -24,12 +24,14 @@ Hidden = Collection[str | None]
 
 
 def copied_rows(tokens: Tokens, without: Hidden = ()) -> list[dict[str, Any]]:
+    """Give each token as a new dict, less the columns in ``without``."""
     if tokens.rows is None:
         return [{tokens.word_column: word} for word in tokens.words]
     return [{key: value for key, value in row.items() if key not in without} for row in tokens.rows]
 
 
 def required_column(tokens: Tokens, name: str, mend: str) -> Column:
+    """Give a column that every token must have. ``mend`` is the advice where one lacks it."""
     values = tokens.words if name == tokens.word_column else tokens.column(name)
     for index, value in enumerate(values):
         if value is None:
@@ -38,6 +40,7 @@ def required_column(tokens: Tokens, name: str, mend: str) -> Column:
 
 
 def refuse_clash(tokens: Tokens, column: str, without: Hidden = ()) -> None:
+    """Raise an error if a token already has the column that is about to be added."""
     if column in without:
         return
     rows = tokens.rows or ({tokens.word_column: word} for word in tokens.words)
@@ -49,6 +52,7 @@ def refuse_clash(tokens: Tokens, column: str, without: Hidden = ()) -> None:
 
 
 def with_column(tokens: Tokens, column: str, values: Column, without: Hidden = ()) -> Samples:
+    """Give copies of the sentences with one column added, and those in ``without`` removed."""
     refuse_clash(tokens, column, without)
     rows = copied_rows(tokens, without)
     for row, value in zip(rows, values, strict=True):
@@ -57,7 +61,10 @@ def with_column(tokens: Tokens, column: str, values: Column, without: Hidden = (
 
 
 def keeps_documents(transform: Transform[Feature]) -> Transform[Feature]:
-    """Transform whole documents, since a tagger may read the sentences that were not given."""
+    """Make a ``transform`` keep its sentences in their documents.
+
+    It transforms each document whole, since a tagger may read the sentences that were not given.
+    """
 
     @wraps(transform)
     def wrapped(self: Feature, X: Sentences) -> Samples:
@@ -73,6 +80,8 @@ def keeps_documents(transform: Transform[Feature]) -> Transform[Feature]:
 
 
 class ColumnFeature(TransformerMixin, PlainStateEstimator[Runtime]):
+    """A transformer from sentences to sentences whose tokens have more columns."""
+
     _rules: ClassVar[dict[str, Rule]] = {"column": STRING, "word_column": STRING}
 
     def _tokens(self, X: Sentences) -> Tokens:
@@ -82,4 +91,28 @@ class ColumnFeature(TransformerMixin, PlainStateEstimator[Runtime]):
     def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
+        return tags
+
+
+class FixedFeature(ColumnFeature[None]):
+    """A feature that learns nothing, so that ``transform`` needs no ``fit``."""
+
+    def fit(self, X: Iterable[Document], y: Labels | None = None) -> Self:
+        """Check the parameters.
+
+        Parameters
+        ----------
+        X, y : ignored
+            Present for the sake of pipelines.
+
+        Returns
+        -------
+        self
+        """
+        check_params(self, self._rules)
+        return self
+
+    def __sklearn_tags__(self) -> EstimatorTags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
         return tags

@@ -1,19 +1,17 @@
-"""The caller's own fixed features as a column."""
+"""What a function of the caller's gives for each token, as a column."""
 
 from collections.abc import Callable, Sequence, Sized
-from typing import Any, ClassVar, Self
-
-from sklearn.utils import Tags as EstimatorTags
+from typing import Any, ClassVar
 
 from .._encoding.columns import Column
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._utils.messages import brief
-from .._utils.parameters import Rule, check_params, one_of
-from .._utils.types import Labels, Sentence, Sentences, State
-from ._base import ColumnFeature, Samples, keeps_documents, with_column
+from .._utils.parameters import Rule, one_of
+from .._utils.types import Sentence, Sentences, State
+from ._base import FixedFeature, Samples, keeps_documents, with_column
 
 
-class FunctionFeature(ColumnFeature[None]):
+class FunctionFeature(FixedFeature):
     """Add what a function gives for each token as a column.
 
     Nothing is learned, so :meth:`transform` needs no :meth:`fit`. To be saved, the function must
@@ -40,7 +38,7 @@ class FunctionFeature(ColumnFeature[None]):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
-        **ColumnFeature._rules,
+        **FixedFeature._rules,
         "function": Rule(callable, "a function"),
         "takes": one_of("word", "token", "position", "sentence"),
     }
@@ -57,21 +55,6 @@ class FunctionFeature(ColumnFeature[None]):
         self.column = column
         self.takes = takes
         self.word_column = word_column
-
-    def fit(self, X: Sentences, y: Labels | None = None) -> Self:
-        """Check the parameters.
-
-        Parameters
-        ----------
-        X, y : ignored
-            Present for the sake of pipelines.
-
-        Returns
-        -------
-        self
-        """
-        check_params(self, self._rules)
-        return self
 
     @keeps_documents
     def transform(self, X: Sentences) -> Samples:
@@ -100,13 +83,14 @@ class FunctionFeature(ColumnFeature[None]):
                     f"In sentence {index}, FunctionFeature called it with takes={self.takes!r}."
                 )
                 raise
-        # Such a tuple is the function's to read; it often holds the gold tag.
+        # A token that is a tuple often holds the gold tag, so only the function may see it.
         kept: list[Sentence] = [
             [{} if isinstance(token, tuple) else token for token in s] for s in given
         ]
         return with_column(Tokens(kept, self.word_column), self.column, values)
 
     def _values(self, sentence: Sentence) -> Column:
+        """Call the function on one sentence as ``takes`` says, and give a value for each token."""
         if self.takes == "position":
             return [self.function(sentence, position) for position in range(len(sentence))]
         if self.takes != "sentence":
@@ -130,8 +114,3 @@ class FunctionFeature(ColumnFeature[None]):
         if name := state.pop("str_method", None):
             state["function"] = vars(str)[name]
         super().__setstate__(state)
-
-    def __sklearn_tags__(self) -> EstimatorTags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        return tags

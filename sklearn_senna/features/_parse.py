@@ -3,18 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from sys import intern
-from typing import Any, ClassVar, Self
-
-from sklearn.base import TransformerMixin
-from sklearn.utils import Tags as EstimatorTags
+from typing import Any, ClassVar
 
 from .._encoding.predicates import PREDICATE_COLUMN, predicate_mask
 from .._encoding.sentences import Tokens, check_sentences
-from .._estimators.base import PlainStateEstimator
 from .._utils.messages import brief
-from .._utils.parameters import FLAG, Rule, check_params, instance_of, whole
-from .._utils.types import Document, Labels, Row
-from ._base import Samples, keeps_documents
+from .._utils.parameters import FLAG, STRING, Rule, check_params, whole
+from .._utils.types import Document, Row
+from ._base import FixedFeature, Samples, keeps_documents
 from ._trees import BadSample, Tree, read_brackets, read_cells
 
 _RELATIVE_COLUMNS = ("constituent", "steps", "ancestor", "path")
@@ -26,29 +22,31 @@ _KnownTrees = dict[tuple[str | None, ...], tuple[Tree, list[list[str]]]]
 
 
 def _segment(label: str, length: int) -> list[str]:
+    """Give the IOBES tags of one phrase of ``length`` tokens."""
     if length == 1:
         return [intern(f"S-{label}")]
     return [intern(f"B-{label}"), *[intern(f"I-{label}")] * (length - 2), intern(f"E-{label}")]
 
 
 def _level_columns(tree: Tree, n_levels: int) -> list[list[str]]:
-    nodes, owners, columns = tree.nodes, tree.leaves, []
+    """Give each level's tag for each token; ``ParseFeature`` describes the levels."""
+    nodes, phrases, columns = tree.nodes, tree.leaves, []
     for level in range(n_levels):
         # The words of a trimmed phrase pass to its parent.
-        owners = [
-            nodes[owner].parent if nodes[owner].height < level and owner != tree.root else owner
-            for owner in owners
+        phrases = [
+            nodes[phrase].parent if nodes[phrase].height < level and phrase != tree.root else phrase
+            for phrase in phrases
         ]
         column: list[str] = []
-        for owner, run in groupby(owners):
-            length = len(list(run))
-            column += ["O"] * length if owner == tree.root else _segment(nodes[owner].label, length)
+        for phrase, run in groupby(phrases):
+            length, label = len(list(run)), nodes[phrase].label
+            column += ["O"] * length if phrase == tree.root else _segment(label, length)
         columns.append(column)
     return columns
 
 
 def _predicate_ancestors(tree: Tree, predicate: Sequence[int]) -> dict[int, tuple[int, str]]:
-    """Give each node that holds a token of the predicate its steps and path up from the first."""
+    """Map each node above a predicate token to its steps and its path up from the first token."""
     nodes = tree.nodes
     index = tree.leaves[predicate[0]]
     ancestors = {index: (0, "")}
@@ -70,6 +68,7 @@ def _predicate_ancestors(tree: Tree, predicate: Sequence[int]) -> dict[int, tupl
 
 
 def _relative_columns(tree: Tree, predicate: Sequence[int]) -> list[list[str]]:
+    """Give the ``_RELATIVE_COLUMNS``, which place each token relative to the predicate."""
     columns = [["V"] * len(tree.leaves) for _ in _RELATIVE_COLUMNS]
     constituents, steps, labels, paths = columns
     ancestors = _predicate_ancestors(tree, predicate)
@@ -85,7 +84,7 @@ def _relative_columns(tree: Tree, predicate: Sequence[int]) -> list[list[str]]:
     return columns
 
 
-class ParseFeature(TransformerMixin, PlainStateEstimator[None]):
+class ParseFeature(FixedFeature):
     """Add a constituency tree to each token as string columns.
 
     Nothing is learned, so :meth:`transform` needs no :meth:`fit`. The caller's tokens are copied
@@ -161,11 +160,10 @@ class ParseFeature(TransformerMixin, PlainStateEstimator[None]):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
-        "column": instance_of(str, description="a str"),
-        "source": instance_of(str, description="a str"),
+        **FixedFeature._rules,
+        "source": STRING,
         "n_levels": whole(0),
         "relative_to_predicate": FLAG,
-        "word_column": instance_of(str, description="a str"),
     }
 
     def __init__(
@@ -182,27 +180,6 @@ class ParseFeature(TransformerMixin, PlainStateEstimator[None]):
         self.n_levels = n_levels
         self.relative_to_predicate = relative_to_predicate
         self.word_column = word_column
-
-    def fit(self, X: Iterable[Document], y: Labels | None = None) -> Self:
-        """Check the parameters.
-
-        Parameters
-        ----------
-        X, y : ignored
-            Present for the sake of pipelines.
-
-        Returns
-        -------
-        self : ParseFeature
-            The transformer, unchanged.
-
-        Examples
-        --------
-        >>> ParseFeature(n_levels=5).fit([])
-        ParseFeature(n_levels=5)
-        """
-        check_params(self, self._rules)
-        return self
 
     @keeps_documents
     def transform(self, X: Iterable[Document]) -> Samples:
@@ -246,11 +223,13 @@ class ParseFeature(TransformerMixin, PlainStateEstimator[None]):
         return transformed
 
     def _expand_tree(self, text: str) -> list[dict[str, Any]]:
+        """Give the tokens of a sample that is a bracketed string, with their level columns."""
         tree, words = read_brackets(text)
         rows = [{self.word_column: word} for word in words]
         return self._with_columns(rows, dict(enumerate(_level_columns(tree, self.n_levels))))
 
     def _expand_tokens(self, tokens: Tokens, known: _KnownTrees) -> list[dict[str, Any]]:
+        """Give a sample's tokens with the columns of the tree that they hold."""
         tree, levels = self._read_source(tuple(tokens.column(self.source)), known)
         columns: dict[int | str, list[str]] = dict(enumerate(levels))
         if self.relative_to_predicate and tokens.has(PREDICATE_COLUMN):
@@ -279,6 +258,7 @@ class ParseFeature(TransformerMixin, PlainStateEstimator[None]):
     def _with_columns(
         self, rows: Sequence[Row], columns: Mapping[int | str, list[str]]
     ) -> list[dict[str, Any]]:
+        """Copy the tokens without ``source``, and add each column under the prefix ``column``."""
         tokens = list(map(dict, rows))
         for token in tokens:
             token.pop(self.source, None)
@@ -290,9 +270,3 @@ class ParseFeature(TransformerMixin, PlainStateEstimator[None]):
             for token, value in zip(tokens, values, strict=True):
                 token[name] = value
         return tokens
-
-    def __sklearn_tags__(self) -> EstimatorTags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        tags.input_tags.two_d_array = False
-        return tags

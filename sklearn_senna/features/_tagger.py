@@ -33,12 +33,14 @@ from ._base import (
 def _fitted(
     tagger: BaseEstimator, X: Samples, y: Sequence[Tags], chosen: np.ndarray
 ) -> BaseEstimator:
+    """Fit a clone of the tagger on the ``chosen`` samples."""
     return clone(tagger).fit([X[i] for i in chosen], [y[i] for i in chosen])
 
 
 def _out_of_fold(
     tagger: BaseEstimator, X: Samples, y: Sequence[Tags], train: np.ndarray, test: np.ndarray
 ) -> np.ndarray:
+    """Predict the ``test`` samples with a clone that has learned only the ``train`` samples."""
     return _fitted(tagger, X, y, train).predict([X[i] for i in test])
 
 
@@ -129,9 +131,10 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
         self
         """
         tokens = self._tokens(X)
-        tagger = (
-            _fitted(self.tagger, *self._training_data(tokens)) if self._learns else self._ready()
-        )
+        if self._learns:
+            tagger = _fitted(self.tagger, *self._training_data(tokens))
+        else:
+            tagger = self._already_fitted()
         self._adopt({"tagger_": tagger})
         return self
 
@@ -157,16 +160,16 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
             return self.fit(X).transform(X)
         tokens = self._tokens(X)
         refuse_clash(tokens, self._column, [self.target])  # now, and not after the fits
-        inputs, gold, useful = self._training_data(tokens)
+        inputs, gold, trained_on = self._training_data(tokens)
         groups = np.arange(len(X)) if groups is None else numbered_groups(groups, len(X))
         texts = tokens.texts() if any(tokens.words) else range(len(X))
         folds = balanced_folds(with_repeats_together(groups, texts), self.cv)
         tests = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
         jobs = [
-            delayed(_out_of_fold)(self.tagger, inputs, gold, np.setdiff1d(useful, test), test)
+            delayed(_out_of_fold)(self.tagger, inputs, gold, np.setdiff1d(trained_on, test), test)
             for test in tests
         ]
-        jobs.append(delayed(_fitted)(self.tagger, inputs, gold, useful))
+        jobs.append(delayed(_fitted)(self.tagger, inputs, gold, trained_on))
         *predictions, tagger = Parallel(self.n_jobs)(jobs)
         tags = dict(zip(chain(*tests), chain(*predictions), strict=True))
         self._adopt({"tagger_": tagger})
@@ -204,7 +207,7 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
     def _learns(self) -> bool:
         return self.target is not None and not isinstance(self.tagger, FrozenEstimator)
 
-    def _ready(self) -> BaseEstimator:
+    def _already_fitted(self) -> BaseEstimator:
         try:
             check_is_fitted(unfrozen(self.tagger))
         except NotFittedError:
@@ -221,7 +224,7 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
         """Give the tagger's X and y, and the samples to train on."""
         mend = "Every training token needs the gold tag that target names."
         gold = tokens.by_sentence(required_column(tokens, str(self.target), mend))
-        hidden, useful = {self.target}, np.arange(len(gold))
+        hidden, trained_on = {self.target}, np.arange(len(gold))
         for name in self.inputs:
             if name == self.target or not tokens.has(name):
                 raise ValueError(f"inputs names {name!r}, which is the target or no column of X.")
@@ -231,12 +234,11 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
         if tokens.has(PREDICATE_COLUMN) and not depends_on_predicate(tokens, gold):
             # A sentence is a sample once for each predicate, but has one set of these tags.
             hidden.add(PREDICATE_COLUMN)
-            distinct = numbered_groups(
-                zip(tokens.texts(), map(tuple, gold), strict=True), len(gold)
-            )
-            useful = np.unique(distinct, return_index=True)[1] if any(tokens.words) else useful
+            if any(tokens.words):
+                pairs = zip(tokens.texts(), map(tuple, gold), strict=True)
+                trained_on = np.unique(numbered_groups(pairs, len(gold)), return_index=True)[1]
         inputs = tokens.by_sentence(copied_rows(tokens, hidden))
-        return in_same_documents(tokens.sentences, inputs), gold, useful
+        return in_same_documents(tokens.sentences, inputs), gold, trained_on
 
     def _with_tags(self, tokens: Tokens, tags: Labels) -> Samples:
         return with_column(tokens, self._column, list(chain.from_iterable(tags)), [self.target])

@@ -75,6 +75,7 @@ class Tree:
             parent.height = max(parent.height, node.height + 1)
 
     def finish(self) -> None:
+        """Check that every bracket is closed, and move the root below wrappers such as ``TOP``."""
         if self._open:
             node = self.nodes[self._open[-1]]
             raise BadSample(
@@ -93,6 +94,7 @@ def _phrase_label(label: str) -> str:
 
 
 def _read_fragments(fragments: Sequence[str | None]) -> Tree:
+    """Build a tree from one CoNLL-2005 fragment a token, such as ``(S(NP*``."""
     tree = Tree()
     for position, fragment in enumerate(fragments):
         match = _FRAGMENT.fullmatch(fragment) if isinstance(fragment, str) else None

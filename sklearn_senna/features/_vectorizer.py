@@ -26,6 +26,7 @@ from ._base import (
 
 
 def _input_tags(vectorizer: BaseEstimator) -> InputTags:
+    """Give what a vectoriser takes; a pipeline or a union takes what its first step does."""
     vectorizer = unfrozen(vectorizer)
     if isinstance(vectorizer, Pipeline):
         return _input_tags(vectorizer[0])
@@ -44,6 +45,7 @@ def _has_address(sample: object) -> bool:
 
 
 def _column_values(matrix: np.ndarray | sparse.sparray) -> Column:
+    """Give a dense matrix's rows as arrays, and a sparse one's as bags."""
     if not sparse.issparse(matrix):
         return list(np.asarray(matrix, np.float32))
     matrix = sparse.csr_array(matrix)
@@ -62,7 +64,8 @@ class VectorizerFeature(ColumnFeature[BaseEstimator]):
     vectorizer : transformer
         Such as ``TfidfVectorizer(analyzer="char_wb")``, ``OneHotEncoder(handle_unknown="ignore")``
         or a pipeline. It is cloned and fitted on the training tokens. A ``DictVectorizer`` or
-        ``FeatureHasher`` is given each whole token.
+        ``FeatureHasher`` is given each whole token. It is not fitted on tokens that hold an email
+        address, a URL or a handle.
     column : str, default="vector"
         The new column's name.
     source : str, optional
@@ -152,6 +155,7 @@ class VectorizerFeature(ColumnFeature[BaseEstimator]):
         return self.vectorizer_
 
     def _values(self, tokens: Tokens, vectorizer: BaseEstimator) -> Column:
+        """Give what the vectoriser reads of each token: one column, or the whole dict."""
         tags = _input_tags(vectorizer)
         if self.source is None and tags.dict:
             return copied_rows(tokens)
@@ -160,6 +164,7 @@ class VectorizerFeature(ColumnFeature[BaseEstimator]):
 
     @staticmethod
     def _shaped(values: Column, vectorizer: BaseEstimator) -> Column | np.ndarray:
+        """Give the values as a list, or as a 2-D array where the vectoriser needs one."""
         tags = _input_tags(vectorizer)
         if tags.dict or not tags.two_d_array:
             return values

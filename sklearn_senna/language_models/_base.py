@@ -30,15 +30,17 @@ def order_rule(least: int) -> Rule:
     return Rule(lambda n: whole(least).accepts(n) and n <= 100, f"a whole number, {least} to 100")
 
 
-def weighted_ratio(tops: np.ndarray, bottoms: np.ndarray, sample_weight: ArrayLike | None) -> float:
+def weighted_ratio(values: np.ndarray, sizes: np.ndarray, sample_weight: ArrayLike | None) -> float:
     """Divide one weighted sum over the sentences by another."""
-    weights = check_weights(sample_weight, len(tops))
-    if not weights @ bottoms:
+    weights = check_weights(sample_weight, len(values))
+    if not weights @ sizes:
         raise ValueError("there is nothing to score; give at least one sentence of weight above 0.")
-    return float(weights @ tops / (weights @ bottoms))
+    return float(weights @ values / (weights @ sizes))
 
 
 class TextRuntime:
+    """What a fitted model of text predicts with: at least its lexicon."""
+
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
 
@@ -73,14 +75,15 @@ class TextEstimator(PlainStateEstimator[SomeRuntime]):
 
 
 class LanguageModel(TextEstimator[SomeRuntime]):
-    """A subclass gives probabilities for ids; ``_reach`` is how many earlier words it reads."""
+    """A model of each next word's probability. A subclass gives those for word ids."""
 
     @property
     def _reach(self) -> int:
+        """How many words before a word its probability depends on."""
         raise NotImplementedError
 
     def _log_probabilities(self, ids: np.ndarray) -> np.ndarray:
-        """Give each token's, after the tokens before it in its sentence."""
+        """Give each token's log probability, given the tokens before it in its sentence."""
         raise NotImplementedError
 
     def _next_word(self, ids: np.ndarray) -> np.ndarray:
@@ -151,7 +154,7 @@ class LanguageModel(TextEstimator[SomeRuntime]):
         ndarray of shape (n_prefixes, n_words)
             Columns follow ``vocabulary_``.
         """
-        return np.vstack(list(self._after(self._prefixes(X))))
+        return np.vstack(list(self._next_word_blocks(self._prefixes(X))))
 
     def predict(self, X: Sentences) -> np.ndarray:
         """Give the most probable word after each prefix.
@@ -166,7 +169,7 @@ class LanguageModel(TextEstimator[SomeRuntime]):
         ndarray of str, shape (n_prefixes,)
             Words of ``vocabulary_``, so ``"</s>"`` where the sentence most likely ends.
         """
-        best = [chances.argmax(axis=1) for chances in self._after(self._prefixes(X))]
+        best = [block.argmax(axis=1) for block in self._next_word_blocks(self._prefixes(X))]
         return self._fitted_runtime().lexicon.words[np.concatenate(best)]
 
     def sample(
@@ -203,8 +206,8 @@ class LanguageModel(TextEstimator[SomeRuntime]):
         unfinished = sentences
         for _ in range(max_length):
             drawn = []
-            for chances in self._after(unfinished):
-                bounds = chances.cumsum(axis=1)
+            for probabilities in self._next_word_blocks(unfinished):
+                bounds = probabilities.cumsum(axis=1)
                 points = rng.random_sample((len(bounds), 1)) * bounds[:, -1:]
                 drawn += (bounds < points).sum(axis=1).tolist()
             growing = [pair for pair in zip(unfinished, drawn, strict=True) if pair[1] != END]
@@ -217,11 +220,12 @@ class LanguageModel(TextEstimator[SomeRuntime]):
     def _scored_blocks(
         self, X: Sentences, name: str = "X"
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Give the ids of some sentences at a time, with each token's log probability."""
         for ids in self._fitted_runtime().lexicon.blocks(X, name):
             yield ids, self._log_probabilities(ids)
 
     def _sentence_totals(self, X: Sentences) -> np.ndarray:
-        """Give each sentence's log probability, and below it its length with the end mark."""
+        """Give two rows: each sentence's log probability, and its length with the end mark."""
         totals = [
             [sum_by_sentence(ids, values), sum_by_sentence(ids, np.ones(len(ids)))]
             for ids, values in self._scored_blocks(X)
@@ -229,13 +233,15 @@ class LanguageModel(TextEstimator[SomeRuntime]):
         return np.hstack([np.empty((2, 0)), *totals])
 
     def _prefixes(self, X: Sentences) -> list[list[int]]:
+        """Give each sentence's word ids, without the end mark."""
         return [
             sentence[:-1].tolist()
             for ids in self._fitted_runtime().lexicon.blocks(X)
             for sentence in np.split(ids, np.flatnonzero(ids == END)[:-1] + 1)
         ]
 
-    def _after(self, prefixes: list[list[int]]) -> Iterator[np.ndarray]:
+    def _next_word_blocks(self, prefixes: list[list[int]]) -> Iterator[np.ndarray]:
+        """Give (n_prefixes, n_words) probabilities, for as many prefixes at a time as is safe."""
         n_words = len(self._fitted_runtime().lexicon)
         size, reach = 1 + MOST_SCORES // n_words, max(self._reach, 1)
         yield np.empty((0, n_words))

@@ -174,7 +174,7 @@ class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel[NeuralRuntime]
             activation=str(self.activation),
             order=int(self.order),
         )
-        scale = counts.sum() / 1e6
+        scale = counts.sum() / 1e6  # millions of tokens
         defaults = Defaults(
             dropout=np.clip(0.2 * scale**-0.3, 0.05, 0.5),
             learning_rate=0.01 if self.solver == "fan_in_sgd" else 4e-3,
@@ -205,21 +205,21 @@ class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel[NeuralRuntime]
     def _steps(self) -> np.ndarray:
         return np.arange(-self._reach, 0)
 
-    def _scores(self, ids: np.ndarray, places: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
-        """Give some of the places at a time, and every word's score there."""
+    def _scores(self, ids: np.ndarray, positions: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+        """Give a block of the positions at a time, with every word's score at each."""
         n_words, numbers = self.network_["n_words"], sentence_numbers(ids)
-        scorer = self._runtime.scorer(self.engine, len(places) * n_words)
-        at_once = 1 + MOST_SCORES // n_words
-        for start in range(0, len(places), at_once):
-            some = places[start : start + at_once]
-            yield some, scorer({"context": windows(ids, numbers, some, self._steps)})
+        scorer = self._runtime.scorer(self.engine, len(positions) * n_words)
+        block_size = 1 + MOST_SCORES // n_words
+        for start in range(0, len(positions), block_size):
+            block = positions[start : start + block_size]
+            yield block, scorer({"context": windows(ids, numbers, block, self._steps)})
 
     def _log_probabilities(self, ids: np.ndarray) -> np.ndarray:
         result = np.empty(len(ids))
-        for places, scores in self._scores(ids, np.arange(len(ids))):
+        for positions, scores in self._scores(ids, np.arange(len(ids))):
             scores -= scores.max(axis=1, keepdims=True)
-            result[places] = scores[np.arange(len(places)), ids[places]]
-            result[places] -= np.log(np.exp(scores, out=scores).sum(axis=1))
+            result[positions] = scores[np.arange(len(positions)), ids[positions]]
+            result[positions] -= np.log(np.exp(scores, out=scores).sum(axis=1))
         return result
 
     def _next_word(self, ids: np.ndarray) -> np.ndarray:

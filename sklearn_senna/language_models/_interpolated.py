@@ -20,15 +20,15 @@ Models = dict[str, LanguageModel[TextRuntime]]
 
 
 class _Mixture(TextRuntime):
-    """Its lexicon is the first member's. Others may list the same words in another order."""
+    """The fitted members, each with an array that maps the first member's word ids to its ids."""
 
     def __init__(self, models: Models) -> None:
         super().__init__(next(iter(models.values()))._runtime.lexicon)
         self.members = []
         for model in models.values():
-            own_ids = model._runtime.lexicon.encode(self.lexicon.words.tolist())
-            own_ids[END] = END
-            self.members.append((model, own_ids))
+            member_ids = model._runtime.lexicon.encode(self.lexicon.words.tolist())
+            member_ids[END] = END
+            self.members.append((model, member_ids))
 
 
 def _best_weights(members: Models, X: Sentences, name: str) -> np.ndarray:
@@ -39,10 +39,10 @@ def _best_weights(members: Models, X: Sentences, name: str) -> np.ndarray:
     ]
     if not len(by_member[0]):
         raise ValueError(f"{name} has no sentences; the weights are fitted on some.")
-    chances = np.exp(by_member - np.max(by_member, axis=0))  # (members, tokens)
+    likelihoods = np.exp(by_member - np.max(by_member, axis=0))  # (members, tokens)
     weights = np.full(len(members), 1 / len(members))
     for _ in range(1000):
-        previous, weights = weights, weights * (chances / (weights @ chances)).mean(axis=1)
+        previous, weights = weights, weights * (likelihoods / (weights @ likelihoods)).mean(axis=1)
         if np.abs(weights - previous).max() < 1e-7:
             break
     return weights / weights.sum()
@@ -53,6 +53,7 @@ def _fitted(members: dict[str, BaseEstimator], X: Sentences) -> Models:
 
 
 def _check_vocabularies(members: Models) -> None:
+    """Refuse members that do not know the same words."""
     (first, model), *others = members.items()
     for name, other in others:
         if odd := set(model.vocabulary_) ^ set(other.vocabulary_):
@@ -94,7 +95,7 @@ class InterpolatedLanguageModel(Composition[_Mixture], LanguageModel[_Mixture]):
     >>> X, _ = load_sample()
     >>> members = [(f"order{n}", NGramLanguageModel(order=n, smoothing="add_k")) for n in (1, 2)]
     >>> model = InterpolatedLanguageModel(members).fit(X[:300], X_val=X[300:])
-    >>> all(model.score(X[300:]) > one.score(X[300:]) for one in model.named_estimators_.values())
+    >>> model.score(X[300:]) > max(m.score(X[300:]) for m in model.named_estimators_.values())
     True
     """
 
@@ -173,9 +174,9 @@ class InterpolatedLanguageModel(Composition[_Mixture], LanguageModel[_Mixture]):
         return max(member._reach for member in self.named_estimators_.values())
 
     def _log_probabilities(self, ids: np.ndarray) -> np.ndarray:
-        each = [member._log_probabilities(own[ids]) for member, own in self._runtime.members]
+        each = [model._log_probabilities(id_map[ids]) for model, id_map in self._runtime.members]
         return logsumexp(each, axis=0, b=self.weights_[:, None])
 
     def _next_word(self, ids: np.ndarray) -> np.ndarray:
-        each = [member._next_word(own[ids])[:, own] for member, own in self._runtime.members]
+        each = [model._next_word(id_map[ids])[:, id_map] for model, id_map in self._runtime.members]
         return np.tensordot(self.weights_, each, 1)

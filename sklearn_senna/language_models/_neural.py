@@ -68,18 +68,23 @@ class Plan(NamedTuple):
 
 
 class NeuralRuntime(TextRuntime):
+    """A fitted language network, in NumPy and in Keras, with its lexicon."""
+
     def __init__(self, lexicon: Lexicon, network: LanguageNetwork, weights: Weights) -> None:
         super().__init__(lexicon)
         self.numpy_network = NumpyNetwork(network, weights)
         self.keras_engine = KerasEngine(network, weights)
 
     def scorer(self, engine: str, n_scores: int) -> Callable[[Arrays], np.ndarray]:
+        """Give the function from inputs to scores that ``engine`` picks for a job of this size."""
         if uses_keras(engine, lambda: n_scores):
             return self.keras_engine.outputs
         return lambda ids: self.numpy_network.outputs(Inputs(dict(ids)))
 
 
 class NeuralLanguageModel(NeuralEstimator[NeuralRuntime], TextEstimator[NeuralRuntime]):
+    """Fits a network on streamed text. A subclass chooses the words, and plans the training."""
+
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralEstimator._rules,
         "embedding_size": whole(1),
@@ -94,6 +99,7 @@ class NeuralLanguageModel(NeuralEstimator[NeuralRuntime], TextEstimator[NeuralRu
         raise NotImplementedError
 
     def _plan(self, lexicon: Lexicon, counts: np.ndarray) -> Plan:
+        """Choose the network, the defaults and the windows, given each word's count in the text."""
         raise NotImplementedError
 
     def fit(
@@ -137,16 +143,16 @@ class NeuralLanguageModel(NeuralEstimator[NeuralRuntime], TextEstimator[NeuralRu
         check_rereadable(X_val, "X_val")
         lexicon, n_sentences = self._learn_lexicon(X)
         weights = None if sample_weight is None else check_weights(sample_weight, n_sentences)
-        numbers = None if groups is None else numbered_groups(groups, n_sentences)
+        group_ids = None if groups is None else numbered_groups(groups, n_sentences)
         stopping = self._stopping(has_validation=X_val is not None)
         if X_val is not None:
             n_tokens = sum((ids != END).sum() for ids in lexicon.blocks(X_val, "X_val"))
             if not n_tokens:
                 raise ValueError("X_val has no tokens; give at least one sentence that has some.")
         elif stopping:
-            numbers = neighbouring_runs(n_sentences) if numbers is None else numbers
+            group_ids = neighbouring_runs(n_sentences) if group_ids is None else group_ids
             # Not seeded by random_state, which a resumed run need not share.
-            held = held_out(numbers, stopping.fraction, np.random.default_rng(0))
+            held = held_out(group_ids, stopping.fraction, np.random.default_rng(0))
             X, X_val, n_sentences = Part(X, ~held), Part(X, held), int((~held).sum())
             weights = None if weights is None else weights[~held]
         if weights is not None and not weights.any():
@@ -186,6 +192,7 @@ class NeuralLanguageModel(NeuralEstimator[NeuralRuntime], TextEstimator[NeuralRu
         stopping: EarlyStopping | None,
         callbacks: Callbacks,
     ) -> State:
+        """Train on the spooled text, and give the fitted attributes."""
         counts = spool.counts
         if not counts[END + 1 :].any():
             raise ValueError("no word of the training text is in the vocabulary.")
@@ -231,9 +238,8 @@ class NeuralLanguageModel(NeuralEstimator[NeuralRuntime], TextEstimator[NeuralRu
             weight_decay=plan.weight_decay,
         )
         rng = np.random.default_rng(seed)
-        return (
-            fitted | fit([objective], [batches], schedule, rng, callbacks, checkpoint).attributes()
-        )
+        trained = fit([objective], [batches], schedule, rng, callbacks, checkpoint)
+        return fitted | trained.attributes()
 
 
 def _unknown_rates(counts: np.ndarray) -> np.ndarray:
@@ -249,6 +255,7 @@ def _unknown_rates(counts: np.ndarray) -> np.ndarray:
 def _describe_run(
     params: State, spool: Spool, weights: np.ndarray | None, validates: bool
 ) -> dict[str, str]:
+    """Give the settings and checksums that a checkpoint must match for a run to resume from it."""
     run = {name: str(value) for name, value in params.items() if name not in _NOT_OF_THE_RUN}
     if isinstance(params["random_state"], int | np.integer):
         run["random_state"] = str(params["random_state"])

@@ -29,6 +29,7 @@ _WINDOWS_AT_ONCE = 4096
 
 
 def _steps(window_size: int) -> np.ndarray:
+    """Give the steps from a window's middle word to each neighbour, and last to itself."""
     margin = window_size // 2
     return np.r_[-margin:0, 1 : margin + 1, 0]
 
@@ -233,23 +234,27 @@ class RankingLanguageModel(NeuralLanguageModel):
         ids = self._fitted_runtime().lexicon.all_ids(X)
         return self._inputs(ids, sentence_numbers(ids), np.flatnonzero(ids != END))
 
-    def _inputs(self, ids: np.ndarray, numbers: np.ndarray, places: np.ndarray) -> Arrays:
-        around = windows(ids, numbers, places, _steps(self.network_["window_size"]))
+    def _inputs(self, ids: np.ndarray, numbers: np.ndarray, positions: np.ndarray) -> Arrays:
+        around = windows(ids, numbers, positions, _steps(self.network_["window_size"]))
         return {"windows": around[None], "corrupt": self.reference_words_[None]}
 
     def _sentence_totals(self, X: Sentences) -> np.ndarray:
-        """Give, over each sentence's pairs of a word and another: their number, leads and wins."""
+        """Give three rows with a column for each sentence.
+
+        They are its number of pairs of a word and a different reference word, the sum of its words'
+        leads in those pairs, and how many of them it wins.
+        """
         runtime, totals = self._fitted_runtime(), [np.empty((3, 0))]
         for ids in runtime.lexicon.blocks(X):
-            numbers, places = sentence_numbers(ids), np.flatnonzero(ids != END)
-            scorer = runtime.scorer(self.engine, len(places) * _N_REFERENCE_WORDS)
+            numbers, positions = sentence_numbers(ids), np.flatnonzero(ids != END)
+            scorer = runtime.scorer(self.engine, len(positions) * _N_REFERENCE_WORDS)
             by_token = np.zeros((3, len(ids)))
-            for start in range(0, len(places), _WINDOWS_AT_ONCE):
-                some = places[start : start + _WINDOWS_AT_ONCE]
-                (scores,) = scorer(self._inputs(ids, numbers, some))
-                differs = ids[some, None] != self.reference_words_
+            for start in range(0, len(positions), _WINDOWS_AT_ONCE):
+                block = positions[start : start + _WINDOWS_AT_ONCE]
+                (scores,) = scorer(self._inputs(ids, numbers, block))
+                differs = ids[block, None] != self.reference_words_
                 leads = (scores[:, :1] - scores[:, 1:]) * differs
-                by_token[:, some] = differs.sum(axis=1), leads.sum(axis=1), (leads > 0).sum(axis=1)
+                by_token[:, block] = differs.sum(axis=1), leads.sum(axis=1), (leads > 0).sum(axis=1)
             totals.append(np.array([np.bincount(numbers, row) for row in by_token]))
         return np.hstack(totals)
 
@@ -271,7 +276,7 @@ class RankingLanguageModel(NeuralLanguageModel):
         # In a small text every word is above the threshold; its rarest is kept whole.
         threshold = max((self.subsample or 1) * counts.sum(), counts[counts > 0].min())
         keep_rates = np.minimum(np.sqrt(threshold / np.maximum(counts, 1)), counts > 0)
-        scale = counts @ keep_rates / 1e7
+        scale = counts @ keep_rates / 1e7  # tens of millions of windows in an epoch
         defaults = Defaults(
             dropout=0.0,
             learning_rate=0.01,

@@ -13,6 +13,8 @@ _USUAL_DISCOUNTS = (0.5, 1.0, 1.5)
 
 
 class _Counts(NamedTuple):
+    """The distinct n-grams of one length. ``_runtime.ngrams.Level`` describes their keys."""
+
     keys: np.ndarray
     n_contexts: int
     occurrences: np.ndarray
@@ -21,6 +23,7 @@ class _Counts(NamedTuple):
 
 
 def _count(ids: np.ndarray, n_words: int, order: int) -> Iterator[_Counts]:
+    """Count the n-grams of each length from 1 to ``order``, or to the longest that the text has."""
     words, places = np.arange(n_words), ids.astype(np.int64)
     counts = _Counts(words, 1, np.bincount(ids, minlength=n_words), 0 * words, words < 0)
     yield counts
@@ -52,7 +55,7 @@ def _discounts(counts: np.ndarray) -> np.ndarray:
 
 
 def _level(counts: _Counts, n_words: int, kept: np.ndarray, freed: np.ndarray | float) -> Level:
-    """``kept`` is each n-gram's weight, and ``freed`` what each context passes down."""
+    """Normalise a level. ``kept`` weighs each n-gram; ``freed`` is each context's backoff mass."""
     contexts = counts.keys // n_words
     totals = np.bincount(contexts, kept, counts.n_contexts) + freed
     backoff = np.divide(freed, totals, out=np.ones(len(totals)), where=totals > 0)
@@ -60,6 +63,7 @@ def _level(counts: _Counts, n_words: int, kept: np.ndarray, freed: np.ndarray | 
 
 
 def kneser_ney(ids: np.ndarray, n_words: int, order: int) -> list[Level]:
+    """Give the levels of an interpolated modified Kneser-Ney model."""
     counted, levels = list(_count(ids, n_words, order)), []
     for counts, longer in zip(counted, [*counted[1:], None], strict=True):
         adjusted = counts.occurrences
@@ -74,7 +78,7 @@ def kneser_ney(ids: np.ndarray, n_words: int, order: int) -> list[Level]:
 
 
 def add_k(ids: np.ndarray, n_words: int, order: int, k: float) -> list[Level]:
-    """Only the longest context that a sentence offers has counts; lower levels stay uniform."""
+    """Give the levels of an add-k model, where only a word's longest context has counts."""
     return [
         _level(c, n_words, c.occurrences * (c.opens_sentence | (length == order)), k * n_words)
         for length, c in enumerate(_count(ids, n_words, order), 1)

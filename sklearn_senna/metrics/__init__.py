@@ -360,6 +360,7 @@ def _as_sentences(name: str, y: Labels) -> list[Tags]:
 def _paired_sentences(
     y_true: Labels, y_pred: Labels, may_be_spans: bool = False
 ) -> tuple[list[Tags], list[Tags]]:
+    """Check that the true and the predicted labels match in shape, and give both as lists."""
     true, predicted = _as_sentences("y_true", y_true), _as_sentences("y_pred", y_pred)
     if len(true) != len(predicted):
         raise ValueError(
@@ -397,6 +398,7 @@ def _count_spans(
     ignore_labels: Collection[str],
     sample_weight: ArrayLike | None,
 ) -> _SpanCounts:
+    """Count the true, the predicted and the right spans of each label."""
     if isinstance(ignore_labels, str):
         raise ValueError(f"ignore_labels takes a list of labels; pass [{ignore_labels!r}].")
     ignored = set(ignore_labels)
@@ -443,6 +445,7 @@ def _scheme_to_hold_to(
 
 
 def _read_spans(name: str, y: list[Tags], scheme: str | None) -> list[set[Span]]:
+    """Give each sentence's spans. With a ``scheme``, tags are read strictly."""
     if holds_spans(y):
         return list(map(set, span_lists(y, name)))
     spans = []
@@ -457,6 +460,7 @@ def _read_spans(name: str, y: list[Tags], scheme: str | None) -> list[set[Span]]
 def _span_score(
     counts: _SpanCounts, measure: str, average: str | None, zero_division: str | float
 ) -> Any:
+    """Give one of ``_MEASURES`` from the counts: an average, or an array by label."""
     if average is not None and average not in _AVERAGES:
         raise ValueError(f"average is {average!r}; choose one of {', '.join(_AVERAGES)} or None.")
     if zero_division != "warn" and zero_division not in (0, 1):
@@ -486,6 +490,7 @@ def _span_score(
 
 
 def _format_report(sections: list[dict[str, dict[str, float]]], digits: int) -> str:
+    """Lay the report's rows out as a table, with a blank line after each section."""
     width = max(len(name) for section in sections for name in section)
     lines = [" " * (width + 1) + "".join(f" {title:>9}" for title in [*_MEASURES, "support"]), ""]
     for section in sections:

@@ -1,4 +1,4 @@
-"""Is one tagger better than another, or was it the luck of the test set?"""
+"""Test whether one tagger is better than another, by a paired bootstrap."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -33,14 +33,16 @@ class Comparison(NamedTuple):
     high: float
 
 
-def _of_spans(true: Sequence[Span], predicted: Sequence[Span]) -> tuple[int, int]:
+def _f1_fraction(true: Sequence[Span], predicted: Sequence[Span]) -> tuple[int, int]:
+    """Give one sentence's part of F1's numerator and of its denominator."""
     return 2 * len(set(true) & set(predicted)), len(true) + len(predicted)
 
 
-def _of_tags(true: Tags, predicted: Tags, has_spans: bool) -> tuple[int, int]:
+def _tags_fraction(true: Tags, predicted: Tags, has_spans: bool) -> tuple[int, int]:
+    """Give one sentence's part of the numerator and denominator of F1, or of accuracy."""
     true, predicted = comparable(true, predicted, has_spans)
     if has_spans:
-        return _of_spans(tags_to_spans(true), tags_to_spans(predicted))
+        return _f1_fraction(tags_to_spans(true), tags_to_spans(predicted))
     return sum(a == b for a, b in zip(true, predicted, strict=True)), len(true)
 
 
@@ -50,13 +52,13 @@ def _counts(given: dict[str, list[Any]]) -> np.ndarray:
     count: Callable[[Any, Any], tuple[int, int]]
     labels: list[Sequence[Any]]
     if any(map(may_hold_spans, given.values())):
-        count, labels = _of_spans, [span_lists(y, name) for name, y in given.items()]
+        count, labels = _f1_fraction, [span_lists(y, name) for name, y in given.items()]
         if len(set(map(len, labels))) > 1:
             raise ValueError("y_true, y_a and y_b must each have one list for every sentence.")
     else:
         tags = [check_tags(y, sentences, y_name=name) for name, y in given.items()]
         scheme = next(filter(None, map(detect_scheme, tags)), None)
-        count = partial(_of_tags, has_spans=scheme is not None)
+        count = partial(_tags_fraction, has_spans=scheme is not None)
         labels = [standard_tags(y, scheme) for y in tags]
     rows = [(*count(true, a), *count(true, b)) for true, a, b in zip(*labels, strict=True)]
     return np.array(rows, float)

@@ -11,6 +11,7 @@ from ..tags._span_lists import checked_spans
 
 
 def _scored(span: Any) -> tuple[Span, float]:
+    """Give an ``Entity``, or a pair from ``predict_spans``, as a span and its probability."""
     if isinstance(span, Entity):
         return Span(*span[:3]), span.probability
     if isinstance(span, tuple) and len(span) == 2 and isinstance(span[0], tuple):
@@ -48,15 +49,16 @@ def span_precision_recall_curve(
         raise ValueError(
             f"y_true has {len(y_true)} lists but y_score {len(y_score)}; they must match."
         )
-    n_true, chances, is_right = 0, [], []
-    for number, (own, found) in enumerate(zip(y_true, y_score, strict=True)):
+    n_true, probabilities, is_right = 0, [], []
+    for number, (given, found) in enumerate(zip(y_true, y_score, strict=True)):
         with located(f"text {number}"):
-            true = set(checked_spans([one[:3] if isinstance(one, Entity) else one for one in own]))
-            for span, chance in dict(map(_scored, found)).items():
-                chances.append(chance)
+            spans = [span[:3] if isinstance(span, Entity) else span for span in given]
+            true = set(checked_spans(spans))
+            for span, probability in dict(map(_scored, found)).items():
+                probabilities.append(probability)
                 is_right.append(span in true)
         n_true += len(true)
-    thresholds, places = np.unique(np.array(chances, float), return_inverse=True)
-    n_found = np.bincount(places)[::-1].cumsum()[::-1]
-    n_right = np.bincount(places, is_right)[::-1].cumsum()[::-1]
+    thresholds, ranks = np.unique(np.array(probabilities, float), return_inverse=True)
+    n_found = np.bincount(ranks)[::-1].cumsum()[::-1]
+    n_right = np.bincount(ranks, is_right)[::-1].cumsum()[::-1]
     return np.append(n_right / n_found, 1), np.append(n_right / max(n_true, 1), 0), thresholds

@@ -197,6 +197,7 @@ def tags_to_spans(tags: Tags, *, strict: bool = False, scheme: str | None = None
 
 
 def _no_span_tag(position: int, tag: PartialTag) -> ValueError:
+    """Give the error for a tag from which no span can be read."""
     if tag is None or isinstance(tag, Set):
         return ValueError(
             f"tag {position} is {tag!r}, but spans can be read only from fully labelled "
@@ -266,7 +267,7 @@ def spans_to_tags(
 
 
 def convert_tags(tags: Iterable[Any], scheme: str, *, source: str | None = None) -> list[Any]:
-    """Rewrite span tags in another scheme, mending any that break their own.
+    """Rewrite span tags in another scheme, mending any that break the rules of theirs.
 
     Parameters
     ----------
@@ -369,12 +370,13 @@ def predicate_samples(
         except ValueError as error:
             raise ValueError(f"sentence {index}: {error}") from None
         for extent in extents:
-            X.append([{**token, "predicate": at in extent} for at, token in enumerate(tokens)])
+            X.append([{**row, "predicate": i in extent} for i, row in enumerate(tokens)])
             groups.append(index)
     return (X, groups) if return_groups else X
 
 
 def _as_dict_tokens(sentence: Sentence, word_column: str) -> list[Row]:
+    """Check a sentence's tokens, and give each as a dict."""
     if isinstance(sentence, str | Mapping) or not isinstance(sentence, Iterable):
         raise ValueError(f"expected a list of tokens, got {sentence!r}; split it into words first.")
     rows: list[Row] = []
@@ -386,6 +388,7 @@ def _as_dict_tokens(sentence: Sentence, word_column: str) -> list[Row]:
 
 
 def _predicate_extents(predicates: Iterable[Any], length: int) -> list[range]:
+    """Check a sentence's predicates, and give each as a range of tokens."""
     # A bare tuple could be one (start, end) pair or two positions.
     is_pair = isinstance(predicates, tuple) and len(predicates) > 1 and _is_position(predicates[0])
     if is_pair or not isinstance(predicates, Iterable):

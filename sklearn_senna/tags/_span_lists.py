@@ -25,19 +25,20 @@ def _is_span_like(item: object) -> bool:
 
 def holds_spans(y: Iterable[Any]) -> bool:
     """Tell span lists from tags, by the first item that any sentence has."""
-    for own in y:
-        if isinstance(own, Iterable) and not isinstance(own, str):
-            for item in own:
+    for labels in y:
+        if isinstance(labels, Iterable) and not isinstance(labels, str):
+            for item in labels:
                 return _is_span_like(item)
     return False
 
 
 def may_hold_spans(y: Sequence[Any]) -> bool:
-    """Count lists that are all empty too, as a fold with no span has."""
-    return holds_spans(y) or (len(y) > 0 and all(isinstance(own, list) and not own for own in y))
+    """Tell whether ``y`` holds spans, or only empty lists, as a fold with no span does."""
+    return holds_spans(y) or (len(y) > 0 and all(isinstance(row, list) and not row for row in y))
 
 
 def _checked_span(span: Any, n_tokens: int | None) -> Span:
+    """Give a caller's ``(start, end, label)`` as a ``Span``, or say what is wrong with it."""
     if isinstance(span, tuple) and len(span) == 2 and isinstance(span[0], Span):
         span = span[0]  # with its probability, from predict_spans
     is_triple = isinstance(span, tuple | list | np.ndarray) and len(span) == 3
@@ -56,21 +57,21 @@ def _checked_span(span: Any, n_tokens: int | None) -> Span:
 
 
 def in_order(spans: Iterable[Span]) -> list[Span]:
-    """From left to right, and a span before those that it holds."""
+    """Sort spans from left to right, each before those that it holds."""
     return sorted(spans, key=lambda span: (span.start, -span.end, span.label))
 
 
-def checked_spans(own: Any, n_tokens: int | None = None) -> list[Span]:
-    """Give one sentence's spans in order, each once. Its tags may stand for them."""
-    if isinstance(own, str) or not (isinstance(own, Iterable) and isinstance(own, Sized)):
-        raise ValueError(f"{brief(own)} is no list of spans; a sentence with none has [].")
-    if len(own) and not holds_spans([own]):
-        if len(own) == 3 and isinstance(next(iter(own)), Integral):
-            raise ValueError(f"{brief(own)} is no list of spans; put a single span in a list.")
-        if n_tokens not in (None, len(own)):
-            raise ValueError(f"it has {n_tokens} tokens but {len(own)} tags.")
-        return tags_to_spans(list(own))
-    return in_order({_checked_span(span, n_tokens) for span in own})
+def checked_spans(labels: Any, n_tokens: int | None = None) -> list[Span]:
+    """Check one sentence's spans, or read them from its tags, and give each once and in order."""
+    if isinstance(labels, str) or not (isinstance(labels, Iterable) and isinstance(labels, Sized)):
+        raise ValueError(f"{brief(labels)} is no list of spans; a sentence with none has [].")
+    if len(labels) and not holds_spans([labels]):
+        if len(labels) == 3 and isinstance(next(iter(labels)), Integral):
+            raise ValueError(f"{brief(labels)} is no list of spans; put a single span in a list.")
+        if n_tokens not in (None, len(labels)):
+            raise ValueError(f"it has {n_tokens} tokens but {len(labels)} tags.")
+        return tags_to_spans(list(labels))
+    return in_order({_checked_span(span, n_tokens) for span in labels})
 
 
 def span_lists(
@@ -86,18 +87,20 @@ def span_lists(
             "give one list of spans for each sentence."
         )
     checked = []
-    for at, own in enumerate(given):
+    for index, labels in enumerate(given):
+        n_tokens = None if sentences is None else len(sentences[index])
         try:
-            checked.append(checked_spans(own, None if sentences is None else len(sentences[at])))
+            checked.append(checked_spans(labels, n_tokens))
         except ValueError as error:
-            raise ValueError(f"sentence {first + at} of {name}: {error}") from None
+            raise ValueError(f"sentence {first + index} of {name}: {error}") from None
     return checked
 
 
-def kind_of_overlap(one: Span, other: Span) -> str:
-    if one[:2] == other[:2]:
+def kind_of_overlap(span: Span, other: Span) -> str:
+    """Tell whether two spans that share a token are nested, crossing or of the same bounds."""
+    if span[:2] == other[:2]:
         return SAME_BOUNDS
-    return NESTED if (one.start - other.start) * (one.end - other.end) <= 0 else CROSSING
+    return NESTED if (span.start - other.start) * (span.end - other.end) <= 0 else CROSSING
 
 
 def overlaps(spans: Iterable[Span]) -> Iterator[tuple[Span, Span]]:
@@ -144,6 +147,7 @@ def stacked_tags(spans: Iterable[Span], length: int) -> list[str]:
 
 
 def unstacked_spans(tags: Iterable[str]) -> Iterator[Span]:
+    """Read the spans of every layer of tags that ``stacked_tags`` wrote."""
     cells = (STACKING.split(tag) for tag in tags)
     for layer in zip_longest(*cells, fillvalue="O"):
         yield from tags_to_spans(layer)

@@ -11,7 +11,7 @@ from ..operations import Dropout, Operations, Value, Window
 
 @dataclass(frozen=True)
 class Backbone(ABC):
-    """Its fields are plain data, which an estimator saves in ``network_``."""
+    """The layers between a network's inputs and its head. Its fields are saved in ``network_``."""
 
     architecture: ClassVar[str]
     input_dropout: ClassVar[Dropout] = Dropout()
@@ -43,15 +43,15 @@ class Defaults:
     embedding_size: int = 64
     dropout: float = 0.2
     word_dropout: float = 0.0
-    # In place of those two, where there are pretrained vectors.
+    # Replaces (dropout, word_dropout) where there are pretrained vectors.
     dropouts_with_vectors: tuple[float, float] | None = None
     solver: str = "muon"
     learning_rate: float = 5e-3
     weight_decay: float = 0.1
     n_epochs: int = 14
     batch_tokens: int = 768
-    # A small corpus gets smaller batches, down to the first size. A fit that would then be under
-    # 200 steps goes down to the second, and uses Adam, which starts sooner than Muon.
+    # A small corpus gets smaller batches, down to the first size. A fit that would still have under
+    # 200 steps goes down to the second, and uses Adam, which learns sooner than Muon.
     fewest_batch_tokens: tuple[int, int] = (192, 192)
     # Without momentum, Muon does not push a rare word's row by a gradient from many steps ago.
     muon_rows_have_momentum: bool = True
@@ -63,7 +63,7 @@ BACKBONES: dict[str, type["TaggerBackbone"]] = {}
 
 @dataclass(frozen=True)
 class TaggerBackbone(Backbone):
-    """A subclass that names its ``architecture`` is entered in ``BACKBONES``.
+    """A tagger's backbone. A subclass that names its ``architecture`` enters ``BACKBONES``.
 
     Each field is filled from the tagger's parameter of the same name, if it has one.
     """

@@ -8,7 +8,7 @@ from .base import Defaults, TaggerBackbone
 
 @dataclass(frozen=True)
 class CausalBackbone(TaggerBackbone):
-    """It has no activation, since its head first adds the part of the earlier tags."""
+    """One window of a word and those before it. The head adds earlier tags, then activates."""
 
     architecture = "greedy"
     hidden_dropout = Dropout(share=0.25)

@@ -11,6 +11,8 @@ _FLOORS = {"relu": 0.0, "tanh": -1.0}
 
 @dataclass(frozen=True)
 class FilterBackbone(Backbone):
+    """Filters of several widths, each pooled over the whole text."""
+
     architecture = "convolutional"
 
     window_sizes: list[int]

@@ -10,6 +10,8 @@ from .base import Defaults, TaggerBackbone
 
 @dataclass(frozen=True, kw_only=True)
 class _ResidualBackbone(TaggerBackbone):
+    """Layers that each read the normalised state, and add their output to it."""
+
     layers_between_predicates: ClassVar[int]
 
     # The layers before which each token is shown its predicate.
@@ -44,6 +46,8 @@ class _ResidualBackbone(TaggerBackbone):
 
 @dataclass(frozen=True, kw_only=True)
 class DilatedBackbone(_ResidualBackbone):
+    """Convolutions whose inputs stand further apart in each layer (Strubell et al., 2017)."""
+
     architecture = "dilated"
     # A convolution could recover a dropped unit from a neighbour, so all positions lose it.
     input_dropout = hidden_dropout = Dropout(is_spatial=True)
@@ -62,6 +66,8 @@ class DilatedBackbone(_ResidualBackbone):
 
 @dataclass(frozen=True, kw_only=True)
 class RecurrentBackbone(_ResidualBackbone):
+    """Gated recurrences, which read the sentence in both directions."""
+
     architecture = "recurrent"
     hidden_dropout = Dropout(share=0.25)
     layers_between_predicates = 2

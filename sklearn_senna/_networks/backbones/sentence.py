@@ -10,6 +10,8 @@ _DISTANCE_WIDTH = 5
 
 @dataclass(frozen=True)
 class SentenceBackbone(TaggerBackbone):
+    """A convolution that is pooled over the whole sentence, once for each tagged word."""
+
     architecture = "sentence"
     # Pooling could recover a dropped unit from other positions, so all positions lose it.
     input_dropout = hidden_dropout = Dropout(is_spatial=True)

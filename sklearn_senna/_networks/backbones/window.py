@@ -8,6 +8,8 @@ from .base import Defaults, TaggerBackbone
 
 @dataclass(frozen=True)
 class WindowBackbone(TaggerBackbone):
+    """Dense layers over a fixed window of words around each token."""
+
     architecture = "window"
     hidden_dropout = Dropout(share=0.25)
     is_deep = False

@@ -14,6 +14,8 @@ from ..operations import Dropout, Loss, Losses, Operations, Value
 
 
 class Head(ABC):
+    """A network's output layers, with the loss that trains them."""
+
     purpose: ClassVar[str]
 
     @abstractmethod
@@ -21,6 +23,7 @@ class Head(ABC):
         """Give the scores. ``dropout`` is the backbone's choice for hidden units."""
 
     def before_decoding(self, ops: Operations[Value], hidden: Value, dropout: Dropout) -> Value:
+        """Give what prediction starts from, which by default is the scores."""
         return self.forward(ops, hidden, dropout)
 
     @abstractmethod
@@ -42,6 +45,7 @@ class TagTargets:
     marginals: np.ndarray | None = None  # with a teacher's probabilities: (n_tokens, n_tags)
 
     def take(self, tokens: np.ndarray) -> np.ndarray:
+        """Give some tokens' targets: tag ids, masks of allowed tags, or a teacher's marginals."""
         if self.marginals is not None:
             return self.marginals[tokens].astype(np.float32)
         ids = self.ids[tokens]
@@ -66,8 +70,10 @@ class TagTargets:
 
 @dataclass(frozen=True)
 class TaggerHead(Head):
+    """A head that scores the tags, or the span labels, of a ``TagSet``."""
+
     purpose = "tagger"
-    # What architecture="auto" means under this head, and which of its defaults then differ.
+    # The backbone that architecture="auto" picks, and which of its ``Defaults`` this head changes.
     architecture: ClassVar[str] = "window"
     own_defaults: ClassVar[State] = {}
     tagset_type: ClassVar[type[TagSet]] = TagSet
@@ -81,7 +87,7 @@ class TaggerHead(Head):
 
     @abstractmethod
     def targets(self, y: Sequence[Tags], offsets: np.ndarray, is_partial: bool) -> TagTargets:
-        """``is_partial`` is for the whole corpus, so that all its batches have one form."""
+        """Encode ``y``. ``is_partial`` is of the whole corpus, so all batches have one form."""
 
     def check_learnable(self) -> None:
         """Refuse, or warn of, what the training labels hold and this head cannot learn."""

@@ -15,9 +15,9 @@ from .base import TaggerHead, TagTargets
 
 @dataclass(frozen=True)
 class ChainHead(TaggerHead):
-    """It is decoded by Viterbi, over the legal paths."""
+    """A linear-chain CRF over the tags, which Viterbi decodes along the legal paths."""
 
-    sentence_mean: bool
+    sentence_mean: bool  # whether the mean over a sentence adds to each token's scores
     likelihood: str  # matters only in training
 
     @classmethod
@@ -40,17 +40,19 @@ class ChainHead(TaggerHead):
         return TagTargets(self.tagset.encode(y))
 
     def soft_targets(self, y: Sequence[Tags], offsets: np.ndarray) -> TagTargets:
+        """Give a teacher's marginals where a sentence has them, and certain tags elsewhere."""
         ids, tags = self.tagset.encode(y), self.tagset.tags
         marginals = np.zeros((len(ids), len(tags)), np.float16)
         marginals[np.arange(len(ids)), ids] = 1
-        places = {tag: place for place, tag in enumerate(tags)}
-        for own, start in zip(y, offsets.tolist(), strict=False):
-            if isinstance(own, SoftTags):
-                rows = marginals[start : start + len(own)]
+        tag_ids = {tag: index for index, tag in enumerate(tags)}
+        for given, start in zip(y, offsets.tolist(), strict=False):
+            if isinstance(given, SoftTags):
+                rows = marginals[start : start + len(given)]
                 rows[:] = 0
                 # A label that the teacher never chose is not among the tags, and is left out.
-                known = [at for at, name in enumerate(own.names) if name in places]
-                rows[:, [places[own.names[at]] for at in known]] = own.marginals[:, known]
+                is_known = [name in tag_ids for name in given.names]
+                columns = [tag_ids[name] for name in given.names if name in tag_ids]
+                rows[:, columns] = given.marginals[:, is_known]
         marginals /= marginals.sum(axis=1, keepdims=True)
         return TagTargets(ids, marginals=marginals)
 

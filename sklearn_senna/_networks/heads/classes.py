@@ -13,7 +13,7 @@ from .base import Head
 
 @dataclass(frozen=True)
 class ClassesHead(Head):
-    """Two classes share one sigmoid output, several labels have one each, and the rest softmax."""
+    """A classifier's outputs: a softmax, a sigmoid for two classes, or a sigmoid for each label."""
 
     purpose = "classifier"
 
@@ -61,6 +61,7 @@ class ClassesHead(Head):
         return log_expit(scores if self.is_multilabel else np.hstack([-scores, scores]))
 
     def decode(self, scores: np.ndarray) -> np.ndarray:
+        """Give each sample's likeliest class, or its row of an indicator matrix."""
         if self.is_softmax:
             return self.classes[scores.argmax(axis=1)]
         indicators = (scores > 0).astype(int)

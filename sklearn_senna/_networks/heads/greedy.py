@@ -17,7 +17,7 @@ _PREVIOUS_TAGS = "previous_tags"
 
 @dataclass(frozen=True)
 class GreedyHead(TaggerHead):
-    """It is trained on the true earlier tags, and decoded by ``_runtime.beam``."""
+    """Scores a token from its window and the tags before it. ``_runtime.beam`` decodes it."""
 
     n_previous: int
     n_units: int
@@ -38,10 +38,11 @@ class GreedyHead(TaggerHead):
         return ops.dense("scores", hidden, n_tags, is_output=True)
 
     def before_decoding(self, ops: Operations[Value], hidden: Value, dropout: Dropout) -> Value:
-        """The search does the rest, once it has chosen the earlier tags."""
+        """Give the window's units. The search adds the earlier tags as it chooses them."""
         return hidden
 
     def targets(self, y: Sequence[Tags], offsets: np.ndarray, is_partial: bool) -> TagTargets:
+        """Encode the tags, and as an input the true tags before each token."""
         if is_partial:
             raise ValueError(
                 "GreedyTagger learns from the true tags before each token, so it needs them all. "

@@ -30,9 +30,8 @@ _SPAN_UNITS = 64
 _LONGEST_BY_DEFAULT = 64
 _SPAN_LENGTHS = "span_lengths"
 _N_LENGTHS = 8  # longer spans share the last row of their table
-# A wrong span of n tokens is in a batch with a chance of this over n...
-_SAMPLING_RATE = 1.0
-# ...times this for each end that it shares with a true span.
+# A wrong span of n tokens is in a batch with a probability of 1 / n, times this for each end that
+# it shares with a true span.
 _NEAR_MISS = 4.0
 
 
@@ -45,7 +44,7 @@ def span_inputs(firsts: np.ndarray, lasts: np.ndarray) -> Arrays:
 
 @dataclass(frozen=True, kw_only=True)
 class SpanTargets(TagTargets):
-    """``ids`` counts the spans that go on from the token before."""
+    """The true spans. ``ids`` counts, at each token, those that go on from the token before."""
 
     # The spans that start at each token, as (length - 1) * n_labels + label, with probabilities.
     spans: Bags
@@ -60,26 +59,26 @@ class SpanTargets(TagTargets):
         positions = np.flatnonzero(mask)
         goes_on = np.append(np.diff(positions) == 1, False) & ((positions + 1) % mask.shape[1] > 0)
         sentence_ends = np.flatnonzero(~goes_on)
+        # How many tokens follow each one in its sentence.
         room = sentence_ends.repeat(np.diff(sentence_ends, prepend=-1)) - np.arange(len(tokens))
 
         true = self.spans[tokens]
         firsts = np.arange(len(tokens)).repeat(true.sizes)
         extents, labels = np.divmod(true.ids, self.n_labels)  # an extent is a length less one
         fits = extents <= room[firsts]  # a teacher's unlikely span may lie across a cut
-        firsts, extents, labels, chances = (
-            a[fits] for a in (firsts, extents, labels, true.weights)
-        )
+        firsts, extents, labels = firsts[fits], extents[fits], labels[fits]
+        probabilities = true.weights[fits]
 
         rates = self._sampling_rates(firsts, extents, room)
         is_drawn = rng.random(rates.shape, np.float32) < rates
         drawn, drawn_extents = np.nonzero(is_drawn)
         targets = np.zeros((len(drawn), self.n_labels), np.float32)
         rows = is_drawn.cumsum().reshape(rates.shape) - 1
-        targets[rows[firsts, extents], labels] = chances
+        targets[rows[firsts, extents], labels] = probabilities
 
         edges = np.zeros((len(tokens), 3, self.n_labels), np.float32)  # first, last, inside
-        np.add.at(edges[:, 0], (firsts, labels), chances)
-        np.add.at(edges[:, 1], (firsts + extents, labels), chances)
+        np.add.at(edges[:, 0], (firsts, labels), probabilities)
+        np.add.at(edges[:, 1], (firsts + extents, labels), probabilities)
         edges[:, 2] = (edges[:, 0] - edges[:, 1]).cumsum(axis=0) + edges[:, 1]
         return span_inputs(positions[drawn], positions[drawn] + drawn_extents) | {
             "targets": targets,
@@ -90,12 +89,12 @@ class SpanTargets(TagTargets):
     def _sampling_rates(
         self, firsts: np.ndarray, extents: np.ndarray, room: np.ndarray
     ) -> np.ndarray:
-        """Give the chance of drawing the span of each first token and extent."""
+        """Give (n_tokens, n_extents) probabilities that each span is drawn into the batch."""
         every_extent = np.arange(min(self.max_length, room.max() + 1))
         as_first, as_last = np.ones((2, len(room) + len(every_extent)), np.float32)
         as_first[firsts] = as_last[firsts + extents] = _NEAR_MISS
         by_last = np.lib.stride_tricks.sliding_window_view(as_last, len(every_extent))
-        rates = (as_first[: len(room), None] * by_last[: len(room)]) * np.float32(_SAMPLING_RATE)
+        rates = as_first[: len(room), None] * by_last[: len(room)]
         rates = np.minimum(rates / (every_extent + 1).astype(np.float32), 1)
         rates[every_extent > room[:, None]] = 0
         rates[firsts, extents] = 1
@@ -104,9 +103,10 @@ class SpanTargets(TagTargets):
 
 @dataclass(frozen=True)
 class SpanHead(TaggerHead):
-    """Each token is scored as a span's first, last and inner token, for each label.
+    """Scores each label of each span.
 
-    A span's score is the sum of those, and of a small network that sees both ends together.
+    A token is scored as a span's first, last and inner token. A span's score is the sum of those,
+    and of a small network that sees both ends together.
     """
 
     # With no transitions to join the tokens of a long span, a recurrence does that.
@@ -133,7 +133,7 @@ class SpanHead(TaggerHead):
         return self.span_scores(ops, *self._by_token(ops, hidden, dropout))
 
     def before_decoding(self, ops: Operations[Value], hidden: Value, dropout: Dropout) -> Value:
-        """The decoder chooses the spans that are worth scoring."""
+        """Give each token's values, from which the decoder scores the spans that it chooses."""
         return ops.concatenate(*self._by_token(ops, hidden, dropout))
 
     def _by_token(self, ops: Operations[Value], hidden: Value, dropout: Dropout) -> list[Value]:
@@ -144,6 +144,7 @@ class SpanHead(TaggerHead):
         ]
 
     def span_scores(self, ops: Operations[Value], edges: Value, parts: Value) -> Value:
+        """Give (n_spans, n_labels) scores from the two values that ``_by_token`` gives."""
         table = Table("length_table", _N_LENGTHS, self.n_span_units)
         units = ops.add(ops.over_spans(parts), ops.lookup(table, Ids(_SPAN_LENGTHS, ())))
         units = ops.activate(units, "relu")
@@ -154,17 +155,18 @@ class SpanHead(TaggerHead):
         self.tagset.check_learnable(self.max_length)
 
     def targets(self, y: Sequence[Any], offsets: np.ndarray, is_partial: bool) -> TagTargets:
-        places = {label: place for place, label in enumerate(self.tagset.tags)}
+        """Index the spans of ``y`` by their first token, leaving out those over ``max_length``."""
+        label_ids = {label: index for index, label in enumerate(self.tagset.tags)}
         rows = []
         n_going_on = np.zeros(offsets[-1] + 1, int)
-        for own, shift in zip(y, offsets.tolist(), strict=False):
-            chances = own.probabilities if isinstance(own, SoftSpans) else dict.fromkeys(own, 1.0)
-            for (start, end, label), chance in chances.items():
-                if end - start <= self.max_length and label in places:
-                    rows.append(
-                        (shift + start, (end - start - 1) * len(places) + places[label], chance)
-                    )
-            for start, end, _ in own:
+        for spans, shift in zip(y, offsets.tolist(), strict=False):
+            is_soft = isinstance(spans, SoftSpans)
+            scored = spans.probabilities if is_soft else dict.fromkeys(spans, 1.0)
+            for (start, end, label), probability in scored.items():
+                if end - start <= self.max_length and label in label_ids:
+                    span_id = (end - start - 1) * len(label_ids) + label_ids[label]
+                    rows.append((shift + start, span_id, probability))
+            for start, end, _ in spans:
                 n_going_on[shift + start + 1] += 1
                 n_going_on[shift + end] -= 1
         starts, ids, weights = np.array(sorted(rows)).reshape(-1, 3).T
@@ -172,7 +174,7 @@ class SpanHead(TaggerHead):
         return SpanTargets(
             n_going_on.cumsum()[:-1],
             spans=Bags(bounds, ids.astype(int), weights.astype(np.float32)),
-            n_labels=len(places),
+            n_labels=len(label_ids),
             max_length=self.max_length,
         )
 

@@ -9,6 +9,8 @@ from ..._utils.types import Arrays
 
 
 class Batch(NamedTuple):
+    """The data of one training step."""
+
     arrays: Arrays  # the network's inputs, and what its loss reads
     size: float  # the weighted number of predictions that its loss is summed over
     done: float  # the share of the pass that is done after it
@@ -20,7 +22,7 @@ BatchSource = Callable[[int], Iterator[Batch]]
 
 
 class Epochs:
-    """Spreads each source's passes evenly over the epochs, from ``first_epoch`` on."""
+    """Interleaves the tasks' batches, so that each task's passes spread evenly over the epochs."""
 
     def __init__(
         self, sources: Sequence[BatchSource], passes: Sequence[int], n_epochs: int, first_epoch: int
@@ -37,7 +39,7 @@ class Epochs:
         self._waiting = next(self._merged, None)
 
     def batches(self, epoch: int) -> Iterator[Batch]:
-        """Epochs must be asked for in order."""
+        """Give one epoch's batches. Epochs must be asked for in order."""
         while self._waiting is not None and self._waiting.done <= epoch + 1:
             yield self._waiting._replace(done=self._waiting.done - epoch)
             self._waiting = next(self._merged, None)

@@ -20,6 +20,8 @@ _POOL = 16
 
 
 class BatchSize(NamedTuple):
+    """The number of samples in a batch, as asked for or as ``"auto"`` chose it."""
+
     n_samples: float
     is_automatic: bool  # whether a GPU may have larger batches
 
@@ -29,6 +31,8 @@ class BatchSize(NamedTuple):
 
 
 class SampleTargets(NamedTuple):
+    """Each sample's target, and its weight in the loss."""
+
     targets: np.ndarray
     weights: np.ndarray
 
@@ -40,7 +44,7 @@ class SampleTargets(NamedTuple):
 
 @dataclass
 class RowBatches:
-    """The rows of a matrix. A sparse one is scaled here, and loses features to ``dropout``."""
+    """Batches of a matrix's rows. A sparse matrix is scaled here, and loses features to dropout."""
 
     matrix: Bags | np.ndarray
     scale: float
@@ -56,17 +60,18 @@ class RowBatches:
             yield self.labels.batch(self._inputs(rows), rows, index / len(groups))
 
     def _inputs(self, rows: np.ndarray) -> Arrays:
+        """Give the Keras inputs of some rows."""
         if not isinstance(self.matrix, Bags):
             return {"features": self.matrix[rows]}
         # All samples share one row of the model's inputs, so none is padded.
         bags = self.matrix[rows]
         kept = self.rng.random(len(bags.ids), np.float32) >= self.dropout
-        owners = np.arange(len(rows), dtype=np.int32).repeat(bags.sizes)
+        sample_of_value = np.arange(len(rows), dtype=np.int32).repeat(bags.sizes)
         scale = np.float32(self.scale / (1 - self.dropout))
         return {
             "features": bags.ids[None, kept],
             "features_weights": bags.weights[None, kept] * scale,
-            "features_positions": owners[None, kept],
+            "features_positions": sample_of_value[None, kept],
             "mask": np.ones((1, len(rows)), bool),
         }
 
@@ -75,15 +80,15 @@ def _in_pieces(tokens: EncodedTokens, labels: SampleTargets) -> tuple[EncodedTok
     """Cut texts over ``LONGEST_TEXT`` into equal pieces, which share their label and weight."""
     lengths = np.diff(tokens.offsets)
     n_pieces = np.maximum(np.ceil(lengths / LONGEST_TEXT).astype(int), 1)
-    owners = np.arange(len(lengths)).repeat(n_pieces)
-    places = np.arange(len(owners)) - np.searchsorted(owners, owners)
-    starts = tokens.offsets[owners] + lengths[owners] * places // n_pieces[owners]
+    texts = np.arange(len(lengths)).repeat(n_pieces)
+    ranks = np.arange(len(texts)) - np.searchsorted(texts, texts)
+    starts = tokens.offsets[texts] + lengths[texts] * ranks // n_pieces[texts]
     pieces = replace(tokens, offsets=np.append(starts, tokens.offsets[-1]))
-    return pieces, SampleTargets(labels.targets[owners], (labels.weights / n_pieces)[owners])
+    return pieces, SampleTargets(labels.targets[texts], (labels.weights / n_pieces)[texts])
 
 
 class TextBatches:
-    """Texts, one a row."""
+    """Batches of texts of similar lengths, with one text a row."""
 
     def __init__(
         self,
@@ -109,6 +114,7 @@ class TextBatches:
             yield self._labels.batch(grid_inputs(encoded, mask), rows, index / len(groups))
 
     def _groups(self) -> Iterator[np.ndarray]:
+        """Give each batch's text indices: shuffled, then sorted by length within a pool."""
         lengths = self._lengths
         size = int(np.ceil(len(lengths) / np.ceil(self._size.n_batches(len(lengths)))))
         # Length can tell the class, so a small corpus is not sorted, or batches would never mix.

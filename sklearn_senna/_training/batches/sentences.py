@@ -14,8 +14,8 @@ from ..._utils.types import Arrays
 from . import Batch
 from .word_dropout import WordDropout
 
-_WIDEST_ROW = 512
-_PIECE = 200
+_WIDEST_ROW = 512  # tokens; a longer sentence is cut, or gets a batch to itself
+_PIECE = 200  # tokens in each piece of a sentence that is cut
 
 
 def pack_rows(lengths: list[int], order: list[int], width: int, gap: int) -> list[list[int]]:
@@ -100,7 +100,7 @@ def one_grid(offsets: np.ndarray, sentences: np.ndarray, gap: int) -> np.ndarray
 
 @dataclass
 class SentenceBatches:
-    """Iterating gives one pass, in about ``n_batches`` batches."""
+    """A tagger's batches. Iterating gives one shuffled pass, in about ``n_batches`` batches."""
 
     tokens: EncodedTokens
     targets: TagTargets
@@ -133,6 +133,7 @@ class SentenceBatches:
             yield Batch(arrays, float(arrays["weights"].sum()), (index + 1) / len(groups))
 
     def _grid(self, rows: list[list[int]]) -> np.ndarray:
+        """Give one batch's grid of token indices."""
         # The CRF's loop is compiled for each shape, so overlong sentences come in few widths.
         length = int(self._lengths[rows[0][0]])
         shape = self._n_rows, self._width
@@ -144,6 +145,7 @@ class SentenceBatches:
         return self.word_dropout(self.tokens.take(indices), self.rng)
 
     def _arrays(self, grid: np.ndarray) -> Arrays:
+        """Give the inputs, targets and weights of the tokens in a grid."""
         mask = grid != PADDING
         indices = grid[mask]
         return {

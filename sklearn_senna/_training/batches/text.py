@@ -20,7 +20,7 @@ _BUFFER_BLOCKS = 64
 
 @dataclass
 class WindowBatches:
-    """Calling it gives a pass's batches, the same ones for the same number."""
+    """A language model's batches. Called with a pass's number, it always gives the same ones."""
 
     spool: Spool
     steps: np.ndarray  # from the predicted word to each word of its window
@@ -54,13 +54,14 @@ class WindowBatches:
                 yield Batch(arrays, float(weights.sum()), done)
 
     def _read(self, blocks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Give the word ids of some blocks of the spool, and each word's sentence number."""
         parts = [self.spool.read(block) for block in blocks]
         numbers = [sentence_numbers(ids) + first for ids, first in parts]
         return np.concatenate([ids for ids, _ in parts]), np.concatenate(numbers)
 
 
 def inclusion_rates(frequencies: np.ndarray, n_samples: int) -> np.ndarray:
-    """Give chances in proportion to positive ``frequencies``, but at most 1, that sum to n."""
+    """Give probabilities in proportion to ``frequencies``, but at most 1, that sum to n_samples."""
     if n_samples >= len(frequencies):
         return np.ones(len(frequencies))
     ordered = np.sort(frequencies)[::-1]
@@ -70,7 +71,7 @@ def inclusion_rates(frequencies: np.ndarray, n_samples: int) -> np.ndarray:
 
 
 def with_candidates(counts: np.ndarray, n_samples: int) -> Finish:
-    """For a sampled softmax: one sample of distinct words for the batch, and their chances."""
+    """Give the ``Finish`` of a sampled softmax, which draws distinct words for each batch."""
     rates = inclusion_rates((counts + 1.0) ** 0.75, n_samples)
     bounds, log_rates = np.cumsum(rates), np.log(rates).astype(np.float32)
     points = np.arange(min(n_samples, len(rates)))
@@ -90,7 +91,7 @@ def with_candidates(counts: np.ndarray, n_samples: int) -> Finish:
 
 
 def with_corrupt_words(counts: np.ndarray, n_corrupt: int, power: float) -> Finish:
-    """Put windows in groups of ``n_corrupt``, each group with that many corrupt words.
+    """Give the ``Finish`` of a ranking loss: groups of ``n_corrupt`` windows and corrupt words.
 
     A window then costs one more row of the table, however many words it is ranked against.
     """

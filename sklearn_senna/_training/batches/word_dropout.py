@@ -40,9 +40,10 @@ class RowCounts:
 
 
 class WordDropout:
-    """A value seen n times is dropped once in n + 1, and a word at least at ``least_rate``.
+    """Replaces a value that training has n times by the unknown id, once in n + 1 uses.
 
-    ``repeats`` is how many samples a token of the text appears in.
+    No word is replaced less often than ``least_rate``. ``repeats`` is how many samples a token of
+    the text appears in.
     """
 
     def __init__(self, counts: RowCounts, least_rate: float = 0.0, repeats: float = 1.0) -> None:
