@@ -9,7 +9,7 @@ import pytest
 from oracles import small_tagger
 from safetensors.numpy import save_file
 
-from sklearn_senna import WordVectors
+from sklearn_senna import WordVectors, load, save
 from sklearn_senna._runtime.word_pieces import PlainPieces
 
 PIECES = ["[UNK]", "Tarn", "##mouth", "##by", "Orla", "##na", "-"]
@@ -107,3 +107,12 @@ def test_plain_words_are_split_as_the_tokenizers_library_splits_them(folder, low
     quick = table.lookup(words)
     table._pieces.fold = None  # sends every word to the library
     np.testing.assert_equal(quick, table.lookup(words))
+
+
+def test_a_table_of_pieces_is_saved_only_with_its_tokenizer(folder):
+    table = WordVectors.from_hub(folder)
+    with pytest.raises(ValueError, match=r"sklearn_senna\.save"):
+        table.save(folder / "pieces.bin")
+    assert not (folder / "pieces.bin").exists()
+    save(table, folder / "pieces.skops")
+    np.testing.assert_array_equal(load(folder / "pieces.skops")["Tarnby"], table["Tarnby"])

@@ -1,7 +1,8 @@
-"""How kernels are compiled."""
+"""How kernels are compiled and cached.
 
-import os
-import platform
+Two of Numba's internals make that quicker or safer. Where one is missing, kernels do without it.
+"""
+
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,51 +10,53 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+
+from .lanes import USES_VECTORS
 
 Kernel = Callable[..., Any]  # Numba's own types pass in and out, which have no annotations
-
-# The processors on which the vector lanes have been tested.
-_VECTOR_MACHINES = ("x86_64", "amd64")
-
-
-def _uses_vectors() -> bool:
-    chosen = os.environ.get("SENNA_KERNELS")
-    if not chosen:
-        return platform.machine().lower() in _VECTOR_MACHINES
-    if chosen not in ("plain", "vector"):
-        raise ValueError(f"SENNA_KERNELS must be 'plain' or 'vector', not {chosen!r}.")
-    return chosen == "vector"
 
 
 def _checksum_of_sources() -> int:
     """Cover all that a kernel can compile in: other kernels, and the encoding's constants."""
     package = Path(__file__).parents[1]
     checksum = 0
-    for folder in ("_runtime", "_encoding", "vectors"):
+    for folder in ("_runtime", "_encoding"):
         for path in sorted((package / folder).rglob("*.py")):
             checksum = zlib.crc32(path.read_bytes(), checksum)
     return checksum
 
 
-USES_VECTORS = _uses_vectors()
+def _options() -> dict[str, bool | str]:
+    options: dict[str, bool | str] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+    with suppress(ImportError):
+        from numba.core.options import DefaultOptions
+
+        if hasattr(DefaultOptions, "no_cfunc_wrapper"):
+            options["no_cfunc_wrapper"] = True  # C calls no kernel, and wrappers compile slowly
+    return options
+
+
 _BUILD = f"{'vector' if USES_VECTORS else 'plain'}_{_checksum_of_sources():08x}"
 
 
-class _OptionalCache(FunctionCache):
-    """A damaged file or a full disk costs a compilation, and not the answer."""
+def _forgive_cache_errors(compiled: Any) -> None:
+    """Let a damaged cache file or a full disk cost a compilation, and not the answer."""
+    cache = compiled._cache
+    load, save, flush = cache.load_overload, cache.save_overload, cache.flush
 
-    def load_overload(self, *arguments: Any) -> Any:
+    def load_or_miss(*arguments: Any, **options: Any) -> Any:
         try:
-            return super().load_overload(*arguments)
+            return load(*arguments, **options)
         except Exception:  # unpickling a cut file can raise anything
             with suppress(OSError):
-                self.flush()  # a new index, so that the next process finds a whole one
+                flush()  # a new index, so that the next process finds a whole one
             return None
 
-    def save_overload(self, *arguments: Any) -> None:
+    def save_if_possible(*arguments: Any, **options: Any) -> None:
         with suppress(Exception):
-            super().save_overload(*arguments)
+            save(*arguments, **options)
+
+    cache.load_overload, cache.save_overload = load_or_miss, save_if_possible
 
 
 def kernel(function: Kernel, inline: str = "never") -> Kernel:
@@ -63,16 +66,15 @@ def kernel(function: Kernel, inline: str = "never") -> Kernel:
     """
     # Numba notices a change only in a kernel's own file, but it names its cache by this.
     function.__qualname__ += f"_{_BUILD}"
-    options = {"nogil": True, "fastmath": True, "error_model": "numpy", "inline": inline}
-    options["no_cfunc_wrapper"] = True  # none is called from C, and wrappers are slow to compile
     try:
-        compiled = numba.njit(cache=True, **options)(function)
-    except RuntimeError:
-        return numba.njit(**options)(function)
-    compiled._cache = _OptionalCache(function)
+        compiled = numba.njit(cache=True, inline=inline, **_options())(function)
+    except RuntimeError:  # no folder is writable
+        return numba.njit(inline=inline, **_options())(function)
+    with suppress(AttributeError):  # Numba's cache then works as it comes
+        _forgive_cache_errors(compiled)
     return compiled
 
 
 def inlined_kernel(function: Kernel) -> Kernel:
-    """A part of other kernels, which is copied into them."""
+    """Compile a part of other kernels, which is copied into them."""
     return kernel(function, inline="always")

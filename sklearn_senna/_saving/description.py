@@ -16,10 +16,11 @@ from .._utils.text_files import check_expansion
 from .._utils.types import FilePath, Json, State
 from ..tags._spelling import span_labels
 
+SCHEMA_FILE = "schema.json"  # skops's table of contents
 # Beside skops's own files, which is no change to the format: a reader that lacks it skips it.
 NOTES_FILE = "senna.json"
-_MOST_SHOWN = 20  # of a parameter's items
-_DEEPEST = 6
+_MAX_ITEMS = 20  # of a parameter's items
+_MAX_DEPTH = 6
 
 
 def _as_json(value: object) -> object:
@@ -31,6 +32,7 @@ def _as_json(value: object) -> object:
 
 
 def written_notes(metadata: Json | None) -> str:
+    """Give the text of the notes for a model that is being saved."""
     if not isinstance(metadata, Mapping | None):
         raise ValueError(f"metadata must be a dict, such as {{'f1': 0.9}}, not {brief(metadata)}.")
     date = datetime.now(UTC).isoformat(timespec="seconds")
@@ -39,6 +41,14 @@ def written_notes(metadata: Json | None) -> str:
         return json.dumps(notes, default=_as_json)
     except (TypeError, ValueError) as error:
         raise ValueError(f"metadata must be what JSON can hold, but {error}. Use str.") from None
+
+
+def _read_notes(archive: zipfile.ZipFile) -> State:
+    if NOTES_FILE not in archive.namelist():
+        date = datetime(*archive.getinfo(SCHEMA_FILE).date_time).isoformat()
+        return {"version": None, "date": date, "metadata": {}}
+    notes = json.loads(archive.read(NOTES_FILE))
+    return {name: notes[name] for name in ("version", "date", "metadata")}
 
 
 def _state(node: Json) -> Json:
@@ -50,7 +60,7 @@ def _state(node: Json) -> Json:
 
 
 def _steps(node: Json) -> Iterator[Json]:
-    """Give the estimators of a pipeline, or else the one that answers."""
+    """Give the estimators of a pipeline, or else the estimator that answers."""
     state = _state(node)
     if "steps" in state:
         for pair in state["steps"]["content"]:
@@ -64,29 +74,35 @@ def _steps(node: Json) -> Iterator[Json]:
 
 
 class _Contents:
+    """Reads the nodes of skops's table of contents."""
+
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
 
-    def value(self, node: Json | None, most: int | None = None, depth: int = 0) -> Any:
+    def value(self, node: Json | None, max_items: int | None = None, depth: int = 0) -> Any:
         """Give plain data as it is, and anything else by its name."""
         if node is None:
             return None
         loader, content = node["__loader__"], node.get("content")
         if loader == "JsonNode":
             return json.loads(node["content"])
-        if depth > _DEEPEST:
+        if depth > _MAX_DEPTH:
             return "..."
         if loader == "DictNode" and isinstance(content, dict):
             if content.keys() == {"utf8", "lengths"}:  # strings that were packed
                 return f"<{len(self.value(content['lengths'])):,} items>"
-            return {key: self.value(one, most, depth + 1) for key, one in content.items()}
+            return {key: self.value(child, max_items, depth + 1) for key, child in content.items()}
         if loader == "NdArrayNode" and node["type"] == "numpy":
             array = np.load(io.BytesIO(self._archive.read(node["file"])), allow_pickle=False)
-            return f"<{array.size:,} items>" if most and array.size > most else array.tolist()
+            return (
+                f"<{array.size:,} items>"
+                if max_items and array.size > max_items
+                else array.tolist()
+            )
         if isinstance(content, list):
-            if most and len(content) > most:
+            if max_items and len(content) > max_items:
                 return f"<{len(content):,} items>"
-            return [self.value(one, most, depth + 1) for one in content]
+            return [self.value(child, max_items, depth + 1) for child in content]
         return (
             node["__class__"]
             if loader == "ObjectNode"
@@ -95,8 +111,8 @@ class _Contents:
 
     def parameters(self, node: Json) -> State:
         return {
-            name: self.value(one, _MOST_SHOWN)
-            for name, one in _state(node).items()
+            name: self.value(child, _MAX_ITEMS)
+            for name, child in _state(node).items()
             if "_" not in (name[0], name[-1]) and name != "format_version"
         }
 
@@ -106,7 +122,9 @@ class _Contents:
         if node["__class__"] == "RuleTagger":
             named = (self.value(state[key], 1) or () for key in ("terms", "patterns"))
             *_, inner = _steps(state["tagger"])
-            return sorted({*(self.labels(inner) or ()), *(name for own in named for name in own)})
+            return sorted(
+                {*(self.labels(inner) or ()), *(name for rules in named for name in rules)}
+            )
         classes, scheme = self.value(state.get("classes_")), self.value(state.get("tag_scheme_"))
         return classes if scheme in (None, "spans") else sorted(span_labels(classes, scheme))
 
@@ -175,18 +193,16 @@ def describe(path: FilePath, key: str | None = None) -> State:
     try:
         with zipfile.ZipFile(path) as archive:
             check_expansion(path, size, sum(part.file_size for part in archive.infolist()))
-            root = json.loads(archive.read("schema.json"))
-            summary = _Contents(archive).summary(root if key is None else root["content"][key])
-            if NOTES_FILE in archive.namelist():
-                notes = json.loads(archive.read(NOTES_FILE))
-            else:
-                date = datetime(*archive.getinfo("schema.json").date_time).isoformat()
-                notes = {"version": None, "date": date, "metadata": {}}
-            return {
-                **summary,
-                "bytes": size,
-                **{k: notes[k] for k in ("version", "date", "metadata")},
-            }
+            root = json.loads(archive.read(SCHEMA_FILE))
+            notes, contents = _read_notes(archive), _Contents(archive)
+            try:
+                summary = contents.summary(root if key is None else root["content"][key])
+            except (LookupError, TypeError):
+                if notes["version"] is None:
+                    raise
+                # The file is ours and whole, but skops has changed how it lays out a model.
+                summary = contents.summary({"__class__": None})
+            return {**summary, "bytes": size, **notes}
     except Exception as error:  # a damaged file can be wrong anywhere
         raise ValueError(
             f"{os.fspath(path)} is cut short, damaged or no model file ({error!r}). Copy it again. "

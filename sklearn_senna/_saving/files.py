@@ -3,11 +3,12 @@
 import importlib
 import inspect
 import io
+import json
 import os
-import re
 import sys
 import zipfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -17,14 +18,17 @@ from sklearn.base import BaseEstimator
 from .._utils.text_files import check_expansion, replace_file
 from .._utils.types import FilePath, Json
 from ..exceptions import Argument, InputError, PickleFileError, UntrustedTypesError
-from .description import NOTES_FILE, written_notes
+from .description import NOTES_FILE, SCHEMA_FILE, written_notes
 
 # Plain values that parameters may be, which skops does not trust by itself.
 _HARMLESS = {"builtins.frozenset", "builtins.range", "numpy.dtype", "pathlib.Path"}
 # A path's class names the system and the release of Python that saved it.
-_PATH_CLASS = re.compile(
-    rb'"__class__": "(?:Posix|Windows)Path",(\s*)"__module__": "pathlib(?:\._local)?"'
-)
+_PATH_CLASSES = {
+    f"{module}.{name}"
+    for module in ("pathlib", "pathlib._local")
+    for name in ("PosixPath", "WindowsPath")
+}
+_ARRAY_ADAPTERS = {f"sklearn.externals.array_api_compat.{n}" for n in ("torch", "dask", "cupy")}
 _NO_LIBRARY_CODE = {"externals", "tests", "conftest", "_testing", "__main__"}
 # What joblib's files start with: a pickle, or zlib, gzip, bz2, xz or lzma around one.
 _PICKLE_STARTS = (b"\x80", b"\x78", b"\x1f\x8b", b"BZ", b"\xfd7z", b"\x5d\x00")
@@ -39,17 +43,19 @@ def _import_skops() -> ModuleType:
     It imports all of scikit-learn, whose array adapters load PyTorch and Dask where those are
     installed. That would nearly double the time from start-up to the first answer.
     """
-    adapters = {f"sklearn.externals.array_api_compat.{name}" for name in ("torch", "dask", "cupy")}
-    hidden = set() if "skops.io" in sys.modules else adapters - sys.modules.keys()
+    hidden = set() if "skops.io" in sys.modules else _ARRAY_ADAPTERS - sys.modules.keys()
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
-        return importlib.import_module("skops.io")
-    finally:
-        for name in hidden:
-            sys.modules.pop(name, None)
+    with suppress(ImportError):  # if one is needed after all, it is imported again with them
+        try:
+            importlib.import_module("skops.io")
+        finally:
+            for name in hidden:
+                sys.modules.pop(name, None)
+    return importlib.import_module("skops.io")
 
 
 def _resolved(name: str) -> Any:
+    """Give what a full name stands for, or None."""
     module, _, attribute = name.rpartition(".")
     try:
         return getattr(importlib.import_module(module), attribute)
@@ -79,15 +85,24 @@ def _with_changed_keys(estimator: BaseEstimator, again: BaseEstimator) -> list[s
     return [name for name in dicts if before[name].keys() != after[name].keys()]
 
 
-def _with_local_paths(archive: zipfile.ZipFile, data: bytes) -> bytes:
-    schema, n_paths = _PATH_CLASS.subn(
-        rb'"__class__": "Path",\1"__module__": "pathlib"', archive.read("schema.json")
-    )
-    if not n_paths:
-        return data
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
+def _with_local_paths(data: bytes) -> bytes:
+    """Make a file's paths plain ``Path`` objects, which every system can open.
+
+    A path that this does not recognise stays as it is, and is then refused as not trusted.
+    """
+
+    def localised(node: dict[str, Any]) -> dict[str, Any]:
+        if f"{node.get('__module__')}.{node.get('__class__')}" in _PATH_CLASSES:
+            return node | {"__module__": "pathlib", "__class__": "Path"}
+        return node
+
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(buffer, "w") as copy:
         for name in archive.namelist():
-            copy.writestr(name, schema if name == "schema.json" else archive.read(name))
+            content = archive.read(name)
+            if name == SCHEMA_FILE:
+                content = json.dumps(json.loads(content, object_hook=localised)).encode()
+            copy.writestr(name, content)
     return buffer.getvalue()
 
 
@@ -185,8 +200,10 @@ def from_bytes(data: bytes, where: str, trusted: Trusted | Iterable[Trusted] = (
             check_expansion(where, len(data), sum(part.file_size for part in archive.infolist()))
             if archive.testzip():
                 raise zipfile.BadZipFile("a checksum fails")
-            data = _with_local_paths(archive, data)
         names = skops.get_untrusted_types(data=data)
+        if _PATH_CLASSES.intersection(names):
+            data = _with_local_paths(data)
+            names = skops.get_untrusted_types(data=data)
     except Exception as error:  # skops promises no particular kind
         raise ValueError(
             f"{where} is cut short, damaged or no model file ({error!r}). Check the name, or copy "

@@ -1,4 +1,4 @@
-"""Each saved class has its own format number, and migrations that lead to it."""
+"""The format numbers of saved classes, and the migrations from one format to the next."""
 
 import operator
 from collections.abc import Callable
@@ -21,6 +21,7 @@ def _portable(value: Any) -> Any:
 
 
 def _with_paths(value: Any) -> Any:
+    """Undo :func:`_portable`."""
     if type(value) is dict and value.keys() == {_PATH}:
         return Path(value[_PATH])
     return _mapped(_with_paths, value)
@@ -31,7 +32,7 @@ def _mapped(function: Callable[[Any], Any], value: Any) -> Any:
     if type(value) not in (list, tuple, dict):
         return value
     old = list(value.values() if type(value) is dict else value)
-    new = [one if type(one) is str else function(one) for one in old]
+    new = [item if type(item) is str else function(item) for item in old]
     if all(map(operator.is_, old, new)):
         return value
     return dict(zip(value, new, strict=True)) if type(value) is dict else type(value)(new)
@@ -52,6 +53,7 @@ class Versioned:
 
     @classmethod
     def _stamped(cls, state: State) -> State:
+        """Give a state as it is saved: with its format's number, and its paths as text."""
         parameters = {name: _portable(v) for name, v in state.items() if not name.endswith("_")}
         return {**state, **parameters, "format_version": cls._format_version()}
 

@@ -1,10 +1,11 @@
-"""Forks and signals."""
+"""Keep forks, SIGTERM and Ctrl-C from leaving a lock held or a job half done."""
 
 import inspect
 import os
 import signal
 import threading
 import time
+import traceback
 import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -23,7 +24,7 @@ class _Gate:
         self.renew()
 
     def renew(self) -> None:
-        self._own = threading.local()
+        self._of_thread = threading.local()
         self._locks: weakref.WeakSet[threading.RLock] = weakref.WeakSet()
         self._entrance = threading.Lock()
         self._held: list[threading.RLock] = []
@@ -32,12 +33,12 @@ class _Gate:
         if self._held:  # a fork is waiting, and a busy thread would never let it in
             time.sleep(0.001)
         try:
-            return self._own.lock
+            return self._of_thread.lock
         except AttributeError:
-            self._own.lock = threading.RLock()
+            self._of_thread.lock = threading.RLock()
             with self._entrance:
-                self._locks.add(self._own.lock)
-            return self._own.lock
+                self._locks.add(self._of_thread.lock)
+            return self._of_thread.lock
 
     def close(self) -> None:
         self._entrance.acquire()
@@ -59,7 +60,7 @@ if hasattr(os, "register_at_fork"):
 
 
 class _Terminated(BaseException):
-    pass
+    """Unwinds the stack on SIGTERM."""
 
 
 @contextmanager
@@ -89,9 +90,8 @@ def is_one_of_many_fits() -> bool:
 
     They all loop through joblib, and would take an interrupted fit for a finished one.
     """
-    frame = inspect.currentframe()
-    while frame is not None:
-        if frame.f_globals.get("__name__", "").startswith(("joblib.", "sklearn.model_selection")):
-            return True
-        frame = frame.f_back
-    return False
+    from joblib import Parallel
+    from sklearn.model_selection import GridSearchCV
+
+    loops = {inspect.unwrap(method).__code__ for method in (Parallel.__call__, GridSearchCV.fit)}
+    return any(frame.f_code in loops for frame, _ in traceback.walk_stack(None))

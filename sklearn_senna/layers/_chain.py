@@ -30,7 +30,7 @@ def _logadd_exactly(transitions: Tensor) -> Step:
 
 
 def _logadd_by_product(transitions: Tensor) -> Step:
-    """The same as one matrix product, for states and transitions whose maximum is about zero."""
+    """Give the logadd as one matrix product. States and transitions must peak near zero."""
     odds = ops.exp(transitions)
     return lambda states: array_ops.log(array_ops.matmul(array_ops.exp(states), odds))
 
@@ -62,7 +62,7 @@ _product_sweep = partial(_sweep, combine=_logadd_by_product)
 
 @lru_cache(maxsize=32)
 def _compiled_sweep(n_tags: int) -> Sweep:
-    """XLA runs the loop five times as fast, but compiles it again for each shape of batch."""
+    """Give the sweep under XLA: five times as fast, but compiled again for each batch shape."""
     shapes = [
         ((None, None, n_tags), "float32"),
         ((None, None), "bool"),
@@ -84,12 +84,13 @@ def _probabilities(forward: Tensor, outgoing: Tensor, mask: Tensor) -> Tensor:
 
 
 def marginals(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
+    """Give the probability of each tag at each position, with zeros at padding."""
     incoming, outgoing = _both_ways(scores, mask, transitions, _exact_sweep)
     return _probabilities(incoming + scores, outgoing, mask)
 
 
 def _dropped_constants(forward: Tensor, mask: Tensor) -> Tensor:
-    """What the sweep took off each position, with the last one's logadd, adds up to log Z."""
+    """Give terms that add up to log Z: what the sweep took off each position, and a last logadd."""
     goes_on = mask & shift(mask, -1)
     constants = ops.where(goes_on, ops.amax(forward, -1), ops.logsumexp(forward, -1))
     return ops.where(mask, constants, 0.0)
@@ -102,20 +103,25 @@ def _expectations(scores: Tensor, mask: Tensor, transitions: Tensor) -> tuple[Te
     def parts(incoming: Tensor, outgoing: Tensor) -> tuple[Tensor, ...]:
         forward = incoming + scores
         log_z = ops.sum(_dropped_constants(forward, mask), 1)
-        chances = _probabilities(forward, outgoing, mask)
-        return log_z, chances, shift(_centred(forward), 1), ops.where(follows, chances, 0.0)
+        probabilities = _probabilities(forward, outgoing, mask)
+        return (
+            log_z,
+            probabilities,
+            shift(_centred(forward), 1),
+            ops.where(follows, probabilities, 0.0),
+        )
 
     def by_product() -> tuple[Tensor, ...]:
-        log_z, chances, previous, arrivals = parts(*quick)
+        log_z, probabilities, previous, arrivals = parts(*quick)
         pairs = ops.matmul(ops.swapaxes(ops.exp(previous), 1, 2), arrivals * ops.exp(-quick[0]))
-        return log_z, chances, pairs * ops.exp(transitions)
+        return log_z, probabilities, pairs * ops.exp(transitions)
 
     def exactly() -> tuple[Tensor, ...]:
-        log_z, chances, previous, arrivals = parts(
+        log_z, probabilities, previous, arrivals = parts(
             *_both_ways(scores, mask, transitions, _exact_sweep)
         )
         came_from = ops.softmax(previous[..., None] + transitions, axis=-2)
-        return log_z, chances, ops.sum(came_from * arrivals[..., None, :], 1)
+        return log_z, probabilities, ops.sum(came_from * arrivals[..., None, :], 1)
 
     quick = _both_ways(scores, mask, transitions, _product_sweep)
     is_safe = ops.all(quick[0] > _LEAST_SAFE_LOGADD) & ops.all(quick[1] > _LEAST_SAFE_LOGADD)
@@ -130,12 +136,12 @@ def _path_terms(scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tensor)
 
 
 def log_likelihood(scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
-    """Give one number for each row, exact for scores of any size."""
+    """Give the log probability of each row's tags, exactly for scores of any size."""
     transitions = transitions - ops.stop_gradient(ops.amax(transitions))
     held_scores, held_transitions = ops.stop_gradient(scores), ops.stop_gradient(transitions)
-    log_z, chances, counts = _expectations(held_scores, mask, held_transitions)
+    log_z, probabilities, counts = _expectations(held_scores, mask, held_transitions)
     # These are zero, and carry log Z's gradient, so that no loop is differentiated.
-    of_scores = ops.sum(chances * (scores - held_scores), (1, 2))
+    of_scores = ops.sum(probabilities * (scores - held_scores), (1, 2))
     of_transitions = ops.sum(counts * (transitions - held_transitions), (1, 2))
     path = ops.sum(_path_terms(scores, tags, mask, transitions), 1)
     return path - log_z - of_scores - of_transitions
@@ -163,7 +169,7 @@ def log_likelihood_terms(scores: Tensor, tags: Tensor, mask: Tensor, transitions
 
 
 def partial_terms(scores: Tensor, allowed: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
-    """The same for all the paths through the ``allowed`` tags, which is shaped as ``scores``."""
+    """Give log-likelihood terms for all the paths through the ``allowed`` tags."""
     agreeing = _log_partition_terms(ops.where(allowed, scores, FORBIDDEN), mask, transitions)
     return agreeing - _log_partition_terms(scores, mask, transitions)
 
@@ -171,16 +177,20 @@ def partial_terms(scores: Tensor, allowed: Tensor, mask: Tensor, transitions: Te
 def expected_terms(
     scores: Tensor, marginals: Tensor, mask: Tensor, transitions: Tensor, legal: Tensor
 ) -> Tensor:
-    """The same for a distribution over paths, in which a tag's legal successors share it."""
+    """Give terms of the expected log-likelihood under a teacher's marginals.
+
+    The teacher's paths are taken as a chain in which a tag's legal successors share its mass.
+    """
     legal = ops.cast(legal, "float32")
     mass = ops.maximum(ops.matmul(marginals, ops.transpose(legal)), 1e-9)
     links = ops.matmul(shift(marginals, 1) / mass, legal * transitions)
     links = ops.where((mask & shift(mask, 1))[..., None], links, 0.0)
-    own = ops.sum(ops.where(marginals > 0, marginals * (scores + links), 0.0), -1)
-    return ops.where(mask, own, 0.0) - _log_partition_terms(scores, mask, transitions)
+    terms = ops.sum(ops.where(marginals > 0, marginals * (scores + links), 0.0), -1)
+    return ops.where(mask, terms, 0.0) - _log_partition_terms(scores, mask, transitions)
 
 
 def viterbi(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
+    """Give each sentence's best path, with zeros at padding."""
     scores, transitions = ops.stop_gradient(scores), ops.stop_gradient(transitions)
     links_into = ops.transpose(transitions)
 

@@ -1,13 +1,17 @@
-"""Refuse a ``compile`` or ``fit`` that Keras would run, with a CRF, to a wrong result."""
+"""Refuse a ``compile`` or ``fit`` that Keras would run, with a CRF, to a wrong result.
 
-import inspect
+Keras tells a layer nothing of the model that runs it, so these checks look among their callers.
+What they do not recognise they let pass: a change in Keras can cost a check, but never a fit.
+"""
+
+import traceback
 from typing import NamedTuple
 
 import keras
 
-from ._crf_loss import CRFLoss
+from ._crf_loss import RUNS, CRFLoss
 
-_OWN_TRAINING = ("train_step", "compute_loss")
+_TRAINING_HOOKS = ("train_step", "compute_loss")
 
 
 class _Run(NamedTuple):
@@ -18,28 +22,28 @@ class _Run(NamedTuple):
 
 
 def _current_run() -> _Run | None:
-    """Keras tells a layer nothing of the model that runs it, so look among the callers."""
-    frame, has_weights = inspect.currentframe(), False
-    while frame := frame and frame.f_back:
+    """Find the call of ``fit`` or its kin that this code runs under."""
+    has_weights = False
+    for frame, _ in traceback.walk_stack(None):
         if not frame.f_globals.get("__name__", "").endswith(".trainer"):
             continue
         arguments, method = frame.f_locals, frame.f_code.co_name
         has_weights |= arguments.get("sample_weight") is not None
-        is_run = method in ("fit", "train_on_batch", "evaluate", "test_on_batch")
-        if is_run and isinstance(model := arguments.get("self"), keras.Model):
+        if method in RUNS and isinstance(model := arguments.get("self"), keras.Model):
             is_training = method in ("fit", "train_on_batch")
             return _Run(model, is_training, has_weights, bool(arguments.get("class_weight")))
     return None
 
 
 def _has_only_keras_losses(model: keras.Model) -> bool:
-    if any(getattr(type(model), name) is not getattr(keras.Model, name) for name in _OWN_TRAINING):
-        return False
+    for hook in _TRAINING_HOOKS:
+        if getattr(type(model), hook) is not getattr(keras.Model, hook):
+            return False
     losses = [loss for loss in keras.tree.flatten(model.loss) if loss is not None]
     return all(isinstance(loss, str) or loss.__module__.startswith("keras.") for loss in losses)
 
 
-def check_own_loss(has_weights: bool) -> None:
+def check_added_loss(has_weights: bool) -> None:
     """Check a run in which the layer is given the true tags, and adds its loss to the model's."""
     run = _current_run()
     if run and run.has_weights and not has_weights and run.model.loss is None:

@@ -12,7 +12,7 @@ from .._utils.types import State
 from . import _chain, _padding
 from ._backend import Shape, Tensor, register
 from ._chain import FORBIDDEN
-from ._compiled import check_compiled_loss, check_own_loss
+from ._compiled import check_added_loss, check_compiled_loss
 from ._control import require, shift
 from ._crf_loss import offer_likelihood, sentence_weights
 
@@ -124,7 +124,7 @@ class CRF(keras.layers.Layer):
         chain = self._prepare(scores, lengths, scores_mask if mask is None else mask)
         if tags is not None:
             self._adds_loss = True
-            check_own_loss(sample_weight is not None)
+            check_added_loss(sample_weight is not None)
             weights = 1.0 if sample_weight is None else sentence_weights(sample_weight)
             self.add_loss(-ops.mean(self._log_likelihood(*chain, tags) * weights))
         if output not in _DECODED:
@@ -186,7 +186,7 @@ class CRF(keras.layers.Layer):
                 "log_likelihood takes no symbolic tensors. Compile the model with loss=CRFLoss(), "
                 "or call the layer with tags=."
             )
-        return self._log_likelihood(*self._prepare_with_own_mask(scores, lengths, mask), tags)
+        return self._log_likelihood(*self._prepare_with_keras_mask(scores, lengths, mask), tags)
 
     def decode(
         self, scores: Tensor, lengths: Tensor | None = None, *, mask: Tensor | None = None
@@ -205,7 +205,7 @@ class CRF(keras.layers.Layer):
         """
         if keras.backend.is_keras_tensor(scores):
             return self(scores, lengths=lengths, mask=mask, output="tags")
-        return _chain.viterbi(*self._prepare_with_own_mask(scores, lengths, mask))
+        return _chain.viterbi(*self._prepare_with_keras_mask(scores, lengths, mask))
 
     def marginals(
         self, scores: Tensor, lengths: Tensor | None = None, *, mask: Tensor | None = None
@@ -224,7 +224,7 @@ class CRF(keras.layers.Layer):
         """
         if keras.backend.is_keras_tensor(scores):
             return self(scores, lengths=lengths, mask=mask, output="marginals")
-        return _chain.marginals(*self._prepare_with_own_mask(scores, lengths, mask))
+        return _chain.marginals(*self._prepare_with_keras_mask(scores, lengths, mask))
 
     def packed_log_likelihood(self, scores: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
         """Give the likelihood in the fast form that the taggers train with.
@@ -301,7 +301,7 @@ class CRF(keras.layers.Layer):
         mask = _padding.token_mask(scores, lengths, mask, self.padded)
         return self._with_sentence_ends(scores, mask), mask, self._legal_transitions()
 
-    def _prepare_with_own_mask(
+    def _prepare_with_keras_mask(
         self, scores: Tensor, lengths: Tensor | None, mask: Tensor | None
     ) -> tuple[Tensor, Tensor, Tensor]:
         return self._prepare(scores, lengths, _padding.keras_mask(scores) if mask is None else mask)

@@ -11,23 +11,29 @@ from ._backend import Tensor, register
 from ._chain import FORBIDDEN
 from ._control import require
 
+# The documented methods of a Keras model that compute a loss, and the steps that they take.
+RUNS = ("fit", "train_on_batch", "evaluate", "test_on_batch")
+_STEPS = ("train_step", "test_step")
+
 # Keras hands a loss only the model's output. By that tensor's id, the layer leaves here a function
 # from true tags to their log-likelihood, so a saved model needs no link between layer and loss.
 _LIKELIHOODS: dict[int, Callable[[Tensor], Tensor]] = {}
 
 
 def offer_likelihood(output: Tensor, likelihood: Callable[[Tensor], Tensor]) -> None:
+    """Leave the likelihood that belongs to a CRF's output where ``CRFLoss`` will find it."""
     _LIKELIHOODS[id(output)] = likelihood
     weakref.finalize(output, _LIKELIHOODS.pop, id(output), None)
 
 
 def _is_finding_shapes() -> bool:
-    """Before a run, Keras calls a loss on stand-ins for the model's outputs."""
-    frames = traceback.walk_stack(None)
-    return any(frame.f_code.co_name == "compute_output_spec" for frame, _ in frames)
+    """Tell whether Keras is trying the loss on stand-ins, as it does before a run's first step."""
+    callers = {frame.f_code.co_name for frame, _ in traceback.walk_stack(None)}
+    return not callers.isdisjoint(RUNS) and not any(name.endswith(_STEPS) for name in callers)
 
 
 def sentence_weights(sample_weight: Tensor) -> Tensor:
+    """Check that there is one weight for each sentence, and give them as a vector."""
     weights = ops.cast(sample_weight, "float32")
     if tuple(weights.shape[1:]) not in ((), (1,)):
         raise ValueError(
@@ -67,7 +73,7 @@ class CRFLoss(keras.losses.Loss):
     ) -> Tensor:
         likelihood = _LIKELIHOODS.get(id(y_pred))
         if likelihood is None and _is_finding_shapes():
-            return ops.zeros(())
+            return ops.full((), float("nan"))  # which would show if it were ever used
         if likelihood is None:
             raise ValueError(
                 "CRFLoss needs the very output of CRF(n_tags, output='tags') or "

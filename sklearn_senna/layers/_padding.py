@@ -15,7 +15,7 @@ UNKNOWN = (
 
 
 class _MaskReader(keras.layers.Layer):
-    """Keras shows a tensor's mask only to a layer that is called on it."""
+    """Gives a tensor's mask, which Keras shows only to a layer that is called on it."""
 
     def call(self, scores: Tensor, mask: Tensor | None = None) -> Tensor | None:
         return mask

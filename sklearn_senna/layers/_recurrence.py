@@ -20,7 +20,7 @@ def _accumulate(kept: Tensor, added: Tensor) -> Tensor:
 def _accumulate_in_training(
     kept: Tensor, added: Tensor
 ) -> tuple[Tensor, Callable[[Tensor], tuple[Tensor, Tensor]]]:
-    """Its gradient is the same recurrence run backwards, so no loop is differentiated."""
+    """Accumulate, with the same recurrence run backwards as the gradient."""
     states = _accumulate(kept, added)
 
     def gradients(upstream: Tensor) -> tuple[Tensor, Tensor]:
@@ -45,7 +45,7 @@ def _recur(gates: Tensor, mask: Tensor, accumulate: Callable[..., Tensor] = _acc
 
 @lru_cache(maxsize=8)
 def _compiled_recurrence(n_gates: int) -> Callable[..., Tensor]:
-    """Traced once for all fits, since a custom gradient keeps the graph that it is in alive."""
+    """Trace the recurrence once for all fits, since a custom gradient keeps its graph alive."""
 
     def recur(gates: Tensor, mask: Tensor) -> Tensor:
         return _recur(gates, mask, _accumulate_in_training)

@@ -20,6 +20,8 @@ from ._pieces import Pieces
 
 __all__ = ["WordVectors"]
 
+_STEPS = 8  # a reduced table is rounded to this many steps in a standard deviation
+
 
 class WordVectors(Versioned):
     """Words and their vectors.
@@ -137,8 +139,9 @@ class WordVectors(Versioned):
         """Take the table of word pieces of a Hugging Face model. It needs the ``hub`` extra.
 
         Any word then has a vector: the mean of its pieces, as the model's tokenizer splits it.
-        ``words``, ``vectors``, ``len`` and :meth:`save` cover the pieces themselves. The table
-        holds the tokenizer, so once made it needs no file or network.
+        ``words``, ``vectors`` and ``len`` cover the pieces themselves. The table holds the
+        tokenizer, so once made it needs no file or network. Write it with
+        :func:`sklearn_senna.save`.
 
         Parameters
         ----------
@@ -166,6 +169,8 @@ class WordVectors(Versioned):
     def save(self, path: FilePath, *, binary: bool | None = None) -> None:
         """Write a word2vec file in UTF-8. A failed write leaves an earlier file whole.
 
+        A table from :meth:`from_hub` is refused, since the format has no place for its tokenizer.
+
         Parameters
         ----------
         path : str or path-like
@@ -186,6 +191,12 @@ class WordVectors(Versioned):
         >>> folder.cleanup()
         """
         check_argument("binary", binary, one_of(None) | FLAG)
+        if self._pieces:
+            raise ValueError(
+                "a word2vec file cannot hold the tokenizer of a table from from_hub, without which "
+                "most words would have no vector. Write it with sklearn_senna.save(table, path), "
+                "and read it with sklearn_senna.load."
+            )
         if binary is None:
             binary = unpacked_name(path).suffix == ".bin"
         write_vectors(path, self._words, self._vectors, binary)
@@ -271,8 +282,8 @@ class WordVectors(Versioned):
         cosines = (products / np.where(scales > 0, scales, 1)).clip(-1, 1)
         order = np.argsort(-cosines, kind="stable")
         # A word that is one piece may be spelled with a mark, as in "Ġlake".
-        own = self._pieces.shares([word]).indices if self._pieces else self._find([word])
-        others = order[order != own[0]] if len(own) == 1 else order
+        rows = self._pieces.shares([word]).indices if self._pieces else self._find([word])
+        others = order[order != rows[0]] if len(rows) == 1 else order
         return [(self._words[other], float(cosines[other])) for other in others[:n]]
 
     def _reduced(self, n_dimensions: int) -> Self:
@@ -319,7 +330,7 @@ class WordVectors(Versioned):
         return self
 
     def _stored_vectors(self) -> np.ndarray:
-        """Vectors that were rounded lose nothing in half the room."""
+        """Give the vectors to save: as float16 if that loses nothing, as when they were rounded."""
         # A tagger refers to its table twice, and a file holds it once only if given one array.
         if self._half is not None and (made := self._half()) is not None:
             return made
@@ -360,9 +371,6 @@ def loaded_vectors(word_vectors: GivenVectors) -> list[WordVectors]:
             )
     paths_or_tables = (v for v in given if isinstance(v, WordVectors | str | os.PathLike))
     return [v if isinstance(v, WordVectors) else WordVectors.load(v) for v in paths_or_tables]
-
-
-_STEPS = 8  # to a standard deviation, in a reduced table
 
 
 def _checked_words(words: Iterable[str]) -> list[str]:

@@ -19,7 +19,7 @@ from ..exceptions import InputWarning, Place
 MAX_WORDS = 1_000_000_000
 MAX_DIMENSIONS = 65_536
 _MAX_WORD_BYTES = 65_536
-_CUT_WORD_BYTES = 49  # by its shortest limit
+_CUT_WORD_BYTES = 49  # the shortest length at which word2vec cuts a word
 _MAX_LINE_LENGTH = 64 * MAX_DIMENSIONS
 
 # Rows are converted about this many numbers at a time, which bounds the memory beside the result.
@@ -176,7 +176,7 @@ def _binary_blocks(
 
 
 def _decoded(word: bytes, encoding: str) -> str:
-    """word2vec cuts a long word at a fixed number of bytes, which may be inside a character."""
+    """Decode a word, which word2vec may have cut inside a character if it is long."""
     if len(word) < _CUT_WORD_BYTES:
         return word.decode(encoding)
     return codecs.getincrementaldecoder(encoding)().decode(word, final=False)
@@ -188,15 +188,15 @@ def _binary_records(
     """Give each word's number, text and vector. A line feed after a vector is optional."""
     vector_bytes = 4 * header.n_dimensions
     longest_record = _MAX_WORD_BYTES + 1 + vector_bytes
-    buffer, at = b"", 0
+    buffer, start = b"", 0
     for number in range(1, header.n_words + 1):
-        if len(buffer) - at < longest_record:
-            buffer, at = buffer[at:] + stream.read(4 * longest_record), 0
-        space = buffer.find(b" ", at, at + _MAX_WORD_BYTES)
+        if len(buffer) - start < longest_record:
+            buffer, start = buffer[start:] + stream.read(4 * longest_record), 0
+        space = buffer.find(b" ", start, start + _MAX_WORD_BYTES)
         end = space + 1 + vector_bytes
-        if end > len(buffer) or (space < 0 and len(buffer) - at < _MAX_WORD_BYTES):
+        if end > len(buffer) or (space < 0 and len(buffer) - start < _MAX_WORD_BYTES):
             raise _ends_early(path, header, number - 1)
-        word = buffer[at : space if space >= 0 else at + _MAX_WORD_BYTES].removeprefix(b"\n")
+        word = buffer[start : space if space >= 0 else start + _MAX_WORD_BYTES].removeprefix(b"\n")
         if space < 0 or b"\n" in word or b"\0" in word:
             raise ValueError(
                 f"{os.fspath(path)}, word {number}: {brief(word)} is no word. The file is damaged, "
@@ -212,8 +212,8 @@ def _binary_records(
                 f"{header.n_dimensions} dimensions."
             ) from None
         yield number, text, buffer[space + 1 : end]
-        at = end
-    if (buffer[at:] + stream.read(_PROBE_BYTES)).strip(b"\r\n"):
+        start = end
+    if (buffer[start:] + stream.read(_PROBE_BYTES)).strip(b"\r\n"):
         raise ValueError(
             f"{os.fspath(path)} goes on after the {header.n_words} words of {header.n_dimensions} "
             "dimensions that its header claims. Correct the header."

@@ -24,6 +24,7 @@ _TABLE_NAMES = (
 
 
 def _find(model: FilePath, file_name: str, revision: str | None) -> Path | None:
+    """Give a file of a folder or of a model on the Hub, or None if it has no such file."""
     if Path(model).is_dir():
         return path if (path := Path(model, file_name)).is_file() else None
     hub = import_extra("huggingface_hub", "hub")
@@ -81,7 +82,7 @@ def _read_json(path: Path) -> State:
 
 
 def _without_stray_piece(tokenizer: Json) -> Json:
-    """Each word is given with a space before it, which Llama's tokenizer would add once more."""
+    """Keep a tokenizer like Llama's from adding a space to the one that ``as_word`` adds."""
     normalizer = tokenizer.get("normalizer") or {}
     steps = normalizer.get("normalizers", [normalizer])
     if not any(step.get("type") == "Prepend" for step in steps):

@@ -1,19 +1,39 @@
 """Several neighbouring floats as one value inside a kernel.
 
-``at`` counts floats from the start of a contiguous float32 array, and only the first ``count``
-lanes touch memory. ``vector`` has sixteen lanes, built on Numba's internals. ``plain`` has one, and
-uses nothing but Numba's public interface; ``jit.USES_VECTORS`` chooses.
+``offset`` counts floats from the start of a contiguous float32 array, and only the first ``count``
+lanes touch memory. ``vector`` has sixteen lanes, and is built on Numba's internals. ``plain`` has
+one, uses nothing but Numba's public interface, and serves wherever ``vector`` cannot.
 """
+
+import os
+import platform
+from types import ModuleType
 
 import numpy as np
 
-from ..jit import USES_VECTORS
+from . import plain
 
-if USES_VECTORS:
-    from . import vector as _lanes
-else:
-    from . import plain as _lanes  # type: ignore[no-redef]
+# The processors on which the vector lanes have been tested.
+_VECTOR_MACHINES = ("x86_64", "amd64")
 
+
+def _chosen_lanes() -> ModuleType:
+    wanted = os.environ.get("SENNA_KERNELS", "")
+    if wanted not in ("", "plain", "vector"):
+        raise ValueError(f"SENNA_KERNELS must be 'plain' or 'vector', not {wanted!r}.")
+    if wanted == "plain" or (not wanted and platform.machine().lower() not in _VECTOR_MACHINES):
+        return plain
+    try:
+        from . import vector
+    except Exception:  # Numba has changed one of its internals
+        if wanted:
+            raise
+        return plain
+    return vector
+
+
+_lanes = _chosen_lanes()
+USES_VECTORS = _lanes is not plain
 LANES: int = _lanes.LANES
 load, store, spread, prefetch = _lanes.load, _lanes.store, _lanes.spread, _lanes.prefetch
 filled, largest, place_of = _lanes.filled, _lanes.largest, _lanes.place_of

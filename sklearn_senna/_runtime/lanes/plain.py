@@ -7,24 +7,24 @@ LANES = 1
 
 
 @register_jitable
-def load(array: np.ndarray, at: int, count: int) -> np.float32:
-    return array.flat[at]
+def load(array: np.ndarray, offset: int, count: int) -> np.float32:
+    return array.flat[offset]
 
 
 @register_jitable
-def store(array: np.ndarray, at: int, count: int, value: np.float32) -> None:
-    array.flat[at] = value
+def store(array: np.ndarray, offset: int, count: int, value: np.float32) -> None:
+    array.flat[offset] = value
 
 
 @register_jitable
-def prefetch(array: np.ndarray, at: int) -> None:
+def prefetch(array: np.ndarray, offset: int) -> None:
     """Ask for memory that will soon be read. It is only a hint, so doing nothing is right."""
 
 
 @register_jitable
-def spread(array: np.ndarray, at: int) -> np.float32:
+def spread(array: np.ndarray, offset: int) -> np.float32:
     """Put one float of an array in every lane."""
-    return array.flat[at]
+    return array.flat[offset]
 
 
 @register_jitable

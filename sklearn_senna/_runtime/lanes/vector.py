@@ -10,8 +10,8 @@ from contextlib import AbstractContextManager
 from llvmlite import ir
 from llvmlite.ir import IRBuilder, Value
 from numba import types
-from numba.core import cgutils
 from numba.core.base import BaseContext
+from numba.core.cgutils import create_struct_proxy, get_or_insert_function
 from numba.core.typing import Context, Signature
 from numba.extending import intrinsic, models, register_model
 from numba.types import Type
@@ -31,7 +31,7 @@ Definition = tuple[Signature, Emitter] | None
 
 
 class _Lanes(Type):
-    pass
+    """The type that Numba gives to a value of several lanes."""
 
 
 _LANES = _Lanes("lanes")
@@ -49,14 +49,14 @@ def _on_values(signature: Signature, write: Callable[..., Value | None]) -> Defi
 
 
 def _on_memory(signature: Signature, write: Callable[..., Value | None]) -> Definition:
-    """The same for arguments that start with an array and ``at``: ``write`` gets that address."""
+    """Define an intrinsic of an array and an offset, for which ``write`` gets one address."""
 
     def emit(
         context: BaseContext, builder: IRBuilder, signature: Signature, arguments: Sequence[Value]
     ) -> Value | None:
-        array, at, *others = arguments
-        data = context.make_array(signature.args[0])(context, builder, array).data
-        return write(builder, builder.gep(data, [at]), *others)
+        array, offset, *others = arguments
+        data = create_struct_proxy(signature.args[0])(context, builder, value=array).data
+        return write(builder, builder.gep(data, [offset]), *others)
 
     return signature, emit
 
@@ -73,7 +73,7 @@ def _splat(builder: IRBuilder, value: Value) -> Value:
 
 def _call(builder: IRBuilder, name: str, result: ir.Type, *arguments: Value) -> Value:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
+    function = get_or_insert_function(builder.module, kind, f"llvm.{name}")
     return builder.call(function, arguments)
 
 
@@ -86,7 +86,7 @@ def _smaller(builder: IRBuilder, a: Value, b: Value) -> Value:
 
 
 def _whole_or_part(builder: IRBuilder, count: Value) -> AbstractContextManager:
-    """Masked moves are slow on many processors, so a whole value takes a branch of its own."""
+    """Branch on whether all lanes count, since masked moves are slow on many processors."""
     return builder.if_else(builder.icmp_signed(">=", count, _INDEX(LANES)), likely=True)
 
 
@@ -96,7 +96,7 @@ def _mask(builder: IRBuilder, count: Value) -> Value:
 
 
 @intrinsic
-def load(typing: Context, array: Type, at: Type, count: Type) -> Definition:
+def load(typing: Context, array: Type, offset: Type, count: Type) -> Definition:
     def write(builder: IRBuilder, address: Value, count: Value) -> Value:
         address = builder.bitcast(address, _VECTOR.as_pointer())
         with _whole_or_part(builder, count) as (whole, part):
@@ -114,7 +114,7 @@ def load(typing: Context, array: Type, at: Type, count: Type) -> Definition:
 
 
 @intrinsic
-def store(typing: Context, array: Type, at: Type, count: Type, value: Type) -> Definition:
+def store(typing: Context, array: Type, offset: Type, count: Type, value: Type) -> Definition:
     def write(builder: IRBuilder, address: Value, count: Value, value: Value) -> None:
         address = builder.bitcast(address, _VECTOR.as_pointer())
         with _whole_or_part(builder, count) as (whole, part):
@@ -129,7 +129,7 @@ def store(typing: Context, array: Type, at: Type, count: Type, value: Type) -> D
 
 
 @intrinsic
-def prefetch(typing: Context, array: Type, at: Type) -> Definition:
+def prefetch(typing: Context, array: Type, offset: Type) -> Definition:
     def write(builder: IRBuilder, address: Value) -> None:
         address = builder.bitcast(address, ir.IntType(8).as_pointer())
         for_reading, locality, of_data = map(ir.IntType(32), (0, 2, 1))
@@ -139,7 +139,7 @@ def prefetch(typing: Context, array: Type, at: Type) -> Definition:
 
 
 @intrinsic
-def spread(typing: Context, array: Type, at: Type) -> Definition:
+def spread(typing: Context, array: Type, offset: Type) -> Definition:
     def write(builder: IRBuilder, address: Value) -> Value:
         return _splat(builder, builder.load(address))
 

@@ -21,7 +21,7 @@ _LEAST_MASS = 1e-9
 
 
 class _Counts(NamedTuple):
-    """The logadd of some paths' scores, and its gradient: how often they use what. All weighted."""
+    """The logadd of some paths' scores, and its gradient: how often they take each step."""
 
     logadd: float
     by_tag: np.ndarray

@@ -27,6 +27,8 @@ def _smoothed(indicators: Tensor, share: float, n_choices: int) -> Tensor:
 
 
 class KerasLosses(Losses[BatchLoss]):
+    """Makes the loss that a network's head asks for, over its Keras model."""
+
     def __init__(self, model: keras.Model, all_in_keras: bool = False) -> None:
         self._model = model
         self._all_in_keras = all_in_keras
@@ -85,7 +87,7 @@ class KerasLosses(Losses[BatchLoss]):
         return loss
 
     def sampled_softmax(self, table: Table, layer: str) -> BatchLoss:
-        """The softmax's sum is the true word's term, and each other candidate's over its chance."""
+        """Estimate the softmax's sum from the true word and candidates, weighted by 1 / rate."""
         rows = self._model.get_layer(table.name)
         body = keras.Model(self._model.input, self._model.get_layer(layer).output)
 

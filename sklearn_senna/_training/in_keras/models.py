@@ -53,7 +53,10 @@ def build_model(name: str, forward: Forward, training: Training | None = None) -
 
 
 def variables_by_path(model: Model, declared: Mapping[str, Weight]) -> dict[str, Variable]:
-    """Refuse a variable that was not declared, since it would be neither trained nor saved."""
+    """Give a model's variables by their declared paths.
+
+    One that was not declared is refused, since it would be neither trained nor saved.
+    """
     variables = {}
     for layer in model.layers:
         for variable in layer.weights:
@@ -83,12 +86,12 @@ def joint_model(models: Sequence[Model]) -> Model:
     outputs = []
     for index, model in enumerate(models):
         model.name = f"task{index}"
-        own = {
+        renamed = {
             name: keras.Input(tensor.shape[1:], dtype=tensor.dtype, name=f"{model.name}_{name}")
             for name, tensor in model.input.items()
         }
-        inputs |= {tensor.name: tensor for tensor in own.values()}
-        outputs.append(model(own))
+        inputs |= {tensor.name: tensor for tensor in renamed.values()}
+        outputs.append(model(renamed))
     return Model(inputs, outputs, name="multi_task_tagger")
 
 

@@ -57,6 +57,8 @@ def _side_by_side(parts: list[KerasTensor], name: str | None = None) -> KerasTen
 
 
 class KerasOperations(Operations[KerasTensor]):
+    """Builds a Keras model from a network's description, and collects its ``inputs``."""
+
     def __init__(self, training: Training | None = None) -> None:
         self.inputs: dict[str, KerasTensor] = {}
         self._training = training or Training(dropout=0.0, seed=0)

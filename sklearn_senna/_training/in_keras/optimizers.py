@@ -35,7 +35,7 @@ class RowOptimizer(keras.optimizers.Optimizer):
     """
 
     def build_for(self, variables: Sequence[Variable], weights: Sequence[Weight]) -> None:
-        """``weights`` are the variables' declarations, in the same order."""
+        """Make the optimiser's state. ``weights`` declare the variables, in the same order."""
         self._declared = dict(zip(map(id, variables), weights, strict=True))
         self.build(variables)
 
@@ -48,7 +48,7 @@ class RowOptimizer(keras.optimizers.Optimizer):
         for gradient, variable in zip(gradients, variables, strict=True):
             if gradient is not None:
                 self.update_step(gradient, variable, self.learning_rate * rate_factor)
-        self._iterations.assign_add(1)
+        self.iterations.assign_add(1)
 
 
 class RowAdam(RowOptimizer):
@@ -60,7 +60,7 @@ class RowAdam(RowOptimizer):
     """
 
     BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-7
-    # Without it, a rare word's row is not pushed by a gradient from many steps ago.
+    # Without momentum, a rare word's row is not pushed by a gradient from many steps ago.
     rows_have_momentum = True
 
     def build(self, variables: Sequence[Variable]) -> None:

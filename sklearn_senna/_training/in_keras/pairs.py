@@ -30,9 +30,9 @@ def _forward(activation: str, contexts: Tensor, corrupt: Tensor, kernel: Tensor)
 def _backward(
     activation: str, contexts: Tensor, corrupt: Tensor, kernel: Tensor, above: Tensor
 ) -> tuple[Tensor, ...]:
-    def summed(term: Term, own: Tensor, others: Tensor, above: Tensor) -> Tensor:
+    def summed(term: Term, parts: Tensor, others: Tensor, above: Tensor) -> Tensor:
         each = range(others.shape[1])
-        return tf.add_n([term(own + others[:, k : k + 1], above[:, :, k : k + 1]) for k in each])
+        return tf.add_n([term(parts + others[:, k : k + 1], above[:, :, k : k + 1]) for k in each])
 
     activate, backward = keras.activations.get(activation), _BACKWARD[activation]
     by_unit = summed(lambda inputs, above: activate(inputs) * above, contexts, corrupt, above)

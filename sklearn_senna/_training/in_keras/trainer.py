@@ -36,7 +36,7 @@ def _build(objective: Objective, shared: dict[str, keras.Layer]) -> keras.Model:
 
 
 class Trainer:
-    """It can be run again, and then keeps its optimiser's state and its traced graph."""
+    """Trains the objectives' networks. A second run keeps the optimiser's state and the graph."""
 
     def __init__(
         self, objectives: Sequence[Objective], schedule: Schedule, rng: np.random.Generator
@@ -161,7 +161,7 @@ class Trainer:
         return weights
 
     def _weights(self) -> Arrays:
-        """A variable with several names gives one array."""
+        """Give the current weights by name. A variable with several names gives one array."""
         arrays = {id(variable): variable.numpy() for variable in self._stepper.variables}
         return {name: arrays[id(variable)] for name, variable in self._variables.items()}
 
@@ -177,7 +177,7 @@ class Trainer:
 
     def _validate(self, weights: Arrays) -> float:
         pairs = zip(self._objectives, self._by_objective(weights), strict=True)
-        return mean(objective.validate(own) for objective, own in pairs if objective.validate)
+        return mean(objective.validate(arrays) for objective, arrays in pairs if objective.validate)
 
     def _state(self) -> list[keras.Variable]:
         return [*self._model.variables, *self._stepper.optimizer.variables]

@@ -19,9 +19,14 @@ if BACKEND not in ("tensorflow", "jax", "torch"):
         "jax or torch before Keras is imported."
     )
 
-_own = import_module(f".on_{BACKEND}", __name__)
-scan, require, array_ops, take_rows = _own.scan, _own.require, _own.array_ops, _own.take_rows
-compiled = getattr(_own, "compiled", lambda function, shapes: function)
+_backend = import_module(f".on_{BACKEND}", __name__)
+scan, require, array_ops, take_rows = (
+    _backend.scan,
+    _backend.require,
+    _backend.array_ops,
+    _backend.take_rows,
+)
+compiled = getattr(_backend, "compiled", lambda function, shapes: function)
 
 
 def _shift_by_padding(values: Tensor, steps: int) -> Tensor:
@@ -30,4 +35,4 @@ def _shift_by_padding(values: Tensor, steps: int) -> Tensor:
     return padded[:, :-steps] if steps > 0 else padded[:, -steps:]
 
 
-shift = getattr(_own, "shift", _shift_by_padding)
+shift = getattr(_backend, "shift", _shift_by_padding)
