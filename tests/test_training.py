@@ -14,7 +14,7 @@ from sklearn_senna._networks.weights import Initialiser, Role, Weight
 from sklearn_senna._training.batches.sentences import cut_long_sentences, pack_rows
 from sklearn_senna._training.batches.word_dropout import WordDropout
 from sklearn_senna._training.in_keras.optimizers import RowAdam
-from sklearn_senna.tagging import _stored
+from sklearn_senna.tagging._fitting import stored as _stored
 from sklearn_senna.tagging._fitting.corpus import Corpus
 
 # isort: split
