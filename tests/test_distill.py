@@ -251,24 +251,6 @@ def test_hub_labels_in_any_spelling_come_out_as_iob2(labels, given, tmp_path, mo
     assert min(probability for _, probability in tagger.predict_spans([list("abcde")])[0]) > 0.99
 
 
-def test_int8_is_converted_once_and_is_close(tmp_path, monkeypatch):
-    pytest.importorskip("onnxruntime")
-    from sklearn_senna._transformers import runners
-
-    monkeypatch.setenv("SENNA_CACHE", str(tmp_path / "cache"))
-    X = [["Orla", "left"], ["the"] * 90]
-
-    def vectors(name, precision):
-        folder = shutil.copytree(SAVED / "encoder", tmp_path / name)
-        rows = TransformerFeature(folder, precision=precision).transform(X)
-        return np.array([token["transformer"] for tokens in rows for token in tokens])
-
-    exact, quick = vectors("a", "float32"), vectors("b", "int8")
-    assert 0 < np.abs(exact - quick).mean() < 0.1 * np.abs(exact).mean()
-    monkeypatch.setattr(runners, "_quantised", None)
-    np.testing.assert_array_equal(vectors("c", "int8"), quick)
-
-
 def test_compare_agrees_with_the_scores_and_draws_groups_together():
     rng = np.random.default_rng(0)
     true = [["B-A", "O"]] * 200

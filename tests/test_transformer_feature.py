@@ -10,7 +10,9 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from sklearn_senna import TransformerFeature
+from sklearn_senna._transformers import hub_model
 from sklearn_senna._transformers.encoder import Encoder, windows
+from sklearn_senna.features import _transformer
 from sklearn_senna.vectors._pieces import Pieces
 
 FOLDER = Path(__file__).with_name("saved") / "format1" / "encoder"
@@ -125,3 +127,29 @@ def test_plain_words_get_the_pieces_that_the_tokenizer_gives(lowercase):
     rng, parts = np.random.default_rng(0), [*"aBthe7-._$<]é ", "the", "[MASK]", "a-b"]
     words = ["".join(rng.choice(parts, rng.integers(1, 6))) for _ in range(3000)]
     assert pieces._ids(words) == [oracle.encode(w, add_special_tokens=False).ids for w in words]
+
+
+@pytest.mark.parametrize("is_fitted", [True, False])
+def test_a_saved_feature_keeps_its_commit_when_the_name_moves_on(is_fitted, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    repository, name = tmp_path / f"models--tarn--{is_fitted}", f"tarn/{is_fitted}"
+    (repository / "refs").mkdir(parents=True)
+
+    def publish(commit, seed):
+        tiny_encoder(repository / "snapshots" / commit, seed)
+        (repository / "refs" / "main").write_text(commit)
+        hub_model._commit_of.cache_clear()  # as in a new process
+        _transformer._load.cache_clear()
+
+    def vector(feature):
+        return feature.transform([["Orla"]])[0][0]["transformer"].tolist()
+
+    publish("a" * 40, seed=0)
+    feature = TransformerFeature(name).fit([["a"]]) if is_fitted else TransformerFeature(name)
+    before, saved = vector(feature), pickle.dumps(feature)
+    publish("b" * 40, seed=1)
+    loaded = pickle.loads(pickle.dumps(pickle.loads(saved)))
+    assert (loaded.commit_, loaded.revision) == ("a" * 40, None)
+    assert vector(loaded) == before != vector(TransformerFeature(name))
+    assert loaded.fit([["a"]]).commit_ == "b" * 40

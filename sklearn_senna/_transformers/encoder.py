@@ -1,7 +1,7 @@
 """A frozen Hugging Face model, which gives each word values in its context."""
 
+import hashlib
 import json
-import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
@@ -12,12 +12,21 @@ import numpy as np
 from .._utils.extras import import_extra
 from .._utils.progress import Advance
 from ..vectors._pieces import as_word
+from .int8 import in_int8
 from .loading import load_model
-from .runners import Layers, Runner, checksum, in_int8, in_pytorch
+from .runners import Layers, Runner, in_pytorch
 
 # Attention is quadratic, and few models have learned to use more than this many pieces.
 _WIDEST_WINDOW = 512
 _BATCH_PIECES = 1024
+# The sentences on which a model in int8 is compared with itself in float32.
+_PROBE = (
+    "On Monday the Bank of Tarn said that Orla Vennick , 54 , would leave its office in Oslo "
+    "after 3 years , and that profits had fallen by 12.5 % since the storm closed the harbour .",
+    "i asked Piet Okafor about it but he hasn't written back yet",
+    "Le maire de Lyon und Frau Keller visitaron Madrid .",
+    "Who left ?",
+)
 
 
 class Window(NamedTuple):
@@ -39,6 +48,7 @@ def windows(first: int, stop: int, width: int) -> Iterator[Window]:
 
 
 def _batches(waiting: list[Window]) -> Iterator[list[Window]]:
+    """Group windows, longest first, into batches of about ``_BATCH_PIECES`` pieces."""
     waiting = sorted(waiting, key=lambda window: -len(window.seen))
     start = 0
     while start < len(waiting):
@@ -48,6 +58,8 @@ def _batches(waiting: list[Window]) -> Iterator[list[Window]]:
 
 
 class Encoder:
+    """Splits words into a model's pieces, runs it in windows, and gives each word its values."""
+
     def __init__(
         self, name: str, revision: str | None, device: str, has_head: bool = False
     ) -> None:
@@ -60,10 +72,10 @@ class Encoder:
         self.config = model.config
         by_number = model.config.id2label or {}
         self.labels = [label for _, label in sorted(by_number.items())]
-        probe = self._tokenizer("a", return_special_tokens_mask=True)
-        own = np.flatnonzero(np.equal(probe["special_tokens_mask"], 0))
-        self._before = probe["input_ids"][: own[0]]
-        self._after = probe["input_ids"][own[-1] + 1 :]
+        example = self._tokenizer("a", return_special_tokens_mask=True)
+        in_word = np.flatnonzero(np.equal(example["special_tokens_mask"], 0))
+        self._before = example["input_ids"][: in_word[0]]
+        self._after = example["input_ids"][in_word[-1] + 1 :]
         # RoBERTa and its kin keep two positions for padding, and XLNet has no limit.
         usable = (getattr(model.config, "max_position_embeddings", None) or 0) - 2
         width = usable if 0 < usable < _WIDEST_WINDOW else _WIDEST_WINDOW
@@ -71,21 +83,28 @@ class Encoder:
 
     @cached_property
     def identity(self) -> str:
-        """A checksum of the weights and the pieces."""
-        pieces = json.dumps(self._tokenizer.get_vocab(), sort_keys=True).encode()
-        return f"{checksum(self._model)}{zlib.crc32(pieces):08x}"
+        """A digest of the configuration, the pieces and the weights."""
+        settings = self.config.to_dict() | {"_name_or_path": None}  # a copy is the same model
+        described = json.dumps([settings, self._tokenizer.get_vocab()], sort_keys=True, default=str)
+        digest = hashlib.sha256(described.encode())
+        for weight in self._model.state_dict().values():
+            digest.update(weight.cpu().contiguous().numpy())
+        return digest.hexdigest()[:32]
 
     def _runner(self, layers: Layers, precision: str) -> Runner:
+        """Give the function that runs the model at this precision, making it on first use."""
         if (layers, precision) not in self._runners:
             # A GPU is faster in float32 than a CPU in int8.
             if precision == "int8" and self._model.device.type == "cpu":
-                self._runners[layers, precision] = in_int8(self._model, layers, self.identity)
+                rows = [[*chain(*self._pieces(text.split()))][: self._width] for text in _PROBE]
+                run = in_int8(self._model, layers, self.identity, self._padded(rows))
             else:
-                in_bfloat16 = precision == "bfloat16"
-                self._runners[layers, precision] = in_pytorch(self._model, layers, in_bfloat16)
+                run = in_pytorch(self._model, layers, in_bfloat16=precision == "bfloat16")
+            self._runners[layers, precision] = run
         return self._runners[layers, precision]
 
     def _pieces(self, words: Sequence[str]) -> list[list[int]]:
+        """Give each word's piece ids. A word with none gets the unknown piece."""
         distinct = list(dict.fromkeys(words))
         options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
         found = self._tokenizer(list(map(as_word, distinct)), **options)
@@ -107,32 +126,34 @@ class Encoder:
         run = self._runner(layers, precision)
         pieces = self._pieces(words)
         sizes = np.fromiter(map(len, pieces), int)
-        ids, owners = list(chain.from_iterable(pieces)), np.repeat(np.arange(len(words)), sizes)
+        ids, word_of_piece = list(chain.from_iterable(pieces)), np.arange(len(words)).repeat(sizes)
         bounds = np.append(0, sizes.cumsum())[offsets].tolist()
         covering = [w for pair in pairwise(bounds) for w in windows(*pair, self._width)]
-        shares = (1 / sizes[owners]).astype(np.float32)
+        shares = (1 / sizes[word_of_piece]).astype(np.float32)
         if layers is None:
-            shares = np.diff(owners, prepend=-1).astype(np.float32)
+            shares = np.diff(word_of_piece, prepend=-1).astype(np.float32)
         width = len(self.labels) if layers is None else self.config.hidden_size
         values = np.zeros((len(words), width), np.float32)
         for batch in _batches(covering):
-            rows = [[*self._before, *ids[w.seen.start : w.seen.stop], *self._after] for w in batch]
+            rows = [ids[window.seen.start : window.seen.stop] for window in batch]
             for (seen, kept), states in zip(batch, run(*self._padded(rows)), strict=True):
-                mine = owners[kept.start : kept.stop]
+                kept_words = word_of_piece[kept.start : kept.stop]
                 states = states[len(self._before) + kept.start - seen.start :][: len(kept)]
-                firsts = np.flatnonzero(np.diff(mine, prepend=-1))
+                firsts = np.flatnonzero(np.diff(kept_words, prepend=-1))
                 weighted = states * shares[kept.start : kept.stop, None]
-                values[mine[firsts]] += np.add.reduceat(weighted, firsts)
+                values[kept_words[firsts]] += np.add.reduceat(weighted, firsts)
             advance(sum(len(window.kept) for window in batch) / len(ids))
         return values
 
     def _padded(self, rows: list[list[int]]) -> tuple[np.ndarray, np.ndarray]:
-        mask = np.arange(len(rows[0])) < np.array([[len(row)] for row in rows])
+        """Give the ids and the mask of a batch, with the model's special tokens around each row."""
+        rows = [[*self._before, *row, *self._after] for row in rows]
+        mask = np.arange(max(map(len, rows))) < np.array([[len(row)] for row in rows])
         ids = np.full(mask.shape, self._tokenizer.pad_token_id or 0, np.int64)
         ids[mask] = list(chain.from_iterable(rows))
         return ids, mask.astype(np.int64)
 
 
 def title_if_capitals(words: list[str]) -> list[str]:
-    """A cased model splits a headline into letters."""
+    """Give a sentence of capitals in title case, or a cased model would split it into letters."""
     return [word.title() for word in words] if "".join(words).isupper() else words

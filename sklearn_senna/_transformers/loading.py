@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def _quietly(logging: ModuleType) -> Iterator[None]:
-    """Loading draws a bar, and lists the weights of every head that an encoder does not need."""
+    """Hide the bar that loading draws, and its list of the heads that an encoder does not need."""
     verbosity, had_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
@@ -29,7 +29,7 @@ def _quietly(logging: ModuleType) -> Iterator[None]:
 
 @contextmanager
 def _without_conversion() -> Iterator[None]:
-    """Or transformers asks a remote service to convert a model that has only pickled weights."""
+    """Stop transformers from asking a remote service to convert a model's pickled weights."""
     name = "DISABLE_SAFETENSORS_CONVERSION"
     was_set = name in os.environ
     os.environ.setdefault(name, "true")
@@ -43,7 +43,7 @@ def _without_conversion() -> Iterator[None]:
 def load_model(
     name: str, revision: str | None, has_head: bool
 ) -> tuple["PreTrainedTokenizerBase", "PreTrainedModel"]:
-    """``has_head`` asks for a model that classifies tokens, and not for its encoder alone."""
+    """Load a tokenizer and a model: with ``has_head`` a token classifier, else only an encoder."""
     transformers = import_extra("transformers", "transformers")
     options = {"revision": revision, "trust_remote_code": False}
     kind = transformers.AutoModelForTokenClassification if has_head else transformers.AutoModel
@@ -70,6 +70,6 @@ def load_model(
 
 
 def changes_of(name: str) -> tuple[tuple[Path, int], ...]:
-    """Tell a folder from itself written again, or from another after a change of directory."""
+    """Give a folder's files with their times, which change when it is written again."""
     files = sorted(Path(name).resolve().iterdir()) if os.path.isdir(name) else []
     return tuple((file, file.lstat().st_mtime_ns) for file in files)

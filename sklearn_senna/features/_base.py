@@ -14,7 +14,7 @@ from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._estimators.base import PlainStateEstimator, Runtime
 from .._utils.messages import located
 from .._utils.parameters import STRING, Rule, check_params
-from .._utils.types import Document, Labels, Sentences
+from .._utils.types import Labels, Sentences
 
 Samples = list[list[dict[str, Any]]]
 Feature = TypeVar("Feature")
@@ -97,7 +97,7 @@ class ColumnFeature(TransformerMixin, PlainStateEstimator[Runtime]):
 class FixedFeature(ColumnFeature[None]):
     """A feature that learns nothing, so that ``transform`` needs no ``fit``."""
 
-    def fit(self, X: Iterable[Document], y: Labels | None = None) -> Self:
+    def fit(self, X: Iterable[Any], y: Labels | None = None) -> Self:
         """Check the parameters.
 
         Parameters

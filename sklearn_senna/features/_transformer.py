@@ -2,27 +2,26 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain, groupby, pairwise
 from operator import itemgetter
 from typing import ClassVar, Self
 
 import numpy as np
-from sklearn.utils import Tags as EstimatorTags
 
 from .._encoding.context import document_numbers, has_documents
 from .._encoding.normal_form import normal_form, without_normal_form
 from .._encoding.sentences import check_sentences
 from .._transformers.encoder import Encoder, title_if_capitals
-from .._transformers.loading import changes_of
+from .._transformers.hub_model import HubModel
 from .._transformers.passages import Passage, Words, passages
 from .._utils.messages import warn
 from .._utils.parameters import AUTO, FLAG, STRING, Rule, instance_of, one_of, whole
 from .._utils.progress import progress_of
 from .._utils.types import Auto, FilePath, Labels, Sentences
 from ..exceptions import InputWarning
-from ._base import ColumnFeature, Samples, keeps_documents, refuse_clash, with_column
+from ._base import FixedFeature, Samples, keeps_documents, refuse_clash, with_column
 
 _PROBE = ["The", "3", "ships", "left", "Tarnmouth", "."]
 _LAYER = Rule(whole(-1000).accepts, "a whole number")
@@ -33,7 +32,7 @@ _LAYERS = Rule(
 
 
 class _Loaded:
-    """A model, with the vectors of sentences that it has encoded, for a search's folds to share."""
+    """A loaded model, with the vectors that it has computed, which a search's folds share."""
 
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
@@ -43,16 +42,16 @@ class _Loaded:
 
 
 @lru_cache(maxsize=2)
-def _load(name: str, revision: str | None, device: str, changed: tuple) -> _Loaded:
+def _load(name: str, revision: str | None, device: str, changes: Hashable) -> _Loaded:
     return _Loaded(Encoder(name, revision, device))
 
 
-class TransformerFeature(ColumnFeature[None]):
+class TransformerFeature(HubModel, FixedFeature):
     """Add each token's vector in its sentence, from a frozen Hugging Face model, as a column.
 
     It needs the ``transformers`` extra. A token's vector is the mean of its pieces'. A sentence
     that is too long for the model is read in overlapping windows. A saved feature holds the
-    model's name and not its weights.
+    model's name and commit, and not its weights.
 
     Parameters
     ----------
@@ -64,7 +63,7 @@ class TransformerFeature(ColumnFeature[None]):
     column : str, default="transformer"
         The new column's name.
     revision : str, optional
-        A branch, tag or commit on the Hub.
+        A branch, tag or commit on the Hub. Fitting or saving fixes the commit that it leads to.
     recase : bool, default=True
         Whether the model reads a sentence that is all in capitals in title case. A cased model
         splits such headlines into letters.
@@ -74,10 +73,10 @@ class TransformerFeature(ColumnFeature[None]):
         A PyTorch device, such as ``"cpu"``. ``"auto"`` takes a GPU if there is one.
     precision : {"float32", "bfloat16", "int8"}, default="float32"
         ``"int8"`` is several times as fast on a CPU, and needs the ``int8`` extra. The model is
-        converted once, and kept in ``$SENNA_CACHE`` or else the user's cache folder. A vector then
-        varies a little with the sentences beside it in a batch. A GPU uses float32 in its
-        place. ``"bfloat16"`` is nearly exact, and fast on a GPU or a CPU that has such numbers;
-        on other CPUs it is slow.
+        converted once, and kept in ``$SENNA_CACHE`` or else the user's cache folder. One that
+        loses too much accuracy runs partly or wholly in float32, with a warning. In int8 a vector
+        varies a little with the sentences beside it in a batch. A GPU uses float32 in its place.
+        ``"bfloat16"`` is nearly exact, and fast only on a GPU or a CPU that has such numbers.
     context : int, default=0
         The most words of the neighbouring sentences that the model reads on either side, where
         ``X`` comes from :func:`in_documents`. 64 is usual, and takes about three times as long.
@@ -87,6 +86,8 @@ class TransformerFeature(ColumnFeature[None]):
 
     Attributes
     ----------
+    commit_ : str or None
+        The Hub commit that is loaded from now on; None for a folder.
     layers_ : list of int
         The layers that are averaged.
     probe_ : ndarray
@@ -103,7 +104,7 @@ class TransformerFeature(ColumnFeature[None]):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
-        **ColumnFeature._rules,
+        **FixedFeature._rules,
         "model_name": instance_of(str, os.PathLike, description="a model's name or folder"),
         "layer": AUTO | _LAYER | _LAYERS,
         "revision": one_of(None) | STRING,
@@ -158,9 +159,9 @@ class TransformerFeature(ColumnFeature[None]):
         if self.context and len(tokens.sentences) > 1 and not has_documents(tokens.sentences):
             problem = "context has no effect, since no sentence of X knows its document."
             warn(InputWarning(problem, "Pass in_documents(X, groups)."))
-        loaded = self._loaded()
-        layers = self._layers(loaded.encoder.config.num_hidden_layers)
-        self._adopt({"layers_": layers, "probe_": loaded.probe, "normalises_": True})
+        loaded = _load(*self._source(anew=True))
+        fitted = {"layers_": self._layers(loaded.encoder), "probe_": loaded.probe}
+        self._adopt(fitted | self._pin(anew=True) | {"normalises_": True})
         return self
 
     def fit_transform(self, X: Sentences, y: Labels | None = None) -> Samples:
@@ -198,6 +199,7 @@ class TransformerFeature(ColumnFeature[None]):
         return self._transform(X, "transform")
 
     def _transform(self, X: Sentences, caller: str) -> Samples:
+        """Add the column. ``caller``, "fit" or "transform", picks the store's share to fill."""
         tokens = self._tokens(X)
         words = tokens.required_words()
         if getattr(self, "normalises_", True):
@@ -206,17 +208,20 @@ class TransformerFeature(ColumnFeature[None]):
         refuse_clash(tokens, self.column)  # now, and not after the long wait
         cased = [tuple(title_if_capitals(s) if self.recase else s) for s in given]
         read = self._passages(cased, document_numbers(tokens.sentences).tolist())
-        sentences = [passage.words for passage in read]
-        loaded = self._loaded()
+        vectors = self._vectors([passage.words for passage in read], caller)
+        rows = (vectors[passage.words][passage.sentence] for passage in read if passage.words)
+        return with_column(tokens, self.column, list(chain.from_iterable(rows)))
+
+    def _vectors(self, sentences: list[Words], caller: str) -> dict[Words, np.ndarray]:
+        """Give each passage's vectors, encoding only those that this process has not kept."""
+        loaded = _load(*self._source())
         probe = getattr(self, "probe_", loaded.probe)
         if probe.shape != loaded.probe.shape or not np.allclose(probe, loaded.probe, atol=0.02):
             raise ValueError(
                 f"{os.fspath(self.model_name)!r} is not the model that this feature was fitted "
                 "with. Point model_name and revision at that one, or fit again."
             )
-        layers = tuple(
-            getattr(self, "layers_", None) or self._layers(loaded.encoder.config.num_hidden_layers)
-        )
+        layers = tuple(getattr(self, "layers_", None) or self._layers(loaded.encoder))
         keys = {sentence: (layers, self.precision, sentence) for sentence in sentences}
         found = {s: loaded.known[key] for s, key in keys.items() if key in loaded.known}
         new = [s for s in dict.fromkeys(sentences) if s and s not in found]
@@ -226,10 +231,10 @@ class TransformerFeature(ColumnFeature[None]):
             if (n_bytes := sum(vectors.nbytes for vectors in encoded)) <= loaded.room[caller]:
                 loaded.known.update((keys[sentence], found[sentence]) for sentence in new)
                 loaded.room[caller] -= n_bytes
-        rows = (found[words][own] for words, own in read if words)
-        return with_column(tokens, self.column, list(chain.from_iterable(rows)))
+        return found
 
     def _passages(self, sentences: list[Words], documents: list[int]) -> list[Passage]:
+        """Give each sentence with the words around it that ``context`` asks for."""
         if not self.context:
             return [Passage(words, slice(None)) for words in sentences]
         read: list[Passage] = []
@@ -240,22 +245,20 @@ class TransformerFeature(ColumnFeature[None]):
     def _encode(
         self, encoder: Encoder, sentences: list[Words], layers: tuple[int, ...]
     ) -> list[np.ndarray]:
+        """Run the model, and give each passage's read-only vectors."""
         offsets = [0, *accumulate(map(len, sentences))]
         description = f"encoding {offsets[-1]:,} tokens"
         if self.verbose and self.verbose != "auto":
             print(description, file=sys.stderr)
-        with progress_of(description, 1, bool(self.verbose) and offsets[-1] > 100) as advance:
-            vectors = encoder(
-                list(chain.from_iterable(sentences)), offsets, layers, advance, self.precision
-            )
+        words = list(chain.from_iterable(sentences))
+        with progress_of(description, 1, bool(self.verbose) and len(words) > 100) as advance:
+            vectors = encoder(words, offsets, layers, advance, self.precision)
         vectors.flags.writeable = False
         return [vectors[start:end] for start, end in pairwise(offsets)]
 
-    def _loaded(self) -> _Loaded:
-        name = os.fspath(self.model_name)
-        return _load(name, self.revision, self.device, changes_of(name))
-
-    def _layers(self, n_layers: int) -> list[int]:
+    def _layers(self, encoder: Encoder) -> list[int]:
+        """Give the layers that ``layer`` names, counted from the model's input."""
+        n_layers = encoder.config.num_hidden_layers
         if self.layer == "auto":
             return list(range((n_layers + 1) // 2, n_layers + 1))
         layers = np.atleast_1d(self.layer)
@@ -268,8 +271,3 @@ class TransformerFeature(ColumnFeature[None]):
 
     def _build_runtime(self) -> None:
         """The model is loaded on first use, so that a saved feature opens anywhere."""
-
-    def __sklearn_tags__(self) -> EstimatorTags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        return tags
