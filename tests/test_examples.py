@@ -66,20 +66,12 @@ def test_the_disputed_papers_are_madisons_and_the_habits_are_the_known_ones(data
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_quickstart_from_an_installed_copy(source, tmp_path):
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is no git checkout")
+def test_a_copy_installed_from_a_git_url_redacts_and_trains(tmp_path):
+    """tests/installed does the same with the wheel."""
     offline = ["--no-deps", "--no-build-isolation", "--no-index", "-q"]
-    if source == "wheel":
-        checkout = tmp_path / "checkout"  # a build leaves files beside its source
-        shutil.copytree(ROOT, checkout, ignore=shutil.ignore_patterns(".*", "docs", "__pycache__"))
-        run("-m", "pip", "wheel", *offline, "-w", tmp_path, checkout)
-        (requirement,) = tmp_path.glob("*.whl")
-    elif (ROOT / ".git").exists():
-        requirement = f"git+{ROOT.as_uri()}"
-    else:
-        pytest.skip("not a git checkout")
     site = tmp_path / "site"
-    run("-m", "pip", "install", *offline, "--target", site, requirement)
+    run("-m", "pip", "install", *offline, "--target", site, f"git+{ROOT.as_uri()}")
     assert (site / "sklearn_senna" / "py.typed").exists()
 
     script = shutil.copy(ROOT / "examples" / "quickstart.py", tmp_path)

@@ -28,7 +28,7 @@ ROOT = Path(__file__).parents[1]
 PACKAGE = Path(sklearn_senna.__file__).parent
 # Parts of libraries that their manuals leave out, and the only files that may import them.
 UNDOCUMENTED = re.compile(r"\._|^numba\.core|^keras\.src|^tensorflow\.python|^joblib\.hashing")
-GUARDED = {"_runtime/jit.py", "_runtime/lanes/vector.py", "distillation/_fingerprint.py"}
+GUARDED = {"_runtime/jit.py", "_runtime/lanes/vector.py"}
 
 
 def outside_imports():
