@@ -20,7 +20,8 @@ __all__ = [
 ]
 
 #: For :class:`~sklearn_senna.RuleTagger`'s ``patterns``: ``EMAIL``, ``URL``, ``PHONE``, ``IP``,
-#: ``CARD`` and ``IBAN`` (both with their checksums), ``DATE``, ``MONEY`` and ``PERCENT``.
+#: ``MAC``, ``COORDINATES``, ``CARD`` and ``IBAN`` (both with their checksums), ``SECRET`` (keys and
+#: tokens), ``DATE``, ``MONEY`` and ``PERCENT``.
 #:
 #: :meta hide-value:
 PATTERNS = ready_patterns.PATTERNS

@@ -1,5 +1,7 @@
 """Hide personal details in texts and records."""
 
-from ._redaction import redact
+from ._pseudonyms import restore
+from ._redactor import Redactor, redact
+from ._stream import RedactionStream
 
-__all__ = ["redact"]
+__all__ = ["RedactionStream", "Redactor", "redact", "restore"]

@@ -1,19 +1,15 @@
 """redact"""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
 
 from sklearn.base import BaseEstimator
 
-from .._encoding.documents import check_documents
-from .._encoding.sentences import is_sequence
 from .._finding import checked_wanted, finder_of
-from .._finding.batch import BATCH_CHARACTERS
-from .._finding.ready_patterns import PATTERNS, PERSONAL
+from .._finding.ready_patterns import PATTERNS
 from .._finding.terms import Terms
 from .._saving.ready import shared_model
 from .._utils.messages import brief
-from .._utils.streams import answer_stream
 from ..exceptions import Argument, InputError
 from ..tagging._rules import RuleTagger
 from ..tags import Entity
@@ -25,7 +21,7 @@ _SHORTEST_NAME = 3  # of the parts of a person's name that are sought on their o
 
 
 def personal_patterns() -> dict[str, str | list[str]]:
-    return {label: PATTERNS[label] for label in PERSONAL}
+    return {label: PATTERNS[label] for label in ("EMAIL", "URL", "IBAN", "CARD", "IP", "PHONE")}
 
 
 @cache
@@ -110,47 +106,3 @@ class Redactor:
             parts += text[done : cover.start], self._write(cover)
             done = cover.end
         return "".join([*parts, text[done:]])
-
-
-def redact(
-    estimator: BaseEstimator | None,
-    texts: Iterable[str],
-    *,
-    labels: Collection[str] | None = None,
-    replacement: Replacement = "[{label}]",
-    threshold: float | None = None,
-) -> list[str]:
-    """Replace the entities of raw texts, and leave every other character as it was.
-
-    Spans that overlap are covered whole. A name that is found once is redacted throughout its
-    text, and so is each part of a person's name. **Some names will be missed**:
-    :doc:`/guide/redacting` says how many.
-
-    Parameters
-    ----------
-    estimator : fitted estimator or None
-        As for :func:`extract`. None is ``en_entities`` with the patterns for email addresses, URLs,
-        phone numbers, IP addresses, card numbers and IBANs.
-    texts : iterable of str
-        The texts.
-    labels : collection of str, optional
-        Which kinds to redact; by default all.
-    replacement : str or callable, default="[{label}]"
-        What stands in a span's place. A function is given the :class:`Entity`.
-    threshold : float, optional
-        Redact every span of at least this probability. 0.1 misses fewer, and covers more.
-
-    Returns
-    -------
-    list of str
-
-    Examples
-    --------
-    >>> rules = RuleTagger(terms={"PER": ["Orla Vennick"]}, patterns={"PIN": r"\\d{4}"})
-    >>> redact(rules, ["Orla Vennick chose 4412.  Vennick left."])
-    ['[PER] chose [PIN].  [PER] left.']
-    """
-    if not is_sequence(texts):
-        check_documents(texts, "texts")  # which says what is wrong
-    redactor = Redactor(estimator, labels, replacement, threshold)
-    return list(answer_stream(texts, BATCH_CHARACTERS, redactor, redactor.finder.n_jobs))

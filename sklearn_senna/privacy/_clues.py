@@ -1,0 +1,196 @@
+"""Values that their keys give away: ``password=...``, ``"dob": "..."``, ``passport no. ...``."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from .._finding.ready_patterns import UNSPACED
+
+
+class Clue(NamedTuple):
+    """What a key says of its value."""
+
+    label: str
+    shape: str  # an expression that the value must open with
+    keys: str  # in lower case, each with its words run together
+    takes_all: bool = False  # of a field or a quoted value, whatever follows the shape
+
+
+_NO_VALUE = (
+    r"(?!(?i:null|none|nil|true|false|yes|no|n/a|undefined|unknown|required|string|str|redacted)"
+    r"(?![\w!@#$%-])|[*x•]+(?!\w)|\$\{|[\[{<(=]|\\(?!\S))"
+)
+# It ends at a space, or at the next key of a query or a connection string.
+_RUN = rf"(?:(?![&;,]\w{{1,30}}=|</|[.,;:)\]}}'\"]{{1,4}}(?:\s|$|[\"{UNSPACED}]))[^\s\"]){{1,2000}}"
+_CODE = (
+    r"(?=(?:[A-Za-z _./-]{0,8}\d){5}|[A-Z][A-Z -]{0,8}\d[A-Z -]{0,4}\d)(?!\d+[.,]\d\d?\b(?![.-]))"
+    r"(?:[A-Z]{1,3} )?[A-Za-z\d][\w./-]{0,40}(?<![./-])"
+    r"(?: (?:\d[A-Z\d-]{1,9}|\d|[A-Z]{1,3})\b(?![:/=])){0,6}"
+)
+_MONTH = r"[^\W\d]{3,12}\.?"
+_DATE = (
+    r"(?:\d{1,4} ?[./年년-] ?\d\d? ?[./月월-] ?\d{1,4}[日일]?|(?:19|20)\d{6}|"
+    rf"\d\d?(?:\w\w|\.)?[ /-]?(?:de |of )?{_MONTH},?[ /-]?(?:de )?\d\d(?:\d\d)?|"
+    rf"{_MONTH} \d\d?(?:\w\w)?,? \d{{4}})(?!\d)"
+)
+_EXPIRY = r"(?:0?[1-9]|1[0-2]) ?/ ?(?:20)?\d\d\b(?!/\d)"
+_NAME = r"[^\W\d_][\w'’-]{0,30}+(?![:=])"
+
+_CLUES = [
+    Clue(
+        "SECRET",
+        _NO_VALUE + _RUN,
+        "password passwd pwd passphrase passcode passwort kennwort motdepasse mdp contraseña senha "
+        "wachtwoord hasło heslo lösenord adgangskode şifre пароль 密码 パスワード 비밀번호 "
+        "passwordhash apikey accesskey secretkey privatekey",
+        takes_all=True,
+    ),
+    Clue(
+        "SECRET",
+        rf"(?=\S{{4}})(?!\d{{1,5}}(?!\w)|Bearer ){_NO_VALUE}{_RUN}",
+        "pass pw secret token credential credentials cookie sessionid jsessionid phpsessid psk",
+        takes_all=True,
+    ),
+    Clue("SECRET", rf"(?=[\w+/=-]{{16}})(?=[^\s\d]{{0,20}}\d){_RUN}", "key session sig signature"),
+    Clue(
+        "SECRET",
+        r"\d{3,8}\b(?![.,]\d)",
+        "pin pincode puk cvv cvc csc otp securitycode verificationcode accesscode 验证码",
+    ),
+    Clue("SECRET", _EXPIRY, "exp expiry expires expiration validthru"),
+    Clue("CARD", r"\d(?:[ -]?\d){11,18}", "card creditcard cc pan"),
+    Clue(
+        "ID",
+        _CODE,
+        "ssn socialsecurity sin nino ni nationalinsurance nationalid nhs mrn passport license "
+        "licence plate registration vin tax tin account acct iban routing sortcode record case "
+        "application policy claim member patient customer client employee student insurance "
+        "medicare idcard idnumber dni nie nif nss curp pasaporte cuenta expediente matrícula cpf "
+        "rg passaporte conta passeport sécuritésociale compte dossier immatriculation reisepass "
+        "ausweis personalausweis steuer konto kunden versicherten aktenzeichen kennzeichen bsn "
+        "codicefiscale passaporto targa paspoort kenteken pesel cpr паспорт снилс инн 身份证 护照 "
+        "账号",
+    ),
+    Clue(
+        "BIRTH_DATE",
+        _DATE,
+        "dob birth birthdate birthday born geb geboren geburtsdatum geburtstag naissance né née "
+        "nacimiento nacido nacida nascimento nascita nato nata geboortedatum urodzenia född "
+        "рождения родился родилась 出生 出生日期 生日 生年月日 생년월일",
+    ),
+    Clue(
+        "PHONE",
+        r"(?!\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})[+(]{0,2}\d(?:[ ()./-]{0,3}\d){6,14}(?!\w)",
+        "phone telephone tel mobile cell cellphone fax call whatsapp msisdn tél téléphone portable "
+        "teléfono telefono tfno móvil celular telefone telefon telefoon handy тел телефон "
+        "电话 手机 電話 전화",
+    ),
+    Clue(
+        "USERNAME",
+        # A word with more words after it is what "User:" said in a chat.
+        rf"{_NO_VALUE}(?!\d{{1,3}}\b|[^\W\d_]+(?:'\w+)?[,!?.]? [^\W\d]+\b(?![:=]))"
+        r"@?\w[\w.@\\-]{1,63}+(?<!\.)",
+        "user username userid login screenname nickname benutzer benutzername usuario usuário "
+        "utilisateur utente gebruikersnaam логин 用户名",
+    ),
+    Clue(
+        "PER",
+        rf"{_NO_VALUE}{_NAME}(?:,? (?=[A-ZÀ-ÞĀ-ŽА-Я]){_NAME}){{0,3}}",
+        "firstname lastname middlename fullname givenname givennames familyname maidenname surname "
+        "forename fname lname namefirst namelast namegiven namefamily customername patientname "
+        "employeename contactname cardholder vorname nachname prénom prenom apellido apellidos "
+        "sobrenome cognome voornaam achternaam imię nazwisko фамилия отчество фио 姓名 氏名 성명",
+        takes_all=True,
+    ),
+    Clue(
+        "ADDRESS",
+        r"(?=[\w#][^\n]{0,80}? \S)",  # it has no end, so in running text it is the model's
+        "address street addr adresse anschrift straße strasse dirección direccion domicilio "
+        "endereço indirizzo adres адрес 地址 住所",
+        takes_all=True,
+    ),
+    Clue(
+        "ADDRESS",
+        r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d|\d{2,3}[ -]\d{2,4}|"
+        r"\d{4,6}(?:-\d{3,4}| ?[A-Z]{2})?)\b",
+        "zip zipcode postcode postalcode plz postleitzahl codepostal códigopostal cep",
+    ),
+    Clue("COORDINATES", r"-?\d{1,3}\.\d{2,15}", "lat latitude lon lng longitude"),
+]
+LABELS = {clue.label for clue in _CLUES}
+_BY_KEY = {key: clue for clue in _CLUES for key in clue.keys.split()}
+# Words that may stand between a key and its value.
+_FILLERS = re.compile(
+    "no|nr|nº?|num|number|nummer|n[uú]mero|id|line|value|date|is|was|on|am|le|el|il|ist|est?|"
+    "[eéè12号码是为は]"
+)
+_LONGEST_KEY = 5  # in words, of which each character of an unspaced script is one
+
+_CAMEL_HUMP = re.compile(
+    r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\w\w)(?=n(?:ummer|r)\b)"
+)
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+|\d+")
+_SEPARATOR = re.compile(r"""[:=>](?<!\d\d:)(?<![-=/ ]>)>?(?!//)[ \t*]{0,40}+(["']?)""")
+_NUMBER = re.compile(r"[0-9]\S*+")
+# These two read backwards: from a separator, and from the first digit of a word.
+_KEY_BEFORE = re.compile(r"""[ "'\]*#]{0,20}+([\w .°'-]{2,32}+)(?!/<)""")
+_WORDS_BEFORE = re.compile(r"([^\s:=\"']{0,30}+) #?([\w .°'#-]{2,32})")
+_AFTER_CARD = re.compile(rf"[ ,;|-]{{1,3}}({_EXPIRY}(?:[ ,;|-]{{1,3}}\d{{3,4}}\b)?)")
+_UNTIL = {quote: re.compile(rf"[^{quote}\n]{{1,2000}}+(?={quote})") for quote in "\"'"}
+
+
+def words_of(key: str) -> list[str]:
+    """Give a key in plain words, such as first and name for ``firstName``."""
+    return _WORD.findall(_CAMEL_HUMP.sub(" ", key).lower())
+
+
+def is_key(word: str) -> bool:
+    """Tell whether a word in lower case is one of the keys."""
+    return word in _BY_KEY
+
+
+@lru_cache(maxsize=4096)
+def _clue_of(key: str) -> tuple[Clue, re.Pattern[str]] | None:
+    """Give the clue that a key ends with, and its compiled shape."""
+    words = words_of(key)
+    while words:
+        for first in range(max(len(words) - _LONGEST_KEY, 0), len(words)):
+            if clue := _BY_KEY.get("".join(words[first:])):
+                return clue, re.compile(clue.shape)
+        if not _FILLERS.fullmatch(words.pop()):
+            break
+    return None
+
+
+def _values(text: str, key: str, start: int, end: int | None) -> Iterator[tuple[int, int, str]]:
+    """Give the value at ``start``, if it fits its key. ``end`` is None where nothing marks it."""
+    if found := _clue_of(key):
+        clue, shape = found
+        if match := shape.match(text, start, end or len(text)):
+            yield start, end if end and clue.takes_all else match.end(), clue.label
+
+
+def value_of_field(text: str, key: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
+    """Give the start, end and label of a record's field, if its key gives it away."""
+    return _values(text, key, start, end)
+
+
+def after_card(text: str, end: int) -> Iterator[tuple[int, int, str]]:
+    """Give the expiry and the security code that follow a card's number with no key."""
+    if match := _AFTER_CARD.match(text, end):
+        yield *match.span(1), "SECRET"
+
+
+def values_in_text(text: str) -> Iterator[tuple[int, int, str]]:
+    """Give the start, end and label of each value that follows a telling key."""
+    backwards, length = text[::-1], len(text)
+    for separator in _SEPARATOR.finditer(text):
+        if key := _KEY_BEFORE.match(backwards, length - separator.start()):
+            quote, start = separator[1], separator.end()
+            quoted = _UNTIL[quote].match(text, start) if quote else None
+            yield from _values(text, key[1][::-1], start, quoted.end() if quoted else None)
+    # With no separator, only a word with a digit is taken for a value.
+    for number in _NUMBER.finditer(text):
+        if before := _WORDS_BEFORE.match(backwards, length - number.start()):
+            yield from _values(text, before[2][::-1], number.start() - len(before[1]), None)

@@ -1,0 +1,97 @@
+"""Find again the names that were found once."""
+
+import re
+from collections.abc import Iterator
+
+from .._finding.ready_patterns import ALPHANUMERIC, UNSPACED
+from ._clues import is_key
+from ._stretches import PARTICLES, PEOPLE, Stretch, widened
+
+_TITLES = "mr mrs ms miss dr prof sir herr frau mme sr sra jr dear the and"
+TITLES = frozenset(_TITLES.split())
+_LONGEST_NAME = 100  # in characters
+_SHORTEST_PART = 3  # of those parts of a person's name that are sought alone
+_SHORTEST_NUMBER = 5
+# Up to so many first words, seeking each is quicker than reading every word of the text.
+_FEW = 100
+
+_WORD = re.compile(rf"{ALPHANUMERIC}+|[{UNSPACED}]")
+_INSIDE_WORD = re.compile(rf"(?<={ALPHANUMERIC}){ALPHANUMERIC}")
+_PART = re.compile(r"[^\s,.()\"]+")
+# Names that are here plain words: "Will you call?", "Hope that helps", "3 May".
+_PLAIN_WORD = re.compile(
+    r"(?<!\w )(?<!, )(?i:will|may|hope|mark|bill|grant|chase|sue) "
+    r"(?i:I|you|we|he|she|it|they|the|an?|this|that|there|me|my|y?our|all|be|do|not|to)\b|"
+    r"(?<=\d )(?:April|May|June|August)|(?:April|May|June|August) \d"
+)
+
+
+def _lower(text: str) -> str:
+    """Give a text in lower case, with every character in its place."""
+    return text.replace("İ", "i").lower()
+
+
+class Names:
+    """The names and codes found in one record or document."""
+
+    def __init__(self) -> None:
+        # By name in lower case: its label, and whether it is a name only when it has a capital.
+        self._entries: dict[str, tuple[str, bool]] = {}
+        self._lengths: dict[str, set[int]] = {}  # of the names, by their first word
+
+    def add(self, name: str, label: str) -> None:
+        """Remember a name, and each part of a person's."""
+        if _lower(name) in self._entries and not name.islower():
+            return
+        self._add(name, label)
+        if label.upper() in PEOPLE:
+            for part in _PART.findall(name):
+                is_name = part.lower() not in PARTICLES and (name.islower() or not part.islower())
+                if len(part) >= _SHORTEST_PART and is_name:
+                    self._add(part, label)
+
+    def _add(self, name: str, label: str) -> None:
+        lowered = _lower(name)
+        shortest = _SHORTEST_NUMBER if name.isdecimal() else 2
+        first = _WORD.search(lowered) if shortest <= len(name) <= _LONGEST_NAME else None
+        if first and lowered not in TITLES and not (name.islower() and is_key(name)):
+            lowered = lowered[first.start() :]
+            needs_capital = name.isalpha() and name != lowered
+            if not needs_capital or lowered not in self._entries:
+                self._entries[lowered] = label, needs_capital
+            self._lengths.setdefault(first[0], set()).add(len(lowered))
+
+    def find(self, text: str, known: list[Stretch]) -> Iterator[Stretch]:
+        """Give each place of a name in a text, but for those that lie in a ``known`` stretch."""
+        if not self._entries:
+            return
+        lowered = _lower(text)
+        is_known = bytearray(len(text))
+        for start, end, _, _ in known:
+            is_known[start:end] = b"\1" * (end - start)
+        for start, word in self._first_words(lowered):
+            for length in self._lengths[word]:
+                end = start + length
+                if is_known.find(0, start, end) >= 0 and (
+                    entry := self._entries.get(lowered[start:end])
+                ):
+                    label, needs_capital = entry
+                    if not (
+                        (needs_capital and text[start].islower())
+                        or end > len(text)
+                        or _INSIDE_WORD.match(text, start)
+                        or _INSIDE_WORD.match(text, end)
+                        or _PLAIN_WORD.match(text, start)
+                    ):
+                        yield widened(text, start, end, label, 1.0)
+
+    def _first_words(self, lowered: str) -> Iterator[tuple[int, str]]:
+        """Give the places where the first word of a name may stand."""
+        if len(self._lengths) > _FEW:
+            words = _WORD.finditer(lowered)
+            yield from ((word.start(), word[0]) for word in words if word[0] in self._lengths)
+            return
+        for word in self._lengths:
+            start = -len(word)
+            while (start := lowered.find(word, start + len(word))) >= 0:
+                yield start, word

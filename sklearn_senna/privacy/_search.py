@@ -1,0 +1,242 @@
+"""Search the fields of a batch with the tagger, the ready patterns and the clues of keys."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+from itertools import accumulate
+from numbers import Integral
+
+from sklearn.base import BaseEstimator
+
+from .._finding import Finder, Wanted, finder_of
+from .._finding.patterns import Pattern
+from .._finding.ready_patterns import PERSONAL, Gate
+from .._finding.terms import Terms
+from .._saving.ready import shared_model
+from ..exceptions import Argument, InputError
+from ..tagging import RuleTagger
+from ..tags import Entity
+from ._clues import LABELS, after_card, value_of_field, values_in_text
+from ._names import Names
+from ._stretches import PEOPLE, Stretch, covers, widened
+from ._view import View
+
+_DEFAULT_MODEL = "en_entities"
+# A tagger with these labels is one of personal details, which reads "key: value".
+_DETAILS = {"BIRTH_DATE", "SECRET", "USERNAME"}
+DEFAULT_THRESHOLD = 0.1
+# A guess is sought elsewhere only if it is so likely, or one doubtful word would spread.
+_SURE = 0.4
+# What stands between the fields of a batch. No pattern reads across it.
+_BETWEEN = "\n\0\n"
+_SPACE = re.compile(r"[ \n]")
+_LONGEST_TOKEN = 100_000
+_BLOB = re.compile(rf"(?<!\S)\S{{{_LONGEST_TOKEN},}}")
+
+
+class Field:
+    """A text or a record's value, with its key in plain words, and what was found in its view."""
+
+    def __init__(self, text: str, key: str = "", is_key: bool = False, value: object = "") -> None:
+        self.text = text
+        self.key = key
+        self.is_key = is_key
+        self.value = value
+        self.view = View(text)
+        self.matches: list[Stretch] = []  # of rules, which are exact
+        self.guesses: list[Stretch] = []
+        self.names: list[Stretch] = []  # those of either that are sought elsewhere too
+        self.entities: list[Entity] = []  # what is hidden in the end, in the text itself
+
+    def original(self, entity: Entity) -> str | int | float:
+        """Give what an entity hides, which is a number where the value is one."""
+        if isinstance(self.value, Integral):
+            return int(self.value)
+        return float(self.value) if isinstance(self.value, float) else entity.text
+
+
+@cache
+def _default_finder() -> Finder:
+    return finder_of(shared_model(_DEFAULT_MODEL))
+
+
+_pattern = cache(Pattern)  # each is compiled when its gate first opens
+
+
+def _windows(text: str, gate: Gate) -> list[list[int]]:
+    """Give the stretches of whole words around a gate's matches, in order and apart."""
+    expression, reach = gate
+    windows: list[list[int]] = []
+    done = 0
+    for match in re.finditer(expression, text):
+        if match.end() + reach > done:
+            start = text.rfind(" ", done, max(match.start() - reach, done))
+            start = max(text.rfind("\n", max(start, done), max(match.start() - reach, 0)), start)
+            space = _SPACE.search(text, match.end() + reach)
+            done = space.end() if space else len(text)
+            if start < 0 and windows:
+                windows[-1][1] = done
+            else:
+                windows.append([max(start, 0), done])
+    return windows
+
+
+def _ready_matches(text: str) -> Iterator[tuple[int, int, str]]:
+    """Give the start, end and label of each match of the ready patterns."""
+    windows: dict[Gate, list[list[int]]] = {}
+    for label, gate, expressions in PERSONAL:
+        if gate not in windows:
+            windows[gate] = _windows(text, gate)
+        for start, end in windows[gate]:
+            for expression in expressions:
+                for match in _pattern(expression, label).matches(text, start, end):
+                    yield *match.span(), label
+                    if label == "CARD":
+                        yield from after_card(text, match.end())
+
+
+def _without_blobs(text: str) -> str:
+    """Put a space in each run of characters that is too long for a token, such as an image."""
+    if len(text) < _LONGEST_TOKEN:
+        return text
+    step = _LONGEST_TOKEN // 2
+    return _BLOB.sub(lambda blob: re.sub(rf"(.{{1,{step}}}).", r"\1 ", blob[0]), text)
+
+
+class Search:
+    """What a ``Redactor`` looks for. Its methods may be called from several threads."""
+
+    def __init__(
+        self,
+        tagger: BaseEstimator | None,
+        rules: BaseEstimator | None,
+        patterns: bool | str,
+        labels: Collection[str] | None,
+        keep: Collection[str],
+        threshold: float | None,
+    ) -> None:
+        finder = _default_finder() if tagger is None else finder_of(tagger, "tagger")
+        self._reads_keys = (finder.labels or set()) >= _DETAILS
+        is_for_details = tagger is None or self._reads_keys
+        self._has_patterns = is_for_details if patterns == "auto" else bool(patterns)
+        self._wanted = Wanted(threshold or (DEFAULT_THRESHOLD if is_for_details else None), True)
+        self._finders = [(finder, tagger)]
+        if rules is not None:
+            self._finders.insert(0, (finder_of(rules, "rules"), rules))
+        self.n_jobs = finder.n_jobs
+        self.labels = {label for finder, _ in self._finders for label in finder.labels or ()}
+        if self._has_patterns:
+            self.labels |= {label for label, _, _ in PERSONAL} | LABELS
+        self._chosen = None if labels is None else set(labels)
+        knows_labels = all(finder.labels is not None for finder, _ in self._finders)
+        if knows_labels and (unknown := (self._chosen or set()) - self.labels):
+            raise InputError(
+                f"the tagger has no label {min(unknown, key=str)!r}, so nothing of that kind would "
+                "be redacted.",
+                *("Choose ", Argument("labels"), f" among {', '.join(sorted(self.labels))}."),
+            )
+        self._kept = Terms(lowercase=True)
+        self._kept.add(keep, "")
+
+    def search(self, fields: list[Field], first: int) -> None:
+        """Give each field its matches, guesses and names. ``first`` numbers it in messages."""
+        prefixes = [f"{field.key}: " if field.key else "" for field in fields]
+        for finder, estimator in self._finders:
+            if isinstance(estimator, RuleTagger):
+                self._apply_rules(finder, estimator, fields, first)
+                continue
+            shown = prefixes if self._reads_keys else [""] * len(fields)
+            texts = [prefix + field.view.text for prefix, field in zip(shown, fields, strict=True)]
+            for index, start, end, label, probability in self._spans(finder, texts, first):
+                if end > (shift := len(shown[index])):
+                    self._guess(
+                        fields[index], max(start - shift, 0), end - shift, label, probability
+                    )
+        if self._has_patterns:
+            self._match(fields, prefixes)
+
+    def _spans(
+        self, finder: Finder, texts: list[str], first: int
+    ) -> Iterator[tuple[int, int, int, str, float]]:
+        """Give the text's number, start, end, label and probability of each wanted span."""
+        batch = finder.batch_of_texts(map(_without_blobs, texts), first)
+        rows = zip(*(column.tolist() for column in finder.find(batch, self._wanted)), strict=True)
+        return rows if self._chosen is None else (row for row in rows if row[3] in self._chosen)
+
+    def _guess(self, field: Field, start: int, end: int, label: str, probability: float) -> None:
+        is_sure = probability >= _SURE or self._wanted.threshold is None
+        if is_sure or not field.is_key:
+            field.guesses.append(guess := widened(field.view.text, start, end, label, probability))
+            if is_sure:
+                field.names.append(guess)
+
+    def _apply_rules(
+        self, finder: Finder, rules: RuleTagger, fields: list[Field], first: int
+    ) -> None:
+        """Match the caller's rules in each view, and in the text, whose escapes they may name."""
+        exact = {*(rules.terms or ()), *(rules.patterns or ())}
+        encoded = [field for field in fields if not field.view.is_original]
+        texts = [field.view.text for field in fields] + [field.text for field in encoded]
+        for index, start, end, label, probability in self._spans(finder, texts, first):
+            field = fields[index] if index < len(fields) else encoded[index - len(fields)]
+            is_match = label in exact and probability == 1
+            if index >= len(fields):
+                start, end = field.view.in_view(start, end)
+            if is_match:
+                field.matches.append(Stretch(start, end, label))
+                field.names.append(field.matches[-1])
+            elif index < len(fields):
+                self._guess(field, start, end, label, probability)
+
+    def _match(self, fields: list[Field], prefixes: list[str]) -> None:
+        """Add the matches of the ready patterns and the clues, in one pass over the whole batch."""
+        parts = [
+            part
+            for prefix, field in zip(prefixes, fields, strict=True)
+            for part in (_BETWEEN + prefix, field.view.text)
+        ]
+        text, bounds = "".join(parts), list(accumulate(map(len, parts)))
+        starts, ends = bounds[::2], bounds[1::2]
+        values = list(values_in_text(text))
+        for field, start, end in zip(fields, starts, ends, strict=True):
+            if field.key:
+                values += value_of_field(text, field.key, start, end)
+        # Plain digits are a phone number only where no key says that they are something else.
+        found = [(*match, False) for match in _ready_matches(text)]
+        found += [(*value, True) for value in values]
+        found.sort(key=lambda row: row[2] == "PHONE")
+        for start, end, label, is_value in found:
+            index = bisect_right(ends, start)
+            if index == len(fields) or not (self._chosen is None or label in self._chosen):
+                continue
+            field, shift = fields[index], starts[index]
+            stretch = Stretch(max(start - shift, 0), min(end, ends[index]) - shift, label)
+            if stretch.start < stretch.end:
+                (field.guesses if label in PEOPLE else field.matches).append(stretch)
+                if is_value:
+                    field.names.append(stretch)
+
+    def remember(self, fields: Iterable[Field | None], names: Names) -> None:
+        """Add the names that were found in some fields."""
+        for field in filter(None, fields):
+            for start, end, label, _ in field.names:
+                names.add(field.view.text[start:end], label)
+
+    def finish(self, fields: Iterable[Field | None], names: Names) -> None:
+        """Give each field its entities: what was found in it, and each place of the ``names``."""
+        for field in filter(None, fields):
+            text, view = field.text, field.view
+            guesses = [*field.guesses, *names.find(view.text, field.matches + field.guesses)]
+            if not (guesses or field.matches):
+                continue
+            kept = [Stretch(*entity[:3]) for entity in self._kept.find(view.text)]
+            hidden = covers(view.text, field.matches, guesses, kept)
+            if hidden and not isinstance(field.value, str):  # a part of a number is no number
+                hidden = [hidden[0]._replace(start=0, end=len(view.text))]
+            field.entities, done = [], 0
+            for start, end, label, probability in hidden:
+                start, end = view.in_original(start, end)
+                if (start := max(start, done)) < end:  # two may share an escape, such as &fjlig;
+                    field.entities.append(Entity(start, end, label, text[start:end], probability))
+                    done = end
