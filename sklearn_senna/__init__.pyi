@@ -29,7 +29,9 @@ from .language_models import FeedForwardLanguageModel as FeedForwardLanguageMode
 from .language_models import InterpolatedLanguageModel as InterpolatedLanguageModel
 from .language_models import NGramLanguageModel as NGramLanguageModel
 from .language_models import RankingLanguageModel as RankingLanguageModel
+from .privacy import Redactor as Redactor
 from .privacy import redact as redact
+from .privacy import restore as restore
 from .tagging import EnsembleTagger as EnsembleTagger
 from .tagging import FunctionTagger as FunctionTagger
 from .tagging import GreedyTagger as GreedyTagger

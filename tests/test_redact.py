@@ -1,19 +1,37 @@
-import json
-from pathlib import Path
+"""Redactor and redact, with taggers whose answers are known."""
 
+import copy
+import datetime
+import hmac
+import pickle
+import re
+
+import numpy as np
+import pandas as pd
 import pytest
+from sklearn.base import clone
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.pipeline import make_pipeline
 
-from sklearn_senna import RuleTagger, presets, redact
+from sklearn_senna import FunctionTagger, Redactor, RuleTagger, load, redact, save
 
-RULES = ["--model", "none", "--pattern", "EMAIL", "--pattern", "PER=Orla Vennick"]
+ORLA = RuleTagger(terms={"PER": ["Orla Vennick"]})
+AFTER_TITLE = RuleTagger(patterns={"PER": r"(?<=Dr\. )\w+ \w+"})
 
 
-def test_by_default_it_hides_names_and_personal_details():
-    text = "Maria Lopez wrote from Paris to jo@example.org on 3 May."
-    assert redact(None, [text]) == ["[PER] wrote from [LOC] to [EMAIL] on 3 May."]
-    assert redact(None, [text], labels=["EMAIL"], replacement="*") == [
-        text.replace("jo@example.org", "*")
-    ]
+def guessing(expression, label="PER"):
+    """Give a tagger that, like a model, may mark only a part of a word or of a name."""
+    return FunctionTagger(
+        lambda texts: [[(*m.span(), label) for m in re.finditer(expression, t)] for t in texts]
+    )
+
+
+def test_another_tagger_gets_the_patterns_when_asked():
+    text = "Orla Vennick, jo@example.org"
+    assert redact(ORLA, [text]) == ["[PER], jo@example.org"]
+    assert Redactor(ORLA, patterns=True).transform([text]) == ["[PER], [EMAIL]"]
+    only_mail = Redactor(ORLA, patterns=True, labels=["EMAIL"], replacement="*")
+    assert only_mail.transform([text]) == ["Orla Vennick, *"]
 
 
 def test_overlapping_spans_are_covered_whole():
@@ -21,72 +39,172 @@ def test_overlapping_spans_are_covered_whole():
     assert redact(rules, ["The Bank of Tarn Valley shut."]) == ["The [ORG] shut."]
 
 
-def test_a_name_found_once_is_hidden_throughout_its_own_text():
-    rules = RuleTagger(patterns={"PER": r"(?<=Dr\. )\w+ \w+"})
-    texts = ["VENNICK left. Ask Dr. Orla Vennick, or Orla's son.", "Vennick left."]
-    assert redact(rules, texts) == ["[PER] left. Ask Dr. [PER], or [PER]'s son.", "Vennick left."]
-
-
-def test_a_label_that_the_tagger_lacks_is_refused():
-    with pytest.raises(ValueError, match="no label 'PERSON', so nothing"):
-        redact(None, ["Orla"], labels=["PERSON"])
-
-
 @pytest.mark.parametrize(
-    ("name", "content"),
+    ("guess", "text", "expected"),
     [
-        ("a.txt", "\ufeff  Orla Vennick\t \r\n\r\n\x0cé jo@example.org  "),
-        ("a.jsonl", '{"n":1.50,  "text":"\\u00e9 \\"Orla Vennick\\"" , "z":[ ]}\r\n\n'),
-        ("a.csv", 'id;text;note\r\n007;"Orla Vennick; ""hi""\njo@example.org";"x"\r\n8;;=1\r\n'),
+        ("Nora Quillan", "Nora Quillan-Tressick called.", "[PER] called."),
+        ("kim min", "my name is kim min-jun", "my name is [PER]"),
+        ("Marie", "It is Anne-Marie van der Harlow.", "It is [PER]."),
+        ("Diaye", "N'Diaye's file, l'ami de d'Diaye", "[PER]'s file, l'ami de d'[PER]"),
+        ("AMINA\nDOB", "AMINA\nDOB: x", "[PER]\n[PER]: x"),
+        ('Jo", "Al', '["Jo", "Al"]', '["[PER]", "[PER]"]'),
+        ("Jo <jo@example", "Jo <jo@example.org>", "[PER] <[EMAIL]>"),
     ],
 )
-def test_the_command_leaves_all_other_bytes_as_they_were(senna, name, content):
-    Path(name).write_bytes(content.encode())
-    senna("redact", name, "-o", "out", *RULES)
-    expected = content.replace("Orla Vennick", "[PER]").replace("jo@example.org", "[EMAIL]")
-    assert Path("out").read_bytes() == expected.encode()
+def test_a_guess_hides_whole_words_and_keeps_the_layout(guess, text, expected):
+    assert Redactor(guessing(guess), patterns=True).transform([text]) == [expected]
 
 
-@pytest.mark.parametrize("bad", ['{"text": "Orla Vennick"', '{"body": "Orla Vennick"}'])
-def test_a_record_that_fails_is_never_written(senna, bad):
-    good = json.dumps({"text": "Orla Vennick left"})
-    Path("a.jsonl").write_text(f"{good}\n{bad}\n{good}\n")
-    skipping = senna("redact", "a.jsonl", "--on-error", "skip", *RULES)
-    assert skipping == '{"text": "[PER] left"}\n' * 2
-    assert "line 2" in senna("redact", "a.jsonl", *RULES, fails=True)
-    assert "Orla" not in senna.out
-    senna("redact", "a.jsonl", "-o", "out", *RULES, fails=True)
-    assert not Path("out").exists()
+def test_a_name_found_once_is_hidden_throughout_its_own_text():
+    texts = ["VENNICK left. Ask Dr. Orla Vennick, or Orla's son (orla vennick).", "Vennick left."]
+    assert redact(AFTER_TITLE, texts) == [
+        "[PER] left. Ask Dr. [PER], or [PER]'s son ([PER]).",
+        "Vennick left.",
+    ]
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Tel.555-123-4567x12", "Tel.[PHONE]"),
-        ("555-123-4567/555-123-9999,555-123-0000", "[PHONE]/[PHONE],[PHONE]"),
-        ("020 7946 0958 020 7946 0959", "[PHONE] [PHONE]"),
-        ("0044 20 7946 0958 or 5551234567", "[PHONE] or [PHONE]"),
-        ("ip:2001:db8::1 at example.com/in/jo.", "ip:[IP] at [URL]."),
-        ("4111  1111  1111  1111", "[CARD]"),
-        ("1 020 794 609 fish, 3.0123456789 kg", "1 020 794 609 fish, 3.0123456789 kg"),
+        ("Dr. Will Baker called. Will you call?", "Dr. [PER] called. Will you call?"),
+        ("Dr. Will Baker called. Tell Will the news.", "Dr. [PER] called. Tell [PER] the news."),
+        ("Dr. Maria Hope, I hope so. Thanks, Hope", "Dr. [PER], I hope so. Thanks, [PER]"),
+        ("Dr. Ann May, on 3 May. Annual.", "Dr. [PER], on 3 May. Annual."),
     ],
 )
-def test_details_as_people_type_them(text, expected):
-    assert redact(RuleTagger(patterns=presets.PATTERNS), [text]) == [expected]
+def test_a_name_that_is_also_a_word(text, expected):
+    assert redact(AFTER_TITLE, [text]) == [expected]
+
+
+def test_many_names_are_repeated_as_few_are():
+    names = [f"Na{a}{b}" for a in "abcdefghijkl" for b in "abcdefghijkl"]
+    text = "".join(f"Dr. {name} {name}son saw {name}, not {name}x. " for name in names)
+    assert redact(AFTER_TITLE, [text]) == [
+        "".join(f"Dr. [PER] saw [PER], not {name}x. " for name in names)
+    ]
+
+
+def test_what_is_to_be_kept():
+    redactor = Redactor(
+        guessing("Acme Support|Acme|Orla"), patterns=True, keep=["acme", "help@acme.com"]
+    )
+    text = "Orla of Acme Support, help@acme.com, orla@acme.com"
+    assert redactor.transform([text]) == ["[PER] of Acme [PER], help@acme.com, [EMAIL]"]
+
+
+def test_rules_add_to_the_tagger_and_find_gives_what_is_hidden():
+    redactor = Redactor(ORLA, rules=RuleTagger(patterns={"PART": r"XK\d+"}))
+    found = redactor.find([r"\u00e9 Orla%20Vennick XK7", ""])
+    assert [[entity[:4] for entity in entities] for entities in found] == [
+        [(7, 21, "PER", "Orla%20Vennick"), (22, 25, "PART", "XK7")],
+        [],
+    ]
+    assert redact(ORLA, ["Orla Vennick."], replacement=lambda e: "x" * len(e.text)) == [
+        "xxxxxxxxxxxx."
+    ]
+
+
+def test_every_field_is_redacted_at_any_depth_with_its_key_as_a_clue():
+    record = {
+        "id": 7,
+        "notes": ["Vennick rang", ("ok", None, True, 2.5)],
+        "text": "Ask Dr. Orla Vennick",
+        "user": {"phone": 4155552671.0, "dateOfBirth": datetime.date(1970, 2, 11), "pin": 4412},
+        "db": {"password": "two words", "version": "4.12.0.1", "created": "2024-02-11"},
+        "seen": {"jo@example.org": 1, "al@example.org": 2},
+    }
+    before = copy.deepcopy(record)
+    assert Redactor(AFTER_TITLE, patterns=True).transform([record, {"text": "Vennick"}]) == [
+        {
+            "id": 7,
+            "notes": ["[PER] rang", ("ok", None, True, 2.5)],
+            "text": "Ask Dr. [PER]",
+            "user": {"phone": "[PHONE]", "dateOfBirth": "[BIRTH_DATE]", "pin": "[SECRET]"},
+            "db": {"password": "[SECRET]", "version": "4.12.0.1", "created": "2024-02-11"},
+            "seen": {"[EMAIL]": 1, "[EMAIL] (2)": 2},
+        },
+        {"text": "Vennick"},
+    ]
+    assert record == before
+
+
+def test_only_the_fields_that_are_named():
+    name = "Orla Vennick"
+    record = {"a": name, "b": {"c": name, "d": [name]}, "E": [name], "f": []}
+    redactor = Redactor(ORLA, fields=["b.c", "e", "f"])
+    assert redactor.transform(record) == record | {"b": {"c": "[PER]", "d": [name]}, "E": ["[PER]"]}
+    with pytest.raises(ValueError, match=r"record 1 of X: it has no field 'b\.c'"):
+        redactor.transform([record, record | {"b": name}])
+
+
+def test_a_table_keeps_its_shape_and_the_types_that_it_can():
+    frame = pd.DataFrame(
+        {
+            "who": pd.Categorical(["Orla Vennick", "nobody"]),
+            "note": ["Vennick rang", None],
+            "phone": [4155552671, np.nan],
+            "total": [250, 300],
+        },
+        index=["x", "x"],
+    )
+    expected = frame.assign(
+        who=pd.Categorical(["[PER]", "nobody"]),
+        note=["[PER] rang", None],
+        phone=["[PHONE]", np.nan],
+    )
+    redactor = Redactor(ORLA, patterns=True)
+    pd.testing.assert_frame_equal(redactor.transform(frame), expected)
+    pd.testing.assert_series_equal(redactor.transform(frame["phone"]), expected["phone"])
+    twice = frame[["who", "who"]]
+    pd.testing.assert_frame_equal(redactor.transform(twice), expected[["who", "who"]])
+    assert redactor.transform(np.array(["Orla Vennick"])).tolist() == ["[PER]"]
+
+
+def test_threads_give_the_same_answers_in_order():
+    texts = [f"{number} Orla Vennick {'and so on ' * 500}" for number in range(60)]
+    expected = [text.replace("Orla Vennick", "[PER]") for text in texts]
+    assert Redactor(ORLA, n_jobs=2).transform(iter(texts)) == expected
+
+
+def test_it_is_a_step_of_a_pipeline_and_can_be_saved(tagger, tmp_path):
+    pipeline = clone(make_pipeline(Redactor(tagger, rules=ORLA), CountVectorizer()))
+    assert "vennick" not in pipeline.fit(["Orla Vennick left"])[-1].vocabulary_
+    save(Redactor(ORLA, keep=["Orla"]), tmp_path / "redactor.skops")
+    assert load(tmp_path / "redactor.skops").transform(["Orla Vennick, Orla"]) == ["[PER], Orla"]
+
+
+def test_a_hash_is_keyed_and_the_key_is_neither_shown_nor_saved():
+    redactor = Redactor(ORLA, replacement="{label}:{hash}", key="s3cret")
+    digest = hmac.new(b"s3cret", b"orla vennick", "sha256").hexdigest()[:16]
+    assert clone(redactor).transform(["Orla  Vennick"]) == [f"PER:{digest}"]
+    pipeline = make_pipeline(redactor, CountVectorizer())
+    assert "s3cret" not in repr(pipeline) + pipeline._repr_html_() + repr(redactor.get_params())
+    saved = pickle.dumps(pipeline)
+    assert b"s3cret" not in saved
+    with pytest.raises(ValueError, match="needs a secret key"):
+        pickle.loads(saved)[0].transform(["Orla"])
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "message"),
+    ("params", "X", "message"),
     [
-        ("a.txt", "Hi\nOrla Vennick".encode("utf-16-le"), "UTF-16"),
-        ("a.txt", b'[{"text": "Hi,\\nOrla Vennick"}]', "JSON"),
-        ("a.csv", b"id,text,note\n1,hi, Orla Vennick,", "4 columns"),
+        ({"labels": ["PERSON"]}, ["Orla"], "no label 'PERSON', so nothing"),
+        *(({"replacement": r}, ["Orla"], "only {label}") for r in ("{label[2]}", "{", "{text}")),
+        ({"threshold": 0}, ["Orla"], "threshold"),
+        ({"fields": []}, ["Orla"], "nothing would be redacted"),
+        ({"key": 4412}, ["Orla"], "str or bytes, not int"),
+        ({}, ["", {"scan": b"Orla"}], "record 1 of X: the field 'scan' is of type bytes"),
+        ({}, 3, "must be a list"),
     ],
 )
-def test_a_file_that_would_be_misread_is_not_passed_through(senna, name, content, message):
-    Path(name).write_bytes(content)
-    assert message in senna("redact", name, *RULES, fails=True)
-    assert "Orla" not in senna.out.replace("\0", "")
+def test_bad_input_is_refused(params, X, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        Redactor(ORLA, **params).transform(X)
+
+
+def test_a_blob_too_long_for_a_token_does_not_stop_a_model(tagger):
+    (text,) = Redactor(tagger, patterns=True).transform(["a" * 100_001 + " jo@example.org"])
+    assert text.endswith(" [EMAIL]")
 
 
 def test_terms_in_a_table_and_in_other_spellings(tmp_path):
@@ -96,20 +214,6 @@ def test_terms_in_a_table_and_in_other_spellings(tmp_path):
     path.write_text("Orla Vennick,Tarn\n")
     with pytest.raises(ValueError, match="line 1: 2 columns"):
         rules.fit()
-
-
-@pytest.mark.parametrize(
-    ("options", "message"),
-    [
-        ([*RULES, "--text-key", "a", "--text-key", "b"], "give --text-key once"),
-        ([*RULES, "--model", "none"], "give --model once"),
-        (["--model", "none"], "--terms or --pattern"),
-        ([*RULES, "--on-error", "skip"], "this is a JSON array"),
-    ],
-)
-def test_what_would_leave_something_unredacted_is_refused(options, message, senna):
-    assert message in senna("redact", *options, stdin='[{"text": "jo@example.org"}]', fails=True)
-    assert not senna.out
 
 
 def test_an_empty_file_of_terms_draws_a_warning(tmp_path):

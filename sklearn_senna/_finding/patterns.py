@@ -122,6 +122,8 @@ class Pattern:
     def _shortened(self, match: re.Match[str]) -> Iterator[re.Match[str]]:
         """Give a match, and then its beginnings: a card may have run on into the next number."""
         yield match
+        if "looks_random" in self._checks:  # a key has no bound, and is all or nothing
+            return
         for end in range(match.end() - 1, match.start(), -1):
             if (match.string[end].isspace() or match.string[end] == "-") and (
                 shorter := self._compiled.fullmatch(match.string, match.start(), end)

@@ -143,7 +143,7 @@ _MONEY = [
 
 # In lower case, "may", "march" and "mar" are months only before a year.
 _MONTH = (
-    r"(?!(?:may|march|mar)\b(?!.{0,7}\d{4}))"
+    r"(?!(?:may|march|mar)\b(?!(?: \d\d?\w{0,2})?,?[ /-]\d{4}\b))"
     "(?i:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|"
     r"Sep(?:t(?:ember)?)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b"
 )

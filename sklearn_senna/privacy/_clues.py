@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from .._finding.ready_patterns import UNSPACED
 
+Value = tuple[int, int, str]  # its start, end and label
+
 
 class Clue(NamedTuple):
     """What a key says of its value."""
@@ -89,7 +91,7 @@ _CLUES = [
     Clue(
         "USERNAME",
         # A word with more words after it is what "User:" said in a chat.
-        rf"{_NO_VALUE}(?!\d{{1,3}}\b|[^\W\d_]+(?:'\w+)?[,!?.]? [^\W\d]+\b(?![:=]))"
+        rf"{_NO_VALUE}(?!\d{{1,3}}\b|(?<= )[^\W\d_]+(?:'\w+)?[,!?.]? [^\W\d]+\b(?![:=]))"
         r"@?\w[\w.@\\-]{1,63}+(?<!\.)",
         "user username userid login screenname nickname benutzer benutzername usuario usuário "
         "utilisateur utente gebruikersnaam логин 用户名",
@@ -163,34 +165,33 @@ def _clue_of(key: str) -> tuple[Clue, re.Pattern[str]] | None:
     return None
 
 
-def _values(text: str, key: str, start: int, end: int | None) -> Iterator[tuple[int, int, str]]:
-    """Give the value at ``start``, if it fits its key. ``end`` is None where nothing marks it."""
-    if found := _clue_of(key):
-        clue, shape = found
-        if match := shape.match(text, start, end or len(text)):
-            yield start, end if end and clue.takes_all else match.end(), clue.label
+def value_at(text: str, key: str, start: int, end: int | None) -> Value | None:
+    """Give the value at ``start``, if it fits its key. ``end`` is that of its field or quotes."""
+    clue, shape = _clue_of(key) or (None, None)
+    if clue and shape and (match := shape.match(text, start, end or len(text))):
+        return start, end if end and clue.takes_all else match.end(), clue.label
+    return None
 
 
-def value_of_field(text: str, key: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
-    """Give the start, end and label of a record's field, if its key gives it away."""
-    return _values(text, key, start, end)
-
-
-def after_card(text: str, end: int) -> Iterator[tuple[int, int, str]]:
+def after_card(text: str, end: int) -> Iterator[Value]:
     """Give the expiry and the security code that follow a card's number with no key."""
     if match := _AFTER_CARD.match(text, end):
         yield *match.span(1), "SECRET"
 
 
-def values_in_text(text: str) -> Iterator[tuple[int, int, str]]:
-    """Give the start, end and label of each value that follows a telling key."""
-    backwards, length = text[::-1], len(text)
+def values_in_text(text: str) -> Iterator[Value]:
+    """Give each value that follows a telling key."""
+    backwards, length, done = text[::-1], len(text), 0
     for separator in _SEPARATOR.finditer(text):
-        if key := _KEY_BEFORE.match(backwards, length - separator.start()):
-            quote, start = separator[1], separator.end()
+        quote, start = separator[1], separator.end()
+        if start > done and (key := _KEY_BEFORE.match(backwards, length - separator.start())):
             quoted = _UNTIL[quote].match(text, start) if quote else None
-            yield from _values(text, key[1][::-1], start, quoted.end() if quoted else None)
+            if value := value_at(text, key[1][::-1], start, quoted.end() if quoted else None):
+                yield value
+                done = value[1]
     # With no separator, only a word with a digit is taken for a value.
     for number in _NUMBER.finditer(text):
         if before := _WORDS_BEFORE.match(backwards, length - number.start()):
-            yield from _values(text, before[2][::-1], number.start() - len(before[1]), None)
+            start = number.start() - len(before[1])
+            if value := value_at(text, before[2][::-1], start, None):
+                yield value

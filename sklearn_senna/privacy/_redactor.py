@@ -311,6 +311,7 @@ def redact(
 
     Examples
     --------
+    >>> from sklearn_senna import RuleTagger
     >>> rules = RuleTagger(terms={"PER": ["Orla Vennick"]}, patterns={"PIN": r"\\d{4}"})
     >>> redact(rules, ["Orla Vennick chose 4412.  Vennick left."])
     ['[PER] chose [PIN].  [PER] left.']

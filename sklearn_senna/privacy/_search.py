@@ -1,7 +1,7 @@
 """Search the fields of a batch with the tagger, the ready patterns and the clues of keys."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import accumulate
@@ -17,7 +17,7 @@ from .._saving.ready import shared_model
 from ..exceptions import Argument, InputError
 from ..tagging import RuleTagger
 from ..tags import Entity
-from ._clues import LABELS, after_card, value_of_field, values_in_text
+from ._clues import LABELS, after_card, value_at, values_in_text
 from ._names import Names
 from ._stretches import PEOPLE, Stretch, covers, widened
 from ._view import View
@@ -139,8 +139,11 @@ class Search:
         self._kept = Terms(lowercase=True)
         self._kept.add(keep, "")
 
-    def search(self, fields: list[Field], first: int) -> None:
-        """Give each field its matches, guesses and names. ``first`` numbers it in messages."""
+    def search(self, fields: list[Field], first: int, are_lines: bool) -> None:
+        """Give each field its matches, guesses and names.
+
+        ``first`` numbers the first in messages. If they ``are_lines``, a match may wrap over them.
+        """
         prefixes = [f"{field.key}: " if field.key else "" for field in fields]
         for finder, estimator in self._finders:
             if isinstance(estimator, RuleTagger):
@@ -154,7 +157,7 @@ class Search:
                         fields[index], max(start - shift, 0), end - shift, label, probability
                     )
         if self._has_patterns:
-            self._match(fields, prefixes)
+            self._match(fields, prefixes, "\n" if are_lines else _BETWEEN)
 
     def _spans(
         self, finder: Finder, texts: list[str], first: int
@@ -189,30 +192,29 @@ class Search:
             elif index < len(fields):
                 self._guess(field, start, end, label, probability)
 
-    def _match(self, fields: list[Field], prefixes: list[str]) -> None:
+    def _match(self, fields: list[Field], prefixes: list[str], between: str) -> None:
         """Add the matches of the ready patterns and the clues, in one pass over the whole batch."""
         parts = [
             part
             for prefix, field in zip(prefixes, fields, strict=True)
-            for part in (_BETWEEN + prefix, field.view.text)
+            for part in (between + prefix, field.view.text)
         ]
         text, bounds = "".join(parts), list(accumulate(map(len, parts)))
         starts, ends = bounds[::2], bounds[1::2]
         values = list(values_in_text(text))
         for field, start, end in zip(fields, starts, ends, strict=True):
-            if field.key:
-                values += value_of_field(text, field.key, start, end)
+            if field.key and (value := value_at(text, field.key, start, end)):
+                values.append(value)
         # Plain digits are a phone number only where no key says that they are something else.
         found = [(*match, False) for match in _ready_matches(text)]
         found += [(*value, True) for value in values]
         found.sort(key=lambda row: row[2] == "PHONE")
         for start, end, label, is_value in found:
-            index = bisect_right(ends, start)
-            if index == len(fields) or not (self._chosen is None or label in self._chosen):
+            if self._chosen is not None and label not in self._chosen:
                 continue
-            field, shift = fields[index], starts[index]
-            stretch = Stretch(max(start - shift, 0), min(end, ends[index]) - shift, label)
-            if stretch.start < stretch.end:
+            for index in range(bisect_right(ends, start), bisect_left(starts, end)):
+                field, shift = fields[index], starts[index]
+                stretch = Stretch(max(start - shift, 0), min(end, ends[index]) - shift, label)
                 (field.guesses if label in PEOPLE else field.matches).append(stretch)
                 if is_value:
                     field.names.append(stretch)

@@ -66,11 +66,12 @@ class RedactionStream:
     ----------
     counts : collections.Counter
         How many entities of each label have been hidden.
+    n_records : int
+        In how many texts or records.
 
     Examples
     --------
-    >>> from sklearn_senna import RuleTagger
-    >>> from sklearn_senna.privacy import Redactor
+    >>> from sklearn_senna import Redactor, RuleTagger
     >>> stream = Redactor(RuleTagger(patterns={"PER": "(?<=Dr )[A-Z][a-z]+"})).stream()
     >>> for lines in (["Ask Dr Vennick."], ["Vennick left."]):
     ...     print(stream.hide(stream.search(lines, document="notes")))
@@ -87,6 +88,7 @@ class RedactionStream:
         writer: Callable[[Entity], str] | Pseudonyms,
     ) -> None:
         self.counts = Counter[str]()
+        self.n_records = 0
         self._search = search
         self._chosen = None if chosen is None else {name.strip().casefold() for name in chosen}
         self._writer = writer
@@ -135,6 +137,7 @@ class RedactionStream:
 
     def heading(self, text: str) -> str:
         """Redact a table's heading, which is seldom data, and so only where it surely is."""
+        self.n_records -= 1  # it is none
         return self.hide(self._searched([Finding(text, [Field(text, is_key=True)], None)]))[0]
 
     def _in_batches(self, records: Iterable[Any], n_jobs: int | None) -> Iterator[list[Finding]]:
@@ -186,7 +189,7 @@ class RedactionStream:
                 for field, found in zip(fields, pickle.load(self._spool), strict=True):
                     field.matches, field.guesses = found
         elif fields:
-            self._search.search(fields, first)
+            self._search.search(fields, first, are_lines=findings[0].document is not None)
         return findings
 
     def _finish(self, findings: list[Finding]) -> None:
@@ -201,6 +204,7 @@ class RedactionStream:
                 names = self._names[finding.document]
             self._search.finish(finding.fields, names)
         fields = _fields_of(findings)
+        self.n_records += len(findings)
         self.counts.update([entity.label for field in fields for entity in field.entities])
 
     def _hidden(self, finding: Finding) -> Any:
