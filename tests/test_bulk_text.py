@@ -25,11 +25,11 @@ def random_texts(seed):
     return ["".join(rng.choices(PARTS, k=rng.choice([0, 1, 3, 10, 60]))) for _ in range(600)]
 
 
-@pytest.mark.parametrize("options", [{}, {"legacy": True}, {"split_lines": True}])
+@pytest.mark.parametrize("options", [{}, {"split_lines": "only"}, {"split_lines": True}])
 @pytest.mark.parametrize("seed", range(3))
 def test_tokens_offsets_and_sentences_are_the_plain_tokenizers(seed, options):
     texts, tokenizer = random_texts(seed), Tokenizer(**options)
-    fast = split_words(texts, tokenizer.legacy, tokenizer.split_lines)
+    fast = split_words(texts, tokenizer.split_lines)
     for found, expected in zip(fast, Splits.of(texts, tokenizer._sentences(texts)), strict=True):
         assert list(found) == list(expected)
 

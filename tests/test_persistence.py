@@ -38,6 +38,9 @@ def assert_alike(found, expected):
 def test_saved_models_open_whole(path, monkeypatch):
     monkeypatch.chdir(path.parent)
     method, X, answers = joblib.load(path.with_name("answers.joblib"))[path.stem]
+    if path.parent.name == "format1":  # which did not take "e\u0301" for "é", as all models now do
+        pairs = [pair for pair in zip(X, answers, strict=True) if "\u0301" not in str(pair[0])]
+        X, answers = map(list, zip(*pairs, strict=True))
     for model in (sklearn_senna.load(path, [len]), joblib.load(path.with_suffix(".joblib"))):
         assert_alike(getattr(model, method)(X), answers)
         assert clone(model).get_params().keys() == model.get_params().keys()
@@ -109,9 +112,9 @@ def test_a_new_process_tags_without_tensorflow_and_leaves_no_file(tagger, sample
 
 def test_a_newer_format_is_refused_by_name(tagger):
     state = tagger.__getstate__()
-    assert state["format_version"] == 2
-    with pytest.raises(ValueError, match=r"saved in format 3.*up to 2\. Upgrade sklearn_senna"):
-        SennaTagger.__new__(SennaTagger).__setstate__({**state, "format_version": 3})
+    assert state["format_version"] == 3
+    with pytest.raises(ValueError, match=r"saved in format 4.*up to 3\. Upgrade sklearn_senna"):
+        SennaTagger.__new__(SennaTagger).__setstate__({**state, "format_version": 4})
 
 
 def test_parameters_added_since_saving_get_their_defaults(tagger):

@@ -181,3 +181,9 @@ def test_the_sentence_mean_sees_past_the_window_and_a_named_window_does_not():
     np.testing.assert_allclose(
         *(window.predict_proba([words])[0][-1] for words in X[:2]), atol=1e-4
     )
+
+
+def test_a_tagger_knows_how_many_sentences_it_was_trained_on(tagger, sample):
+    X = sample[0]
+    assert tagger.count_seen(X) == sum(words in X[:300] for words in X) < len(X)
+    assert tagger.count_seen([[{"word": word} for word in X[0]], [], X[0][:-1]]) == 1

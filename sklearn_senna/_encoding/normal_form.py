@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from .._utils.types import State
+from .._utils.packed_strings import PackedStrings, pack_strings, unpack_strings
 
 # Soft hyphens, zero-width spaces and marks of direction. The joiners U+200C and U+200D are not
 # among them, since they carry meaning in Persian and in emoji.
@@ -16,7 +16,15 @@ def normal_form(word: str) -> str:
     return word if word.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", word))
 
 
-def without_normal_form(state: State) -> State:
-    """Migrate an estimator from format 1, in which a fitted one sees words as they are spelled."""
-    is_fitted = any(name.endswith("_") for name in state)
-    return state | {"normalises_": False} if is_fitted else state
+def with_normal_words(packed: PackedStrings) -> PackedStrings:
+    """Respell a saved vocabulary that was learned without the normal form, keeping its order.
+
+    A word whose normal form is there already stays as it is, and is never looked up again.
+    """
+    words = unpack_strings(packed)
+    taken = set(words)
+    for place, word in enumerate(words):
+        if (normal := normal_form(word)) not in taken:
+            words[place] = normal
+            taken.add(normal)
+    return pack_strings(words)

@@ -124,14 +124,14 @@ def stand_ins(text: str) -> str:
     return text.translate(_STAND_INS)
 
 
-def _symbols(text: str, legacy: bool) -> str:
-    symbols = stand_ins(text)
-    return symbols if legacy else LAST_LETTER_PATTERN.sub(LAST_LETTER[1], symbols)
+def _word_symbols(text: str) -> str:
+    """Give a text's stand-ins, in which a dot after a last single letter ends its sentence."""
+    return LAST_LETTER_PATTERN.sub(LAST_LETTER[1], stand_ins(text))
 
 
-def token_extents(text: str, method: str, legacy: bool = True) -> list[Extent]:
-    """``legacy`` leaves out the rules that came after format 1."""
-    symbols = _symbols(text, legacy or method != "words")
+def token_extents(text: str, method: str) -> list[Extent]:
+    """Give where each token starts and ends, by one of the methods in ``PATTERNS``."""
+    symbols = _word_symbols(text) if method == "words" else stand_ins(text)
     matches = words_among(symbols) if method == "words" else _FINDERS[method](symbols)
     return list(map(re.Match.span, matches))
 
@@ -143,23 +143,23 @@ def words_among(symbols: str) -> Iterator[re.Match[str]]:
     return _FINDERS["words"](symbols)
 
 
-def sentence_ends(text: str, legacy: bool = True) -> Iterator[int]:
+def sentence_ends(text: str) -> Iterator[int]:
     """Give the offsets at which a sentence ends: after a full stop, or at a blank line."""
-    if not (legacy or text.isascii()):
+    if not text.isascii():
         text = _HIDDEN_AFTER_STOP.sub(lambda found: " " * len(found[0]), text)
-    symbols = _symbols(text, legacy)
+    symbols = _word_symbols(text)
     for match in _SENTENCE_END.finditer(symbols):
         start, end = match.span()
-        is_abbreviation = match[0] == "." and ends_abbreviation(symbols, start, legacy)
+        is_abbreviation = match[0] == "." and ends_abbreviation(symbols, start)
         is_before_lower_case = symbols[end : end + 2] == " q"
         if not is_abbreviation and not is_before_lower_case:
             yield end
-    if not legacy and "\t" in text:
+    if "\t" in text:
         yield from cell_edges(text)
 
 
-def ends_abbreviation(symbols: str, dot: int, legacy: bool) -> bool:
-    return _word_keeps_dot(symbols, dot) or (not legacy and _is_reference(symbols, dot + 1))
+def ends_abbreviation(symbols: str, dot: int) -> bool:
+    return _word_keeps_dot(symbols, dot) or _is_reference(symbols, dot + 1)
 
 
 def _is_reference(symbols: str, end: int) -> bool:

@@ -46,13 +46,13 @@ class Part:
 
 
 def _word_blocks(
-    X: Sentences, word_column: str, lowercase: bool, name: str, normalises: bool = True
+    X: Sentences, word_column: str, lowercase: bool, name: str
 ) -> Iterator[tuple[list[str], list[int]]]:
     """Give the words of some sentences at a time, in their normal form, with their offsets."""
     for numbers, sentences in sentence_chunks(X, _BLOCK_TOKENS, name):
         tokens = Tokens(sentences, word_column, numbers)
         words = tokens.required_words(f" of {name}")
-        if normalises and not "".join(words).isascii():
+        if not "".join(words).isascii():
             words = list(map(normal_form, words))
         yield list(map(str.lower, words)) if lowercase else words, tokens.offsets
 
@@ -79,17 +79,10 @@ def _given_words(vocabulary: Iterable[str]) -> list[str]:
 class Lexicon:
     """A language model's words and their ids. ``MARKS`` come first; in text they are unknown."""
 
-    def __init__(
-        self,
-        words: Sequence[str],
-        word_column: str,
-        lowercase: bool = False,
-        normalises: bool = True,
-    ) -> None:
+    def __init__(self, words: Sequence[str], word_column: str, lowercase: bool = False) -> None:
         self.words = np.array(words, object)
         self._word_column = word_column
         self._lowercase = lowercase
-        self._normalises = normalises
         self._ids = {word: index for index, word in enumerate(words) if index > END}
 
     @classmethod
@@ -129,9 +122,7 @@ class Lexicon:
     ) -> Iterator[np.ndarray]:
         """Give the ids of whole sentences; ``n_sentences`` is how many an earlier pass found."""
         n_read = 0
-        for words, offsets in _word_blocks(
-            X, self._word_column, self._lowercase, name, self._normalises
-        ):
+        for words, offsets in _word_blocks(X, self._word_column, self._lowercase, name):
             n_read += len(offsets) - 1
             yield np.insert(self.encode(words), offsets[1:], END)
         if n_sentences not in (None, n_read):

@@ -15,7 +15,7 @@ from .context import encode_groups
 from .inputs import MISSING, Encoded, Input, Lookup, WeightedBag, restore_input, restore_table
 from .keyed import keyed_bags, keyed_features
 from .merged import is_merged, members_of, merged_columns, merged_values
-from .normal_form import normal_form
+from .normal_form import normal_form, with_normal_words
 from .predicates import PREDICATE_COLUMN, distance_input, encode_predicates
 from .pretrained import Pretrained
 from .sentences import Tokens, Word
@@ -93,7 +93,6 @@ class TokenEncoder:
     predicate_input: Input | None
     required: list[Hashable]  # the columns that every training token had
     is_by_character: bool  # whether every training word was one character
-    normalises: bool = True  # whether words are put in their normal form
     reads_documents: bool = False
 
     @property
@@ -197,7 +196,7 @@ class TokenEncoder:
     def as_seen(self, words: Iterable[Word]) -> list[str]:
         """Give the text that the word inputs are derived from."""
         texts = [word or "" for word in words]
-        if self.normalises and not "".join(texts).isascii():
+        if not "".join(texts).isascii():
             return list(map(normal_form, texts))
         return texts
 
@@ -307,7 +306,6 @@ class TokenEncoder:
             "predicate_input": self.predicate_input and self.predicate_input.state(),
             "required": self.required,
             "is_by_character": self.is_by_character,
-            "normalises": self.normalises,
             "reads_documents": self.reads_documents,
         }
 
@@ -321,13 +319,18 @@ class TokenEncoder:
             state["predicate_input"] and restore_input(state["predicate_input"]),
             state["required"],
             state["is_by_character"],
-            state["normalises"],
             state.get("reads_documents", False),
         )
 
 
-def with_old_encoder(state: State) -> State:
-    """Migrate an estimator from format 1, whose networks see words as they are spelled."""
+def with_normal_encoder(state: State) -> State:
+    """Migrate an estimator whose network may have learned words as they were spelled."""
     if "encoder_" not in state:
         return state
-    return state | {"encoder_": state["encoder_"] | {"normalises": False}}
+    encoder = dict(state["encoder_"])
+    if not encoder.pop("normalises", False):
+        encoder["spelling_inputs"] = [
+            table | {"vocabulary": with_normal_words(table["vocabulary"])}
+            for table in encoder["spelling_inputs"]
+        ]
+    return state | {"encoder_": encoder}

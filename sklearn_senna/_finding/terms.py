@@ -16,13 +16,15 @@ _JOINERS = "\u200c\u200d\ufe0f"  # which mean nothing at a word's end
 
 
 class Terms:
+    """Terms with their labels, matched as runs of whole words."""
+
     def __init__(self, lowercase: bool = False) -> None:
         self._lowercase = lowercase
         # By units joined with spaces. What is only the beginning of a term has no labels.
         self._labels: dict[str, tuple[str, ...]] = {}
 
     def add(self, terms: Iterable[str], label: str) -> list[str]:
-        """Give back those that are too long to be matched."""
+        """Add terms under a label. Give back those that are too long to be matched."""
         labels, only_this, too_long = self._labels, (label,), []
         for term in terms:
             if term.isascii() and term.replace(" ", "").isalnum():  # as most are
@@ -56,6 +58,7 @@ class Terms:
                 key = f"{key} {units[last]}"
 
     def _units(self, text: str) -> tuple[list[str], list[Extent]]:
+        """Split a text into the units of terms, in normal form, and give their extents too."""
         extents = list(map(re.Match.span, _UNIT.finditer(stand_ins(text))))
         units = [text[start:end] for start, end in extents]
         if not text.isascii():

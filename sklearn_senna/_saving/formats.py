@@ -38,11 +38,17 @@ def _mapped(function: Callable[[Any], Any], value: Any) -> Any:
     return dict(zip(value, new, strict=True)) if type(value) is dict else type(value)(new)
 
 
+def without(name: str) -> Migration:
+    """Give the migration that drops an attribute."""
+    return lambda state: {key: value for key, value in state.items() if key != name}
+
+
 class Versioned:
     """A class whose saved state carries a format number.
 
     When the state changes its meaning, append a function to the class's ``_migrations``. That
-    raises its format by one; no other class's files change.
+    raises its format by one; no other class's files change. ``dict`` stands for a step that
+    has nothing left to do.
     """
 
     _migrations: ClassVar[tuple[Migration, ...]] = ()

@@ -45,7 +45,7 @@ def _batches(records: Iterable[Record], batch_size: int) -> Iterator[list[Record
 def answer_batch(
     batch: list[Record], first: int, answer: Answerer[Record, Answer]
 ) -> Iterator[Answer]:
-    """Where a record is bad, go one at a time, so that all before it come out."""
+    """Answer a batch. If a record is bad, go one at a time, so that all before it come out."""
     try:
         answers = answer(batch, first)
     except ValueError:
@@ -59,6 +59,7 @@ def answer_batch(
 
 
 def _numbered(batches: Iterable[list[Record]]) -> Iterator[tuple[list[Record], int]]:
+    """Give each batch with its first record's position."""
     first = 0
     for batch in batches:
         yield batch, first
@@ -95,13 +96,16 @@ def answer_stream(
     answer: Answerer[Record, Answer],
     n_jobs: int | None = None,
 ) -> Iterator[Answer]:
-    """``batch_size`` is the sum of the records' lengths."""
+    """Give each record's answer in order, working on batches in ``n_jobs`` threads.
+
+    ``batch_size`` is about the sum of the lengths of a batch's records.
+    """
 
     def work(job: tuple[list[Record], int]) -> tuple[list[Answer], ValueError | None]:
         answers: list[Answer] = []
         try:
-            for one in answer_batch(*job, answer):
-                answers.append(one)
+            for record_answer in answer_batch(*job, answer):
+                answers.append(record_answer)
         except ValueError as error:
             return answers, error
         return answers, None

@@ -10,7 +10,7 @@ from sklearn.utils import Tags as EstimatorTags
 
 from .._encoding.documents import check_documents, check_text
 from .._encoding.sentences import Tokens, is_sequence
-from .._encoding.tokens import TokenEncoder, with_old_encoder
+from .._encoding.tokens import TokenEncoder, with_normal_encoder
 from .._encoding.word_features import check_word_features
 from .._networks.backbones import FilterBackbone
 from .._networks.heads import ClassesHead
@@ -101,7 +101,7 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
         "tokenizer": TOKENIZER,
     }
 
-    _migrations = (with_old_encoder,)
+    _migrations = (dict, with_normal_encoder)
 
     def __init__(
         self,

@@ -72,7 +72,6 @@ class GraphEncoder(tf.Module):
     def __init__(self, encoder: TokenEncoder) -> None:
         super().__init__()
         inputs = encoder.spelling_inputs
-        self._normalises = encoder.normalises
         self._tables = {s.name: string_table(s.vocabulary, N_RESERVED, UNKNOWN) for s in inputs}
         self._bag_scales = {
             source.name: source.scale for source in inputs if isinstance(source, WeightedBag)
@@ -80,10 +79,8 @@ class GraphEncoder(tf.Module):
         self._vectors = [_GraphVectors(source) for source in encoder.pretrained_inputs]
 
     def __call__(self, sentences: tf.RaggedTensor) -> dict[str, tf.Tensor]:
-        words = sentences.values
-        if self._normalises:
-            visible = tf.strings.regex_replace(words, INVISIBLE, "")
-            words = tensorflow_text.normalize_utf8(visible, "NFC")
+        visible = tf.strings.regex_replace(sentences.values, INVISIBLE, "")
+        words = tensorflow_text.normalize_utf8(visible, "NFC")
         inputs = {"mask": sentences.with_values(tf.ones_like(words, tf.bool))}
         positions = tf.cast(tf.ragged.range(sentences.row_lengths()).values, tf.int32)
         for name, values in _features(words, list(self._tables)).items():

@@ -35,11 +35,11 @@ def _in_characters(texts: tf.Tensor, offsets: tf.RaggedTensor) -> tf.RaggedTenso
     return offsets.with_values(places - tf.gather(codes.row_starts(), offsets.value_rowids()))
 
 
-def _by_pattern(texts: tf.Tensor, method: str, legacy: bool) -> GraphTokens:
+def _by_pattern(texts: tf.Tensor, method: str) -> GraphTokens:
     codes = decoded(texts)
     symbols = encoded(translated(codes, stand_in))
     if method == "words":
-        for pattern, marks in CLITICS if legacy else [LAST_LETTER, *CLITICS]:
+        for pattern, marks in [LAST_LETTER, *CLITICS]:
             symbols = tf.strings.regex_replace(symbols, pattern, marks)
     # Tokens are the delimiters that are kept; the other delimiters are the spaces between them.
     pattern = f"{PATTERNS[method]}|[ \n]+"
@@ -64,7 +64,6 @@ class GraphTokenizer(tf.Module):
     def __init__(self, tokenizer: Tokenizer) -> None:
         super().__init__()
         self._method, self._lowercase = tokenizer.method, tokenizer.lowercase
-        self._legacy = tokenizer.legacy
         self._stop_words = string_table(sorted(tokenizer._stop_words()), 0, -1)
         if self._method == "wordpiece":
             pieces = tokenizer.vocabulary_
@@ -72,13 +71,12 @@ class GraphTokenizer(tf.Module):
             self._pieces = tf.lookup.StaticHashTable(initializer, -1)
 
     def __call__(self, texts: tf.Tensor) -> GraphTokens:
-        tokens = _by_pattern(texts, FIRST_SPLIT.get(self._method, self._method), self._legacy)
+        tokens = _by_pattern(texts, FIRST_SPLIT.get(self._method, self._method))
         if self._method == "script":
             tokens = _split_further(tokens, tensorflow_text.UnicodeScriptTokenizer())
         flat = tokens.words.values
         kept = tokens.words.with_values(self._stop_words.lookup(lowered(flat)) < 0)
-        if not self._legacy:
-            kept &= kept.with_values(~tf.strings.regex_full_match(flat, f"{INVISIBLE}+"))
+        kept &= kept.with_values(~tf.strings.regex_full_match(flat, f"{INVISIBLE}+"))
         if self._lowercase:
             flat = tf.strings.regex_replace(flat, "İ", "i") if self._method == "wordpiece" else flat
             tokens = tokens._replace(words=tokens.words.with_values(lowered(flat)))

@@ -29,7 +29,6 @@ class _Trie:
         self._label_of = state["label_of"].tolist()
         self._labels = unpack_strings(state["labels"])
         self._folds = state["folds"]
-        self._normalises = state["normalises"]
 
     @staticmethod
     def build(entries: Iterable[tuple[Sequence[str], str]], folds: bool) -> State:
@@ -55,11 +54,10 @@ class _Trie:
             "label_of": label_of,
             "labels": pack_strings(["|".join(filter(None, both)) for both in numbers]),
             "folds": bool(folds),
-            "normalises": True,
         }
 
     def tags(self, words: list[str]) -> list[str]:
-        if self._normalises and not "".join(words).isascii():
+        if not "".join(words).isascii():
             words = list(map(normal_form, words))
         ids = list(map(self._ids.get, map(str.casefold, words) if self._folds else words))
         tags: list[str] = []
@@ -77,9 +75,20 @@ class _Trie:
         return tags
 
 
-def _with_old_trie(state: State) -> State:
-    """In format 1, words match only as they are spelled."""
-    return state | {"trie_": state["trie_"] | {"normalises": False}} if "trie_" in state else state
+def _with_normal_trie(state: State) -> State:
+    """Migrate a gazetteer that may hold words as they were spelled, by building its trie again."""
+    if "trie_" not in state:
+        return state
+    trie = dict(state["trie_"])
+    if trie.pop("normalises", False):
+        return state | {"trie_": trie}
+    words, labels = unpack_strings(trie["words"]), unpack_strings(trie["labels"])
+    beginnings: list[tuple[str, ...]] = [()]  # by node; a parent comes before its children
+    for parent, word in zip(trie["parents"].tolist(), trie["last_words"].tolist(), strict=True):
+        beginnings.append((*beginnings[parent], words[word]))
+    nodes = zip(beginnings, trie["label_of"].tolist(), strict=True)
+    entries = ((entry, labels[label]) for entry, label in nodes if label >= 0)
+    return state | {"trie_": _Trie.build(entries, trie["folds"])}
 
 
 class GazetteerFeature(ColumnFeature[_Trie]):
@@ -125,7 +134,7 @@ class GazetteerFeature(ColumnFeature[_Trie]):
         "case_sensitive": FLAG,
         "tokenizer": one_of(None) | Rule(callable, "a function"),
     }
-    _migrations = (_with_old_trie,)
+    _migrations = (dict, _with_normal_trie)
 
     def __init__(
         self,

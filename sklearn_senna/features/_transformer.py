@@ -11,8 +11,9 @@ from typing import ClassVar, Self
 import numpy as np
 
 from .._encoding.context import document_numbers, has_documents
-from .._encoding.normal_form import normal_form, without_normal_form
+from .._encoding.normal_form import normal_form
 from .._encoding.sentences import check_sentences
+from .._saving.formats import without
 from .._transformers.encoder import Encoder, title_if_capitals
 from .._transformers.hub_model import HubModel
 from .._transformers.passages import Passage, Words, passages
@@ -114,7 +115,7 @@ class TransformerFeature(HubModel, FixedFeature):
         "context": whole(0),
         "verbose": AUTO | FLAG | whole(0),
     }
-    _migrations = (without_normal_form,)
+    _migrations = (dict, without("normalises_"))
 
     def __init__(
         self,
@@ -161,7 +162,7 @@ class TransformerFeature(HubModel, FixedFeature):
             warn(InputWarning(problem, "Pass in_documents(X, groups)."))
         loaded = _load(*self._source(anew=True))
         fitted = {"layers_": self._layers(loaded.encoder), "probe_": loaded.probe}
-        self._adopt(fitted | self._pin(anew=True) | {"normalises_": True})
+        self._adopt(fitted | self._pin(anew=True))
         return self
 
     def fit_transform(self, X: Sentences, y: Labels | None = None) -> Samples:
@@ -201,9 +202,7 @@ class TransformerFeature(HubModel, FixedFeature):
     def _transform(self, X: Sentences, caller: str) -> Samples:
         """Add the column. ``caller``, "fit" or "transform", picks the store's share to fill."""
         tokens = self._tokens(X)
-        words = tokens.required_words()
-        if getattr(self, "normalises_", True):
-            words = list(map(normal_form, words))
+        words = list(map(normal_form, tokens.required_words()))
         given = tokens.by_sentence(words)
         refuse_clash(tokens, self.column)  # now, and not after the long wait
         cased = [tuple(title_if_capitals(s) if self.recase else s) for s in given]

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags as EstimatorTags
 from sklearn.utils import check_random_state
 
-from .._encoding.normal_form import without_normal_form
+from .._encoding.normal_form import with_normal_words
 from .._encoding.sentences import check_sentences, check_weights
 from .._encoding.text import END, Lexicon, sum_by_sentence
 from .._estimators.base import PlainStateEstimator
@@ -48,10 +48,18 @@ class TextRuntime:
 SomeRuntime = TypeVar("SomeRuntime", bound=TextRuntime)
 
 
+def _with_normal_vocabulary(state: State) -> State:
+    """Migrate an estimator that may have learned words as they were spelled."""
+    state = dict(state)
+    if not state.pop("normalises_", False) and "packed_vocabulary_" in state:
+        state["packed_vocabulary_"] = with_normal_words(state["packed_vocabulary_"])
+    return state
+
+
 class TextEstimator(PlainStateEstimator[SomeRuntime]):
     """An estimator of unlabelled sentences."""
 
-    _migrations = (without_normal_form,)
+    _migrations = (dict, _with_normal_vocabulary)
 
     packed_vocabulary_: PackedStrings
 
@@ -60,12 +68,9 @@ class TextEstimator(PlainStateEstimator[SomeRuntime]):
         """``"<unk>"``, ``"</s>"`` and then the known words, by default the most frequent first."""
         return self._fitted_runtime().lexicon.words.copy()
 
-    def _adopt(self, fitted: State) -> None:
-        super()._adopt({"normalises_": True} | fitted)
-
     def _lexicon(self) -> Lexicon:
         words = unpack_strings(self.packed_vocabulary_)
-        return Lexicon(words, self.word_column, getattr(self, "lowercase", False), self.normalises_)
+        return Lexicon(words, self.word_column, getattr(self, "lowercase", False))
 
     def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()

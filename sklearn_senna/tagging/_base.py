@@ -10,7 +10,7 @@ from sklearn.utils import Tags as EstimatorTags
 
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._encoding.tagset import TagSet
-from .._encoding.tokens import EncodedTokens, TokenEncoder, with_old_encoder
+from .._encoding.tokens import EncodedTokens, TokenEncoder, with_normal_encoder
 from .._estimators.base import NeuralEstimator, PlainStateEstimator, Runtime, new_rng
 from .._finding.spans import object_array
 from .._finding.unwrapping import PLAIN_TAGS
@@ -37,7 +37,7 @@ from ..text._tokenizer import TOKENIZER, Tokenizer, as_tokenizer
 from ._decoding.decoder import Answer, Decoder, Request
 from ._decoding.finder import DecoderFinder
 from ._decoding.predictor import CHUNK_TOKENS, Predictor
-from ._fitting.corpus import Corpus, corpus_type
+from ._fitting.corpus import Corpus, corpus_type, sentence_hashes
 from ._fitting.run import Run, fit_tagger
 from ._fitting.settings import Settings
 from ._fitting.stored import TrainingCorpus, training_corpus
@@ -199,7 +199,8 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         "solver": AUTO | SOLVER,
         "weight_decay": AUTO | NOT_NEGATIVE,
     }
-    _migrations: ClassVar[tuple[Migration, ...]] = (with_old_encoder,)
+    _migrations: ClassVar[tuple[Migration, ...]] = (dict, with_normal_encoder)
+    sentence_hashes_ = np.empty(0, np.uint32)  # of the training sentences
     _corpus_type: ClassVar[type[Corpus]] = Corpus
     _predictor_type: type[SomePredictor]  # which names the network's head too
 
@@ -263,14 +264,33 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         run: Run,
         warm_start: bool,
     ) -> Self:
+        """Fit a new network, or with ``warm_start`` go on from the fitted one, and adopt it."""
         if not (warm_start and hasattr(self, "_runtime")):
             self._adopt(fit_tagger(settings, corpus, validation, run))
             self.__dict__.pop("agreement_", None)  # which distill measured of the earlier fit
             return self
         # Or every call would draw the same order and dropout.
         run = replace(run, rng=np.random.default_rng([run.rng.integers(2**31), self.n_iter_]))
-        self._adopt(self._continued(fit_tagger(settings, corpus, validation, run, self._runtime)))
+        fitted = self._continued(fit_tagger(settings, corpus, validation, run, self._runtime))
+        hashes = np.union1d(self.sentence_hashes_, fitted["sentence_hashes_"])
+        self._adopt(fitted | {"sentence_hashes_": hashes})
         return self
+
+    def count_seen(self, X: Sentences) -> int:
+        """Count the sentences that the tagger was trained on, which would flatter its score.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            As for :meth:`fit`. Only their words count.
+
+        Returns
+        -------
+        int
+            Always 0 for a model of release 0.1.
+        """
+        tokens = Tokens(check_sentences(X), self._fitted_runtime().encoder.word_column)
+        return int(np.isin(sentence_hashes(tokens), self.sentence_hashes_).sum())
 
     def _settings(self, **overrides: int | str) -> Settings:
         return Settings.of(self.get_params(deep=False) | overrides, self._predictor_type)
@@ -293,9 +313,10 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
     def _tokenizer(self) -> Tokenizer:
         encoder = self._fitted_runtime().encoder
         method = "characters" if encoder.is_by_character else "words"
-        return as_tokenizer(self.tokenizer, method, legacy=not encoder.normalises)
+        return as_tokenizer(self.tokenizer, method)
 
     def _encoded(self, X: Sentences) -> EncodedTokens:
+        """Give the network's inputs for some sentences."""
         encoder, sentences = self._fitted_runtime().encoder, check_sentences(X)
         encoder.refuse_lacking(sentences)
         return encoder.encode(Tokens(sentences, encoder.word_column))

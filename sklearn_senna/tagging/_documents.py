@@ -1,4 +1,4 @@
-"""in_documents"""
+"""Group sentences into documents, for the taggers and features that read context."""
 
 from .._encoding.context import as_documents
 from .._encoding.groups import numbered_groups

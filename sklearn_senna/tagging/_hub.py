@@ -30,6 +30,7 @@ _LEAST_PROBABILITY = 1e-12
 
 
 def _scheme_of(names: list[str]) -> str | None:
+    """Tell the scheme of a model's labels, or None if they mark no spans."""
     if any(name in OUTSIDE_TAGS[:2] for name in names) and not any(map(is_typed, names)):
         return detect_scheme([names]) or IO
     parts = list(map(split_tag, names))
@@ -67,6 +68,7 @@ class _HubDecoder(Decoder):
             yield Scored(numbers, offsets, scores)
 
     def _probabilities(self, tokens: Tokens) -> np.ndarray:
+        """Give the probability of each of the model's labels at each token."""
         if not (words := list(map(normal_form, tokens.required_words()))):
             return np.empty((0, len(self.model.labels)))
         if self._recase:
@@ -75,6 +77,7 @@ class _HubDecoder(Decoder):
         return softmax(scores, axis=1)
 
     def _of_iobes(self, probabilities: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """Turn the probabilities of the model's labels into those of IOBES tags."""
         n_labels = len(self.tagset.tags) // 4
         spans = np.zeros((len(probabilities), n_labels, 4))
         outside = np.zeros(len(probabilities))
@@ -96,6 +99,7 @@ class _HubDecoder(Decoder):
 
 @lru_cache(maxsize=2)
 def _load(name: str, revision: str | None, device: str, changes: Hashable) -> Encoder:
+    """Load a model once. ``changes`` differs when its folder has been written to."""
     return Encoder(name, revision, device, has_head=True)
 
 

@@ -61,13 +61,13 @@ def _by_task(
     for index, tags in enumerate(labels):
         if not isinstance(tags, Mapping):
             raise ValueError(f"{rule}; sentence {index} has {brief(tags)}.")
-    tasks = dict.fromkeys(task for own in labels for task, tags in own.items() if tags is not None)
+    tasks = dict.fromkeys(task for row in labels for task, tags in row.items() if tags is not None)
     if not tasks:
         raise ValueError(f"{rule}; no sentence has a task.")
     corpora: dict[Hashable, tuple[list[Sentence], list[Tags]]] = {task: ([], []) for task in tasks}
     for task, (task_X, task_y) in corpora.items():
-        for sentence, own in zip(sentences, labels, strict=True):
-            task_tags = own.get(task)
+        for sentence, row in zip(sentences, labels, strict=True):
+            task_tags = row.get(task)
             task_X.append([] if task_tags is None else sentence)
             task_y.append([] if task_tags is None else task_tags)
     return corpora
@@ -375,6 +375,7 @@ class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
         groups: Groups | None,
         suffix: str = "",
     ) -> dict[Hashable, Corpus]:
+        """Check the caller's data, and give each task its corpus."""
         corpora = {}
         if isinstance(groups, Iterator):  # each task reads them
             groups = list(groups)
@@ -387,24 +388,27 @@ class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
         return corpora
 
     def _unfitted_tagger(self) -> SennaTagger:
+        """Give a tagger with the parameters that all tasks have in common."""
         names = SennaTagger().get_params().keys() - _NOT_TAKEN
         return SennaTagger(**{name: getattr(self, name) for name in names})
 
     def _tagger_of_task(self, task: Hashable) -> SennaTagger:
-        own = (self.task_params or {}).get(task, {})
+        """Give an unfitted tagger with one task's parameters."""
+        params = (self.task_params or {}).get(task, {})
         with about_task(task):
-            if not isinstance(own, Mapping) or own.keys() - _OWN_TO_A_TASK:
+            if not isinstance(params, Mapping) or params.keys() - _OWN_TO_A_TASK:
                 raise ValueError(
-                    f"task_params gives {brief(own)}, but takes a dict of any of "
+                    f"task_params gives {brief(params)}, but takes a dict of any of "
                     f"{', '.join(_OWN_TO_A_TASK)}. Other parameters are the same for all tasks."
                 )
-            tagger = self._unfitted_tagger().set_params(**own)
+            tagger = self._unfitted_tagger().set_params(**params)
             check_params(tagger, tagger._rules)
         return tagger
 
     def _for_every_task(
         self, answer: Callable[[Predictor, Scored], Iterable[Answer]], X: Sentences, first: int = 0
     ) -> np.ndarray:
+        """Give each sentence a dict of ``answer`` for every task that it can be asked."""
         predictors, sentences = self._fitted_runtime(), check_sentences(X, "X", first)
         result = np.fromiter(({} for _ in sentences), object, len(sentences))
         for task, predictor in predictors.items():
@@ -414,10 +418,10 @@ class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
                 or Tokens([sentence], encoder.word_column, [index]).has(PREDICATE_COLUMN)
                 for index, sentence in enumerate(sentences, first)
             ]
-            own = [s if is_asked else () for s, is_asked in zip(sentences, asked, strict=True)]
+            task_X = [s if is_asked else () for s, is_asked in zip(sentences, asked, strict=True)]
             with about_task(task):
                 answers = predictor.answers(
-                    Request(own, self.engine, self.n_jobs, first), partial(answer, predictor)
+                    Request(task_X, self.engine, self.n_jobs, first), partial(answer, predictor)
                 )
             for index in np.flatnonzero(asked):
                 result[index][task] = answers[index]

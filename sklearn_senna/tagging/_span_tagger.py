@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from .._encoding.span_labels import SpanLabels
+from .._encoding.tokens import with_normal_encoder
 from .._estimators.base import FRACTION
 from .._utils.parameters import AUTO, Rule, check_argument, whole
 from .._utils.types import Auto, Labels, Seed, Sentences
@@ -66,7 +67,7 @@ class SpanTagger(NetworkTagger[SpanPredictor]):
         "max_length": AUTO | whole(1),
         "threshold": FRACTION,
     }
-    _migrations = ()
+    _migrations = (with_normal_encoder,)
     _predictor_type = SpanPredictor
     _corpus_type = SpanCorpus
 

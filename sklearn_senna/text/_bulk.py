@@ -27,11 +27,12 @@ _BEFORE_DOT, _AFTER_DOT = 41, 8
 
 
 def _offsets(lengths: Sequence[int]) -> np.ndarray:
+    """Give where each of some runs starts when they are laid end to end, and the last one's end."""
     return np.cumulative_sum(np.array(lengths, np.int64), include_initial=True)
 
 
 class Splits(NamedTuple):
-    """Texts laid end to end, and so their tokens and their sentences."""
+    """The tokens and sentences of some texts, laid end to end."""
 
     texts: list[str]
     words: list[str] | TextWords
@@ -44,7 +45,7 @@ class Splits(NamedTuple):
     def of(
         cls, texts: list[str], by_text: Sequence[Sequence[tuple[list[str], list[Extent]]]]
     ) -> Self:
-        """Take each sentence's tokens and their extents."""
+        """Gather each text's sentences, given as their tokens and the extents of those."""
         sentences = list(chain.from_iterable(by_text))
         words = [word for tokens, _ in sentences for word in tokens]
         pairs = chain.from_iterable(extents for _, extents in sentences)
@@ -72,17 +73,19 @@ class Splits(NamedTuple):
 
 
 def _stand_ins(joined: str, codes: np.ndarray) -> np.ndarray:
+    """Give the ASCII stand-in of each character, which is all that the patterns look at."""
     symbols = np.frombuffer(bytearray(joined, "ascii", "replace").translate(_ASCII_STAND_INS), "u1")
     if not joined.isascii():
         places = np.flatnonzero(codes > 127)
         distinct, which = np.unique(codes[places], return_inverse=True)
-        own = "".join(map(stand_in, distinct.tolist())).encode()
-        symbols[places] = np.frombuffer(own, np.uint8)[which]
+        distinct_symbols = "".join(map(stand_in, distinct.tolist())).encode()
+        symbols[places] = np.frombuffer(distinct_symbols, np.uint8)[which]
     return symbols
 
 
 def _mark_last_letters(symbols: np.ndarray, bounds: np.ndarray) -> None:
-    """As ``LAST_LETTER`` does, but asking only where a dot follows a space and one character."""
+    """Turn the dot into "!" where a single letter ends a sentence, as in "hepatitis B. They"."""
+    # The pattern is tried only where a dot follows a space and one capital.
     dots = np.flatnonzero(symbols[2:] == ord("."))
     spaces = dots[symbols[dots] == ord(" ")]
     spaces = spaces[(symbols[spaces + 1] >= ord("A")) & (symbols[spaces + 1] <= ord("Z"))]
@@ -93,9 +96,7 @@ def _mark_last_letters(symbols: np.ndarray, bounds: np.ndarray) -> None:
             symbols[space + 2], position = ord("!"), match.end()
 
 
-def _settled_dots(
-    symbols: np.ndarray, bounds: np.ndarray, ends: np.ndarray, legacy: bool
-) -> list[int]:
+def _settled_dots(symbols: np.ndarray, bounds: np.ndarray, ends: np.ndarray) -> list[int]:
     """Give those of the offsets after doubtful dots that do end a sentence."""
     text, owners = symbols.tobytes().decode(), np.searchsorted(bounds, ends - 1, side="right")
     firsts = np.maximum(bounds[owners - 1], ends - 1 - _BEFORE_DOT).tolist()
@@ -103,19 +104,18 @@ def _settled_dots(
     return [
         end
         for first, end, stop in zip(firsts, ends.tolist(), stops, strict=True)
-        if not ends_abbreviation(text[first:stop], end - 1 - first, legacy)
+        if not ends_abbreviation(text[first:stop], end - 1 - first)
     ]
 
 
-def split_words(texts: list[str], legacy: bool, by_line: bool | str) -> Splits:
-    """Split as the ``"words"`` method does. Unless ``legacy``, no character may be invisible."""
+def split_words(texts: list[str], by_line: bool | str) -> Splits:
+    """Split as the ``"words"`` method does. No character may be invisible."""
     from .._runtime import scanning  # here, since to import Numba takes a while
 
     joined, bounds = "".join(texts), _offsets(list(map(len, texts)))
     codes = code_points(joined)
     symbols, marks = _stand_ins(joined, codes), np.zeros(len(joined) + 1, np.uint8)
-    if not legacy:
-        _mark_last_letters(symbols, bounds)
+    _mark_last_letters(symbols, bounds)
     others = scanning.mark_tokens(symbols, bounds, marks)
     is_plain_token = marks[:-1] & scanning.TOKEN_START > 0
     other_runs = np.where(others < 0, np.uint8(ord(" ")), symbols[others]).tobytes().decode()
@@ -133,9 +133,9 @@ def split_words(texts: list[str], legacy: bool, by_line: bool | str) -> Splits:
     stops = np.flatnonzero(marks >= scanning.SENTENCE_END)
     is_doubtful = marks[stops] & scanning.DOUBTFUL_DOT > 0
     is_doubtful &= ~is_plain_token[stops - 1] | _may_be_abbreviation(symbols, stops, starts)
-    cuts = _settled_dots(symbols, bounds, stops[is_doubtful], legacy)
+    cuts = _settled_dots(symbols, bounds, stops[is_doubtful])
     for text, shift in zip(texts, bounds.tolist(), strict=False):
-        if not legacy and by_line != "only" and "\t" in text:
+        if by_line != "only" and "\t" in text:
             cuts += (shift + edge for edge in cell_edges(text))
         if by_line:
             cuts += (shift + match.end() for match in _LINE_END.finditer(text))

@@ -24,12 +24,11 @@ def sentence_slices(
     text: str,
     extents: Sequence[Extent],
     by_line: bool | str = False,
-    legacy: bool = True,
     abbreviations: Collection[str] = (),
 ) -> Iterator[slice]:
     """Give the places in ``extents`` of each sentence's tokens."""
     starts = [start for start, _ in extents]
-    ends = [] if by_line == "only" else list(sentence_ends(text, legacy))
+    ends = [] if by_line == "only" else list(sentence_ends(text))
     if abbreviations:
         kept = {end for start, end in extents if text[start:end] in abbreviations}
         ends = [end for end in ends if end not in kept or text[end : end + 1] == "\t"]
@@ -61,10 +60,10 @@ def segmented(texts: Sequence[str], tagger: BaseEstimator) -> list[list[Extent]]
     for index, text in enumerate(texts):
         characters = token_extents(text, "characters")
         sentences += [(index, characters[where]) for where in sentence_slices(text, characters)]
-    X = [[texts[index][start:end] for start, end in own] for index, own in sentences]
+    X = [[texts[index][start:end] for start, end in extents] for index, extents in sentences]
     extents: list[list[Extent]] = [[] for _ in texts]
     for (index, characters), tags in zip(sentences, tagger.predict(X), strict=True):
-        inner = {at for start, end, _ in tags_to_spans(tags) for at in range(start + 1, end)}
+        inner = {place for start, end, _ in tags_to_spans(tags) for place in range(start + 1, end)}
         words = extents[index]
         for position, (start, end) in enumerate(characters):
             if position in inner and words[-1][1] == start:  # never across a space

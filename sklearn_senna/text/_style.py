@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags as EstimatorTags
 
+from .._encoding.addresses import holds_address
 from .._encoding.documents import check_documents
 from .._encoding.sentences import Tokens
 from .._estimators.base import PlainStateEstimator
@@ -26,7 +27,7 @@ _DENSITIES = ("mean", "deviation", "min", "quartile1", "median", "quartile3", "m
 
 
 def _is_word(token: str) -> bool:
-    return any(map(str.isalpha, token))
+    return any(map(str.isalpha, token)) and not holds_address(token)
 
 
 def _most_frequent(counts: Counter[str], n: int) -> list[str]:
@@ -216,8 +217,7 @@ class StyleVectorizer(
 
     def _read(self, X: Iterable[Document]) -> Iterator[tuple[list[str], Counter[str]]]:
         """Give each text's words in lower case, and the counts of its runs of tags."""
-        # Fitted features were counted under these rules, and style needs none of the later ones.
-        tokenizer, (least, most) = as_tokenizer(self.tokenizer, legacy=True), self.ngram_range
+        tokenizer, (least, most) = as_tokenizer(self.tokenizer), self.ngram_range
         if tokenizer.method == "wordpiece":
             raise ValueError(
                 "StyleVectorizer counts whole words; give it no 'wordpiece' tokenizer."
@@ -238,7 +238,7 @@ class StyleVectorizer(
                 names = list(map(str, tags))
                 for size in range(least, most + 1):
                     starts = range(len(names) - size + 1)
-                    runs.update(" ".join(names[at : at + size]) for at in starts)
+                    runs.update(" ".join(names[start : start + size]) for start in starts)
             yield [(word or "").lower() for word in words], runs
 
     def _window_densities(self, is_function: np.ndarray) -> list[float]:

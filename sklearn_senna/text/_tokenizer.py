@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import accumulate, chain, compress
+from itertools import accumulate, chain, compress, filterfalse
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -12,12 +12,14 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import Tags as EstimatorTags
 
+from .._encoding.addresses import holds_address
 from .._encoding.documents import check_documents, check_text, check_texts
 from .._encoding.normal_form import INVISIBLE, normal_form
 from .._encoding.patterns import FIRST_SPLIT, PATTERNS, Extent, token_extents
 from .._encoding.sentences import is_sequence
 from .._estimators.base import PlainStateEstimator
 from .._estimators.composition import KeepsFitted, fitted_tagger, unfrozen
+from .._saving.formats import without
 from .._utils.extras import import_extra
 from .._utils.packed_strings import PackedStrings, pack_strings, unpack_strings
 from .._utils.parameters import FLAG, STRING, WORDS, Rule, check_params, one_of, whole
@@ -39,6 +41,8 @@ _LEAST_IN_BULK = 2000  # characters
 
 
 class Split(NamedTuple):
+    """The tokens of a text or of a sentence, and where each stands in the text."""
+
     tokens: list[str]
     extents: list[Extent]
 
@@ -63,11 +67,13 @@ def _cut(text: str, extents: Iterable[Extent]) -> list[str]:
 
 
 def _inner_extents(words: list[str], extents: list[Extent], parts: Parts) -> list[Extent]:
+    """Give where the parts of the words stand in the text."""
     pairs = zip(words, extents, strict=True)
     return [(start + a, start + b) for word, (start, _) in pairs for a, b in parts[word]]
 
 
 def _piece(word: str, start: int, end: int) -> str:
+    """Spell a part of a word as a word piece: one that goes on from another starts with ##."""
     return word[:end] if start == 0 else f"##{word[start:end]}"
 
 
@@ -107,10 +113,6 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
     abbreviations : collection of str, optional
         Further words that keep their dot and end no sentence, such as ``["Abb.", "z.B."]``. Their
         case counts.
-    legacy : bool, default=False
-        Whether to split as the models of format 1 do, which is set when one is loaded. Then a tab
-        ends no sentence, ``Fig. 2`` does and ``hepatitis B. They`` does not, and an invisible
-        character can be a token.
 
     Attributes
     ----------
@@ -137,9 +139,8 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         "lemmas": one_of(None) | STRING,
         "vocabulary_size": whole(10),
         "abbreviations": one_of(None) | WORDS,
-        "legacy": FLAG,
     }
-    _migrations = (lambda state: state | {"legacy": True},)
+    _migrations = (dict, without("legacy"))
 
     def __init__(
         self,
@@ -151,7 +152,6 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         split_lines: bool | str = False,
         vocabulary_size: int = 8000,
         abbreviations: Collection[str] | None = None,
-        legacy: bool = False,
     ) -> None:
         self.method = method
         self.lowercase = lowercase
@@ -160,7 +160,6 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         self.split_lines = split_lines
         self.vocabulary_size = vocabulary_size
         self.abbreviations = abbreviations
-        self.legacy = legacy
 
     def fit(self, X: Iterable[str], y: Labels | None = None) -> Self:
         """Learn the pieces, if the method is ``"wordpiece"``.
@@ -179,7 +178,8 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         check_params(self, self._rules)
         texts = check_texts(X)
         if self.method == "wordpiece":
-            if not (words := Counter(chain.from_iterable(s.tokens for s in self._words(texts)))):
+            tokens = chain.from_iterable(split.tokens for split in self._words(texts))
+            if not (words := Counter(filterfalse(holds_address, tokens))):
                 raise ValueError("empty vocabulary: no text has a word to learn pieces from.")
             from ._tensorflow import learn_pieces
 
@@ -284,21 +284,23 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         is_plain = self.method == "words" and not self.lowercase and all(o is None for o in options)
         if is_plain and sum(map(len, texts)) >= _LEAST_IN_BULK:
             hiding = (_INVISIBLE.search(text) for text in texts if not text.isascii())
-            if self.legacy or not any(hiding):
-                return split_words(texts, self.legacy, self.split_lines)
+            if not any(hiding):
+                return split_words(texts, self.split_lines)
         return Splits.of(texts, self._sentences(texts))
 
     def _sentence_slices(
         self, text: str, extents: Sequence[Extent], by_line: bool = False
     ) -> Iterator[slice]:
         split_lines = self.split_lines or by_line
-        return sentence_slices(text, extents, split_lines, self.legacy, self._abbreviations())
+        return sentence_slices(text, extents, split_lines, self._abbreviations())
 
     def _abbreviations(self) -> set[str]:
+        """Give the caller's abbreviations, each with its dot."""
         given = () if self.abbreviations is None else self.abbreviations
         return {word.removesuffix(".") + "." for word in given}
 
     def _split(self, texts: list[str]) -> list[Split]:
+        """Give each text's tokens: its words, or else their pieces."""
         check_params(self, self._rules)
         if self.method != "wordpiece":
             return self._words(texts)
@@ -315,12 +317,13 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         ]
 
     def _extents(self, texts: list[str]) -> list[list[Extent]]:
+        """Give where each text's words stand, before any are left out."""
         if not isinstance(self.method, str):
             if fitted_tagger(self.method, "method").tag_scheme_ is None:
                 raise ValueError("the tagger's tags mark no spans; fit it on tags like B, M, E, S.")
             return segmented(texts, self.method)
         method = FIRST_SPLIT.get(self.method, self.method)
-        extents = [token_extents(text, method, self.legacy) for text in texts]
+        extents = [token_extents(text, method) for text in texts]
         if method == "words" and (known := self._abbreviations()):
             extents = [
                 with_abbreviations(*pair, known) for pair in zip(texts, extents, strict=True)
@@ -340,13 +343,14 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         return words
 
     def _words(self, texts: list[str]) -> list[Split]:
+        """Give each text's words, without stop words and invisible ones, in the wanted form."""
         stop_words, splits = self._stop_words(), []
         for text, extents in zip(texts, self._extents(texts), strict=True):
             tokens = _cut(text, extents)
-            may_hide = not (self.legacy or text.isascii()) and bool(_INVISIBLE.search(text))
-            if stop_words or may_hide:
+            has_invisible = not text.isascii() and bool(_INVISIBLE.search(text))
+            if stop_words or has_invisible:
                 kept = [token.lower() not in stop_words for token in tokens]
-                if may_hide:
+                if has_invisible:
                     kept = [a and bool(normal_form(b)) for a, b in zip(kept, tokens, strict=True)]
                 tokens, extents = list(compress(tokens, kept)), list(compress(extents, kept))
             if self.lemmas is not None:
@@ -377,14 +381,12 @@ TOKENIZER = one_of(None, *PATTERNS, "script") | Rule(
 GivenTokenizer: TypeAlias = Tokenizer | FrozenEstimator | str | None
 
 
-def as_tokenizer(
-    tokenizer: GivenTokenizer, default: str = "words", legacy: bool = False
-) -> Tokenizer:
+def as_tokenizer(tokenizer: GivenTokenizer, default: str = "words") -> Tokenizer:
     """Give the tokenizer that a ``tokenizer`` argument names."""
     if not TOKENIZER.accepts(tokenizer):
         raise ValueError(f"tokenizer must be {TOKENIZER.description}. Got {tokenizer!r} instead.")
     if tokenizer is None or isinstance(tokenizer, str):
-        return Tokenizer(tokenizer or default, legacy=legacy)
+        return Tokenizer(tokenizer or default)
     return unfrozen(tokenizer)
 
 
@@ -393,7 +395,11 @@ def token_lists(
 ) -> list[Sentence]:
     """Split the documents that are texts, and take the others as lists of tokens."""
     documents = check_documents(X, name)
-    texts = [check_text(d, at, name) for at, d in enumerate(documents, first) if not is_sequence(d)]
+    texts = [
+        check_text(document, number, name)
+        for number, document in enumerate(documents, first)
+        if not is_sequence(document)
+    ]
     split = iter(tokenizer.transform(texts) if texts else ())
-    lists = (one if isinstance(one, str | list) else list(one) for one in documents)
-    return [next(split) if isinstance(one, str) else one for one in lists]
+    lists = (item if isinstance(item, str | list) else list(item) for item in documents)
+    return [next(split) if isinstance(item, str) else item for item in lists]

@@ -91,7 +91,7 @@ class TaskWriter:
         """It refuses a span that cuts one of its tokens, so it is given tokens that none cuts."""
         edges = sorted({edge for entity in entities for edge in entity[:2]})
         tokens: list[tuple[int, int]] = []
-        for first, last in token_extents(text, "words", legacy=False):
+        for first, last in token_extents(text, "words"):
             inner = edges[bisect_right(edges, first) : bisect_left(edges, last)]
             tokens += pairwise([first, *inner, last])
         starts = [start for start, _ in tokens]

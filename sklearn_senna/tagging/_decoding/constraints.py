@@ -26,6 +26,7 @@ Pins = Iterable[Tags | None]
 def _masked(
     chunk: Scored, scores: np.ndarray, y: list[Tags], choose: Callable[[Sequence[Tags]], Choices]
 ) -> np.ndarray:
+    """Forbid, in a chunk's scores, the tags that ``y`` does not allow."""
     ids, table = choose(y[chunk.numbers.start : chunk.numbers.stop])
     return np.where(table[ids], scores, FORBIDDEN)
 
@@ -44,6 +45,7 @@ def _first_without_path(scores: np.ndarray, offsets: np.ndarray, chain: Chain) -
 def refuse_contradictions(
     choices: Choices, offsets: np.ndarray, tagset: TagSet, numbers: np.ndarray
 ) -> None:
+    """Refuse a sentence whose partial labels agree with no legal path."""
     table = np.where(choices.table, np.float32(0), FORBIDDEN)
     chain = Chain.among(tagset.legal_transitions())
     for first in range(0, len(numbers), _BLOCK):
@@ -58,13 +60,14 @@ def refuse_contradictions(
 
 
 def _checked_pins(allowed: Pins, request: Request, classes: np.ndarray) -> list[Tags]:
+    """Check ``allowed``, and give it with an entry for every token."""
     sentences = check_sentences(request.X)
     filled: Labels = allowed  # type: ignore[assignment]  # what is no list is refused below
     if is_sequence(allowed):
         given = list(allowed)
         lengths = itertools.chain(map(len, sentences), itertools.repeat(0))
         filled = [
-            [None] * n if own is None else own for own, n in zip(given, lengths, strict=False)
+            [None] * n if tags is None else tags for tags, n in zip(given, lengths, strict=False)
         ]
     pins = check_tags(filled, sentences, y_name="allowed")
     if unknown := named_tags(pins) - set(classes.tolist()):
@@ -111,9 +114,10 @@ def pinned_tags(decoder: Decoder, request: Request, allowed: Pins) -> list[list[
 
 
 def _likelihoods(decoder: Decoder, chunk: Scored, y: list[Tags]) -> Callable[[float], np.ndarray]:
+    """Give a function from a temperature to the log probability of each sentence's tags."""
     agreeing = _masked(chunk, chunk.scores, y, decoder.tagset.choices)
 
-    def at(temperature: float) -> np.ndarray:
+    def at_temperature(temperature: float) -> np.ndarray:
         odds = ChainOdds(decoder.chain, temperature)
         part, whole = (
             Lattice(scores, chunk.offsets, odds).log_partition()
@@ -121,10 +125,11 @@ def _likelihoods(decoder: Decoder, chunk: Scored, y: list[Tags]) -> Callable[[fl
         )
         return np.minimum(part - whole, 0)
 
-    return at
+    return at_temperature
 
 
 def log_likelihoods(decoder: Decoder, request: Request, y: Labels) -> np.ndarray:
+    """Give the log probability of each sentence's tags."""
     y = check_tags(y, check_sentences(request.X))
     decoder.tagset.check(y)
     return np.array(
@@ -146,10 +151,13 @@ def best_temperature(decoder: Decoder, request: Request, y: Labels) -> float:
     telling = np.isfinite(likelihoods(1)) & is_labelled
     if not telling.any():
         raise ValueError("calibrating needs labelled sentences whose tags are all in classes_.")
-    return temperature_of_best(lambda at: -likelihoods(at)[telling].sum(), decoder.temperature)
+    return temperature_of_best(
+        lambda tried: -likelihoods(tried)[telling].sum(), decoder.temperature
+    )
 
 
 def temperature_of_best(loss: Callable[[float], float], present: float) -> float:
+    """Give the temperature of least loss, or the ``present`` one if the data cannot tell."""
     found = minimize_scalar(
         lambda log_temperature: loss(np.exp(log_temperature)),
         bounds=np.log(_TEMPERATURES),

@@ -1,5 +1,6 @@
 """Labelled sentences, checked, with what travels beside each one."""
 
+import zlib
 from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -35,8 +36,17 @@ def useful_sentences(is_labelled: ArrayLike, weights: np.ndarray) -> np.ndarray:
     return useful
 
 
+def sentence_hashes(tokens: Tokens) -> np.ndarray:
+    """Give a 32-bit checksum of the words of each sentence that has any."""
+    joined = (" ".join(filter(None, words)) for words in tokens.texts())
+    checksums = (zlib.crc32(text.encode(errors="surrogatepass")) for text in joined if text)
+    return np.fromiter(checksums, np.uint32)
+
+
 @dataclass(frozen=True)
 class Corpus:
+    """Sentences with their tags, weights and groups, held in memory."""
+
     sentences: list[Sentence]
     tags: list[Tags]
     weights: np.ndarray
@@ -54,6 +64,7 @@ class Corpus:
         word_column: str,
         suffix: str = "",
     ) -> Self:
+        """Check the caller's arguments. ``suffix`` is that of their names, such as ``_val``."""
         sentences = check_sentences(X, f"X{suffix}")
         tags = cls.checked_labels(y, sentences, suffix)
         if not any(sentences):
@@ -103,10 +114,11 @@ class Corpus:
         return float(self.weights.mean())
 
     def parts(self, rng: np.random.Generator | None = None) -> Iterator[Self]:
-        """Unlike a ``StoredCorpus``, it is trained on whole."""
+        """Give the corpus a part at a time, as a ``StoredCorpus`` does: here, all at once."""
         yield self
 
     def without_idle(self) -> Self:
+        """Leave out the sentences that teach nothing."""
         is_labelled = list(map(self.has_label, self.sentences, self.tags))
         return self.subset(useful_sentences(is_labelled, self.weights))
 
@@ -139,10 +151,12 @@ class Corpus:
         warn_of_unknown_labels(tagset.standard(self.tags), tagset.tags, tagset.scheme is not None)
 
     def score(self, decoder: Decoder, engine: str, n_jobs: int | None = None) -> float:
+        """Tag the sentences with a decoder, and score its answers."""
         predicted = decoder.answers(Request(self.sentences, engine, n_jobs), decoder.tags)
         return self.score_of(predicted, decoder.tagset)
 
     def score_of(self, predicted: Sequence[Tags], tagset: TagSet) -> float:
+        """Give span F1, or accuracy for plain tags. Only what the labels bear on counts."""
         true, predicted = tagset.standard(self.tags), tagset.standard(predicted)
         has_spans = tagset.scheme is not None
         if is_partial(true):
@@ -171,7 +185,7 @@ class Corpus:
 
 
 class SpanCorpus(Corpus):
-    """Its ``tags`` are lists of spans."""
+    """A corpus whose ``tags`` are lists of spans."""
 
     @staticmethod
     def checked_labels(
@@ -180,7 +194,7 @@ class SpanCorpus(Corpus):
         given = list(y) if is_sequence(y) else y
         checked = span_lists(given, f"y{suffix}", sentences, first)
         pairs = zip(given, checked, strict=True)
-        return [own if isinstance(own, SoftSpans) else spans for own, spans in pairs]
+        return [soft if isinstance(soft, SoftSpans) else spans for soft, spans in pairs]
 
     @staticmethod
     def has_label(sentence: Sentence, tags: Tags) -> bool:
@@ -191,8 +205,9 @@ class SpanCorpus(Corpus):
 
     def warn_of_unknown_labels(self, tagset: TagSet) -> None:
         known = tagset.tags if tagset.scheme != SPANS else [f"S-{tag}" for tag in tagset.tags]
-        spans: list[Any] = self.tags
-        warn_of_unknown_labels([[f"S-{span.label}" for span in own] for own in spans], known, True)
+        by_sentence: list[Any] = self.tags
+        as_tags = [[f"S-{span.label}" for span in spans] for spans in by_sentence]
+        warn_of_unknown_labels(as_tags, known, True)
 
     def score_of(self, predicted: Sequence[Tags], tagset: TagSet) -> float:
         return span_f1_score(
@@ -205,6 +220,6 @@ class SpanCorpus(Corpus):
 
 
 def corpus_type(y: Labels, scheme: str | None) -> type[Corpus]:
-    """Choose by what a tagger of that scheme answers in, and by what ``y`` holds."""
+    """Choose the class of corpus, by what a tagger of that scheme gives and what ``y`` holds."""
     has_lists = isinstance(y, Sized) and is_sequence(y) and may_hold_spans(list(y))
     return SpanCorpus if scheme == SPANS or (scheme and has_lists) else Corpus

@@ -12,6 +12,7 @@ from .settings import Settings
 
 
 def refuse_other_shape(earlier: TaggerNetwork, network: TaggerNetwork, settings: Settings) -> None:
+    """Refuse to go on training if a parameter that shapes the weights has changed."""
     encoder, wanted = earlier.encoder, network.description()
     # Each parameter's value as it was fitted, and as it is now.
     values = {name: (value, wanted.get(name)) for name, value in earlier.description().items()}
@@ -33,12 +34,12 @@ def refuse_other_shape(earlier: TaggerNetwork, network: TaggerNetwork, settings:
 
 
 def _with_new_rows(table: np.ndarray, weight: Weight) -> np.ndarray:
-    """A new word starts as the unknown word that it was."""
+    """Add rows to a table. A new word starts as the unknown word that it was."""
     return np.vstack([table, np.tile(table[UNKNOWN], (weight.shape[0] - len(table), 1))])
 
 
 def _with_new_tags(values: np.ndarray, weight: Weight, places: list[int]) -> np.ndarray:
-    """A new tag starts as the least likely. ``places`` are the old tags' among the new."""
+    """Add tags to a weight, as the least likely. ``places`` are the old tags' among the new."""
     grown = np.full(weight.shape, values.min() if weight.role is Role.BIAS else 0, np.float32)
     sizes = zip(values.shape, weight.shape, strict=True)
     grown[np.ix_(*(range(old) if old == new else places for old, new in sizes))] = values
@@ -46,6 +47,7 @@ def _with_new_tags(values: np.ndarray, weight: Weight, places: list[int]) -> np.
 
 
 def grown_weights(earlier: TaggerNetwork, weights: Weights, network: TaggerNetwork) -> Arrays:
+    """Give starting weights for ``network`` from those of an ``earlier`` one, which is smaller."""
     places = [network.head.tagset.tags.index(tag) for tag in earlier.head.tagset.tags]
     grown = dict(weights)
     for path, weight in network.weights.items():

@@ -32,15 +32,17 @@ class Run:
     rng: np.random.Generator
     stopping: EarlyStopping | None = None
     callbacks: Callbacks = None
-    is_steady: bool = False
+    is_steady: bool = False  # whether the learning rate stays as it starts
     shares_first_layer: bool = False
 
 
 def about_task(name: Hashable) -> AbstractContextManager[None]:
+    """Put a task's name before any error from within."""
     return located(f"task {name!r}")
 
 
 def _learn_encoder(settings: Settings, tokens: Tokens) -> TokenEncoder:
+    """Learn the vocabularies and scales of a new network's inputs."""
     return TokenEncoder.learn(
         tokens,
         word_features=check_word_features(settings.word_features),
@@ -52,6 +54,7 @@ def _learn_encoder(settings: Settings, tokens: Tokens) -> TokenEncoder:
 
 
 def _train(tasks: Sequence[Task], run: Run, start: Weights | None = None) -> Fitted:
+    """Train the tasks' networks together, from new weights or from ``start``."""
     # There is one optimiser, so where "auto" differs the first deep network's choice stands.
     leader = max(tasks, key=lambda task: task.network.backbone.is_deep)
     recipe, defaults = leader.recipe, leader.network.backbone.defaults
@@ -123,7 +126,9 @@ def _task_encoders(
     whole = _learn_encoder(
         common, Tokens(list(sentences.values()), common.word_column, list(sentences))
     )
-    roles = {name for name, own in corpora.items() if depends_on_predicate(own.tokens, own.tags)}
+    roles = {
+        name for name, corpus in corpora.items() if depends_on_predicate(corpus.tokens, corpus.tags)
+    }
     # One first layer needs one set of columns.
     alike = corpora.keys() - roles if shares_first_layer else set()
     encoders = {}
@@ -137,6 +142,7 @@ def _task_encoders(
 
 
 def _check_first_layers(tasks: Mapping[Hashable, Task]) -> None:
+    """Refuse tasks that are to share a first layer but give it different shapes."""
     shapes = {
         name: (task.network.backbone.window_size, task.network.backbone.n_units)
         for name, task in tasks.items()

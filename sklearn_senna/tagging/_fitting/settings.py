@@ -41,7 +41,7 @@ class Recipe(NamedTuple):
 
 @dataclass(frozen=True)
 class Settings:
-    """The parameters that every tagger has, by their own names."""
+    """The parameters that every tagger has, and the network and recipe that follow from them."""
 
     predictor_type: type[Predictor]
     params: State  # all of them, from which the backbone and the head take their own
@@ -78,26 +78,30 @@ class Settings:
         return self.word_vectors not in (None, [], ())
 
     def reads_documents(self, sentences: Sequence[Sentence]) -> bool:
+        """Settle ``context``: tell whether the network reads whole documents."""
         if self.context == "auto":
             return sentences_per_document(sentences) >= _LEAST_DOCUMENT
         return self.context == "document"
 
     def backbone_type(self, has_predicate: bool) -> type[TaggerBackbone]:
+        """Settle ``architecture``."""
         automatic = "recurrent" if has_predicate else self.predictor_type.head_type.architecture
         return BACKBONES[or_automatic(self.architecture, automatic)]
 
     def defaults(self, backbone: type[TaggerBackbone]) -> Defaults:
+        """Give a backbone's default sizes and rates, as this tagger's head adjusts them."""
         head = self.predictor_type.head_type
         if backbone.architecture != head.architecture:
             return backbone.defaults
         return replace(backbone.defaults, **head.own_defaults)
 
     def word_width(self, has_predicate: bool) -> int:
+        """Settle ``embedding_size``."""
         automatic = self.defaults(self.backbone_type(has_predicate)).embedding_size
         return int(or_automatic(self.embedding_size, automatic))
 
     def network(self, encoder: TokenEncoder, tagset: TagSet, sees_alone: bool) -> TaggerNetwork:
-        """With ``sees_alone``, a default network looks at no neighbours."""
+        """Describe the network. With ``sees_alone``, a default one looks at no neighbours."""
         has_predicate = encoder.predicate_input is not None
         backbone_type = self.backbone_type(has_predicate)
         defaults = self.defaults(backbone_type)
@@ -118,7 +122,7 @@ class Settings:
         return TokenNetwork(encoder, backbone.with_predicate() if has_predicate else backbone, head)
 
     def recipe(self, backbone: TaggerBackbone, n_sentences: int, n_tokens: int) -> Recipe:
-        """A small corpus needs more passes, and smaller batches, to get enough updates."""
+        """Settle how to train. A small corpus gets more passes and smaller batches."""
         defaults, scale = self.defaults(type(backbone)), n_tokens / _USUAL_TOKENS
         dropout, word_dropout = defaults.dropout, defaults.word_dropout
         if self.has_vectors and defaults.dropouts_with_vectors:

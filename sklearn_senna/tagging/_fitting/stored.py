@@ -28,13 +28,15 @@ PART_BLOCKS = 64
 
 @dataclass(frozen=True)
 class _Block:
+    """Consecutive sentences that are written and read together."""
+
     numbers: range  # of its sentences
     position: int  # in the file
 
 
 @dataclass(frozen=True)
 class StoredCorpus:
-    """In memory it holds only a few numbers for each sentence."""
+    """A corpus in a temporary file. Memory holds only a few numbers for each sentence."""
 
     file: IO[bytes]
     blocks: list[_Block]
@@ -94,6 +96,7 @@ class StoredCorpus:
         return float(self.weights[self.is_kept].mean())
 
     def without_idle(self) -> Self:
+        """Leave out the sentences that teach nothing."""
         return replace(self, is_kept=useful_sentences(self.is_labelled, self.weights))
 
     def split(self, fraction: float, rng: np.random.Generator) -> NoReturn:
@@ -107,13 +110,14 @@ class StoredCorpus:
                 yield part
 
     def read(self, blocks: list[_Block]) -> Corpus:
+        """Give the kept sentences of some blocks as a corpus in memory."""
         sentences: list[Sentence] = []
         tags: list[Tags] = []
         for block in blocks:
             self.file.seek(block.position)
-            own_sentences, own_tags = pickle.load(self.file)  # written by this process, just now
-            sentences += own_sentences
-            tags += own_tags
+            block_sentences, block_tags = pickle.load(self.file)  # which this process wrote
+            sentences += block_sentences
+            tags += block_tags
         numbers = np.fromiter(chain.from_iterable(block.numbers for block in blocks), int)
         corpus = self.kind(sentences, tags, self.weights[numbers], None, numbers, self.word_column)
         return corpus.subset(self.is_kept[numbers])

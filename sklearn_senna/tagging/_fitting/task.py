@@ -22,7 +22,7 @@ from ..._utils.types import State, Weights
 from ...exceptions import InputWarning
 from ...tags._span_lists import SPANS
 from .._decoding.constraints import refuse_contradictions
-from .corpus import Corpus
+from .corpus import Corpus, sentence_hashes
 from .settings import Settings
 from .stored import TrainingCorpus
 
@@ -30,6 +30,8 @@ _FEW_TOKENS = 100_000
 
 
 class _Encoded(NamedTuple):
+    """A part of the corpus, with its inputs and targets as arrays."""
+
     corpus: Corpus
     tokens: EncodedTokens
     targets: TagTargets
@@ -38,6 +40,7 @@ class _Encoded(NamedTuple):
 def learn_tagset(
     corpus: TrainingCorpus, settings: Settings, earlier: TagSet | None = None
 ) -> TagSet:
+    """Gather the corpus's tags, adding them to any ``earlier`` ones."""
     tagset, kind = earlier, settings.predictor_type.head_type.tagset_type
     for part in corpus.parts():
         learn = kind.learn if tagset is None else tagset.grown
@@ -47,7 +50,10 @@ def learn_tagset(
 
 
 class Task:
-    """All its input is checked when it is made, before TensorFlow is imported."""
+    """One network, with the corpus that it learns and the recipe by which it does.
+
+    All its input is checked when it is made, before TensorFlow is imported.
+    """
 
     def __init__(
         self,
@@ -74,11 +80,14 @@ class Task:
             isinstance(tags, SoftTags) for part in corpus.parts() for tags in part.tags
         )
         self._in_memory: _Encoded | None = None
+        self._sentence_hashes: list[np.ndarray] = []
         self._word_dropout = self._survey()
         if validation is not None:
             validation.check_against(encoder, tagset)
 
     def batches(self, rng: np.random.Generator) -> BatchSource:
+        """Give a function that makes the batches of each pass over the corpus."""
+
         def one_pass(number: int) -> Iterator[Batch]:
             n_done = 0
             for part in self._corpus.parts(rng):
@@ -90,15 +99,18 @@ class Task:
         return one_pass
 
     def validate(self, weights: Weights) -> float:
+        """Score the network with these weights on the validation data."""
         assert self.validation is not None
         return self.validation.score(self.settings.predictor_type(self.network, weights), "numpy")
 
     def attributes(self) -> State:
+        """Give the tagger's fitted attributes, but for those that training itself makes."""
         return {
             **self.network.head.tagset.attributes(),
             "network_": self.network.description(),
             "encoder_": self.network.encoder.state(),
             "temperature_": 1.0,
+            "sentence_hashes_": np.unique(np.concatenate(self._sentence_hashes)),
             "n_training_samples_": len(self._corpus),
             "n_training_tokens_": int(self._corpus.n_tokens),
         }
@@ -118,6 +130,7 @@ class Task:
             encoded = self._encode(part)
             self._check(encoded)
             counts.add(encoded.tokens)
+            self._sentence_hashes.append(sentence_hashes(part.tokens))
             if part is self._corpus:
                 self._in_memory = encoded
             # A sentence is a sample once for each predicate, which makes its words no more common.
@@ -126,6 +139,7 @@ class Task:
         return WordDropout(counts, self.recipe.word_dropout, self._corpus.n_tokens / n_distinct)
 
     def _check(self, encoded: _Encoded) -> None:
+        """Refuse labels that contradict themselves, and warn of likely mistakes in the input."""
         corpus, targets, tagset = encoded.corpus, encoded.targets, self.network.head.tagset
         if targets.choices is not None:
             choices = Choices(targets.ids, targets.choices)
@@ -149,6 +163,7 @@ class Task:
             warn(InputWarning(problem, advice))
 
     def _packed(self, encoded: _Encoded, rng: np.random.Generator) -> SentenceBatches:
+        """Pack one part's sentences into batches."""
         part, tokens, targets = encoded
         network = self.network
         weights = part.weights / self._corpus.mean_weight * self._weight
