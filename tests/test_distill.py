@@ -238,6 +238,7 @@ def test_hub_tags_are_those_of_each_words_first_piece(tmp_path):
         (["O", "B-PER", "I-PER", "B-LOC"], ["B-PER", "I-PER", "B-PER", "O", "B-LOC"]),
         (["O", "I-PER", "B-PER", "I-LOC"], ["I-PER", "I-PER", "B-PER", "O", "I-LOC"]),
         (["0", "B_PER", "L_PER", "U_PER", "U_LOC"], ["B_PER", "L_PER", "U_PER", "0", "U_LOC"]),
+        (["[PAD]", "O", "B-PER", "I-PER", "B-LOC", "X"], ["B-PER", "I-PER", "B-PER", "X", "B-LOC"]),
         (["O", "PER", "LOC"], ["PER", "PER", "LOC", "O", "LOC"]),
     ],
 )
@@ -249,6 +250,12 @@ def test_hub_labels_in_any_spelling_come_out_as_iob2(labels, given, tmp_path, mo
     third = "B-LOC" if given[2] == "LOC" else "B-PER"
     assert tagger.predict([list("abcde")])[0] == ["B-PER", "I-PER", third, "O", "B-LOC"]
     assert min(probability for _, probability in tagger.predict_spans([list("abcde")])[0]) > 0.99
+
+
+def test_parts_of_speech_with_a_spare_o_are_plain_tags(tmp_path):
+    token_classifier(tmp_path, ["O", "NOUN", "VERB", "ADJ", "X"])
+    assert HubTagger(tmp_path).tag_scheme_ is None
+    assert HubTagger(tmp_path, tag_scheme="IO").tag_scheme_ == "IOB2"
 
 
 def test_compare_agrees_with_the_scores_and_draws_groups_together():

@@ -86,7 +86,9 @@ def fitted(estimator, as_spans=False):
 
 
 SMALL = {"max_iter": 20, "learning_rate_init": 0.03, "word_features": ("case",), "random_state": 0}
-nested = fitted(SpanTagger(hidden_layer_sizes=48, max_iter=40, dropout=0, random_state=0), as_spans=True)
+nested = fitted(
+    SpanTagger(hidden_layer_sizes=48, max_iter=40, dropout=0, random_state=0), as_spans=True
+)
 KINDS = {
     "window": lambda tagger: tagger,
     "subclass": as_subclass,

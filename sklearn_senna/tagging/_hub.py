@@ -1,6 +1,7 @@
 """The HubTagger estimator."""
 
 import os
+import re
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from itertools import chain
@@ -14,7 +15,7 @@ from .._encoding.sentences import Tokens, check_sentences
 from .._encoding.tagset import TagSet
 from .._runtime.decoding import Chain
 from .._transformers.encoder import Encoder, title_if_capitals
-from .._transformers.loading import changes_of
+from .._transformers.hub_model import HubModel
 from .._utils.parameters import FLAG, STRING, Rule, check_params, instance_of, one_of
 from .._utils.types import FilePath, Labels, Sentences
 from ..tags import _AS_IOBES as AS_IOBES
@@ -27,29 +28,41 @@ from ._decoding.predictor import sentence_ranges
 
 _CHUNK_TOKENS = 20_000  # enough that batches of one length can be formed
 _LEAST_PROBABILITY = 1e-12
+# Labels that training scripts give to padding and to a word's later pieces.
+_FILLER = re.compile(r"\[\w+\]|</?\w+>|X|PAD|_|-100|", re.IGNORECASE)
+_PARTS_OF_SPEECH = {"NOUN", "VERB", "ADJ", "ADV", "DET", "PRON", "NN", "VB", "JJ", "RB", "DT"}
 
 
-def _scheme_of(names: list[str]) -> str | None:
+def _scheme_of(names: list[str], given: str) -> str | None:
     """Tell the scheme of a model's labels, or None if they mark no spans."""
-    if any(name in OUTSIDE_TAGS[:2] for name in names) and not any(map(is_typed, names)):
-        return detect_scheme([names]) or IO
+    if given != "auto":
+        return None if given == "plain" else given
+    names = [name for name in names if not _FILLER.fullmatch(name)]
     parts = list(map(split_tag, names))
-    return "IOB2" if all(parts) and any(part and part[0] in "BI" for part in parts) else None
+    if any(map(is_typed, names)):
+        return "IOB2" if all(parts) and any(part and part[0] in "BI" for part in parts) else None
+    if not any(name in OUTSIDE_TAGS[:2] for name in names):
+        return None
+    # A model of parts of speech often has a spare O, which it never gives.
+    if sum(name.upper() in _PARTS_OF_SPEECH for name in names) >= 3:
+        return None
+    return detect_scheme([names]) or IO
 
 
 class _HubDecoder(Decoder):
     """Turns a model's probabilities into scores of IOBES tags, so that every path is legal."""
 
-    def __init__(self, encoder: Encoder, precision: str, recase: bool) -> None:
+    def __init__(self, encoder: Encoder, precision: str, recase: bool, tag_scheme: str) -> None:
         self.model = encoder
         self._precision = precision
         self._recase = recase
         names = encoder.labels
         self._parts: list[tuple[str, str]] = []
-        if (scheme := _scheme_of(names)) is None:
+        if (scheme := _scheme_of(names, tag_scheme)) is None:
             tagset = TagSet(None, [*names])
         else:
-            self._parts = [split_tag(standard_tag(name, scheme)) or ("O", "") for name in names]
+            spelled = ("O" if _FILLER.fullmatch(name) else name for name in names)
+            self._parts = [split_tag(standard_tag(name, scheme)) or ("O", "") for name in spelled]
             labels = sorted({label for prefix, label in self._parts if prefix != "O"})
             tags = [join_tag(prefix, label) for label in labels for prefix in "BIES"]
             tagset = TagSet("IOB2", [*tags, "O"])
@@ -103,13 +116,13 @@ def _load(name: str, revision: str | None, device: str, changes: Hashable) -> En
     return Encoder(name, revision, device, has_head=True)
 
 
-class HubTagger(Tagger[_HubDecoder]):
+class HubTagger(HubModel, Tagger[_HubDecoder]):
     """A Hugging Face token-classification model as a tagger. It needs no :meth:`fit`.
 
     It needs the ``transformers`` extra. A word gets the scores of its first piece, and a sentence
     that is too long for the model is read in overlapping windows. Whatever scheme and spelling the
     model's span labels have, they come out as legal IOB2 tags. A saved tagger holds the model's
-    name and not its weights.
+    name and commit, and not its weights.
 
     Parameters
     ----------
@@ -123,8 +136,16 @@ class HubTagger(Tagger[_HubDecoder]):
         As for :class:`TransformerFeature`.
     recase : bool, default=False
         Whether the model reads a sentence that is all in capitals in title case.
+    tag_scheme : {"auto", "plain", "IO", "IOB2"}, default="auto"
+        What the model's labels are, where they are not told rightly from their names: plain tags,
+        bare types of span beside ``O``, or span tags with prefixes of any scheme.
     tokenizer : Tokenizer or str, optional
         What :func:`extract` and :func:`distill` split raw text with.
+
+    Attributes
+    ----------
+    commit_ : str or None
+        The commit on the Hub that :meth:`fit` or ``save`` found, which is loaded from then on.
 
     Examples
     --------
@@ -139,6 +160,7 @@ class HubTagger(Tagger[_HubDecoder]):
         "device": STRING,
         "precision": one_of("float32", "bfloat16", "int8"),
         "recase": FLAG,
+        "tag_scheme": one_of("auto", "plain", IO, "IOB2"),
         "tokenizer": TOKENIZER,
     }
 
@@ -150,6 +172,7 @@ class HubTagger(Tagger[_HubDecoder]):
         device: str = "auto",
         precision: str = "float32",
         recase: bool = False,
+        tag_scheme: str = "auto",
         tokenizer: GivenTokenizer = None,
     ) -> None:
         self.model_name = model_name
@@ -157,6 +180,7 @@ class HubTagger(Tagger[_HubDecoder]):
         self.device = device
         self.precision = precision
         self.recase = recase
+        self.tag_scheme = tag_scheme
         self.tokenizer = tokenizer
 
     def fit(self, X: Sentences | None = None, y: Labels | None = None) -> Self:
@@ -171,7 +195,9 @@ class HubTagger(Tagger[_HubDecoder]):
         -------
         self
         """
-        self._fitted_runtime()
+        check_params(self, self._rules)
+        _load(*self._source(anew=True))
+        vars(self).update(self._pin(anew=True))
         return self
 
     @property
@@ -184,16 +210,18 @@ class HubTagger(Tagger[_HubDecoder]):
         """``"IOB2"``, or None where the model's labels mark no spans."""
         return self._fitted_runtime().tagset.scheme
 
+    def _build_runtime(self) -> None:  # type: ignore[override]
+        """Do nothing: the model is loaded on first use, so that a saved tagger opens anywhere."""
+
     def _fitted_runtime(self) -> _HubDecoder:
         check_params(self, self._rules)
-        name = os.fspath(self.model_name)
-        encoder = _load(name, self.revision, self.device, changes_of(name))
-        return _HubDecoder(encoder, self.precision, self.recase)
+        encoder = _load(*self._source())
+        return _HubDecoder(encoder, self.precision, self.recase, self.tag_scheme)
 
     def _identity(self) -> tuple[object, ...]:
         """Give all that decides its answers. A model's name may come to mean other weights."""
         model = self._fitted_runtime().model
-        return self.precision, self.recase, model.identity, *model.labels
+        return self.precision, self.recase, self.tag_scheme, model.identity, *model.labels
 
     def _tokenizer(self) -> Tokenizer:
         return as_tokenizer(self.tokenizer)
