@@ -1,0 +1,1 @@
+"""Run the shell examples of a page of the manual. tests/test_console_examples.py says how."""
