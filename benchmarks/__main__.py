@@ -18,6 +18,7 @@ from . import (
     labelling,
     language,
     loop,
+    multilingual,
     nested,
     roles,
     scale,
@@ -53,6 +54,7 @@ SUITES = {
     "crf_layer": crf_layer,
     "english": english,
     "entities": entities,
+    "multilingual": multilingual,
 }
 
 if __name__ == "__main__":

@@ -8,17 +8,20 @@ from sklearn.decomposition import PCA
 
 import sklearn_senna
 from sklearn_senna import SennaTagger, WordVectors
-from sklearn_senna._saving.ready import SYNTAX_FILE as FILE
 from sklearn_senna._saving.ready import SYNTAX_NAMES as NAMES
+from sklearn_senna._saving.ready import model_file, with_tables
 from sklearn_senna.io import read_conllu, read_predicates, read_props
 from sklearn_senna.tags import predicate_samples, tags_to_spans
 
 from ..corpora import VECTORS, data_path
 from ..measure import fit_once, print_row
+from ..ready.shipping import rounded, save_tightly, with_rounded_weights
+from ..ready.vocabularies import drop_addresses, table_without_addresses
 from .cards import syntax_card
 from .chunks import chunk_tags
 
 ROWS = NAMES
+FILE = model_file(NAMES[0])
 _SETTINGS = {"en_roles": {"architecture": "dilated", "max_iter": 6}}
 _N_WORDS, _N_DIMENSIONS = 50_000, 96
 
@@ -33,12 +36,6 @@ def read(name: str, split: str) -> tuple[list, list]:
     return [[token["word"] for token in tokens] for tokens in X], list(map(chunk_tags, X))
 
 
-def rounded(array: np.ndarray, steps_a_deviation: int) -> np.ndarray:
-    """Round to multiples of a power of two, which a zip file holds in about a byte each."""
-    step = np.float32(2 ** np.floor(np.log2(array.std() / steps_a_deviation)))
-    return np.round(array / step) * step + np.float32(0)  # the sum makes -0.0 a plain zero
-
-
 def _small_vectors() -> WordVectors:
     whole = WordVectors.load(data_path(VECTORS), max_words=_N_WORDS)
     narrow = PCA(_N_DIMENSIONS, svd_solver="covariance_eigh").fit_transform(whole.vectors)
@@ -51,14 +48,19 @@ def _prepare(name: str) -> tuple:
 
 
 def _packed(fitted: dict[str, SennaTagger]) -> dict[str, SennaTagger]:
-    """Give the taggers one table of vectors between them, and round their large weights."""
+    """Check that the taggers can share one table of vectors, and round their large weights."""
     vectors = fitted[NAMES[0]].word_vectors
     for tagger in fitted.values():
         np.testing.assert_array_equal(tagger.word_vectors.vectors, vectors.vectors)
-        tagger.word_vectors = tagger.encoder_["pretrained_inputs"][0]["vectors"] = vectors
-        for name, array in tagger.weights_.items():
-            tagger.weights_[name] = rounded(array, 8) if array.size > 20_000 else array
-    return fitted
+    return {name: with_rounded_weights(tagger) for name, tagger in fitted.items()}
+
+
+def save_without_addresses(fitted: dict[str, SennaTagger]) -> None:
+    vectors = table_without_addresses(fitted[NAMES[0]].word_vectors)
+    clean = {name: with_tables(drop_addresses(model), [vectors]) for name, model in fitted.items()}
+    for tagger in clean.values():
+        tagger.word_vectors = vectors
+    save_tightly(clean, FILE)
 
 
 def _arguments(y: list, sentences: list) -> Counter:
@@ -85,7 +87,7 @@ def run(names: list[str], split: str, n_seeds: int, folder: Path) -> None:
     models = {name: fit.model() for name, fit in fits.items()}
     is_final = split == "test" and set(names) == set(NAMES)
     if is_final:
-        sklearn_senna.save(_packed(models), FILE)
+        save_without_addresses(_packed(models))
         models = sklearn_senna.load(FILE)
     scores = {name: 100 * model.score(*read(name, split)) for name, model in models.items()}
     if {"en_predicates", "en_roles"} <= scores.keys():

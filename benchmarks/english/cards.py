@@ -28,7 +28,8 @@ def syntax_card(scores: dict[str, float]) -> str:
         "Data": "For parts of speech, the training split of Universal Dependencies English EWT "
         "2.16, 12,544 sentences. For the others, that of PropBank's release for the same text, "
         "12,542 sentences, with the words of release 2.2. The word vectors are 50,000 of "
-        "Explosion's ``en_core_web_lg`` (CC0), cut to 96 dimensions.",
+        "Explosion's ``en_core_web_lg`` (CC0), cut to 96 dimensions. Email addresses, URLs "
+        "and handles were dropped from the vocabularies and the vectors.",
         "Credit": "The English Web Treebank and its trees are by Bies et al. (2012), its "
         "Universal Dependencies by Silveira et al. (2014), and PropBank by Palmer et al. (2005) "
         "and Pradhan et al. (2022).",

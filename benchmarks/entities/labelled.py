@@ -1,57 +1,61 @@
-"""The openly licensed corpora, brought to Universal NER's people, organisations and places.
+"""The English corpora, brought to the ready models' types.
 
-A token whose tag the conventions leave open has the tag None, and nothing is learned from it.
+A token whose tag the conventions leave open has the tag None.
 """
 
+import gzip
+import json
 import re
+from functools import cache
 
 from sklearn_senna.io import read_conll
-from sklearn_senna.tags import spans_to_tags, tags_to_spans
+from sklearn_senna.tags import Span
 
 from ..corpora import data_path, read_split
+from ..ready.corpus import THREE_TYPES, Corpus, joined, outermost, relabelled, tags_of
+from ..ready.held_out import HeldOut
 
-Corpus = tuple[list[list[str]], list[list]]
-
-_SAME = {"PER": "PER", "ORG": "ORG", "LOC": "LOC"}
 _CROSSNER = {
     **dict.fromkeys(("person", "politician", "writer", "musicalartist"), "PER"),
     **dict.fromkeys(("scientist", "researcher"), "PER"),
     **dict.fromkeys(("organisation", "politicalparty", "band", "university", "magazine"), "ORG"),
     **dict.fromkeys(("location", "country"), "LOC"),
+    **dict.fromkeys(("album", "book", "poem", "song"), "WORK"),
+    **{"event": "EVENT", "product": "PRODUCT"},
     **dict.fromkeys(("astronomicalobject", "conference", "academicjournal"), None),
     # The names of these often hold a place or a body, which Universal NER would mark.
     **dict.fromkeys(("election", "award"), None),
 }
+# By the start of Few-NERD's fine types. The first that fits counts.
+_FEWNERD = {
+    **dict.fromkeys(("product_food", "product_weapon", "event_election"), None),
+    **dict.fromkeys(("building_hotel", "building_restaurant", "building_hospital"), None),
+    **{"person": "PER", "organization": "ORG", "location": "LOC", "building": "LOC"},
+    **{"art": "WORK", "event": "EVENT", "product": "PRODUCT", "other": None},
+}
+WORLDWIDE = {
+    **{"Person": "PER", "Organization": "ORG", "Location": "LOC", "Facility": "LOC"},
+    **{"Date": "DATE", "Money": "MONEY", "NORP": "NORP", "Product": "PRODUCT"},
+}
 
 
-def _relabelled(corpus: Corpus, labels: dict[str, str | None]) -> Corpus:
-    """Rename spans. Those that ``labels`` lacks are no entities."""
-    X, y = corpus
-    result = []
-    for old in y:
-        spans = [span for span in tags_to_spans(old) if span.label in labels]
-        known = [span._replace(label=labels[span.label]) for span in spans if labels[span.label]]
-        tags = spans_to_tags(known, len(old), "IOB2")
-        for start, end, label in spans:
-            if labels[label] is None:
-                tags[start:end] = [None] * (end - start)
-        result.append(tags)
-    return X, result
+def _rows(text: str) -> Corpus:
+    """Read a word and a tag a row. Rows with no word are left out, and their sentences kept."""
+    X, y = [], []
+    for block in text.split("\n\n"):
+        rows = [line.split("\t")[:2] for line in block.split("\n") if "\t" in line]
+        if rows := [(word, tag) for word, tag in rows if word.strip() and word != "-DOCSTART-"]:
+            X.append([word for word, _ in rows])
+            y.append([tag for _, tag in rows])
+    return X, y
 
 
-def joined(corpora: list[Corpus]) -> Corpus:
-    return [s for X, _ in corpora for s in X], [tags for _, y in corpora for tags in y]
+def _unpacked(relative: str) -> str:
+    return gzip.decompress(data_path(relative).read_bytes()).decode()
 
 
 def _btc(section: str) -> Corpus:
-    """A few rows have no word. They are left out, and their sentences kept."""
-    X, y = [], []
-    for block in data_path(f"btc/{section}.conll").read_text("utf-8").split("\n\n"):
-        rows = [line.rsplit("\t", 1) for line in block.split("\n") if "\t" in line]
-        if rows := [(word, tag) for word, tag in rows if word.strip()]:
-            X.append([word for word, _ in rows])
-            y.append([tag for _, tag in rows])
-    return _relabelled((X, y), _SAME)
+    return relabelled(_rows(data_path(f"btc/{section}.conll").read_text("utf-8")), THREE_TYPES)
 
 
 def _tweets() -> Corpus:
@@ -81,26 +85,71 @@ def with_whole_handles(words: list[str], tags: list) -> tuple[list[str], list]:
 
 def _crossner() -> Corpus:
     paths = sorted(data_path("crossner").glob("*/*.txt"))
-    return _relabelled(joined([read_conll(path) for path in paths]), _CROSSNER)
+    return relabelled(joined(read_conll(path) for path in paths), _CROSSNER)
 
 
 def _uner(split: str) -> Corpus:
-    return _relabelled(read_conll(data_path(f"uner_ewt/{split}.iob2")), _SAME)
+    return relabelled(read_conll(data_path(f"uner_ewt/{split}.iob2")), THREE_TYPES)
+
+
+def _redocred() -> Corpus:
+    X, y = [], []
+    for part in "dev", "test":
+        for paragraph in json.loads(_unpacked(f"redocred/{part}.json.gz")):
+            mentions = [m for entity in paragraph["vertexSet"] for m in entity]
+            for number, words in enumerate(paragraph["sents"]):
+                spans = [Span(*m["pos"], m["type"]) for m in mentions if m["sent_id"] == number]
+                if all(map(str.strip, words)):
+                    X.append(words)
+                    y.append(tags_of(outermost(spans), len(words)))
+    return relabelled((X, y), THREE_TYPES)
+
+
+def fewnerd() -> Corpus:
+    """Each file marks only some of the types, so a token without a label may be anything."""
+    parts = ("dev", "test", "big_test")
+    X, y = joined(_rows(_unpacked(f"fewnerd_part/{part}.tsv.gz")) for part in parts)
+    labels = {
+        fine: next(label for start, label in _FEWNERD.items() if fine.startswith(start))
+        for fine in {tag[2:] for tags in y for tag in tags if tag != "O"}
+    }
+    X = [['"' if word in ("``", "''") else word for word in words] for words in X]
+    return X, [
+        [None if tag == "O" else tag for tag in tags] for tags in relabelled((X, y), labels)[1]
+    ]
 
 
 def training_corpora() -> dict[str, Corpus]:
+    """Give those that mark every person, organisation and place."""
     return {
         "btc": _tweets(),
         "crossner": _crossner(),
-        "wikigold": _relabelled(read_conll(data_path("wikigold/all.txt")), _SAME),
+        "wikigold": relabelled(read_conll(data_path("wikigold/all.txt")), THREE_TYPES),
+        "redocred": _redocred(),
         "uner_ewt": _uner("dev"),
     }
 
 
+def worldwide(split: str) -> Corpus:
+    """Give its outer spans, of seven types."""
+    return relabelled(_rows(_unpacked(f"worldwide/{split}.tsv.gz")), WORLDWIDE)
+
+
+@cache
 def evaluation_corpora(split: str) -> dict[str, Corpus]:
-    """The development part of uner_ewt is trained on, so "dev" lacks that corpus."""
-    conll = _relabelled(read_split("conll2003", split), _SAME)
-    if split == "test":
-        return {"uner_ewt": _uner("test"), "conll2003": conll, "btc": _btc("f")}
+    """The development split of uner_ewt is its only one to train on, so "dev" lacks it."""
     X, y = _btc("h")
-    return {"conll2003": conll, "btc": (X[len(X) // 2 :], y[len(X) // 2 :])}
+    corpora = {"uner_ewt": _uner("test")} if split == "test" else {}
+    corpora |= {
+        "conll2003": read_split("conll2003", split),
+        "btc": _btc("f") if split == "test" else (X[len(X) // 2 :], y[len(X) // 2 :]),
+        "worldwide": worldwide(split),
+    }
+    return {name: relabelled(corpus, THREE_TYPES) for name, corpus in corpora.items()}
+
+
+@cache
+def held_out() -> HeldOut:
+    splits = ("dev", "test")
+    corpora = [corpus for split in splits for corpus in evaluation_corpora(split).values()]
+    return HeldOut(joined(corpora + [read_split("wnut17", split) for split in splits])[0])

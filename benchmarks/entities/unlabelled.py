@@ -1,66 +1,60 @@
-"""The text that the teacher labels. None of it is marked non-commercial or for research only."""
+"""The English text that the teacher labels. None has non-commercial or research-only terms."""
 
+import gzip
 from collections import Counter
-from collections.abc import Iterable
 from itertools import islice, pairwise
 
+from sklearn_senna import Tokenizer
 from sklearn_senna.io import TextCorpus, read_conllu
 
 from ..corpora import data_path, read_split
+from ..ready.corpus import Sentences, as_text
+from ..ready.selection import LONGEST, richest
 
-# The most tokens to take of each.
-_FILES = {
-    "news_lm1b": 1_300_000,
-    "newsgroups": 100_000,
-    "abc": 40_000,
-    "framenet_examples": 40_000,
-    "webtext": 40_000,
-}
-_LONGEST = 60
-_RESULT_TOKENS = 70_000
 _TIMED_LINES = 45_000  # the speed benchmark times text that the model has not seen
+N_NEWS_PARTS, _PART_TOKENS = 12, 50_000
 
 
-def _richest(sentences: Iterable[list[str]], n_tokens: int, seen: Counter) -> list[list[str]]:
-    """The teacher is slow, so it reads first the sentences densest in names not yet met."""
-    sentences = [words for words in sentences if len(words) <= _LONGEST]
+def _split(relative: str) -> Sentences:
+    tokenizer = Tokenizer()
+    with gzip.open(data_path(relative), "rt", encoding="utf-8") as lines:
+        return [words for line in lines for words in tokenizer.sentences(line)]
+
+
+def _mostly_on_our_tokens(sentences: Sentences) -> Sentences:
+    """Every fourth keeps its hyphenated words whole, as many corpora do."""
+    ours = Tokenizer().transform([as_text(words)[0] for words in sentences])
+    return [list(ours[index]) if index % 4 else words for index, words in enumerate(sentences)]
+
+
+def _results(sentences: Sentences, n_tokens: int) -> Sentences:
+    """Take short lines of names and numbers, such as scores, which prose seldom shows."""
     chosen = []
-    for least_density in (0.2, 0.13, 0.09, 0.06, 0.03):
-        waiting = []
-        for words in sentences:
-            names = [word for word in words[1:] if word[0].isupper() and not word.isdigit()]
-            novelty = sum(1 / (1 + seen[name]) for name in dict.fromkeys(names))
-            if n_tokens > 0 and novelty >= least_density * (len(words) + 5):
-                chosen.append(words)
-                seen.update(names)
-                n_tokens -= len(words)
-            else:
-                waiting.append(words)
-        sentences = waiting
+    for words in sentences:
+        n_scores = sum(
+            a.isalpha() and a[0].isupper() and b[0].isdigit() for a, b in pairwise(words)
+        )
+        if n_tokens > 0 and n_scores >= max(len(words) / 7, 1) and len(words) <= LONGEST:
+            chosen.append(words)
+            n_tokens -= len(words)
     return chosen
 
 
-def _results(n_tokens: int) -> list[list[str]]:
-    """Short lines of names and numbers, such as scores and tables, which prose seldom shows."""
-    chosen: dict[tuple[str, ...], list[str]] = {}
-    for name in "news_lm1b", "newsgroups":
-        sentences = TextCorpus(data_path(f"unlabelled/{name}.txt.gz"))
-        for words in islice(sentences, _TIMED_LINES, None):
-            n_scores = sum(
-                a.isalpha() and a[0].isupper() and b[0].isdigit() for a, b in pairwise(words)
-            )
-            if n_tokens > 0 and n_scores >= max(len(words) / 7, 1) and len(words) <= _LONGEST:
-                n_tokens -= len(chosen.setdefault(tuple(words), words))
-    return list(chosen.values())
-
-
-def unlabelled_texts() -> dict[str, list[list[str]]]:
-    texts = {"ud_ewt": read_split("ud_ewt", "train")[0], "wnut17": read_split("wnut17", "train")[0]}
-    paths = sorted(data_path("gum_open").glob("*.conllu.gz"))
-    texts["gum_open"] = [words for path in paths for words in read_conllu(path)[0]]
+def unlabelled_texts() -> dict[str, Sentences]:
+    """Give parts that each take the teacher a few minutes at most."""
     seen: Counter = Counter()
-    for name, n_tokens in _FILES.items():
-        sentences = TextCorpus(data_path(f"unlabelled/{name}.txt.gz"))
-        first = _TIMED_LINES if name == "news_lm1b" else 0
-        texts[name] = _richest(islice(sentences, first, None), n_tokens, seen)
-    return texts | {"results": _results(_RESULT_TOKENS)}
+    web = read_split("ud_ewt", "train")[0]
+    paths = sorted(data_path("gum_open").glob("*.conllu.gz"))
+    gum = [words for path in paths for words in read_conllu(path)[0]]
+    wikinews = richest(_split("unlabelled_open/wikinews.txt.gz"), 140_000, seen)
+    texts = {
+        **{f"wikinews_{part}": wikinews[part::3] for part in range(3)},
+        **{f"ud_ewt_{part}": list(web[part::4]) for part in range(4)},
+        "ntrex": richest(_split("languages/text/ntrex_eng.txt.gz"), 25_000, seen),
+        "wnut17": richest(read_split("wnut17", "train")[0], 30_000, seen),
+        "gum_open": richest(gum, 25_000, seen),
+    }
+    news = list(islice(TextCorpus(data_path("unlabelled/news_lm1b.txt.gz")), _TIMED_LINES, None))
+    texts["results"] = _results(news, 25_000)
+    news = _mostly_on_our_tokens(richest(news, N_NEWS_PARTS * _PART_TOKENS, seen))
+    return texts | {f"news_{part}": news[part::N_NEWS_PARTS] for part in range(N_NEWS_PARTS)}

@@ -1,21 +1,40 @@
-"""The ready models that come with the package."""
+"""The ready models that come with the package.
+
+Each file holds a dict of taggers by name. The models of entities share their tables of vectors,
+which have files of their own: in its file such a model holds a stand-in for each table, whose one
+word is that table's name.
+"""
 
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .._utils.parameters import check_argument, one_of
+from .._utils.parameters import FLAG, check_argument, one_of
+from .other_languages import watch_language
 
 if TYPE_CHECKING:
     from ..tagging import SennaTagger
+    from ..vectors import WordVectors
 
-# Programs and saved models rely on these names: a retrained model gets a new one.
+ENTITY_NAMES = ("en_entities",)
 SYNTAX_NAMES = ("en_upos", "en_xpos", "en_chunks", "en_predicates", "en_roles")
-NAMES = ("en_entities", *SYNTAX_NAMES)
+NAMES = (*ENTITY_NAMES, *SYNTAX_NAMES)
 FOLDER = Path(__file__).parents[1] / "pretrained"
-# The models of syntax have one file, since they share their word vectors.
 SYNTAX_FILE, ENTITIES_FILE = FOLDER / "english.skops", FOLDER / "en_entities.skops"
+
+
+def model_file(name: str) -> Path:
+    return FOLDER / ("english.skops" if name in SYNTAX_NAMES else f"{name}.skops")
+
+
+def file_and_key(name: str) -> tuple[Path, str | None]:
+    """Say where a ready model is stored."""
+    return model_file(name), None if name == "en_entities" else name
+
+
+def table_file(name: str) -> Path:
+    return FOLDER / "tables" / f"{name}.skops"
 
 
 @cache
@@ -25,26 +44,70 @@ def _loaded(path: Path) -> Any:
     return load(path)
 
 
+def shared_table(name: str) -> "WordVectors":
+    return _loaded(table_file(name))
+
+
+def with_tables(tagger: "SennaTagger", tables: list["WordVectors"]) -> "SennaTagger":
+    """Give a fitted tagger the same weights over other tables of the same widths."""
+    inputs = zip(tagger.encoder_["pretrained_inputs"], tables, strict=True)
+    states = [state | {"vectors": table} for state, table in inputs]
+    changed = object.__new__(type(tagger))
+    encoder = tagger.encoder_ | {"pretrained_inputs": states}
+    changed.__setstate__(tagger.__getstate__() | {"word_vectors": tables, "encoder_": encoder})
+    return changed
+
+
+@cache
 def shared_model(name: str) -> "SennaTagger":
-    """It is no copy, so it must not be changed."""
-    return _loaded(SYNTAX_FILE)[name] if name in SYNTAX_NAMES else _loaded(ENTITIES_FILE)
+    """Give a ready model itself, which must not be changed."""
+    saved = _loaded(model_file(name))
+    if not isinstance(saved, dict):
+        return watch_language(saved, name)
+    tagger = saved[name]
+    if name in ENTITY_NAMES:
+        stand_ins = (state["vectors"] for state in tagger.encoder_["pretrained_inputs"])
+        tagger = with_tables(tagger, [shared_table(table.words[0]) for table in stand_ins])
+    return watch_language(tagger, name)
 
 
-def load_pretrained(name: str) -> "SennaTagger":
-    """Load a ready English tagger. It needs no network and no TensorFlow.
+def list_pretrained() -> list[str]:
+    """Give the names of the ready models, which :func:`load_pretrained` takes.
 
-    The models are licensed under CC BY-SA 4.0; :doc:`/guide/ready` has their cards.
+    Returns
+    -------
+    list of str
+
+    Examples
+    --------
+    >>> "en_entities" in list_pretrained()
+    True
+    """
+    return list(NAMES)
+
+
+def load_pretrained(name: str, *, copy: bool = True) -> "SennaTagger":
+    """Load a ready tagger. It needs no network and no TensorFlow.
+
+    The models are licensed under CC BY-SA 4.0; :doc:`/guide/ready` has their cards. A later
+    release may bring better weights under the same name: to keep today's answers, pin the
+    package's version or :func:`save` a copy.
 
     Parameters
     ----------
-    name : {"en_entities", "en_upos", "en_xpos", "en_chunks", "en_predicates", "en_roles"}
-        People, organisations and places; universal or Penn Treebank parts of speech; chunks;
-        predicates; or the semantic roles of a given predicate.
+    name : str
+        ``"en_entities"`` finds people, organisations and places in English.
+        For English syntax there are ``"en_upos"``
+        and ``"en_xpos"`` (universal and Penn Treebank parts of speech), ``"en_chunks"``,
+        ``"en_predicates"``, and ``"en_roles"`` (the semantic roles of a given predicate).
+    copy : bool, default=True
+        False gives the one tagger that the whole process shares, which is quicker. It must not be
+        changed or trained.
 
     Returns
     -------
     SennaTagger
-        A fitted tagger of your own, which may be trained further.
+        A fitted tagger. A copy may be trained further.
 
     Examples
     --------
@@ -52,4 +115,5 @@ def load_pretrained(name: str) -> "SennaTagger":
     ['DET', 'NOUN', 'VERB', 'ADV', 'PUNCT']
     """
     check_argument("name", name, one_of(*NAMES))
-    return deepcopy(shared_model(name))
+    check_argument("copy", copy, FLAG)
+    return watch_language(deepcopy(shared_model(name)), name) if copy else shared_model(name)

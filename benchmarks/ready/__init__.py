@@ -1,0 +1,1 @@
+"""What the scripts that make the ready models of entities share."""
