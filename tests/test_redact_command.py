@@ -98,6 +98,7 @@ def test_the_key_comes_from_the_environment_or_a_file(senna, monkeypatch):
     options = *RULES, "--replacement", "{hash}"
     assert "SENNA_REDACTION_KEY" in senna("redact", *options, stdin="Orla Vennick", fails=True)
     expected = hmac.new(b"s3cret", b"orla vennick", "sha256").hexdigest()[:16]
+    assert "s3cret" not in senna("redact", *options, "--key", "s3cret", fails=True)
     Path("key").write_text("s3cret\n")
     assert senna("redact", *options, "--key-file", "key", stdin="Orla Vennick") == expected
     monkeypatch.setenv("SENNA_REDACTION_KEY", "s3cret")

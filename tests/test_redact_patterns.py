@@ -97,7 +97,15 @@ CLUES = [
     ("exp 12/27, CVV 123", "exp [SECRET], CVV [SECRET]"),
     ("Authorization: Bearer abcdef123456", "Authorization: Bearer [SECRET]"),
     ("user=jdoe failed. Locked jdoe out.", "user=[USERNAME] failed. Locked [USERNAME] out."),
+    ("密码是mao8866tt，谢谢", "密码是[SECRET]，谢谢"),
+    ("The password for it is Kuchen4alle.", "The password for it is [SECRET]."),
+    ("password=(x1!y", "password=[SECRET]"),
+    ("Your PIN is still 0719.", "Your PIN is still [SECRET]."),
+    ("Phone:\n467 3395\n", "Phone:\n[PHONE]\n"),
+    ("acct 7730152 AND acct 7730153 1,500.00", "acct [ID] AND acct [ID] 1,500.00"),
+    ("on 633 349 565, jo at example dot org", "on [PHONE], [EMAIL]"),
     ("account: 4155552671", "account: [ID]"),
+    ("C.F. SPSGNR72E14H703X, PRÉNOM: Inès", "C.F. [ID], PRÉNOM: [PER]"),
     ("44051401359 and 48.219.730-K", "[ID] and [ID]"),
     (
         "-----BEGIN PRIVATE KEY-----\nMIIEow\nab==\n-----END PRIVATE KEY-----",
@@ -105,6 +113,7 @@ CLUES = [
     ),
 ]
 HARMLESS = [
+    *('password = os.environ["A"]', "password reset in 2024", "650 000 000", "712 345 678 €"),
     *("On 01.02.2024 10:30 it ran.", "01/02/2024-03/02/2024", "face::add", "app version 4.12.0.1"),
     *("1 020 794 609 fish, 3.0123456789 kg", "Chrome/120.0.0.0", "05/2019 - 06/2020"),
     *("2024-01-01 10:00:00 +0100", "1717430400 1717430400123 20240101123000", "logo@2x.png"),

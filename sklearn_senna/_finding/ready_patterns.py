@@ -3,6 +3,8 @@
 Each takes linear time: it starts only where a run of its characters does, or it is bounded.
 """
 
+from string import ascii_letters, digits
+
 # Scripts whose words may touch a detail: Thai, Lao, Burmese, Khmer, kana, Han and Hangul.
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af"
 ALPHANUMERIC = rf"[^\W_{UNSPACED}]"
@@ -21,6 +23,7 @@ _EMAIL = (
     rf"@(?![1-4]x\.)(?:(?:{_DOMAIN_PART})\.){{1,8}}"
     rf"(?:xn--[a-z0-9-]{{2,59}}+|[^\W\d_{UNSPACED}]{{2,24}}+|[{UNSPACED}]{{2,3}})"
 )
+_SPELLED_EMAIL = r"\b(?:\w{1,30} dot )?[\w.]{1,64}+ at \w{1,63}+(?: dot \w{2,24}+){1,3}"
 
 _IN_URL = rf"[^ \t-\r\u00a0\u2000-\u206f\u3000-\u303f\uff00-\uff20<>\"()\[\]{{}}{UNSPACED}]"
 _TOP_DOMAINS = (
@@ -87,13 +90,15 @@ _PHONE = [
     # North American, and others with an area's code in brackets.
     rf"(?<!\d)(?<!\d[.-])(?:1{_GROUP_GAP})?\d{{3}}{_GROUP_GAP}\d{{3}}{_GROUP_GAP}\d{{4}}"
     rf"{_PHONE_END}",
-    rf"(?<!\d)(?:[18]{_GAP}?)?\((?:\d\d\d?|0\d{{1,4}})\)(?:{_WRAP})?{_DIALLED}{{6,9}}{_PHONE_END}",
+    rf"(?<!\d)(?:[18]{_GAP}?)?\( ?(?:\d\d\d?|0\d{{1,4}}) ?\)(?:{_WRAP})?"
+    rf"{_DIALLED}{{6,9}}{_PHONE_END}",
     # With the 0 that most countries dial, unless it is a date or a part of 1 020 794 609.
     rf"{_START}(?<!\d:)(?!(?<=\d )\d{{3}}(?: \d{{3}})+\b){_NO_DATE}0\d"
     rf"(?:(?:{_DIALLING_GAP}|{_WRAP}(?=\d{{3}}))?\d){{7,10}}{_PHONE_END}",
-    # Groupings that no amount has.
+    # Groupings that amounts seldom have.
     rf"{_START}(?:1?[2-9]\d\d{_GAP}?\d{{3}}{_GAP}?\d{{4}}|1[3-9]\d{_GAP}?\d{{4}}{_GAP}?\d{{4}}|"
     rf"[6-9]\d{{4}}{_GAP}\d{{5}}|[2-9]\d\d-(?!\d\d00)\d{{4}}|"
+    rf"(?<![\d$€£] )(?<![$€£])[679]\d\d(?: (?!\d00)\d{{3}}){{2}}(?! ?[$€£]| \d{{3}}\b|,\d)|"
     rf"(?:\d{{3}}{_GAP}\d\d\d?|\d\d{_GAP}\d{{3}})(?:{_GAP}\d\d){{2}}){_PHONE_END}",
 ]
 
@@ -173,30 +178,34 @@ PATTERNS: dict[str, str | list[str]] = {
 }
 
 # A gate is an expression that matches in or beside every match of some patterns, and how many
-# characters from it those may reach, besides the rest of a word. Each opens with a plain set of
-# characters, for which ``re`` scans five times as fast as it tries a pattern at each position.
-Gate = tuple[str, int]
-_DIGITS = (r"[0-9](?:[^0-9A-Za-z]{0,7}[0-9]){5,}+", 12)
-_CODE = (r"[0-9](?:(?<=[A-Za-z]{2}[0-9])|(?<=[A-Z]{2} [0-9]))[0-9]", 50)
-_HEX_GROUPS = (r"[:.-](?:[0-9A-Fa-f]{0,4}:|[0-9A-Fa-f]{2,4}[.-][0-9A-Fa-f]{2})", 0)
-_LONG_WORD = (r"[^A-Za-z0-9][A-Za-z0-9_+/=$-][A-Za-z0-9_+/=$.-]{18}", 0)
-_SLASH = (r"[/\\.](?:(?<=[/\\])|(?<=[Ww]{3}\.))", 0)
+# characters from it those may reach, besides the rest of a word. One of bytes reads the text's
+# outline, in which a letter is a, a digit 0, a backslash /, and all that is not ASCII ?. So each
+# gate opens with a fixed character, which ``re`` finds many times as fast as it tries a pattern.
+Gate = tuple[str | bytes, int]
+OUTLINE = bytes.maketrans(f"{ascii_letters}{digits}\\".encode(), b"a" * 52 + b"0" * 10 + b"/")
+_DIGITS = (rb"0(?:[^0a]{0,7}0){5,}+", 7)
+_MIXED = (rb"0(?:a|(?<=a0))", 0)
+_COLONS = (rb":[0a]{0,4}:", 0)
 
 # What redaction seeks. Of two matches with the same bounds, the earlier one gives the label.
-PERSONAL: list[tuple[str, Gate, list[str]]] = [
-    ("EMAIL", ("@", 0), [_EMAIL]),
-    ("URL", _SLASH, [_URL]),
-    ("IBAN", _CODE, [_IBAN]),
-    ("CARD", _DIGITS, [_CARD]),
-    ("IP", (r"\.[0-9]{1,3}\.[0-9]{1,3}\.[0-9]", 0), [_IPV4]),
-    ("IP", _HEX_GROUPS, [_IPV6]),
-    ("MAC", _HEX_GROUPS, [_MAC]),
-    ("COORDINATES", (r"[.°º](?:(?<=\.)[0-9]{4}|(?<=[0-9][°º])|(?<=[0-9] [°º]))", 30), _COORDINATES),
-    ("SECRET", _LONG_WORD, _KEYS),
-    ("SECRET", (r"[Bb](?:earer|asic) ", 1), [_AUTHORIZATION]),
-    ("SECRET", ("PRIVATE KEY-----", 20_000), [_PRIVATE_KEY]),
-    ("PHONE", _DIGITS, _PHONE),
-    ("ID", _DIGITS, [_ID]),
-    ("ID", (r"[0-9](?<=[A-Z]{6}[0-9])", 0), [_ID]),
-    ("USERNAME", _SLASH, [_HOME_FOLDER]),
+PERSONAL: list[tuple[str, list[Gate], list[str]]] = [
+    ("EMAIL", [("@", 0)], [_EMAIL]),
+    ("EMAIL", [("dot ", 80)], [_SPELLED_EMAIL]),
+    (
+        "URL",
+        [(rb"/(?:/|(?<=\.aa/)|(?<=\.aaa/)|(?<=\.aaaa/))", 0), (r"\.(?<=[Ww]{3}\.)", 0)],
+        [_URL],
+    ),
+    ("IBAN", [(rb"00(?:(?<=aa00)|(?<=aa 00) [0a]{4} 0000)", 50)], [_IBAN]),
+    ("CARD", [_DIGITS], [_CARD]),
+    ("IP", [(rb"\.0{1,3}\.0{1,3}\.0", 0)], [_IPV4]),
+    ("IP", [_COLONS], [_IPV6]),
+    ("MAC", [_COLONS, (rb"-[0a]{2}-[0a]{2}-", 0), (rb"\.[0a]{4}\.", 0)], [_MAC]),
+    ("COORDINATES", [(rb"\.0000", 30), (rb"\?(?:(?<=0\?)|(?<=0 \?))", 30)], _COORDINATES),
+    ("SECRET", [_MIXED, (b"a" * 16, 0)], _KEYS),
+    ("SECRET", [("earer ", 1), ("Basic ", 1)], [_AUTHORIZATION]),
+    ("SECRET", [("PRIVATE KEY-----", 20_000)], [_PRIVATE_KEY]),
+    ("PHONE", [_DIGITS], _PHONE),
+    ("ID", [_DIGITS, (rb"00a00a000a", 0)], [_ID]),
+    ("USERNAME", [(rb"/aaaaa?/", 0)], [_HOME_FOLDER]),
 ]

@@ -15,7 +15,6 @@ from .._utils.messages import counted
 from .._utils.output import check_not_input, write_output
 from .._utils.terminal import printable
 from .._utils.text_files import check_writable, replace_file
-from ..inspection import render_spans
 from ..io import Record, RecordReader, read_records, write_records
 from ..privacy import RedactionStream, Redactor, restore
 from ._corpora import check_output
@@ -143,6 +142,8 @@ def _searched(
 
 
 def _page(reader: RecordReader, stream: RedactionStream, arguments: Namespace) -> Iterator[str]:
+    from ..inspection import render_spans  # here, since it is slow to import
+
     yield _PAGE_START
     for _, findings in _searched(reader, stream, arguments):
         texts, spans = [], []

@@ -14,10 +14,14 @@ from ._options import (
 KEY_VARIABLE = "SENNA_REDACTION_KEY"
 
 
+def _no_key(text: str) -> None:
+    raise argparse.ArgumentTypeError(
+        f"others on this machine can see arguments; set {KEY_VARIABLE}, or give --key-file"
+    )
+
+
 def declare(command: argparse.ArgumentParser) -> None:
     """Give the subcommand its options."""
-    # Otherwise --key SECRET would pass for --key-file, and an error would quote the secret.
-    command.allow_abbrev = False
     add = command.add_argument
     add(
         "files",
@@ -63,6 +67,7 @@ def declare(command: argparse.ArgumentParser) -> None:
         "--replacement",
         help=f"text with {{label}}, or {{hash}} keyed by ${KEY_VARIABLE} (default: [{{label}}])",
     )
+    add("--key", type=_no_key, help=argparse.SUPPRESS)
     add("--key-file", metavar="FILE", help="read the key from a file instead")
     add(
         "--mapping",

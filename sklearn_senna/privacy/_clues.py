@@ -17,18 +17,22 @@ class Clue(NamedTuple):
     shape: str  # an expression that the value must open with
     keys: str  # in lower case, each with its words run together
     takes_all: bool = False  # of a field or a quoted value, whatever follows the shape
+    far_shape: str = ""  # of a value that is one even a few words on: "the PIN is still 0719"
 
 
 _NO_VALUE = (
     r"(?!(?i:null|none|nil|true|false|yes|no|n/a|undefined|unknown|required|string|str|redacted)"
-    r"(?![\w!@#$%-])|[*x•]+(?!\w)|\$\{|[\[{<(=]|\\(?!\S))"
+    r"(?![\w!@#$%-])|[*x•]+(?!\w)|\$\{|\{\{|=|<[\w/ ]+>|\[[A-Z_\d]+\]|[\w.]{0,40}[\[{(][\s\"'\]})])"
 )
 # It ends at a space, or at the next key of a query or a connection string.
-_RUN = rf"(?:(?![&;,]\w{{1,30}}=|</|[.,;:)\]}}'\"]{{1,4}}(?:\s|$|[\"{UNSPACED}]))[^\s\"]){{1,2000}}"
+_RUN = (
+    r"(?:(?![&;,]\w{1,30}=|</|[.,;:)\]}'\"]{1,4}(?:[\s\"]|$|[^\0-~]))"
+    rf"[^\s\"{UNSPACED}]){{1,2000}}"
+)
 _CODE = (
     r"(?=(?:[A-Za-z _./-]{0,8}\d){5}|[A-Z][A-Z -]{0,8}\d[A-Z -]{0,4}\d)(?!\d+[.,]\d\d?\b(?![.-]))"
     r"(?:[A-Z]{1,3} )?[A-Za-z\d][\w./-]{0,40}(?<![./-])"
-    r"(?: (?:\d[A-Z\d-]{1,9}|\d|[A-Z]{1,3})\b(?![:/=])){0,6}"
+    r"(?: (?:\d[A-Z\d-]{1,9}|\d|(?!AND|OR)[A-Z]{1,3})\b(?![:/=]|[.,]\d)){0,6}"
 )
 _MONTH = r"[^\W\d]{3,12}\.?"
 _DATE = (
@@ -47,20 +51,24 @@ _CLUES = [
         "wachtwoord hasło heslo lösenord adgangskode şifre пароль 密码 パスワード 비밀번호 "
         "passwordhash apikey accesskey secretkey privatekey",
         takes_all=True,
+        far_shape=rf"(?=[^\W\d][^\s\d]{{3}}|\S{{0,20}}[!#$%*])(?=\S{{7}}){_RUN}",
     ),
     Clue(
         "SECRET",
         rf"(?=\S{{4}})(?!\d{{1,5}}(?!\w)|Bearer ){_NO_VALUE}{_RUN}",
-        "pass pw secret token credential credentials cookie sessionid jsessionid phpsessid psk",
+        "pass pw clave secret token credential credentials cookie sessionid jsessionid phpsessid",
         takes_all=True,
     ),
     Clue("SECRET", rf"(?=[\w+/=-]{{16}})(?=[^\s\d]{{0,20}}\d){_RUN}", "key session sig signature"),
     Clue(
         "SECRET",
-        r"\d{3,8}\b(?![.,]\d)",
-        "pin pincode puk cvv cvc csc otp securitycode verificationcode accesscode 验证码",
+        r"(?:\d{3}[ -]\d{3}|\d{3,8})\b(?![.,]\d)",
+        "pin pincode puk cvv cvc csc otp securitycode verificationcode accesscode gatecode "
+        "doorcode 验证码",
+        far_shape=r"(?!(?:19|20)\d\d\b)\d{4,6}\b(?![.,:/-]\d)",
     ),
     Clue("SECRET", _EXPIRY, "exp expiry expires expiration validthru"),
+    Clue("EMAIL", r"\w[\w.+-]{0,63} ?@ ?[\w.-]{1,99}\w", "email mail correo electrónico courriel"),
     Clue("CARD", r"\d(?:[ -]?\d){11,18}", "card creditcard cc pan"),
     Clue(
         "ID",
@@ -85,8 +93,9 @@ _CLUES = [
         "PHONE",
         r"(?!\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})[+(]{0,2}\d(?:[ ()./-]{0,3}\d){6,14}(?!\w)",
         "phone telephone tel mobile cell cellphone fax call whatsapp msisdn tél téléphone portable "
-        "teléfono telefono tfno móvil celular telefone telefon telefoon handy тел телефон "
+        "teléfono telefono tfno telf tlf móvil celular telefone telefon telefoon handy тел телефон "
         "电话 手机 電話 전화",
+        far_shape=r"\d{2,4}(?: \d{2,6}){1,4}(?<=[\d ]{9})(?!\w|[.,:]\d)",
     ),
     Clue(
         "USERNAME",
@@ -121,30 +130,43 @@ _CLUES = [
     Clue("COORDINATES", r"-?\d{1,3}\.\d{2,15}", "lat latitude lon lng longitude"),
 ]
 LABELS = {clue.label for clue in _CLUES}
-_BY_KEY = {key: clue for clue in _CLUES for key in clue.keys.split()}
+_BY_KEY = {
+    key + ending: clue
+    for clue in _CLUES
+    for key in clue.keys.split()
+    for ending in ("", "nummer", "nr", "number", "id")
+    if not ending or (clue.label in ("ID", "PHONE") and len(key) > 3)
+}
+# A key's last word is one of these, wherever it is cut into words. Most prose holds none.
+_LAST_WORDS = {
+    key[cut:]
+    for key in _BY_KEY
+    for cut in range(len(key))
+    if not cut or len(key) - cut > 3 or not key.isascii() or key[cut:] == "id"
+} - {"a", "e", "o"}
 # Words that may stand between a key and its value.
 _FILLERS = re.compile(
     "no|nr|nº?|num|number|nummer|n[uú]mero|id|line|value|date|is|was|on|am|le|el|il|ist|est?|"
-    "[eéè12号码是为は]"
+    "er|to|[eéè12号码是为は]"
 )
 _LONGEST_KEY = 5  # in words, of which each character of an unspaced script is one
+_FARTHEST = 5  # words between a key and its value in prose
 
-_CAMEL_HUMP = re.compile(
-    r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\w\w)(?=n(?:ummer|r)\b)"
+_WORD = re.compile(rf"[A-Z]?[^\W\d_A-Z{UNSPACED}]+|[A-Z]+(?![a-z])|[{UNSPACED}]|\d+")
+_SEPARATOR = re.compile(
+    r"""[:=>](?<!\d\d:)(?<![-=/ ]>)>?(?!//)[ \t*]{0,40}+(?:\r?\n(?=[\d+(]))?(["']?)"""
 )
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+|\d+")
-_SEPARATOR = re.compile(r"""[:=>](?<!\d\d:)(?<![-=/ ]>)>?(?!//)[ \t*]{0,40}+(["']?)""")
-_NUMBER = re.compile(r"[0-9]\S*+")
+_NUMBER = re.compile(rf"[0-9][^\s{UNSPACED}]*+")
 # These two read backwards: from a separator, and from the first digit of a word.
 _KEY_BEFORE = re.compile(r"""[ "'\]*#]{0,20}+([\w .°'-]{2,32}+)(?!/<)""")
-_WORDS_BEFORE = re.compile(r"([^\s:=\"']{0,30}+) #?([\w .°'#-]{2,32})")
+_WORDS_BEFORE = re.compile(rf"([^\s:=\"'#{UNSPACED}]{{0,30}}+)([\w .°'#«-]{{3,32}})")
 _AFTER_CARD = re.compile(rf"[ ,;|-]{{1,3}}({_EXPIRY}(?:[ ,;|-]{{1,3}}\d{{3,4}}\b)?)")
 _UNTIL = {quote: re.compile(rf"[^{quote}\n]{{1,2000}}+(?={quote})") for quote in "\"'"}
 
 
 def words_of(key: str) -> list[str]:
     """Give a key in plain words, such as first and name for ``firstName``."""
-    return _WORD.findall(_CAMEL_HUMP.sub(" ", key).lower())
+    return list(map(str.lower, _WORD.findall(key.lower() if key.isupper() else key)))
 
 
 def is_key(word: str) -> bool:
@@ -153,21 +175,25 @@ def is_key(word: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _clue_of(key: str) -> tuple[Clue, re.Pattern[str]] | None:
-    """Give the clue that a key ends with, and its compiled shape."""
+def _clue_of(key: str, is_prose: bool) -> tuple[Clue, re.Pattern[str]] | None:
+    """Give the clue that a key ends with, or that stands near its end in prose, and its shape."""
     words = words_of(key)
-    while words:
-        for first in range(max(len(words) - _LONGEST_KEY, 0), len(words)):
-            if clue := _BY_KEY.get("".join(words[first:])):
-                return clue, re.compile(clue.shape)
-        if not _FILLERS.fullmatch(words.pop()):
-            break
+    if _LAST_WORDS.isdisjoint(words):
+        return None
+    for last in range(len(words), 0, -1):
+        for first in range(max(last - _LONGEST_KEY, 0), last):
+            if clue := _BY_KEY.get("".join(words[first:last])):
+                is_near = all(map(_FILLERS.fullmatch, words[last:]))
+                if is_near or (is_prose and clue.far_shape and len(words) - last <= _FARTHEST):
+                    return clue, re.compile(clue.shape if is_near else clue.far_shape)
     return None
 
 
-def value_at(text: str, key: str, start: int, end: int | None) -> Value | None:
+def value_at(
+    text: str, key: str, start: int, end: int | None = None, is_prose: bool = False
+) -> Value | None:
     """Give the value at ``start``, if it fits its key. ``end`` is that of its field or quotes."""
-    clue, shape = _clue_of(key) or (None, None)
+    clue, shape = _clue_of(key, is_prose) or (None, None)
     if clue and shape and (match := shape.match(text, start, end or len(text))):
         return start, end if end and clue.takes_all else match.end(), clue.label
     return None
@@ -193,5 +219,5 @@ def values_in_text(text: str) -> Iterator[Value]:
     for number in _NUMBER.finditer(text):
         if before := _WORDS_BEFORE.match(backwards, length - number.start()):
             start = number.start() - len(before[1])
-            if value := value_at(text, before[2][::-1], start, None):
+            if value := value_at(text, before[2][::-1], start, is_prose=True):
                 yield value

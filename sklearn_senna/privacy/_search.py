@@ -11,13 +11,13 @@ from sklearn.base import BaseEstimator
 
 from .._finding import Finder, Wanted, finder_of
 from .._finding.patterns import Pattern
-from .._finding.ready_patterns import PERSONAL, Gate
+from .._finding.ready_patterns import OUTLINE, PERSONAL, Gate
 from .._finding.terms import Terms
 from .._saving.ready import shared_model
 from ..exceptions import Argument, InputError
 from ..tagging import RuleTagger
 from ..tags import Entity
-from ._clues import LABELS, after_card, value_at, values_in_text
+from ._clues import LABELS, Value, after_card, value_at, values_in_text
 from ._names import Names
 from ._stretches import PEOPLE, Stretch, covers, widened
 from ._view import View
@@ -62,17 +62,19 @@ def _default_finder() -> Finder:
 
 
 _pattern = cache(Pattern)  # each is compiled when its gate first opens
+_gate = cache(re.compile)
+_GATES = {gate for _, gates, _ in PERSONAL for gate in gates}
 
 
-def _windows(text: str, gate: Gate) -> list[list[int]]:
+def _windows(text: str, outline: bytes, gate: Gate) -> list[list[int]]:
     """Give the stretches of whole words around a gate's matches, in order and apart."""
     expression, reach = gate
     windows: list[list[int]] = []
     done = 0
-    for match in re.finditer(expression, text):
+    for match in _gate(expression).finditer(text if isinstance(expression, str) else outline):
         if match.end() + reach > done:
-            start = text.rfind(" ", done, max(match.start() - reach, done))
-            start = max(text.rfind("\n", max(start, done), max(match.start() - reach, 0)), start)
+            before = max(match.start() - reach, done)
+            start = max(text.rfind(" ", done, before), text.rfind("\n", done, before))
             space = _SPACE.search(text, match.end() + reach)
             done = space.end() if space else len(text)
             if start < 0 and windows:
@@ -82,13 +84,12 @@ def _windows(text: str, gate: Gate) -> list[list[int]]:
     return windows
 
 
-def _ready_matches(text: str) -> Iterator[tuple[int, int, str]]:
+def _ready_matches(text: str) -> Iterator[Value]:
     """Give the start, end and label of each match of the ready patterns."""
-    windows: dict[Gate, list[list[int]]] = {}
-    for label, gate, expressions in PERSONAL:
-        if gate not in windows:
-            windows[gate] = _windows(text, gate)
-        for start, end in windows[gate]:
+    outline = text.encode("ascii", "replace").translate(OUTLINE)
+    windows = {gate: _windows(text, outline, gate) for gate in _GATES}
+    for label, gates, expressions in PERSONAL:
+        for start, end in (window for gate in gates for window in windows[gate]):
             for expression in expressions:
                 for match in _pattern(expression, label).matches(text, start, end):
                     yield *match.span(), label

@@ -4,6 +4,7 @@ import hashlib
 import pickle
 import tempfile
 import threading
+import weakref
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from functools import lru_cache
@@ -114,7 +115,9 @@ class RedactionStream:
         def searched(lines: list[str]) -> list[Field]:
             return _fields_of(self.search(lines, document))
 
-        self._spool = spool = self._spool or tempfile.SpooledTemporaryFile(2**22)  # noqa: SIM115
+        if (spool := self._spool) is None:
+            self._spool = spool = tempfile.SpooledTemporaryFile(2**22)  # noqa: SIM115
+            weakref.finalize(self, spool.close)
         for fields in in_threads(searched, batches, n_jobs):
             self._search.remember(fields, self._names[document])
             with self._spool_lock:
