@@ -113,6 +113,7 @@ CLUES = [
     ),
 ]
 HARMLESS = [
+    *("last_login: 2024-03-01", "claim date: 01.03.2024", "policy 2024-03-01", "tax: 15432"),
     *('password = os.environ["A"]', "password reset in 2024", "650 000 000", "712 345 678 €"),
     *("On 01.02.2024 10:30 it ran.", "01/02/2024-03/02/2024", "face::add", "app version 4.12.0.1"),
     *("1 020 794 609 fish, 3.0123456789 kg", "Chrome/120.0.0.0", "05/2019 - 06/2020"),

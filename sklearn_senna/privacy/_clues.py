@@ -29,8 +29,11 @@ _RUN = (
     r"(?:(?![&;,]\w{1,30}=|</|[.,;:)\]}'\"]{1,4}(?:[\s\"]|$|[^\0-~]))"
     rf"[^\s\"{UNSPACED}]){{1,2000}}"
 )
+_NO_TIME = r"(?!\d{4}-\d\d-\d\d(?![\d-])|\d\d?[./]\d\d?[./]\d{4}\b|\d\d?:\d\d)"
+_NO_AMOUNT = r"(?!\d+[.,]\d\d?\b(?![.-])|\d{2,3}000\b)"
 _CODE = (
-    r"(?=(?:[A-Za-z _./-]{0,8}\d){5}|[A-Z][A-Z -]{0,8}\d[A-Z -]{0,4}\d)(?!\d+[.,]\d\d?\b(?![.-]))"
+    rf"{_NO_TIME}{_NO_AMOUNT}"
+    r"(?=(?:[A-Za-z _./-]{0,8}\d){5}|[A-Z][A-Z -]{0,8}\d[A-Z -]{0,4}\d)"
     r"(?:[A-Z]{1,3} )?[A-Za-z\d][\w./-]{0,40}(?<![./-])"
     r"(?: (?:\d[A-Z\d-]{1,9}|\d|(?!AND|OR)[A-Z]{1,3})\b(?![:/=]|[.,]\d)){0,6}"
 )
@@ -56,7 +59,7 @@ _CLUES = [
     Clue(
         "SECRET",
         rf"(?=\S{{4}})(?!\d{{1,5}}(?!\w)|Bearer ){_NO_VALUE}{_RUN}",
-        "pass pw clave secret token credential credentials cookie sessionid jsessionid phpsessid",
+        "pass pw secret token credential credentials cookie sessionid jsessionid phpsessid",
         takes_all=True,
     ),
     Clue("SECRET", rf"(?=[\w+/=-]{{16}})(?=[^\s\d]{{0,20}}\d){_RUN}", "key session sig signature"),
@@ -67,14 +70,14 @@ _CLUES = [
         "doorcode 验证码",
         far_shape=r"(?!(?:19|20)\d\d\b)\d{4,6}\b(?![.,:/-]\d)",
     ),
-    Clue("SECRET", _EXPIRY, "exp expiry expires expiration validthru"),
+    Clue("SECRET", _EXPIRY, "exp expiry expires expiration expirydate expirationdate validthru"),
     Clue("EMAIL", r"\w[\w.+-]{0,63} ?@ ?[\w.-]{1,99}\w", "email mail correo electrónico courriel"),
     Clue("CARD", r"\d(?:[ -]?\d){11,18}", "card creditcard cc pan"),
     Clue(
         "ID",
         _CODE,
         "ssn socialsecurity sin nino ni nationalinsurance nationalid nhs mrn passport license "
-        "licence plate registration vin tax tin account acct iban routing sortcode record case "
+        "licence plate registration vin taxid tin account acct iban routing sortcode record case "
         "application policy claim member patient customer client employee student insurance "
         "medicare idcard idnumber dni nie nif nss curp pasaporte cuenta expediente matrícula cpf "
         "rg passaporte conta passeport sécuritésociale compte dossier immatriculation reisepass "
@@ -91,7 +94,7 @@ _CLUES = [
     ),
     Clue(
         "PHONE",
-        r"(?!\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})[+(]{0,2}\d(?:[ ()./-]{0,3}\d){6,14}(?!\w)",
+        _NO_TIME + r"[+(]{0,2}\d(?:[ ()./-]{0,3}\d){6,14}(?!\w)",
         "phone telephone tel mobile cell cellphone fax call whatsapp msisdn tél téléphone portable "
         "teléfono telefono tfno telf tlf móvil celular telefone telefon telefoon handy тел телефон "
         "电话 手机 電話 전화",
@@ -100,7 +103,8 @@ _CLUES = [
     Clue(
         "USERNAME",
         # A word with more words after it is what "User:" said in a chat.
-        rf"{_NO_VALUE}(?!\d{{1,3}}\b|(?<= )[^\W\d_]+(?:'\w+)?[,!?.]? [^\W\d]+\b(?![:=]))"
+        rf"{_NO_VALUE}{_NO_TIME}(?!\d{{1,3}}\b)"
+        r"(?!(?<=[ \"'])[^\W\d_]+(?:'\w+)?[,!?.]? [^\W\d]+\b(?![:=]))"
         r"@?\w[\w.@\\-]{1,63}+(?<!\.)",
         "user username userid login screenname nickname benutzer benutzername usuario usuário "
         "utilisateur utente gebruikersnaam логин 用户名",
@@ -116,7 +120,8 @@ _CLUES = [
     ),
     Clue(
         "ADDRESS",
-        r"(?=[\w#][^\n]{0,80}? \S)",  # it has no end, so in running text it is the model's
+        # It has no end, so in running text it is left to the tagger.
+        rf"(?=[\w#].{{0,80}}? \S|[{UNSPACED}])",
         "address street addr adresse anschrift straße strasse dirección direccion domicilio "
         "endereço indirizzo adres адрес 地址 住所",
         takes_all=True,
@@ -142,11 +147,11 @@ _LAST_WORDS = {
     key[cut:]
     for key in _BY_KEY
     for cut in range(len(key))
-    if not cut or len(key) - cut > 3 or not key.isascii() or key[cut:] == "id"
-} - {"a", "e", "o"}
+    if not cut or len(key) - cut > 3 or key[cut:] == "id" or re.match(f"[{UNSPACED}]", key)
+}
 # Words that may stand between a key and its value.
 _FILLERS = re.compile(
-    "no|nr|nº?|num|number|nummer|n[uú]mero|id|line|value|date|is|was|on|am|le|el|il|ist|est?|"
+    "no|nr|nº?|num|number|nummer|n[uú]mero|id|line|is|was|on|am|le|el|il|ist|est?|"
     "er|to|[eéè12号码是为は]"
 )
 _LONGEST_KEY = 5  # in words, of which each character of an unspaced script is one
@@ -158,7 +163,7 @@ _SEPARATOR = re.compile(
 )
 _NUMBER = re.compile(rf"[0-9][^\s{UNSPACED}]*+")
 # These two read backwards: from a separator, and from the first digit of a word.
-_KEY_BEFORE = re.compile(r"""[ "'\]*#]{0,20}+([\w .°'-]{2,32}+)(?!/<)""")
+_KEY_BEFORE = re.compile(r"""[ "'\]*#:]{0,20}+([\w .°'-]{2,32}+)(?!/<)""")
 _WORDS_BEFORE = re.compile(rf"([^\s:=\"'#{UNSPACED}]{{0,30}}+)([\w .°'#«-]{{3,32}})")
 _AFTER_CARD = re.compile(rf"[ ,;|-]{{1,3}}({_EXPIRY}(?:[ ,;|-]{{1,3}}\d{{3,4}}\b)?)")
 _UNTIL = {quote: re.compile(rf"[^{quote}\n]{{1,2000}}+(?={quote})") for quote in "\"'"}
@@ -195,7 +200,8 @@ def value_at(
     """Give the value at ``start``, if it fits its key. ``end`` is that of its field or quotes."""
     clue, shape = _clue_of(key, is_prose) or (None, None)
     if clue and shape and (match := shape.match(text, start, end or len(text))):
-        return start, end if end and clue.takes_all else match.end(), clue.label
+        end = end if end and clue.takes_all else match.end()
+        return (start, end, clue.label) if start < end else None
     return None
 
 

@@ -204,7 +204,8 @@ class Search:
         starts, ends = bounds[::2], bounds[1::2]
         values = list(values_in_text(text))
         for field, start, end in zip(fields, starts, ends, strict=True):
-            if field.key and (value := value_at(text, field.key, start, end)):
+            indent = len(field.view.text) - len(field.view.text.lstrip())
+            if field.key and (value := value_at(text, field.key, start + indent, end)):
                 values.append(value)
         # Plain digits are a phone number only where no key says that they are something else.
         found = [(*match, False) for match in _ready_matches(text)]
