@@ -36,6 +36,7 @@ from .tagging import EnsembleTagger as EnsembleTagger
 from .tagging import FunctionTagger as FunctionTagger
 from .tagging import GreedyTagger as GreedyTagger
 from .tagging import HubTagger as HubTagger
+from .tagging import LLMTagger as LLMTagger
 from .tagging import MultiTaskTagger as MultiTaskTagger
 from .tagging import RuleTagger as RuleTagger
 from .tagging import SennaTagger as SennaTagger

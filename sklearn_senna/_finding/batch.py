@@ -58,6 +58,11 @@ class Batch:
         """Document ``i`` has the tokens from ``token_offsets[i]`` up to the next offset."""
         return self.splits.sentence_offsets[self.splits.text_offsets]
 
+    @property
+    def sentence_documents(self) -> np.ndarray:
+        """The place in the batch of each sentence's document."""
+        return np.arange(len(self.texts)).repeat(np.diff(self.splits.text_offsets))
+
     def in_characters(self, spans: TokenSpans) -> Spans:
         """Give spans of tokens as stretches of their documents' texts."""
         documents = np.searchsorted(self.token_offsets, spans.starts, "right") - 1

@@ -21,10 +21,19 @@ class FunctionFinder(Finder):
     """Asks a function for a batch's spans. A threshold can only leave some of them out."""
 
     def __init__(
-        self, function: Callable[[Batch], Spans], tokenizer: Tokenizer, can_nest: bool = False
+        self,
+        function: Callable[[Batch], Spans],
+        tokenizer: Tokenizer,
+        can_nest: bool = False,
+        labels: set[str] | None = None,
     ) -> None:
         super().__init__(tokenizer, can_nest)
         self._function = function
+        self._labels = labels
+
+    @property
+    def labels(self) -> set[str] | None:
+        return self._labels
 
     @classmethod
     def over(cls, tagger: PredictsSpans) -> Self:

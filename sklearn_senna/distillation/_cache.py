@@ -6,7 +6,7 @@ from collections.abc import Mapping, Set
 from itertools import count, pairwise
 from numbers import Number
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
@@ -25,6 +25,13 @@ _CHECKED_SHARE, _FEWEST_CHECKED, _MOST_CHECKED = 0.08, 4, 32
 _PLAIN_DATA = (str, bytes, Number, np.ndarray, np.generic, PurePath, re.Pattern, range, Set)
 
 
+class Answers(NamedTuple):
+    """What a teacher gave for a batch."""
+
+    targets: SoftTargets
+    unanswered: np.ndarray  # the places of the documents that it could not label
+
+
 class AnswerFolder:
     """One file for each batch, named by its content. They hold arrays, and no pickle."""
 
@@ -33,17 +40,24 @@ class AnswerFolder:
         self._path = path
         path.mkdir(parents=True, exist_ok=True)
 
-    def read(self, stored: StoredBatch) -> SoftTargets | None:
+    def read(self, stored: StoredBatch) -> Answers | None:
         """Give a batch's answers, or None where the file is missing or damaged."""
         kind = SpanTargets if self.as_spans else TagTargets
         try:
             with np.load(self._file(stored)) as arrays:
-                return kind(**arrays)
+                targets = kind(*(arrays[name] for name in kind._fields))
+                return Answers(targets, arrays["unanswered"])
         except Exception:  # a flipped bit can make a zip reader raise anything
             return None
 
-    def write(self, stored: StoredBatch, answers: SoftTargets) -> None:
-        np.savez_compressed(buffer := io.BytesIO(), allow_pickle=False, **answers._asdict())
+    def has_all_of(self, stored: StoredBatch) -> bool:
+        """Tell whether every document of a batch has its answer here."""
+        answers = self.read(stored)
+        return answers is not None and not len(answers.unanswered)
+
+    def write(self, stored: StoredBatch, answers: Answers) -> None:
+        arrays = answers.targets._asdict() | {"unanswered": answers.unanswered}
+        np.savez_compressed(buffer := io.BytesIO(), allow_pickle=False, **arrays)
         replace_file(self._file(stored), buffer.getvalue())
 
     def _file(self, stored: StoredBatch) -> Path:
@@ -94,29 +108,30 @@ def _description(value: Any, outside_code: list[str]) -> Any:
 
 def _repeats_answers(teacher: Finder, folder: AnswerFolder, text: StoredText) -> bool:
     """Ask the teacher again about a few of the documents that a folder has answers to."""
-    cached = [stored for stored in text.batches if folder.read(stored) is not None]
+    cached = [stored for stored in text.batches if folder.has_all_of(stored)]
     n_documents = sum(stored.n_documents for stored in cached)
     n_checked = min(max(int(_CHECKED_SHARE * n_documents), _FEWEST_CHECKED), _MOST_CHECKED)
     rng = np.random.default_rng(0)
     # Every other one has a span, since a change seldom shows in a document that has none.
     for turn in range(n_checked if cached else 0):
         stored = cached[turn * len(cached) // n_checked]
-        expected = _by_document(teacher, text.read(stored), folder.read(stored))
+        answers = folder.read(stored)
+        assert answers is not None
+        expected = _by_document(teacher, text.read(stored), answers.targets)
         is_marked = [bool(set(answer) - {"O"}) for answer in expected]
         order = rng.permutation(len(expected)).tolist()
         place = max(
             order, key=lambda place: (is_marked[place] != turn % 2, len(expected[place]) > 0)
         )
         document = text.read_document(stored, place)
-        answers = teacher.soft_targets(document, folder.as_spans)
-        if _by_document(teacher, document, answers) != [expected[place]]:
+        targets = teacher.soft_targets(document, folder.as_spans)
+        if _by_document(teacher, document, targets) != [expected[place]]:
             return False
     return True
 
 
-def _by_document(teacher: Finder, batch: Batch, answers: SoftTargets | None) -> list[list[Any]]:
+def _by_document(teacher: Finder, batch: Batch, targets: SoftTargets) -> list[list[Any]]:
     """Give each document's tags, or its spans."""
-    assert answers is not None
-    sentences = list(answers.by_sentence(batch.splits.sentence_offsets, teacher.tagset))
+    sentences = list(targets.by_sentence(batch.splits.sentence_offsets, teacher.tagset))
     bounds = pairwise(batch.splits.text_offsets.tolist())
     return [[item for answer in sentences[first:stop] for item in answer] for first, stop in bounds]

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from sklearn.base import BaseEstimator
 
 from .._encoding.sentences import Tokens, is_sequence
@@ -60,19 +61,22 @@ class _Taught:
         n_sentences = sum(stored.n_sentences for stored in text.batches)
         self._held_share = min(_HELD_SHARE, _MOST_HELD / n_sentences)
         self.held: list[Example] = []
-        self.n_overlapping = 0
+        self.n_overlapping = self.n_unanswered = 0
 
     def __iter__(self) -> Iterator[Example]:
-        self.held, self.n_overlapping = [], 0
+        self.held, self.n_overlapping, self.n_unanswered = [], 0, 0
         for stored in self._text.batches:
             batch, answers = self._text.read(stored), self._folder.read(stored)
             if answers is None:
                 raise OSError("a file of the teacher's answers has gone from the cache. Run again.")
-            self.n_overlapping += int(answers.n_overlapping)
-            tags = answers.by_sentence(batch.splits.sentence_offsets, self._tagset)
+            self.n_overlapping += int(answers.targets.n_overlapping)
+            self.n_unanswered += len(answers.unanswered)
+            tags = answers.targets.by_sentence(batch.splits.sentence_offsets, self._tagset)
+            examples = map(Example, batch.sentences, tags)
             texts = Tokens(batch.sentences, "word").texts()
-            for words, example in zip(texts, map(Example, batch.sentences, tags), strict=True):
-                if not words:
+            is_unanswered = np.isin(batch.sentence_documents, answers.unanswered)
+            for words, example, is_left_out in zip(texts, examples, is_unanswered, strict=True):
+                if is_left_out or not words:
                     continue
                 # By its words, so that a sentence's repeats are held out with it.
                 if zlib.crc32(ascii(words).encode()) < self._held_share * 2**32:
@@ -191,13 +195,18 @@ def distill(
             folder = AnswerFolder(Path(scratch), as_spans)
         else:
             folder = folder_in_cache(cache, teacher, teacher_name, text, as_spans)
-        label(teacher, text, folder, n_jobs, verbose)
+        label(teacher, text, folder, cache, n_jobs, verbose)
         taught = _Taught(text, folder, tagset)
         given = [] if true is None else list(map(Example, true.sentences, true.tags))
         if not _mark_something(chain(given, taught), tagset.scheme):
             problem = "the teacher found no span in the text, so the student will find none."
             warn(InputWarning(problem, "Check its rules or its labels, or give more text."))
         fit_student(student, chain(given, taught), tagset.scheme, verbose)
+    if taught.n_unanswered:
+        problem = (
+            f"{counted(taught.n_unanswered, 'text')} left out, for want of the teacher's answer."
+        )
+        warn(InputWarning(problem, "With a cache, another run asks only for those."))
     if taught.n_overlapping:
         problem = (
             f"{counted(taught.n_overlapping, 'span')} of the teacher's left out for overlapping."

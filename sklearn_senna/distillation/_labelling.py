@@ -3,40 +3,47 @@
 import sys
 import time
 
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.parallel import Parallel, delayed
 
+from .._estimators.composition import parts_of
 from .._finding import Batch, finder_of
-from .._finding.soft_targets import SoftTargets
+from .._finding.labelling import labelling
 from .._utils.progress import no_bars, progress_of
-from ._cache import AnswerFolder
+from .._utils.types import FilePath
+from ._cache import AnswerFolder, Answers
 from ._text import StoredText
 
 _REPORT_SECONDS = 60
 
 
-def _ask(teacher: BaseEstimator, batch: Batch, as_spans: bool) -> SoftTargets:
+def _ask(teacher: BaseEstimator, batch: Batch, as_spans: bool, cache: FilePath | None) -> Answers:
     """Label one batch. It takes the estimator, since that is what travels to other processes."""
-    with no_bars():
-        return finder_of(teacher, allows_plain=True).soft_targets(batch, as_spans)
+    with no_bars(), labelling(cache) as job:
+        targets = finder_of(teacher, allows_plain=True).soft_targets(batch, as_spans)
+    return Answers(targets, np.unique(job.unanswered))
 
 
 def label(
     teacher: BaseEstimator,
     text: StoredText,
     folder: AnswerFolder,
+    cache: FilePath | None,
     n_jobs: int | None,
     verbose: bool,
 ) -> None:
     """Write each missing batch's answers to the folder as soon as they come."""
     distinct = {stored.digest: stored for stored in text.batches}.values()
-    missing = [stored for stored in distinct if folder.read(stored) is None]
+    missing = [stored for stored in distinct if not folder.has_all_of(stored)]
     n_tokens, n_done = sum(stored.n_tokens for stored in missing), 0
     if verbose:
         print(f"labelling {n_tokens:,} of {text.n_tokens:,} tokens", file=sys.stderr)
     if not missing:
         return
-    jobs = (delayed(_ask)(teacher, text.read(stored), folder.as_spans) for stored in missing)
+    jobs = (delayed(_ask)(teacher, text.read(stored), folder.as_spans, cache) for stored in missing)
+    if any(hasattr(part, "max_requests") for part in parts_of(teacher)):
+        n_jobs = 1  # or each process would spend that budget
     results = Parallel(n_jobs, return_as="generator", batch_size=1)(jobs)
     writes_log = verbose and not sys.stderr.isatty()  # which gets no bar, but a line now and then
     started = reported = time.monotonic()

@@ -9,7 +9,6 @@ from copy import copy
 from typing import IO, Any, NamedTuple
 
 import joblib
-import numpy as np
 
 from .._encoding.context import document_numbers, share_document, whole_documents
 from .._encoding.documents import check_documents, check_text
@@ -98,10 +97,7 @@ def _runs_of_documents(unlabelled: Iterable[Document]) -> Iterator[tuple[int, li
 def _check_tokens(batch: Batch) -> None:
     """Refuse a bad token now, and not hours into the labelling."""
     with located("in unlabelled"):
-        n_sentences = np.diff(batch.splits.text_offsets)
-        Tokens(
-            batch.sentences, "word", batch.first + np.arange(len(n_sentences)).repeat(n_sentences)
-        )
+        Tokens(batch.sentences, "word", batch.first + batch.sentence_documents)
 
 
 def _digest(batch: Batch, documents: list[Document]) -> str:

@@ -1,16 +1,13 @@
 """Score a tagger as it is used: on raw texts, with spans in characters."""
 
 from collections.abc import Iterable, Sequence
-from numbers import Integral
 from typing import Any
 
 from sklearn.base import BaseEstimator
 
 from .._encoding.documents import check_texts
-from .._encoding.sentences import is_sequence
-from .._utils.messages import brief, counted, located
+from .._finding.labelled import spans_of_texts
 from ..metrics import span_classification_report
-from ..tags import Span
 from ._extract import extract
 
 
@@ -53,36 +50,7 @@ def evaluate(
     {'precision': 1.0, 'recall': 0.5, 'f1-score': 0.66..., 'support': 2}
     """
     texts = check_texts(texts, "texts")
-    if not is_sequence(spans) or len(spans := list(spans)) != len(texts):
-        raise ValueError(
-            f"spans must hold one list for each text, and there are {counted(len(texts), 'text')}. "
-            "A text with no span has []."
-        )
-    true = []
-    for number, (text, text_spans) in enumerate(zip(texts, spans, strict=True)):
-        with located(f"text {number} of spans"):
-            if not is_sequence(text_spans):
-                raise ValueError(f"{brief(text_spans)} is no list of spans.")
-            true.append([_trimmed(text, span) for span in text_spans])
-    by_text = extract(estimator, texts, threshold=threshold, overlap=overlap)
-    found = [
-        [_trimmed(text, entity) for entity in entities]
-        for text, entities in zip(texts, by_text, strict=True)
-    ]
-    return span_classification_report(true, found, output_dict=True, zero_division=0)
-
-
-def _trimmed(text: str, span: Sequence[Any]) -> Span:
-    """Check a span of a text, and give it without white space at its ends."""
-    fields = tuple(span)[:3] if is_sequence(span) else ()
-    if len(fields) < 3 or not all(map(isinstance, fields, (Integral, Integral, str))):
-        raise ValueError(f"{brief(span)} is no span; give a list of (start, end, label).")
-    start, end, label = fields
-    if not 0 <= start < end <= len(text):
-        raise ValueError(
-            f"the span {fields} does not fit {counted(len(text), 'character')}. A span needs "
-            "0 <= start < end <= the text's length, with its end excluded."
-        )
-    if (covered := text[start:end]).isspace():
-        return Span(start, end, label)
-    return Span(end - len(covered.lstrip()), start + len(covered.rstrip()), label)
+    true = spans_of_texts(texts, spans, "spans")
+    found = extract(estimator, texts, threshold=threshold, overlap=overlap)
+    trimmed = spans_of_texts(texts, found, "what was found")
+    return span_classification_report(true, trimmed, output_dict=True, zero_division=0)

@@ -5,6 +5,7 @@ from ._ensemble import EnsembleTagger
 from ._function import FunctionTagger
 from ._greedy import GreedyTagger
 from ._hub import HubTagger
+from ._llm_tagger import LLMTagger
 from ._multi_task import MultiTaskTagger
 from ._pipeline import TaggerPipeline, make_tagger
 from ._rules import RuleTagger
@@ -16,6 +17,7 @@ __all__ = [
     "FunctionTagger",
     "GreedyTagger",
     "HubTagger",
+    "LLMTagger",
     "MultiTaskTagger",
     "RuleTagger",
     "SennaTagger",

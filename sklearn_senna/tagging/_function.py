@@ -1,43 +1,72 @@
 """The FunctionTagger estimator."""
 
-from collections.abc import Callable, Iterable, Sequence, Sized
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 from .._encoding.sentences import is_sequence
 from .._finding import Batch, Spans
+from .._finding.alignment import Mention, align
 from .._finding.function import FunctionFinder
-from .._utils.messages import brief, counted, located
+from .._utils.messages import brief, counted, located, warn
 from .._utils.parameters import Rule, check_params
 from .._utils.types import Labels, Sentences
+from ..exceptions import InputWarning
 from ..tags import Entity
 from ..text._tokenizer import TOKENIZER, GivenTokenizer, as_tokenizer
 from ._text_tagger import TextTagger
 
-# Gives each text's (start, end, label), with or without a probability.
-SpanFunction = Callable[[list[str]], Iterable[Iterable[Sequence[Any]]]]
+# Gives each text's spans, in any of the forms that ``_parts`` takes.
+SpanFunction = Callable[[list[str]], Iterable[Iterable[Any]]]
 
 
-def _entity(text: str, span: Any) -> Entity:
-    """Check one of the spans that the function gave for a text."""
-    if isinstance(span, Entity):
-        span = span.start, span.end, span.label, span.probability
-    if not (is_sequence(span) and isinstance(span, Sized) and len(span) in (3, 4)):
-        raise ValueError(f"the function gave {brief(span)}, which is no (start, end, label).")
-    start, end, label, probability = (*list(span), 1.0)[:4]  # type: ignore[call-overload]
-    are_whole = isinstance(start, Integral) and isinstance(end, Integral)
-    if not (are_whole and 0 <= start < end <= len(text)):
-        raise ValueError(
-            f"the function gave the span {brief(span)}, but the text has {len(text)} characters. "
-            "A span needs whole numbers with 0 <= start < end <= that, its end excluded."
-        )
-    if not (isinstance(label, str) and label.strip()):
-        raise ValueError(f"the function gave the label {brief(label)}; give each span a name.")
-    if not (isinstance(probability, Real) and 0 <= float(probability) <= 1 + 1e-6):
-        raise ValueError(f"the function gave {brief(probability)}; a probability is from 0 to 1.")
-    start, end = int(start), int(end)
-    return Entity(start, end, label.strip(), text[start:end], min(float(probability), 1))
+def _parts(answer: Any) -> tuple[Any, ...]:
+    """Give one of a function's answers as (start, end, label, probability), or as a Mention."""
+    if isinstance(answer, Entity):
+        return answer.start, answer.end, answer.label, answer.probability
+    if isinstance(answer, Mapping) and "label" in answer:
+        rest = answer["label"], answer.get("score", answer.get("probability", 1.0))
+        if answer.keys() >= {"start", "end"}:
+            return answer["start"], answer["end"], *rest
+        if isinstance(answer.get("text"), str):
+            return Mention(answer["text"], *rest)
+    fields = tuple(answer) if is_sequence(answer) else ()
+    if len(fields) in (2, 3) and isinstance(fields[0], str):
+        return Mention(*fields)
+    if len(fields) in (3, 4):
+        return (*fields, 1.0)[:4]
+    raise ValueError(
+        f"the function gave {brief(answer)}, which is no (start, end, label) or (string, label)."
+    )
+
+
+def _entities_of(text: str, answers: Iterable[Any]) -> tuple[list[Entity], list[Mention]]:
+    """Check what the function gave for a text. Give its entities, and the strings not in it."""
+    entities, mentions = [], []
+    for answer in answers:
+        *place, label, probability = _parts(answer)
+        if not (isinstance(label, str) and label.strip()):
+            raise ValueError(f"the function gave the label {brief(label)}; give each span a name.")
+        if not (isinstance(probability, Real) and 0 <= float(probability) <= 1 + 1e-6):
+            raise ValueError(
+                f"the function gave {brief(probability)}; a probability is from 0 to 1."
+            )
+        label, probability = label.strip(), min(float(probability), 1)
+        if len(place) == 1:
+            mentions.append(Mention(place[0], label, probability))
+            continue
+        start, end = place
+        are_whole = isinstance(start, Integral) and isinstance(end, Integral)
+        if not (are_whole and 0 <= start < end <= len(text)):
+            raise ValueError(
+                f"the function gave the span {brief(answer)}, but the text has {len(text)} "
+                "characters. A span needs whole numbers with 0 <= start < end <= that, its end "
+                "excluded."
+            )
+        entities.append(Entity(int(start), int(end), label, text[start:end], probability))
+    placed, missing = align(text, mentions) if mentions else ([], [])
+    return entities + placed, missing
 
 
 class FunctionTagger(TextTagger):
@@ -51,7 +80,9 @@ class FunctionTagger(TextTagger):
     ----------
     function : callable
         Takes a list of texts, and gives for each a list of ``(start, end, label)`` in characters,
-        or of ``(start, end, label, probability)``. To be saved, it must be importable.
+        or of ``(string, label)``, which is marked wherever the text has it. A probability
+        may follow the label. Dicts with those keys and ``score``, as GLiNER gives, serve too. To
+        be saved, the function must be importable.
     tokenizer : Tokenizer or str, optional
         What :func:`distill` and the command split raw text with.
 
@@ -106,10 +137,15 @@ class FunctionTagger(TextTagger):
                 f"the function gave {brief(found)} for {counted(len(texts), 'text')}; it must give "
                 "one list of spans for each."
             )
-        entities = []
+        by_text, missing = [], []
         for number, (text, spans) in enumerate(zip(texts, found, strict=True), first):
             with located(f"text {number}, {brief(text)}"):
                 if not isinstance(spans, Iterable):
                     raise ValueError(f"the function gave {brief(spans)}, not a list of spans.")
-                entities.append([_entity(text, span) for span in spans])
-        return entities
+                entities, strings = _entities_of(text, spans)
+            by_text.append(entities)
+            missing += strings
+        if missing:
+            problem = f"Dropped {counted(len(missing), 'string')} that the text does not have,"
+            warn(InputWarning(f"{problem} such as {brief(missing[0].text)}."))
+        return by_text

@@ -68,6 +68,7 @@ def estimators(X, y):
         "pipeline": (senna.make_tagger(gazetteer, SennaTagger(**plain)), list, y, "predict_proba"),
         "documents": (SennaTagger(context="document", **plain), list, y, "predict_proba"),
         "spans": (senna.SpanTagger(threshold=0.1, **plain), list, spans, "predict_spans"),
+        "llm": (senna.LLMTagger({"PER": "a person"}, "m").fit(X, y), " ".join, None, "plan"),
         "hub": (senna.HubTagger("classifier"), list, None, "predict_proba"),
         "function": (senna.FunctionTagger(list), lambda words: [], None, "predict_spans"),
         "window": (window, list, None, "predict_proba"),
@@ -117,7 +118,8 @@ if __name__ == "__main__":
         if labels is not None:
             estimator.fit(list(map(prepare, X)), labels)
         inputs = list(map(prepare, unseen))
-        answers[name] = method, inputs, list(getattr(estimator, method)(inputs))
+        answer = getattr(estimator, method)(inputs)
+        answers[name] = method, inputs, answer if isinstance(answer, dict) else list(answer)
         joblib.dump(estimator, folder / f"{name}.joblib", compress=3)
         senna.save(estimator, folder / f"{name}.skops")
     joblib.dump(answers, folder / "answers.joblib", compress=3)

@@ -66,8 +66,8 @@ class DecoderFinder(Finder):
 
     def _confidence(self, batch: Batch) -> np.ndarray:
         by_chunk = self._answers(batch, lambda chunk, _: self._decoder.confidence(chunk))
-        documents = np.arange(len(batch.texts)).repeat(np.diff(batch.splits.text_offsets))
-        return np.bincount(documents, np.concatenate(by_chunk), len(batch.texts)).astype(float)
+        by_sentence = np.concatenate(by_chunk)
+        return np.bincount(batch.sentence_documents, by_sentence, len(batch.texts)).astype(float)
 
     def _tag(self, batch: Batch, wanted: Wanted) -> Tagged:
         if self.scheme == SPANS or (self.scheme and wanted.threshold is not None):

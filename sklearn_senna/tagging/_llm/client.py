@@ -1,0 +1,201 @@
+"""Send prompts by the OpenAI chat protocol, within a budget, and never pay twice for one."""
+
+import hashlib
+import json
+import os
+import re
+import sqlite3
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..._utils.extras import import_extra
+from ..._utils.types import FilePath, Json, State
+from .prompt import Message, read_answer
+
+_CACHE_FILE = "language_model.sqlite"
+# The official client waits between these tries, for as long as Retry-After says.
+_N_RETRIES = 5
+_ABOUT_OPTIONS = re.compile("format|schema|json|temperature|token", re.IGNORECASE)
+
+
+class Service(NamedTuple):
+    """Whom to ask, and on what terms."""
+
+    address: str
+    model: str
+    schema: Json
+    concurrency: int
+    max_requests: int | None
+    cache: FilePath | None
+
+    def key_of(self, messages: list[Message]) -> str:
+        """Name a prompt's answer in a cache. The address is no part of it: a server may move."""
+        return hashlib.sha256(json.dumps([self.model, messages]).encode()).hexdigest()
+
+
+class Unanswered(NamedTuple):
+    """Stands for an answer that could not be had."""
+
+    reason: str
+
+
+class Client:
+    """One tagger's answers so far, with a count of what they cost in ``usage``."""
+
+    def __init__(self) -> None:
+        self.usage: Counter[str] = Counter()
+        self._answers: dict[str, str] = {}
+        self._lock = threading.Lock()
+        # For each address and model that has answered, which of ``_options`` it takes.
+        self._modes: dict[tuple[str, str], int] = {}
+
+    def count(self, **amounts: int) -> None:
+        with self._lock:
+            self.usage.update(amounts)
+
+    def known(self, service: Service, key: str) -> str | None:
+        """Give an answer that has been paid for already."""
+        if service.cache is None:
+            return self._answers.get(key)
+        if key in self._answers:
+            self._keep(service, key, self._answers[key])
+        rows = _in_cache(service.cache, "SELECT answer FROM answers WHERE key = ?", key)
+        return json.loads(rows[0][0]) if rows else None
+
+    def answers(self, service: Service, prompts: Sequence[list[Message]]) -> list[str | Unanswered]:
+        """Give each prompt's answer, asking only for those that are not known."""
+        keys = list(map(service.key_of, prompts))
+        answers: dict[str, Any] = {key: self.known(service, key) for key in keys}
+        waiting = [
+            pair for pair in dict(zip(keys, prompts, strict=True)).items() if not answers[pair[0]]
+        ]
+        if waiting:
+            with (
+                _connection(service) as connection,
+                ThreadPoolExecutor(service.concurrency) as pool,
+            ):
+
+                def ask(key: str, messages: list[Message]) -> None:
+                    answers[key] = self._ask(connection, service, key, messages)
+
+                if service[:2] not in self._modes:  # alone, so that a wrong key costs one request
+                    ask(*waiting.pop(0))
+                # An error cancels the requests that have not begun; the others' answers are kept.
+                list(pool.map(lambda pair: ask(*pair), waiting))
+        return [answers[key] for key in keys]
+
+    def _keep(self, service: Service, key: str, answer: str) -> None:
+        if service.cache is None:
+            self._answers[key] = answer
+        else:
+            statement = "INSERT OR REPLACE INTO answers VALUES (?, ?)"
+            _in_cache(service.cache, statement, key, json.dumps(answer))
+
+    def _ask(
+        self, connection: Any, service: Service, key: str, messages: list[Message]
+    ) -> str | Unanswered:
+        """Ask for one answer, and once more if it is cut short or malformed."""
+        for is_second_try in False, True:
+            completion = self._request(connection, service, messages, is_second_try)
+            if isinstance(completion, Unanswered):
+                return completion
+            if spent := getattr(completion, "usage", None):
+                self.count(
+                    prompt_tokens=spent.prompt_tokens or 0,
+                    completion_tokens=spent.completion_tokens or 0,
+                )
+            choice = next(iter(getattr(completion, "choices", None) or ()), None)
+            answer = getattr(getattr(choice, "message", None), "content", None) or ""
+            is_cut = getattr(choice, "finish_reason", None) in ("length", "content_filter")
+            if not is_cut and read_answer(answer) is not None:
+                self._keep(service, key, answer)
+                return answer
+        return Unanswered(f"its answer was {'cut short' if is_cut else 'malformed'} twice")
+
+    def _request(
+        self, connection: Any, service: Service, messages: list[Message], is_second_try: bool
+    ) -> Any:
+        """Give the server's completion. Until it has given one, drop the options it refuses."""
+        openai = import_extra("openai", "llm")
+        options = _options(service.schema, len(messages[-1]["content"]), is_second_try)
+        settled = self._modes.get(service[:2])
+        for mode in range(len(options)) if settled is None else [settled]:
+            self._spend_request(service.max_requests)
+            try:
+                completion = connection.chat.completions.create(
+                    model=service.model, messages=messages, **options[mode]
+                )
+            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+                words = _words_of(error)
+                if settled is not None:  # so it is this text that it refuses
+                    return Unanswered(f"the server refused it: {words}")
+                if service.model in words and not _ABOUT_OPTIONS.search(words):
+                    break
+            except openai.OpenAIError as error:
+                words = _words_of(error)
+                break
+            except json.JSONDecodeError:
+                return None
+            else:
+                self._modes[service[:2]] = mode
+                return completion
+        raise ConnectionError(
+            f"{service.address} gave no answer for the model {service.model!r}: {words} Check the "
+            "address, the model's name, and the key in OPENAI_API_KEY."
+        )
+
+    def _spend_request(self, max_requests: int | None) -> None:
+        with self._lock:
+            if max_requests is not None and self.usage["requests"] >= max_requests:
+                raise PermissionError(
+                    f"all of max_requests={max_requests} are spent. The answers so far are kept: "
+                    "raise it, or run again with the same cache."
+                )
+            self.usage["requests"] += 1
+
+
+def _options(schema: Json, n_characters: int, is_second_try: bool) -> list[State]:
+    """Give the options of a request, from the best to those that any server takes."""
+    # A small model may never stop. A second try gets more room, and some chance to differ.
+    limits = {
+        "max_tokens": (256 + n_characters) * (3 if is_second_try else 1),
+        "temperature": 0.4 if is_second_try else 0,
+    }
+    described = {"name": "entities", "strict": True, "schema": schema}
+    in_schema = {"response_format": {"type": "json_schema", "json_schema": described}}
+    return [in_schema | limits, in_schema, limits, {}]
+
+
+def _connection(service: Service) -> Any:
+    openai = import_extra("openai", "llm")
+    return openai.OpenAI(
+        base_url=service.address,
+        api_key=os.environ.get("OPENAI_API_KEY") or "none",  # a local server needs none
+        max_retries=_N_RETRIES,
+        # A redirect would take the text to an address that the user did not give.
+        http_client=openai.DefaultHttpxClient(follow_redirects=False),
+    )
+
+
+def _words_of(error: Exception) -> str:
+    """Give a server's own message, without the key, which some repeat."""
+    key = os.environ.get("OPENAI_API_KEY")
+    words = str(error).replace(key, "[key]") if key else str(error)
+    return f"{words[:500].rstrip('.')}."
+
+
+def _in_cache(folder: FilePath, statement: str, *values: str) -> list[tuple[str]]:
+    """Run one statement on the database in a cache folder, and commit it."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    path = Path(folder, _CACHE_FILE)
+    try:
+        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
+            database.execute("CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, answer)")
+            return database.execute(statement, values).fetchall()
+    except sqlite3.Error as error:
+        raise OSError(f"{path} cannot be used ({error}). Choose another cache.") from None

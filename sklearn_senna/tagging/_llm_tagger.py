@@ -1,0 +1,262 @@
+"""The LLMTagger estimator."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial
+from typing import Any, ClassVar, Self
+from urllib.parse import urlsplit
+
+from .._encoding.documents import check_documents, check_texts
+from .._finding import Batch, Spans
+from .._finding.alignment import Mention, align
+from .._finding.function import FunctionFinder
+from .._finding.labelled import labelled_texts
+from .._finding.labelling import current_labelling
+from .._utils.messages import brief
+from .._utils.packed_strings import pack_strings, unpack_strings
+from .._utils.parameters import STRING, WORDS, Rule, check_params, instance_of, one_of, whole
+from .._utils.types import Document, FilePath, State
+from ..exceptions import Argument, InputError
+from ..tags import Entity
+from ..text._tokenizer import TOKENIZER, GivenTokenizer, as_tokenizer
+from ._llm.client import Client, Service, Unanswered
+from ._llm.prompt import Prompt, passages, read_answer, written_answer
+from ._text_tagger import TextTagger
+
+_BYTES_A_TOKEN = 4  # roughly, in UTF-8
+
+
+class LLMTagger(TextTagger):
+    """A language model as a tagger of any types that you can name. It needs no :meth:`fit`.
+
+    It speaks the OpenAI chat protocol, as hosted services, llama.cpp, vLLM and Ollama do, and
+    needs the ``llm`` extra. Texts go to ``base_url`` a passage at a time, with the key in
+    ``OPENAI_API_KEY`` if there is one. The key is never saved. See :doc:`/guide/own_types`.
+
+    A text whose answer is cut short or malformed twice is never taken for one with no entities:
+    :func:`distill` leaves it out, and any other use raises an error that names it.
+
+    Parameters
+    ----------
+    types : list of str, or dict
+        The labels to find, or a description of each by its label.
+    model : str
+        The model's name on the server.
+    base_url : str, optional
+        The server's address, such as ``"http://localhost:8080/v1"``; by default the variable
+        ``OPENAI_BASE_URL``. With neither, nothing is sent.
+    concurrency : int, default=8
+        How many requests are under way at once.
+    max_requests : int, optional
+        The most that this object may send. Then a ``PermissionError`` stops the work, and the
+        answers so far are kept.
+    n_examples : int, default=5
+        How many of :meth:`fit`'s examples are shown with a passage.
+    cache : str or path-like, optional
+        A folder that keeps every answer; by default :func:`distill`'s, or else memory.
+    tokenizer : Tokenizer or str, optional
+        What :func:`distill` and the command split raw text with.
+
+    Examples
+    --------
+    >>> types = {"DRUG": "a medicine's name", "DOSE": "an amount of one"}
+    >>> teacher = LLMTagger(types, "some-model", base_url="http://localhost:8080/v1")
+    >>> teacher.plan(["Take 20 mg of omeprazole."])["requests"]
+    1
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "types": instance_of(Mapping, description="a dict of descriptions") | WORDS,
+        "model": STRING,
+        "base_url": one_of(None) | STRING,
+        "concurrency": whole(1),
+        "max_requests": one_of(None) | whole(0),
+        "n_examples": whole(0),
+        "cache": one_of(None) | instance_of(str, os.PathLike, description="a folder"),
+        "tokenizer": TOKENIZER,
+    }
+    # The examples' passages and their written answers, by turns.
+    packed_examples_ = pack_strings([])
+
+    def __init__(
+        self,
+        types: Collection[str] | Mapping[str, str],
+        model: str,
+        *,
+        base_url: str | None = None,
+        concurrency: int = 8,
+        max_requests: int | None = None,
+        n_examples: int = 5,
+        cache: FilePath | None = None,
+        tokenizer: GivenTokenizer = None,
+    ) -> None:
+        self.types = types
+        self.model = model
+        self.base_url = base_url
+        self.concurrency = concurrency
+        self.max_requests = max_requests
+        self.n_examples = n_examples
+        self.cache = cache
+        self.tokenizer = tokenizer
+
+    def fit(self, X: Iterable[Document] | None = None, y: Iterable[Any] | None = None) -> Self:
+        """Keep labelled examples, to show the nearest with each passage. Nothing is sent.
+
+        Parameters
+        ----------
+        X : sequence of str, or of sentences, optional
+            Raw texts, or lists of tokens. A saved tagger holds them.
+        y : sequence, optional
+            For a text, its ``(start, end, label)`` in characters; for a sentence, its tags or its
+            spans in tokens. Spans of other types than ``types`` are left out.
+
+        Returns
+        -------
+        self
+        """
+        types, examples = self._types(), []
+        pairs = [] if X is None or y is None else labelled_texts(check_documents(X), y)
+        for text, spans in pairs:
+            for start, end in passages(text):
+                inside = [s for s in spans if start <= s.start < end and s.label in types]
+                mentions = (Mention(text[s.start : min(s.end, end)], s.label) for s in inside)
+                examples += text[start:end], written_answer(mentions)
+        labels = {span.label for _, spans in pairs for span in spans}
+        if labels and labels.isdisjoint(types):
+            raise ValueError(
+                f"y has the labels {sorted(labels)}, and none of types, {list(types)}. Name them "
+                "alike."
+            )
+        self.packed_examples_ = pack_strings(examples)
+        return self
+
+    @property
+    def usage_(self) -> dict[str, int]:
+        """What this object has spent and dropped so far.
+
+        The keys are ``requests``, ``prompt_tokens`` and ``completion_tokens``; ``not_in_text`` and
+        ``unknown_type``, for entities that were dropped; and ``unanswered``, for texts.
+        """
+        spent = "requests", "prompt_tokens", "completion_tokens"
+        dropped = "not_in_text", "unknown_type", "unanswered"
+        return {name: self._client().usage[name] for name in (*spent, *dropped)}
+
+    def plan(self, texts: Iterable[str]) -> State:
+        """Tell what labelling some texts would take, and send nothing.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The texts.
+
+        Returns
+        -------
+        dict
+            ``requests`` is the number of different passages that are not cached, ``prompt_tokens``
+            a rough count of their tokens, and ``messages`` the first passage's prompt.
+        """
+        prompt, first, sizes = self._prompt(), [], {}
+        service = self._service(prompt, address="")
+        for text in check_texts(texts, "texts"):
+            for start, end in passages(text):
+                messages = prompt.messages(text[start:end])
+                first = first or messages
+                if self._client().known(service, key := service.key_of(messages)) is None:
+                    sizes[key] = sum(len(m["content"].encode(errors="replace")) for m in messages)
+        n_tokens = sum(sizes.values()) // _BYTES_A_TOKEN
+        return {"requests": len(sizes), "prompt_tokens": n_tokens, "messages": first}
+
+    def _finder(self) -> FunctionFinder:
+        types = self._types()
+        failures: dict[str, Unanswered] = {}  # so that one call does not ask for them again
+
+        def search(batch: Batch) -> Spans:
+            return batch.search(partial(self._entities, first=batch.first, failures=failures))
+
+        return FunctionFinder(search, as_tokenizer(self.tokenizer), labels=set(types))
+
+    def _entities(
+        self, texts: list[str], first: int, failures: dict[str, Unanswered]
+    ) -> list[list[Entity]]:
+        """Ask about all the passages of some texts, and place the answers in the texts."""
+        prompt, client = self._prompt(), self._client()
+        cut = [[(start, text[start:end]) for start, end in passages(text)] for text in texts]
+        asked = [passage for parts in cut for _, passage in parts if passage not in failures]
+        prompts = list(map(prompt.messages, asked))
+        answers = dict(zip(asked, client.answers(self._service(prompt), prompts), strict=True))
+        failed = {p: answer for p, answer in answers.items() if isinstance(answer, Unanswered)}
+        client.count(unanswered=sum(any(p in failed for _, p in parts) for parts in cut))
+        failures |= failed
+        by_text: list[list[Entity]] = [[] for _ in texts]
+        for place, parts in enumerate(cut):
+            for start, passage in parts:
+                if passage not in failures:
+                    by_text[place] += self._placed(str(answers[passage]), passage, start)
+                elif job := current_labelling.get():
+                    job.unanswered.append(place)
+                else:
+                    raise ValueError(
+                        f"text {first + place}, {brief(texts[place])}, has no labels: "
+                        f"{failures[passage].reason.rstrip('.')}. Ask again, or try another model."
+                    )
+        return by_text
+
+    def _placed(self, answer: str, passage: str, shift: int) -> list[Entity]:
+        """Give an answer's entities, in the text in which its passage starts at ``shift``."""
+        labels = {label.casefold(): label for label in self._types()}
+        given = read_answer(answer) or []
+        named = (
+            Mention(text, labels.get(label.strip().casefold(), "")) for text, label, _ in given
+        )
+        mentions = [mention for mention in named if mention.label]
+        entities, missing = align(passage, mentions)
+        self._client().count(unknown_type=len(given) - len(mentions), not_in_text=len(missing))
+        return [e._replace(start=shift + e.start, end=shift + e.end) for e in entities]
+
+    def _types(self) -> dict[str, str]:
+        """Check the parameters, and give each label's description."""
+        check_params(self, self._rules)
+        if isinstance(self.types, Mapping):
+            types = {label: meaning or "" for label, meaning in self.types.items()}
+        else:
+            types = dict.fromkeys(sorted(self.types), "")
+        names = {label.casefold() for label in types if isinstance(label, str) and label.strip()}
+        if not types or len(names) < len(types):
+            raise ValueError(
+                f"types is {brief(self.types)}; give at least one name, such as ['DRUG'], and no "
+                "two that differ only in case."
+            )
+        return types
+
+    def _prompt(self) -> Prompt:
+        strings = unpack_strings(self.packed_examples_)
+        examples = list(zip(strings[::2], strings[1::2], strict=True))
+        return Prompt(self._types(), examples, self.n_examples)
+
+    def _service(self, prompt: Prompt, address: str | None = None) -> Service:
+        job = current_labelling.get()
+        cache = job.cache if self.cache is None and job else self.cache
+        address = self._address() if address is None else address
+        terms = self.concurrency, self.max_requests, cache
+        return Service(address, self.model, prompt.schema, *terms)
+
+    def _address(self) -> str:
+        address = self.base_url or os.environ.get("OPENAI_BASE_URL", "")
+        parts = urlsplit(address)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.username:
+            raise InputError(
+                "the language model needs an address with no password in it, and has no default.",
+                *("Give ", Argument("base_url", "http://localhost:8080/v1"), " or the like, "),
+                "or set OPENAI_BASE_URL. A key goes in OPENAI_API_KEY.",
+            )
+        return address
+
+    def _client(self) -> Client:
+        return vars(self).setdefault("_runtime", Client())
+
+    def _build_runtime(self) -> Client:  # type: ignore[override]
+        return Client()
+
+    def _identity(self) -> tuple[object, ...]:
+        """Give all that decides its answers."""
+        return self._types(), self.model, self.n_examples, self.packed_examples_
