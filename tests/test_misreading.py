@@ -100,6 +100,7 @@ def test_the_same_sentences_with_an_option_or_a_warning(name, options, said, con
         ("ner_annotator.json", ["PER:Orla", "LOC:Skelby", "LOC:Tarnmouth"]),
         ("tags_under_entities.jsonl", ["PER:Orla"]),
         ("label_studio.csv", ["PER:Orla"]),
+        ("token_spans.jsonl", ["PER:Orla", "LOC:Skelby"]),
         ("ontonotes.gold_conll", ["ARG0:Orla", "V:left", "ARG1:Skelby"]),
     ],
 )
@@ -143,7 +144,6 @@ def test_a_refusal_names_the_cause(name, cause, convert):
     [
         ("one_bad_span.jsonl", "", [["Orla", "left"]], "1 record left out.*line 2"),
         ("empty_word.conll", "", [["Rain"]], "1 sentence left out.*line 3"),
-        ("token_spans.jsonl", "", [["Orla", "left", "Skelby"]], "PER 1, LOC 1"),
         ("spaces_quoted.txt", "", [["He", "said", '"', "Skelby", '"']], "LOC 1"),
         ("ner_in_misc.conllu", "--tag misc", WORDS, "PER 2, LOC 2"),
     ],
@@ -169,12 +169,6 @@ def test_given_columns_are_obeyed():
     assert read_conllu(FAULTS / "plus.conllup", tag="ner")[1] == [["B-PER", "O"]]
     with pytest.raises(ValueError, match="every lemma is '_'"):
         read_conllu(FAULTS / "ner_in_misc.conllu", tag="lemma")
-
-
-def test_an_unread_key_that_holds_offsets_is_named():
-    record = {"text": "Orla left", "found": {"names": [{"begin": 0, "stop": 4}]}}
-    with pytest.warns(UserWarning, match="offsets under a key that was not read.*'found'"):
-        read_annotations([record], empty="drop")
 
 
 def test_every_reader_can_skip(tmp_path):

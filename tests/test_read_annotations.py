@@ -230,14 +230,14 @@ def test_a_binary_prodigy_record_is_partly_labelled():
 
 
 def test_label_studio_projects_name_their_own_keys():
-    data = {"source": "wire", "body": "Orla left"}
+    data = {"source": "wire", "story": "Orla left"}
     orla, verb = result(0, 4, "Orla", "PER"), result(0, 9, "Orla left", "S", name="clause")
     assert read_annotations([task(data, [orla])]) == ORLA
     assert read_annotations([{"data": data, "completions": [{"result": [orla]}]}]) == ORLA
     assert read_annotations([task(data, [orla, verb])], label_key="label") == ORLA
-    with pytest.raises(ValueError, match=r"several of the keys \['source', 'body'\].*text_key"):
+    with pytest.raises(ValueError, match=r"several of the keys \['source', 'story'\].*text_key"):
         read_annotations([task(data, [])])
-    assert read_annotations([task(data, [])], text_key="body", empty="unlabelled")[0] == ORLA[0]
+    assert read_annotations([task(data, [])], text_key="story", empty="unlabelled")[0] == ORLA[0]
     as_csv = pd.DataFrame([data | {"annotation_id": 1, "ner": json.dumps([orla["value"]])}])
     assert read_annotations(as_csv) == ORLA
 
@@ -330,8 +330,8 @@ def test_hugging_face_rows():
         ({"text": "Orla", "label": [[0, 4, "PER"], [0, 4]]}, "is no span"),
         ({"text": "Orla", "label": [[0, 4, ""]]}, "Give it a name"),
         ({"text": "Orla", "label": ["positive"]}, "classification project"),
-        ({"text": "Orla", "label": [], "entities": [["Orla", "PER"]]}, "not spans"),
-        ({"text": "Orla", "ner": [[0, 4]], "entities": [[0, 4]]}, "not spans"),
+        ({"text": "Orla", "label": [], "entities": [["Orla", "PER"]]}, "is no span"),
+        ({"text": "Orla", "ner": [[0, 4]], "entities": [[0, 4]]}, "is no span"),
         ({"text": None, "source": "wire", "label": []}, "could hold the text"),
         ({"tokens": ["a", "b"], "ner_tags": ["O"]}, "2 tokens but 1 ner_tags"),
         ({"tokens": ["a", 3], "ner_tags": ["O", "O"]}, "token 1 is 3"),

@@ -141,9 +141,14 @@ def test_csv_quoting_draws_a_warning(read, content, words):
         assert read(content)[0] == [words]
 
 
-def test_a_likely_header_draws_a_warning(read):
-    with pytest.warns(UserWarning, match="line 1: .* looks like a header"):
-        assert read("Token\tLabel\na\tO\n")[0] == [["Token", "a"]]
+def test_a_header_is_no_token(read):
+    assert read("Token\tLabel\na\tO\n") == ([["a"]], [["O"]])
+    assert read("word tag\n\nword tag\n") == ([["word"], ["word"]], [["tag"], ["tag"]])
+
+
+def test_all_the_columns(read):
+    assert read(CLEAN, columns="all")[0][1] == [{"word": "Köln", "column_1": "NNP"}]
+    assert read("en:a O\nen:b O\n", columns="all")[0] == [["a", "b"]]
 
 
 @pytest.mark.parametrize(

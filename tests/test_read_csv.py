@@ -54,6 +54,7 @@ def test_columns_by_heading_or_position(read):
     expected = ([[{"word": "Köln", "pos": None}]], [["B-geo"]])
     assert read(content, word="wort", tag="Name", columns={"pos": "Art"}, separator="|") == expected
     assert read(content, word=1, tag=-1, columns={"pos": 2}, separator="|", header=True) == expected
+    assert read(CLEAN, columns="all")[0][1] == [{"word": "Köln", "POS": "NNP"}]
     assert read(CLEAN, tag=None) == (READ[0], None)
     assert read(CLEAN, tag="pos")[1] == [["NNP", "NN"], ["NNP"]]
     assert read(CLEAN.partition("\n")[2], header=False, sentence=0) == READ

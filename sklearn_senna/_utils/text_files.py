@@ -16,7 +16,7 @@ from types import ModuleType
 from typing import IO, Any
 
 from ..exceptions import Argument
-from .messages import line_error
+from .messages import file_error, line_error
 from .processes import cleaning_up_if_killed
 from .types import FilePath
 
@@ -38,8 +38,12 @@ UNDECODED = re.compile("[\udc80-\udcff]")
 
 # The look behind keeps a long run of carriage returns linear.
 _WINDOWS_LINE_END = re.compile(r"\r(?<!\r\r)\r*+\n")
-
-
+# How files open that no encoding would mend.
+_NO_TEXT = {
+    b"PAR1": "Parquet. read_annotations, read_csv and read_labelled_texts read it.",
+    b"PK\3\4": "a zip archive or a spreadsheet. Unpack it, or save the sheet as CSV.",
+    b"\x1f\x8b": "gzip's. End its name in .gz.",
+}
 _PACKERS: dict[str, ModuleType] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 
 
@@ -113,16 +117,15 @@ def open_bytes(path: FilePath) -> Bytes:
 def decoding_error(
     path: FilePath, encoding: str, n_lines_read: int, error: UnicodeError
 ) -> ValueError:
+    """Describe a failure to decode, which came after ``n_lines_read`` whole lines."""
     problem = f"the text is not valid {encoding} ({error})"
     if isinstance(error, UnicodeDecodeError):
+        for opening, kind in _NO_TEXT.items():
+            if error.object.startswith(opening):
+                return file_error(path, f"this is no text, but {kind}")
         n_lines_read += error.object.count(b"\n", 0, error.start)
         problem = f"byte {error.object[error.start]:#04x} is not valid {encoding}"
-    return line_error(
-        path,
-        n_lines_read + 1,
-        f"{problem}.",
-        *NAME_ENCODING,
-    )
+    return line_error(path, n_lines_read + 1, f"{problem}.", *NAME_ENCODING)
 
 
 def decode(path: FilePath, data: bytes, encoding: str, errors: str = "strict") -> str:
@@ -158,6 +161,7 @@ def stream_lines(path: FilePath, encoding: str, longest: int = -1) -> Iterator[s
 
 
 def check_writable(path: FilePath) -> None:
+    """Refuse now a path that could not be written later."""
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
         raise ValueError(f"{os.fspath(path)} is a folder or a device; give the path of a file.")
@@ -168,6 +172,7 @@ def check_writable(path: FilePath) -> None:
 
 
 def _packing(path: FilePath, file: IO[bytes]) -> AbstractContextManager[Any]:
+    """Wrap an open file in the compressor that its name asks for."""
     if (packer := _packer(path)) is gzip:
         # With no name and no time, the same corpus gives the same bytes.
         return gzip.GzipFile("", "wb", fileobj=file, mtime=0)
@@ -191,5 +196,9 @@ def replace_file(
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
+        except OSError as error:
+            if error.errno and error.filename in (None, str(draft)):  # as when the disk is full
+                error.filename = os.fspath(path)
+            raise
         finally:
             draft.unlink(missing_ok=True)

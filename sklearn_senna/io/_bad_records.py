@@ -18,7 +18,7 @@ _MOST_LISTED = 10
 
 
 class BadRecords:
-    """Raises at the first, or with ``"skip"`` counts them all for one warning."""
+    """The records that cannot be read. It raises at the first, or with ``"skip"`` counts them."""
 
     def __init__(self, on_error: str, noun: str) -> None:
         check_argument("on_error", on_error, one_of("raise", "skip"))
@@ -79,11 +79,9 @@ def read_blocks(path: FilePath, encoding: str, bad: BadRecords, by_line: bool = 
         if not bad.skips:
             raise
     lines = read_lines(path, encoding, "surrogateescape")
-    numbered = enumerate(lines)
-    blocks = groupby(numbered, lambda pair: pair[0] if by_line else bool(pair[1].strip()))
-    for block in [list(own) for _, own in blocks]:
-        if spoiled := [at for at, line in block if UNDECODED.search(line)]:
+    blocks = groupby(range(len(lines)), None if by_line else lambda n: bool(lines[n].strip()))
+    for block in [list(indices) for _, indices in blocks]:
+        if spoiled := [index for index in block if UNDECODED.search(lines[index])]:
             bad.add(line_error(path, spoiled[0] + 1, f"a byte is not valid {encoding}."))
-            for at, _ in block:
-                lines[at] = ""
+            lines[block[0] : block[-1] + 1] = [""] * len(block)
     return lines

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import Enum, auto
 from functools import cached_property
 from itertools import chain, islice
@@ -10,8 +10,17 @@ from typing import Any
 
 from .._utils.messages import brief, warn
 from ..exceptions import Argument, InputError, InputWarning, Place
-from ..tags._spelling import IO, OUTSIDE_TAGS, is_typed, looks_like_io, span_labels, split_tag
+from ..tags._spelling import (
+    IO,
+    OUTSIDE_TAGS,
+    is_typed,
+    looks_like_io,
+    span_labels,
+    split_tag,
+    tag_counts,
+)
 
+_OTHER_OUTSIDE_TAGS = ("-", "_", "other", "out", "outside", "none", "null")
 _PLACEHOLDERS = {"", "_", "-", "-X-"}
 # A count, a range such as 1-2, a pair of offsets, or an id such as s3_12.
 _NUMBER = re.compile(r"(?:[A-Za-z]++[ _.:]*+)?[0-9]++(?:[-_.:,][a-z]?[0-9]++)*+")
@@ -27,14 +36,16 @@ class Kind(Enum):
 
 
 class Column:
+    """One column of a file, with the counts of its values and what they show it to be."""
+
     def __init__(self, sentences: Sequence[Sequence[Sequence[str]]], position: int) -> None:
         self.position = position
         self._sentences = sentences
 
     @cached_property
     def counts(self) -> Counter[str]:
-        at = self.position
-        return Counter([cells[at] for rows in self._sentences for cells in rows])
+        position = self.position
+        return Counter([cells[position].strip() for rows in self._sentences for cells in rows])
 
     @cached_property
     def kind(self) -> Kind:
@@ -45,11 +56,15 @@ class Column:
             return Kind.NUMBER
         if values <= {"O", "o"}:
             return Kind.OUTSIDE
-        has_bare_types = "O" in values and looks_like_io(Counter(self.counts))
+        outside = _outside_tag(self.counts)
+        counts: dict[Any, int] = {
+            "O" if tag == outside else tag: n for tag, n in self.counts.items()
+        }
+        has_bare_types = "O" in counts and looks_like_io(counts)
         return Kind.SPAN_TAGS if has_bare_types or self._has_span_tags(values) else Kind.TEXT
 
     def _has_span_tags(self, values: Collection[str]) -> bool:
-        """By majority, so that a header or a slip does not change what a column is."""
+        """Tell span tags by majority, so that a header or a slip does not change the answer."""
         n_filled, n_others = sum(self.counts[value] for value in values), 0
         for value, count in self.counts.items():
             if value in values and split_tag(value) is None:
@@ -80,27 +95,26 @@ class Column:
 
     def repeats(self, other: "Column") -> bool:
         """Whether it mostly starts as the other does, as lemmas do beside their words."""
-        own, theirs = self.position, other.position
         rows = list(islice(chain.from_iterable(self._sentences), 1000))
-        n_alike = sum(cells[own][:3].lower() == cells[theirs][:3].lower() for cells in rows)
+        n_alike = sum(c[self.position][:3].lower() == c[other.position][:3].lower() for c in rows)
         return 2 * n_alike > len(rows) > 1
 
     @property
     def names_sentences(self) -> bool:
         """Whether it is the same all through each sentence, as an id is."""
-        at, longer = self.position, [rows for rows in self._sentences if len(rows) > 1]
-        return bool(longer) and all(cells[at] == rows[0][at] for rows in longer for cells in rows)
+        longer = [rows for rows in self._sentences if len(rows) > 1]
+        return bool(longer) and all(len({c[self.position] for c in rows}) == 1 for rows in longer)
 
 
 def columns_of(sentences: Sequence[Sequence[Sequence[str]]], width: int) -> list[Column]:
-    """``sentences`` hold rows of ``width`` cells."""
+    """Give the columns of sentences whose rows have ``width`` cells."""
     return [Column(sentences, position) for position in range(width)]
 
 
 def choose_tags(
     source: str, columns: Sequence[Column], taken: Collection[int], joins_layers: bool = False
 ) -> int:
-    """Choose the last column, unless what the columns hold says otherwise."""
+    """Choose the column of tags: the last, unless what the columns hold says otherwise."""
     free = [column for column in columns if column.position not in taken] or list(columns)
     filled = [column for column in free if column.kind is not Kind.NOTHING] or free
     while len(filled) > 2 and _holds_no_tags(filled[-1], filled[:-1]):
@@ -132,7 +146,7 @@ def _holds_no_tags(column: Column, others: Sequence[Column]) -> bool:
 
 
 def _are_swapped(first: Column, last: Column) -> bool:
-    """A text has many different words, mostly with small letters, and few different tags."""
+    """Tell tags before words: a text has many different words, mostly in lower case."""
     if first.kind is not Kind.TEXT or len(first.counts) >= len(last.counts):
         return False
     if len(last.counts) > 10 * len(first.counts) + 20:
@@ -161,13 +175,16 @@ def _best_layer(source: str, columns: Sequence[Column], joins_layers: bool) -> C
         )
         advice: list[str | Argument] = ["Choose with, say, ", Argument("tag", others[0])]
         if joins_layers:
-            advice += [", or join them with ", Argument("tag", [one.position for one in layers])]
+            advice += [
+                ", or join them with ",
+                Argument("tag", [layer.position for layer in layers]),
+            ]
         warn(InputWarning(problem, *advice, ".", where=Place(source)))
     return best
 
 
 def choose_words(columns: Sequence[Column], taken: Collection[int]) -> int:
-    """Choose the first column that is neither a count nor an id."""
+    """Choose the column of words: the first that is neither a count, an id nor span tags."""
     free = [column for column in columns if column.position not in taken] or list(columns)
     if len(free) > 1:
         for column in free:
@@ -187,10 +204,26 @@ def refuse_missing_words(source: str, X: Sequence[Sequence[str]]) -> None:
         )
 
 
-def with_outside_tag(y: list[list[Any]]) -> list[list[Any]]:
-    """Give O for the "-" or "_" that some corpora of spans write in its place."""
-    distinct = set().union(*y) - {None}
-    tags = distinct - {"-", "_"}
-    if tags == distinct or "O" in tags or not all(map(is_typed, tags)) or not tags:
+def _outside_tag(counts: Mapping[Any, int]) -> str | None:
+    """Give what a corpus of spans writes in place of O, such as "-" or OTHER."""
+    spelled = [tag for tag in counts if str(tag).lower() in _OTHER_OUTSIDE_TAGS]
+    if not spelled or "O" in counts:
+        return None
+    outside = max(spelled, key=counts.__getitem__)
+    others = {tag: count for tag, count in counts.items() if tag != outside}
+    are_typed = others and all(is_typed(tag) or tag in _PLACEHOLDERS for tag in others)
+    # In a column of lemmas or features, a placeholder is no tag.
+    is_most = outside.isalpha() and counts[outside] > sum(others.values())
+    are_bare = is_most and looks_like_io({**others, "O": counts[outside]})
+    return outside if are_typed or are_bare else None
+
+
+def cleaned_tags(y: list[list[Any]]) -> list[list[Any]]:
+    """Strip any white space from tags, and write O for another name of the outside tag."""
+    counts = tag_counts(y)
+    cleaned = {tag: tag.strip() or tag for tag in counts if isinstance(tag, str)}
+    if outside := _outside_tag(counts):
+        cleaned |= dict.fromkeys((outside, "-", "_"), "O")
+    if all(old == new for old, new in cleaned.items()):
         return y
-    return [["O" if tag in ("-", "_") else tag for tag in own] for own in y]
+    return [[cleaned.get(tag, tag) for tag in tags] for tags in y]

@@ -10,23 +10,25 @@ from typing import Any
 from .._utils.messages import brief, counted, file_error, line_error, warn
 from .._utils.text_files import read_lines
 from .._utils.types import Auto, FilePath
-from ..exceptions import Argument, InputWarning, Place, Reader
+from ..exceptions import Argument, InputError, InputWarning, Place, Reader
 from ..tags import Span
 from ..tags._span_lists import STACKING, in_order, unstacked_spans
-from ..tags._spelling import is_typed
+from ..tags._spelling import is_typed, split_tag
 from ._bad_records import BadRecords, read_blocks
-from ._columns import choose_tags, choose_words, columns_of, refuse_missing_words, with_outside_tag
+from ._columns import choose_tags, choose_words, cleaned_tags, columns_of, refuse_missing_words
 from ._formats import refuse_other_format
+from ._headings import matching_columns
 from ._reading import Reading, document_groups
 from ._rows import (
     Row,
     Sentence,
     cells_at,
     check_width,
-    checked_columns,
     checked_position,
+    column_positions,
     is_blank,
     make_tokens,
+    other_columns,
     split_sentences,
     usual_row,
 )
@@ -42,16 +44,13 @@ from ._sentence_rows import (
     words_then_tags,
 )
 
-_WORD_HEADINGS = {"form", "text", "token", "tokens", "word", "words"}
-_TAG_HEADINGS = {"chunk", "entity", "label", "labels", "ner", "ner_tags", "pos", "tag", "tags"}
-
 
 def read_conll(
     path: FilePath,
     *,
     word: int | Auto = "auto",
     tag: int | Sequence[int] | Auto | None = "auto",
-    columns: Mapping[str, int] | None = None,
+    columns: Mapping[str, int] | str | None = None,
     encoding: str = "utf-8",
     return_groups: bool = False,
     on_error: str = "raise",
@@ -76,9 +75,9 @@ def read_conll(
         The position of the tag's column, or None for a file with no tags. By default the last
         column of span tags, or failing one the last column; of nested layers, the fullest. A list
         of positions joins those layers, and ``y`` then holds lists of spans.
-    columns : dict of str to int, optional
-        Further columns to keep, each name with its position. Tokens are then dicts, with the
-        word under ``"word"``. Values are text, and None where a cell is empty.
+    columns : dict of str to int, or "all", optional
+        Further columns to keep, each name with its position, or all, as ``column_1`` and so on.
+        Tokens are then dicts, with the word under ``"word"``, and None for an empty cell.
     encoding : str, default="utf-8"
         The file's encoding.
     return_groups : bool, default=False
@@ -118,52 +117,56 @@ def read_conll(
         refuse_other_format(path, lines)
         sentences, layout = _sentence_lines(path, lines, encoding, bad) or (None, layout)
     if sentences is None:
-        sentences = _of_one_width(path, list(split_sentences(lines)), has_tabs, bad)
+        sentences = list(split_sentences(lines))
+        if columns in (None, "all") and ((word, tag) == (0, -1) or (is_automatic and has_tabs)):
+            _drop_ragged_middles(sentences, is_automatic)
+        sentences = _of_one_width(path, sentences, has_tabs, bad)
     X: list[list[Any]] = []
-    y: list[list[Any]] | None = None if tag is None else []
+    y: list[list[Any]] = []
     if sentences:
-        layers = _layer_positions(path, sentences[0].rows[0], tag)
-        at_word, at_tag = _positions(path, sentences, word, tag, layers)
+        width = len(sentences[0].rows[0].cells)
+        layers = _layer_positions(path, width, tag)
+        word_column, tag_column = _positions(path, sentences, word, tag, layers)
         _warn_of_unread_layer(path, sentences, layers)
-        layout += f" (words in {at_word}, tags in {layers or at_tag})"
-        if at_tag is not None and _has_sentence_rows(
-            path, sentences, at_word, at_tag, is_automatic
+        layout += f" (words in {word_column}, tags in {layers or tag_column})"
+        if tag_column is not None:
+            sentences = _without_header(sentences, word_column, tag_column)
+        if tag_column is not None and _has_sentence_rows(
+            path, sentences, word_column, tag_column, is_automatic
         ):
             rows = [row for sentence in sentences for row in sentence.rows]
-            spread = bad.good(partial(_spread, path, at_word, at_tag), rows)
-            sentences, at_word, at_tag = [own for own in spread if own.rows], 0, 1
+            spread = bad.good(partial(_spread, path, word_column, tag_column), rows)
+            sentences = [sentence for sentence in spread if sentence.rows]
+            word_column, tag_column, width = 0, 1, 2
             layout += ", a sentence a row"
-        elif len(sentences) == 1 and at_word > 0:
+        elif len(sentences) == 1 and word_column > 0:
             sentences = _parted_by_ids(sentences[0])
-        positions = None
-        if columns is not None and sentences:
-            width = len(sentences[0].rows[0].cells)
-            positions = {
-                name: checked_position(path, f"columns[{name!r}]", position, width)
-                for name, position in checked_columns(columns).items()
-            }
+        if columns == "all":
+            columns = other_columns([""] * width, [word_column, tag_column, *layers])
+        kept = column_positions(path, columns, width)
 
         def read(sentence: Sentence) -> Sentence:
-            words = make_tokens(path, sentence.rows, at_word, positions)
-            if y is not None and layers:
+            tokens = make_tokens(path, sentence.rows, word_column, kept)
+            if layers:
                 y.append(_joined_layers(path, sentence.rows, layers))
-            elif y is not None and at_tag is not None:
-                y.append(cells_at(path, sentence.rows, at_tag, "tag"))
-            X.append(words)
+            elif tag_column is not None:
+                y.append(cells_at(path, sentence.rows, tag_column, "tag"))
+            X.append(tokens)
             return sentence
 
         sentences = bad.good(read, sentences)
-        if positions is None:
-            refuse_missing_words(str(path), X)
-            _warn_of_quoting(path, sentences, X, has_tabs)
-            if word == "auto" and (prefix := _language_prefix(X)):
-                X = [[own.removeprefix(prefix) for own in words] for words in X]
-                layout += f", less the {prefix!r} before each word"
-        if y and at_tag is not None:
-            _warn_of_stacked_tags(path, y := with_outside_tag(y), at_tag)
+        words = X if kept is None else [[token["word"] for token in tokens] for tokens in X]
+        refuse_missing_words(str(path), words)
+        _warn_of_quoting(path, words, has_tabs)
+        if kept is None and word == "auto" and (prefix := _language_prefix(X)):
+            X = [[token.removeprefix(prefix) for token in tokens] for tokens in X]
+            layout += f", less the {prefix!r} before each word"
+        if tag_column is not None:
+            _warn_of_stacked_tags(path, y := cleaned_tags(y), tag_column)
     bad.warn()
     opens = [sentence.opens_document for sentence in sentences]
-    return Reading.of(X, y, document_groups(opens) if return_groups else None, layout, opens)
+    groups = document_groups(opens) if return_groups else None
+    return Reading.of(X, None if tag is None else y, groups, layout, opens)
 
 
 def _sentence_lines(
@@ -191,7 +194,7 @@ def _sentence_lines(
         return [Row(number, cells) for cells in inline_cells(path, number, line, mark, width)]
 
     if all(len(items(line)) == 1 for _, line in filled):  # then blank lines part the sentences
-        blocks = [[(r.line, r.cells[0]) for r in own.rows] for own in split_sentences(lines)]
+        blocks = [[(r.line, r.cells[0]) for r in rows] for rows, _ in split_sentences(lines)]
     else:
         blocks = [[line] for line in filled]
     found = bad.good(lambda block: [row for line in block for row in rows_of(*line)], blocks)
@@ -200,6 +203,7 @@ def _sentence_lines(
 
 
 def _spread(path: FilePath, word: int, tag: int, row: Row) -> Sentence:
+    """Turn a row that holds a whole sentence in two cells into a row a token."""
     words, tags = paired(Place(str(path), row.line), row.cells[word], row.cells[tag])
     cells = zip(words, map(str, tags), strict=True)
     return Sentence([Row(row.line, list(pair)) for pair in cells], False)
@@ -209,19 +213,19 @@ def _has_sentence_rows(
     path: FilePath, sentences: list[Sentence], word: int, tag: int, is_automatic: bool
 ) -> bool:
     rows = list(islice((row for sentence in sentences for row in sentence.rows), 2000))
-    words, tags = ([row.cells[at] for row in rows] for at in (word, tag))
+    words, tags = ([row.cells[column] for row in rows] for column in (word, tag))
     # Blank lines between runs of rows show that a row is a token, whatever it holds.
     has_blocks = len(sentences) > 1 and any(len(sentence.rows) > 1 for sentence in sentences)
     return holds_sentences(path, words, tags, may_be_texts=is_automatic and not has_blocks)
 
 
 def _parted_by_ids(whole: Sentence) -> list[Sentence]:
-    """With no blank lines, a sentence ends where its id changes or the tokens' count restarts."""
+    """Cut a file with no blank lines where the id changes or the tokens' count restarts."""
     ids = [row.cells[0] for row in whole.rows]
     if 2 * sum(a == b for a, b in pairwise(ids)) >= len(ids):
-        cuts = [at for at, (a, b) in enumerate(pairwise(ids), 1) if a != b]
+        cuts = [index for index, (a, b) in enumerate(pairwise(ids), 1) if a != b]
     else:
-        cuts = [at for at, one in enumerate(ids) if at and one == ids[0] and one in ("0", "1")]
+        cuts = [index for index in range(1, len(ids)) if ids[index] == ids[0] in ("0", "1")]
     return [Sentence(whole.rows[a:b], False) for a, b in pairwise([0, *cuts, len(ids)])]
 
 
@@ -232,6 +236,19 @@ def _language_prefix(X: list[list[str]]) -> str:
         return ""
     is_shared = all(w.startswith(found[0]) and w != found[0] for words in X for w in words)
     return found[0] if is_shared else ""
+
+
+def _drop_ragged_middles(sentences: list[Sentence], is_automatic: bool) -> None:
+    """Keep the first and last cells, where rows differ in what lies between them."""
+    rows = [row.cells for sentence in sentences for row in sentence.rows]
+    widths = Counter(map(len, rows))
+    if len(widths) < 2 or min(widths) < 2:
+        return
+    # Unasked, one odd row among many is more likely broken, and a count is no word.
+    is_usual = 10 * max(widths.values()) <= 9 * len(rows) and not rows[0][0].isdecimal()
+    if not is_automatic or (is_usual and all(split_tag(cells[-1]) for cells in rows)):
+        for cells in rows:
+            del cells[1:-1]
 
 
 def _evened(path: FilePath, rows: list[Row], width: int, has_tabs: bool) -> bool:
@@ -259,6 +276,7 @@ def _evened(path: FilePath, rows: list[Row], width: int, has_tabs: bool) -> bool
 def _of_one_width(
     path: FilePath, sentences: list[Sentence], has_tabs: bool, bad: BadRecords
 ) -> list[Sentence]:
+    """Give the sentences whose rows have the usual number of columns."""
     rows = [row for sentence in sentences for row in sentence.rows]
     widths = {len(row.cells) for row in rows}
     if len(widths) < 2 or _evened(path, rows, min(widths), has_tabs):
@@ -271,20 +289,26 @@ def _of_one_width(
     usual = usual_row(rows)
 
     def checked(sentence: Sentence) -> Sentence:
-        check_width(path, sentence.rows, usual)
+        try:
+            check_width(path, sentence.rows, usual)
+        except InputError as error:
+            if min(widths) < 2 or not has_tabs:
+                raise
+            ends = Argument("word", 0), " and ", Argument("tag", -1), "."
+            raise error.advising("To read just the first and last, pass ", *ends) from None
         return sentence
 
     return bad.good(checked, sentences)
 
 
-def _layer_positions(path: FilePath, first: Row, tag: object) -> list[int]:
+def _layer_positions(path: FilePath, width: int, tag: object) -> list[int]:
+    """Give the columns of a ``tag`` that lists several layers, or else none."""
     if not isinstance(tag, list | tuple | range):
         return []
     if not tag:
         raise ValueError("tag is an empty list; give the positions of the layers, as in [1, 2].")
     # One split of a corpus may nest less deeply than another, and so lack the last layers.
-    width = len(first.cells)
-    present = [at for at in tag if not (isinstance(at, int) and at >= width and at - 1 in tag)]
+    present = [n for n in tag if not (isinstance(n, int) and n >= width and n - 1 in tag)]
     return [checked_position(path, "tag", position, width) for position in present]
 
 
@@ -326,8 +350,10 @@ def _positions(
     """Give the column of the words, and of the tags unless they are in ``layers``."""
     first = sentences[0].rows[0]
     width = len(first.cells)
-    at_word = None if word == "auto" else checked_position(path, "word", word, width)
-    at_tag = None if layers or tag in ("auto", None) else checked_position(path, "tag", tag, width)
+    word_column = None if word == "auto" else checked_position(path, "word", word, width)
+    tag_column = (
+        None if layers or tag in ("auto", None) else checked_position(path, "tag", tag, width)
+    )
     if tag is not None and width == 1:
         raise line_error(
             path,
@@ -338,42 +364,39 @@ def _positions(
         )
     columns = columns_of([[row.cells for row in sentence.rows] for sentence in sentences], width)
     if tag == "auto":
-        at_tag = choose_tags(
+        tag_column = choose_tags(
             str(path),
             columns,
-            [at_word] if at_word is not None and at_word < width - 1 else [],
+            [word_column] if word_column is not None and word_column < width - 1 else [],
             joins_layers=True,
         )
-    if at_word is None:
-        at_word = choose_words(columns, layers if at_tag is None else [at_tag])
-    if at_word in (at_tag, *layers):
-        raise file_error(path, f"word and tag are both column {at_word}; give each its own.")
-    if at_tag is not None:
-        _warn_of_header(path, first, at_word, at_tag)
-    return at_word, at_tag
+    if word_column is None:
+        word_column = choose_words(columns, layers if tag_column is None else [tag_column])
+    if word_column in (tag_column, *layers):
+        raise file_error(path, f"word and tag are both column {word_column}; give each its own.")
+    return word_column, tag_column
 
 
-def _warn_of_quoting(
-    path: FilePath, sentences: Sequence[Sentence], X: list[list[str]], has_tabs: bool
-) -> None:
+def _warn_of_quoting(path: FilePath, X: list[list[str]], has_tabs: bool) -> None:
     """Notice a CSV writer's work: every word in quotes, or a lone quote written as four."""
     words = set().union(*X)
     if not words or '"' in words or not ('"' * 4 in words or all(w[0] == '"' for w in words)):
         return
-    line, word = next(
-        (row.line, word)
-        for sentence, own in zip(sentences, X, strict=True)
-        for row, word in zip(sentence.rows, own, strict=True)
-        if word[0] == '"'
-    )
-    problem = f"{brief(word)} looks quoted as in CSV, but column files have no quoting."
+    quoted = '"' * 4 if '"' * 4 in words else X[0][0]
+    problem = f"{brief(quoted)} looks quoted as in CSV, but column files have no quoting."
     advice: list[str | Argument] = ["Use ", Reader("csv"), " with ", Argument("header", False)]
     advice += ["."] if has_tabs else [" and ", Argument("separator", " "), "."]
-    warn(InputWarning(problem, "The quotes are kept. ", *advice, where=Place(str(path), line)))
+    warn(InputWarning(problem, "The quotes are kept. ", *advice, where=Place(str(path))))
 
 
-def _warn_of_header(path: FilePath, first: Row, word: int, tag: int) -> None:
-    if first.cells[word].lower() in _WORD_HEADINGS and first.cells[tag].lower() in _TAG_HEADINGS:
-        problem = f"{brief(first.cells)} looks like a header but is read as a token."
-        advice = "Column files have no header. If it is one, delete the line."
-        warn(InputWarning(problem, advice, where=Place(str(path), first.line)))
+def _without_header(sentences: list[Sentence], word: int, tag: int) -> list[Sentence]:
+    """Leave out a first row of headings, such as ``token`` and ``label``."""
+    (first, *rest), opens_document = sentences[0]
+    has_headings = word in matching_columns(first.cells, "word", "auto")
+    if not (has_headings and matching_columns([first.cells[tag]], "tag", "auto")):
+        return sentences
+    if any(
+        row.cells[tag] == first.cells[tag] for rows, _ in sentences for row in rows if row != first
+    ):
+        return sentences
+    return [Sentence(rest, opens_document), *sentences[1:]] if rest else sentences[1:]

@@ -16,6 +16,7 @@ _LONGEST_WORD = 2**22
 
 
 def text_files(path: FilePath) -> list[Path]:
+    """Give a file, or the files in a folder that are not hidden."""
     if Path(path).is_dir():
         return sorted(p for p in Path(path).iterdir() if p.is_file() and p.name[0] != ".")
     if not Path(path).exists():
@@ -74,6 +75,7 @@ class TextCorpus:
             yield from map(split, filter(str.strip, self._lines(path)))
 
     def _lines(self, path: Path) -> Iterator[str]:
+        """Give a file's lines, with an overlong one cut at spaces."""
         rest, number = "", 1
         for piece in stream_lines(path, self.encoding, _LONGEST_LINE):
             line, rest = rest + piece, ""

@@ -1,4 +1,4 @@
-"""Read tables of one token a row: CSV files and DataFrames."""
+"""Read tables of one token or one sentence a row: CSV, Parquet and DataFrames."""
 
 import os
 import re
@@ -12,13 +12,13 @@ from .._utils.parameters import AUTO, FLAG, Rule, check_argument, one_of
 from .._utils.types import Tag
 from ..exceptions import Argument, InputError, InputWarning, Place, Reader
 from ._bad_records import BadRecords
-from ._columns import Kind, choose_tags, choose_words, columns_of, with_outside_tag
-from ._frames import is_frame
+from ._columns import Kind, choose_tags, choose_words, cleaned_tags, columns_of
 from ._headings import find_column, matching_columns
+from ._parquet import is_parquet
 from ._reading import Reading, document_groups
-from ._rows import DOCUMENT_MARK, WORD_COLUMN, checked_columns
+from ._rows import DOCUMENT_MARK, WORD_COLUMN, checked_columns, other_columns
 from ._sentence_rows import holds_sentences, paired
-from ._tables import NumberedRow, Table, file_table, fitted, frame_table, is_empty
+from ._tables import NumberedRow, Table, file_table, frame_table, is_empty, is_frame, parquet_table
 
 _SPAN_LIST = re.compile(r"""(\{['"]entities['"]: )?\[\s*[\[({].*[\])}]\s*\]\}?$""", re.DOTALL)
 _SEPARATOR = one_of(None) | Rule(
@@ -53,7 +53,7 @@ def read_csv(
     tag: str | int | None = "auto",
     sentence: str | int | None = "auto",
     document: str | int | None = "auto",
-    columns: Mapping[str, str | int] | None = None,
+    columns: Mapping[str, str | int] | str | None = None,
     separator: str | None = None,
     header: bool | str = "auto",
     encoding: str = "utf-8",
@@ -73,7 +73,7 @@ def read_csv(
     Parameters
     ----------
     path : str, path-like or DataFrame
-        The file, gzipped if its name ends in ``.gz``, or the same table in memory.
+        A CSV file, perhaps compressed; a Parquet file; or the same table in memory.
     word : str or int, default="auto"
         The column of words.
     tag : str, int or None, default="auto"
@@ -83,9 +83,9 @@ def read_csv(
         such column, an empty row ends a sentence.
     document : str, int or None, default="auto"
         The column of document ids, filled in likewise.
-    columns : dict of str to str or int, optional
-        Further columns to keep, each under a name of your choice. Tokens are then dicts, with
-        the word under ``"word"``, and None where a cell is empty.
+    columns : dict of str to str or int, or "all", optional
+        Further columns to keep, each under a name of your choice, or all but the ids. Tokens are
+        then dicts, with the word under ``"word"``, and None where a cell is empty.
     separator : str, optional
         What stands between columns. By default the header shows it.
     header : "auto" or bool, default="auto"
@@ -127,8 +127,12 @@ def read_csv(
     check_argument("header", header, AUTO | FLAG)
     if is_frame(path):
         table = frame_table(path)
+    elif isinstance(path, str | os.PathLike) and is_parquet(path):
+        table = parquet_table(path)
     elif isinstance(path, str | os.PathLike):
-        table = file_table(path, encoding, separator, header, lambda row: _names(row, word, tag))
+        table = file_table(
+            path, encoding, separator, header, lambda row: _is_header(row, word, tag)
+        )
     else:
         raise ValueError(f"path must be a path or a pandas DataFrame, not {type(path).__name__}.")
     bad = BadRecords(on_error, "sentence")
@@ -137,48 +141,50 @@ def read_csv(
     opens_document: list[bool] = []
     layout = "a table"
     if table.header:
-        at = _find_positions(table, word, tag, sentence, document)
-        names = [repr(table.header[i]) if i is not None and table.header[i] else i for i in at[:2]]
+        positions = _find_positions(table, word, tag, sentence, document)
+        names = [
+            repr(table.header[i]) if i is not None and table.header[i] else i for i in positions[:2]
+        ]
         layout += f" (words in {names[0]}, tags in {names[1]})"
-        if at.tag is not None and _has_sentence_rows(table, at, at.tag):
-            if columns is not None:
+        if positions.tag is not None and _has_sentence_rows(table, positions, positions.tag):
+            if columns not in (None, "all"):
                 raise file_error(table.name, "a row holds a whole sentence, so drop columns.")
-            X, y, opens_document = _read_sentence_rows(table, at, at.tag, bad)
+            X, y, opens_document = _read_sentence_rows(table, positions, positions.tag, bad)
             layout += ", a sentence a row"
         else:
-            X, y, opens_document = _read_token_rows(table, at, columns, bad)
+            kept = other_columns(table.header, positions) if columns == "all" else columns
+            X, y, opens_document = _read_token_rows(table, positions, kept, bad)
     bad.warn()
     groups = document_groups(opens_document) if return_groups else None
-    return Reading.of(X, None if tag is None else with_outside_tag(y), groups, layout)
+    return Reading.of(X, None if tag is None else cleaned_tags(y), groups, layout)
 
 
-def _filled_rows(table: Table) -> list[NumberedRow]:
-    return [row for row in table.rows if not all(cell is None for cell in row[1])]
-
-
-def _has_sentence_rows(table: Table, at: _Positions, tag: int) -> bool:
-    word = at.word
-    rows = [row for row in _filled_rows(table)[:2000] if len(row[1]) > max(word, tag)]
+def _has_sentence_rows(table: Table, positions: _Positions, tag: int) -> bool:
+    """Tell whether a row holds a whole sentence. Refuse one that holds a text and spans."""
+    word = positions.word
+    rows = [row for row in table.filled_rows()[:2000] if len(row[1]) > max(word, tag)]
     for number, cells in rows:
-        if isinstance(cells[tag], str) and _SPAN_LIST.match(cells[tag]):
+        if _SPAN_LIST.match(str(cells[tag])):
             problem = f"the tag {brief(cells[tag])} is a list of spans."
             raise InputError(problem, "Use ", Reader("annotations"), ".", where=table.place(number))
     words, tags = ([cells[place] for _, cells in rows] for place in (word, tag))
     # A sentence that has several rows, or the heading "word", shows that a row is a token.
-    ids = [_id(cells, at.sentence) for _, cells in rows]
-    has_blocks = at.sentence is not None and len(set(ids) - {""}) < len(ids)
+    ids = [_id(cells, positions.sentence) for _, cells in rows]
+    has_blocks = positions.sentence is not None and len(set(ids) - {""}) < len(ids)
     is_token = table.header[word].lower() in ("word", "token", "form")
     return holds_sentences(table.name, words, tags, may_be_texts=not (has_blocks or is_token))
 
 
-def _read_sentence_rows(table: Table, at: _Positions, tag: int, bad: BadRecords) -> _Read:
+def _read_sentence_rows(table: Table, positions: _Positions, tag: int, bad: BadRecords) -> _Read:
     def read(row: NumberedRow) -> tuple[list[str], list[Any], str]:
-        number, cells = fitted(table, row)
-        return *paired(table.place(number), cells[at.word], cells[tag]), _id(cells, at.document)
+        number, cells = table.fitted(row)
+        return *paired(table.place(number), cells[positions.word], cells[tag]), _id(
+            cells, positions.document
+        )
 
     X, y, opens_document, current = [], [], [], ""
-    for words, tags, document in bad.good(read, _filled_rows(table)):
-        if any(isinstance(one, Integral) for one in tags):
+    for words, tags, document in bad.good(read, table.filled_rows()):
+        if any(isinstance(label, Integral) for label in tags):
             raise file_error(
                 table.name,
                 "the tags are numbers, whose names are not in the rows.",
@@ -192,9 +198,7 @@ def _read_sentence_rows(table: Table, at: _Positions, tag: int, bad: BadRecords)
     return X, y, opens_document
 
 
-def _read_token_rows(
-    table: Table, at: _Positions, columns: Mapping[str, str | int] | None, bad: BadRecords
-) -> _Read:
+def _read_token_rows(table: Table, positions: _Positions, columns: Any, bad: BadRecords) -> _Read:
     kept = None
     if columns is not None:
         kept = {
@@ -205,24 +209,24 @@ def _read_token_rows(
     gaps: list[int] = []
 
     def read(sentence: _Sentence) -> _Sentence:
-        rows = [fitted(table, row) for row in sentence.rows]
-        tokens = [_token(table, row, at.word, kept) for row in rows]
-        if at.tag is not None:
-            y.append([_tag(table, row, at.tag) for row in rows])
+        rows = [table.fitted(row) for row in sentence.rows]
+        tokens = [_token(table, row, positions.word, kept) for row in rows]
+        if positions.tag is not None:
+            y.append([_tag(table, row, positions.tag) for row in rows])
             gaps.extend(row[0] for row, tag in zip(rows, y[-1], strict=True) if tag is None)
         X.append(tokens)
         return sentence
 
-    sentences = bad.good(read, _split_sentences(table, at))
+    sentences = bad.good(read, _split_sentences(table, positions))
     if gaps:
         problem = "the tag is empty, so the token is unlabelled (None)."
         advice = f"If it is outside every span, write O; such rows: {len(gaps)}."
         warn(InputWarning(problem, advice, where=table.place(gaps[0])))
-    _warn_of_odd_sentences(table, sentences, at)
+    _warn_of_odd_sentences(table, sentences, positions)
     return X, y, [sentence.opens_document for sentence in sentences]
 
 
-def _names(row: list[str], word: _Given, tag: _Given) -> bool:
+def _is_header(row: list[str], word: _Given, tag: _Given) -> bool:
     """Tell whether a row is a header with the wanted columns."""
     wanted = {"word": word} if tag is None else {"word": word, "tag": tag}
     return all(
@@ -234,6 +238,7 @@ def _names(row: list[str], word: _Given, tag: _Given) -> bool:
 def _find_positions(
     table: Table, word: _Given, tag: _Given, sentence: _Given, document: _Given
 ) -> _Positions:
+    """Find each role's column: as asked, or by a usual heading, or by what it holds."""
     asked = {"word": word, "tag": tag, "sentence": sentence, "document": document}
     found = {
         role: find_column(table.name, table.header, role, column)
@@ -249,17 +254,19 @@ def _find_positions(
         found = found if by_content["tag"] is None else by_content
     if found.get("word") is None or (tag is not None and found["tag"] is None):
         _choose_by_content(table, asked, found)
-    at_word, at_tag = found.get("word"), found.get("tag")
-    if at_word is None or (at_tag is None and tag is not None):
-        role = "word" if at_word is None else "tag"
+    word_column, tag_column = found.get("word"), found.get("tag")
+    if word_column is None or (tag_column is None and tag is not None):
+        role = "word" if word_column is None else "tag"
         raise file_error(
             table.name,
             f"none of the columns {brief(table.header)} is known to hold {role}s.",
             *("Name it with ", Argument(role), "."),
         )
-    if at_word == at_tag:
-        raise ValueError(f"{table.name}: word and tag are both column {at_tag}; give each its own.")
-    return _Positions(at_word, at_tag, found.get("sentence"), found.get("document"))
+    if word_column == tag_column:
+        raise ValueError(
+            f"{table.name}: word and tag are both column {tag_column}; give each its own."
+        )
+    return _Positions(word_column, tag_column, found.get("sentence"), found.get("document"))
 
 
 def _choose_by_content(
@@ -267,13 +274,13 @@ def _choose_by_content(
 ) -> None:
     """Fill in ``found`` where the headings say nothing."""
     width = len(table.header)
-    rows = [[_id(cells, at) for at in range(width)] for _, cells in _filled_rows(table)]
+    rows = [[_id(cells, column) for column in range(width)] for _, cells in table.filled_rows()]
     columns = columns_of([rows], width)
     if not rows or (any(table.header) and Kind.SPAN_TAGS not in [c.kind for c in columns]):
         return
 
     def taken() -> list[int]:
-        return [at for at in found.values() if at is not None]
+        return [column for column in found.values() if column is not None]
 
     if asked["tag"] == "auto" and found["tag"] is None:
         found["tag"] = choose_tags(table.name, columns, taken())
@@ -281,27 +288,28 @@ def _choose_by_content(
         found["word"] = choose_words(columns, taken())
     if asked["sentence"] == "auto" and found["sentence"] is None:
         # An id stands on several rows running, or on the first alone; a token's number does not.
-        for at in range(found["word"] or 0):
-            has_runs = any(b[at] in ("", a[at]) for a, b in pairwise(rows))
-            if columns[at].kind is Kind.NUMBER and has_runs and at not in taken():
-                found["sentence"] = at
+        for index in range(found["word"] or 0):
+            has_runs = any(b[index] in ("", a[index]) for a, b in pairwise(rows))
+            if columns[index].kind is Kind.NUMBER and has_runs and index not in taken():
+                found["sentence"] = index
 
 
-def _split_sentences(table: Table, at: _Positions) -> Iterator[_Sentence]:
+def _split_sentences(table: Table, positions: _Positions) -> Iterator[_Sentence]:
+    """Cut the rows where the ids change or, with no ids, at empty rows."""
     rows: list[NumberedRow] = []
     key, opens_document = ("", ""), False
     for row in table.rows:
         cells = row[1]
         if all(cell is None for cell in cells):
-            if rows and at.sentence is None:
+            if rows and positions.sentence is None:
                 yield _Sentence(rows, opens_document, key)
                 rows, opens_document = [], False
             continue
-        document, sentence = _id(cells, at.document), _id(cells, at.sentence)
-        is_mark = _id(cells, at.word) == DOCUMENT_MARK
+        document, sentence = _id(cells, positions.document), _id(cells, positions.sentence)
+        is_mark = _id(cells, positions.word) == DOCUMENT_MARK
         is_new_document = is_mark or document not in ("", key[0])
         # Where only first rows have an id, the same id again opens a sentence too.
-        is_new = bool(rows) and sentence not in ("", _id(rows[-1][1], at.sentence))
+        is_new = bool(rows) and sentence not in ("", _id(rows[-1][1], positions.sentence))
         if rows and (is_new or is_new_document):
             yield _Sentence(rows, opens_document, key)
             rows, opens_document = [], False
@@ -314,6 +322,7 @@ def _split_sentences(table: Table, at: _Positions) -> Iterator[_Sentence]:
 
 
 def _id(cells: list[Any], position: int | None) -> str:
+    """Give a cell as text, or "" where it is empty or there is no such column."""
     if position is None or position >= len(cells) or is_empty(cells[position]):
         return ""
     return str(cells[position])
@@ -324,14 +333,14 @@ def _token(table: Table, row: NumberedRow, word: int, kept: Mapping[str, Any] | 
     text = cells[word]
     if not isinstance(text, str):
         mend = "Fill it in, or remove the row."
-        if table.unit == "row":
+        if not table.separator:
             mend = (
                 "pandas reads words such as NA and null as missing, and digits as numbers: pass "
                 "the file's path, or read it with dtype=str and keep_default_na=False."
             )
         found = "empty" if text is None else f"{brief(text)}, not text"
         raise InputError(f"the word is {found}.", mend, where=table.place(number))
-    if table.unit == "line" and "\n" in text.strip("\n"):
+    if table.separator and "\n" in text.strip("\n"):
         raise InputError(
             f"the word {brief(text)} runs over several lines.",
             'Is a quote left open? The token " is written """".',
@@ -339,7 +348,7 @@ def _token(table: Table, row: NumberedRow, word: int, kept: Mapping[str, Any] | 
         )
     if kept is None:
         return text
-    return {WORD_COLUMN: text, **{name: cells[at] for name, at in kept.items()}}
+    return {WORD_COLUMN: text, **{name: cells[column] for name, column in kept.items()}}
 
 
 def _tag(table: Table, row: NumberedRow, position: int) -> Tag | None:
@@ -354,8 +363,9 @@ def _tag(table: Table, row: NumberedRow, position: int) -> Tag | None:
     return tag
 
 
-def _warn_of_odd_sentences(table: Table, sentences: list[_Sentence], at: _Positions) -> None:
-    if at.sentence is None and len(sentences) == 1:
+def _warn_of_odd_sentences(table: Table, sentences: list[_Sentence], positions: _Positions) -> None:
+    """Notice a table that is all one sentence, or a sentence id that comes back."""
+    if positions.sentence is None and len(sentences) == 1:
         if len(sentences[0].rows) > _LONGEST_LIKELY_SENTENCE:
             problem = f"all {len(sentences[0].rows)} rows are read as one sentence."
             advice = "Name the column of ids with ", Argument("sentence")

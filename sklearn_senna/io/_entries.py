@@ -60,17 +60,17 @@ def read_entries(
 
 
 def read_terms(entries: Any, encoding: str, label: str | None) -> Iterator[tuple[str, Entry, str]]:
-    """As ``read_entries``, but a CSV file's line is a row, which must hold one term."""
+    """Give a rule's entries, as ``read_entries`` does. A CSV file's row must hold one term."""
     is_file = isinstance(entries, str | os.PathLike)
     is_csv = is_file and unpacked_name(entries).suffix == ".csv"
     is_empty = True
-    for place, entry, own in read_entries(entries, encoding, label):
+    for place, entry, entry_label in read_entries(entries, encoding, label):
         is_empty = False
         if is_csv:
             row = next(csv.reader([str(entry)], delimiter=";" if ";" in entry else ","))
             if len(cells := [cell for cell in row if cell.strip()]) > 1:
                 raise ValueError(f"{place}: {len(cells)} columns; save the terms' column alone.")
             entry = "".join(cells)
-        yield place, entry, own
+        yield place, entry, entry_label
     if is_file and is_empty:
         warn(InputWarning("it holds no term.", where=Place(os.fspath(entries))))

@@ -29,11 +29,12 @@ def _plain(heading: str) -> str:
 
 def matching_columns(header: Sequence[str], role: str, name: str) -> list[int]:
     """Give the columns called ``name``, or for ``"auto"`` those with a usual heading."""
+    plain = list(enumerate(map(_plain, header)))
     if name != "auto" or role not in _USUAL:
-        exact = [at for at, heading in enumerate(header) if heading == name]
-        return exact or [at for at, own in enumerate(header) if _plain(own) == _plain(name) != ""]
+        exact = [index for index, heading in enumerate(header) if heading == name]
+        return exact or [index for index, heading in plain if heading == _plain(name) != ""]
     for pattern in _USUAL[role]:
-        if found := [at for at, own in enumerate(header) if re.fullmatch(pattern, _plain(own))]:
+        if found := [index for index, heading in plain if re.fullmatch(pattern, heading)]:
             return found
     return []
 
@@ -46,7 +47,7 @@ def find_column(source: str, header: Sequence[str], role: str, column: str | int
     if len(found) > 1:
         raise file_error(
             source,
-            f"{role} could be any of the columns {brief([header[at] for at in found])}.",
+            f"{role} could be any of the columns {brief([header[index] for index in found])}.",
             *("Choose one by its heading or position, as in ", Argument(role, found[0]), "."),
         )
     if not found and (column != "auto" or role not in _USUAL):

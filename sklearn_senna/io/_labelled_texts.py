@@ -1,4 +1,4 @@
-"""Texts with a class each, or with several labels."""
+"""Read texts with a class each, or with several labels."""
 
 import os
 import re
@@ -7,253 +7,271 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._utils.messages import brief, counted, file_error, warn
 from .._utils.parameters import AUTO, FLAG, STRING, check_argument, one_of
 from .._utils.text_files import BYTE_ORDER_MARK, read_text, stream_lines, unpacked_name
 from .._utils.types import FilePath, Json
-from ..exceptions import Argument, InputError, InputWarning, Place
+from ..exceptions import Argument, InputError, InputWarning, Place, Reader
 from ._annotations.documents import about_record
-from ._annotations.records import records_in_file
+from ._annotations.records import Record, records_in_file
 from ._bad_records import BadRecords, read_blocks
+from ._corpus import text_files
 from ._headings import find_column, matching_columns
+from ._parquet import is_parquet
 from ._reading import Reading
 from ._sentence_rows import listed
-from ._tables import Table, file_table, fitted
+from ._tables import Table, file_table, parquet_table
 
+# A column or a key, by its name or position.
 Column = str | int
-# A text's place, the text, its class or its list of labels, and its id.
-Row = tuple[str, Any, Any, Any]
 
-_USUAL = {
-    "text": ("text", "sentence", "content", "body", "message", "review", "document", "question"),
-    "label": ("label", "labels", "class", "category", "categories", "target", "cats", "accept"),
-}
-_MORE_USUAL = {
-    "text": ("tweet", "comment", "utterance", "description", "title", "data"),
-    "label": ("tags", "tag", "intent", "sentiment", "topic", "topics", "y"),
+_USUAL_NAMES = {
+    "text": "text sentence content body message review document question tweet comment utterance "
+    "description title data",
+    "label": "label labels class category categories target cats accept tags tag intent sentiment "
+    "topic topics y",
 }
 _MOST_HEADING_WORDS = 3
 _FAST_TEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
 
 
-def _usual(names: Sequence[str], role: str, given: Column) -> int | None:
-    wanted = [*_USUAL[role], *_MORE_USUAL[role]] if given == "auto" else [str(given)]
-    return next((at for name in wanted for at in matching_columns(names, role, name)), None)
+class _Example(NamedTuple):
+    where: str
+    text: Any
+    label: Any  # a class, a list of labels, or None
+    id: Any = None
+
+
+def _position(names: Sequence[str], role: str, given: Column) -> int | None:
+    """Find the name that is given, or for ``"auto"`` the most usual one for the role."""
+    wanted = _USUAL_NAMES[role].split() if given == "auto" else [str(given)]
+    return next((index for name in wanted for index in matching_columns(names, role, name)), None)
 
 
 def _unnamed(role: str, names: Sequence[Any], where: Place | None = None) -> InputError:
-    return InputError(
-        f"none of {brief(list(names))} is known to hold the {role}.",
-        *("Name the one that does with ", Argument(role), "."),
-        where=where,
-    )
+    problem = f"none of {brief(list(names))} is known to hold the {role}."
+    return InputError(problem, "Name the one that does with ", Argument(role), ".", where=where)
 
 
-def _by_content(table: Table, text: int | None, label: int | None) -> tuple[int, int] | None:
-    """Of two columns, the texts are the longer, and the labels repeat or are short."""
-    if len(table.header) != 2:
-        return None
-    if text is None and label is None:
-        rows = [cells for _, cells in table.rows if len(cells) == 2]
-        sizes = [sum(len(cells[at] or "") for cells in rows) for at in (0, 1)]
-        kinds = [len({cells[at] for cells in rows}) for at in (0, 1)]
-        text = int((kinds[1], sizes[1]) > (kinds[0], sizes[0]))
-    text = 1 - label if text is None and label is not None else text or 0
-    return text, 1 - text
+def _cells(table: Table, column: int) -> list[str]:
+    """Give the filled cells of a column, as text."""
+    cells = (row[column] for _, row in table.rows if len(row) > column)
+    return [str(cell) for cell in cells if cell is not None]
 
 
-def _is_indicator(table: Table, at: int) -> bool:
-    values = {str(cells[at]).lower() for _, cells in table.rows if len(cells) > at and cells[at]}
+def _is_indicator(table: Table, column: int) -> bool:
+    values = set(map(str.lower, _cells(table, column)))
     return bool(values) and values <= {"0", "1", "0.0", "1.0", "true", "false"}
 
 
-def _table_rows(
-    path: FilePath,
-    text: Column,
-    label: Column | Sequence[Column],
-    header: bool | str,
-    encoding: str,
-    bad: BadRecords,
-) -> Iterator[Row]:
-    first_label = label if isinstance(label, str | int) else label[0]
+def _csv_table(
+    path: FilePath, text: Column, label: Column, header: bool | str, encoding: str
+) -> Table:
+    """Read a CSV file, with a header if the caller or the names in it say that it has one."""
 
     def n_roles(cells: list[str]) -> int:
-        """Count the roles that a row names, if it may be a header."""
         if len(cells) < 2 or any(len(cell.split()) > _MOST_HEADING_WORDS for cell in cells):
             return 0
-        roles = ("text", text), ("label", first_label)
-        return sum(_usual(cells, *role) is not None for role in roles)
+        roles = ("text", text), ("label", label)
+        return sum(_position(cells, *role) is not None for role in roles)
 
-    def names_both(cells: list[str]) -> bool:
-        return n_roles(cells) == 2
-
-    def is_no_title(cells: list[str]) -> bool:
-        return sum(map(bool, cells)) > 1
-
+    read = partial(file_table, path, encoding, None)
+    table = read(bool(header), lambda cells: n_roles(cells) == 2)
     # One usual name makes a header only of the first row: below it, that may be a class.
-    name, table = os.fspath(path), file_table(path, encoding, None, bool(header), names_both)
-    if not names_both(table.header):
-        table = file_table(path, encoding, None, bool(header), is_no_title)
-        if header == "auto" and not n_roles(table.header):
-            table = file_table(path, encoding, None, False, is_no_title)
+    if header and n_roles(table.header) < 2:
+        table = read(True, lambda cells: sum(map(bool, cells)) > 1)
+        if header == "auto" and not n_roles(table.header) and not _has_unusual_header(table):
+            table = read(False, bool)
+    return table
+
+
+def _has_unusual_header(table: Table) -> bool:
+    """Tell a header from a first text: its cells are single words that come nowhere else."""
+    columns = [_cells(table, column) for column in range(len(table.header))]
+    n_words = max((len(heading.split()) for heading in table.header), default=0)
+    if n_words > 2 or any(name in cells for name, cells in zip(table.header, columns, strict=True)):
+        return False
+    if n_words == 1 and any(
+        10 * sum(" " in c for c in cells) > 9 * len(cells) for cells in columns
+    ):
+        return True
+    if any(len(cells) > 3 * len(set(cells)) for cells in columns):
+        raise file_error(
+            table.name,
+            f"{brief(table.header)} may be a header, or a text with a label that no other has.",
+            *("Pass ", Argument("header", True), " or ", Argument("header", False), "."),
+        )
+    return False
+
+
+def _find_columns(
+    table: Table, text: Column, label: Column | Sequence[Column], id_column: int | None
+) -> tuple[int, int | list[int]]:
+    """Give the column of texts, and that of classes or else those of 0 and 1, one a label."""
+
+    def find(role: str, given: Column) -> Any:
+        if given == "auto":
+            return _position(table.header, role, given)
+        return find_column(table.name, table.header, role, given)
+
+    texts = find("text", text)
+    if isinstance(label, str | int):
+        labels = find("label", label)
+    else:
+        labels = [find("label", given) for given in label]
+        if wrong := [column for column in labels if not _is_indicator(table, column)]:
+            problem = f"of several columns of labels, {wrong[0]} holds more than 0 and 1."
+            raise file_error(table.name, problem)
+    others = [n for n in range(len(table.header)) if n not in (texts, labels, id_column)]
+    if texts is None and len(table.header) == 2 and id_column is None:
+        # Texts differ more than labels do, and are longer.
+        texts = max(others, key=lambda n: (len(set(c := _cells(table, n))), len("".join(c))))
+        others.remove(texts)
+    if texts is not None and labels is None:
+        flags = [column for column in others if _is_indicator(table, column)]
+        # A single flag may stand beside what is the class.
+        labels = others[0] if len(others) == 1 else flags if len(flags) > 1 else None
+    if texts is None or labels is None:
+        names = table.header if any(table.header) else range(len(table.header))
+        raise _unnamed("text" if texts is None else "label", names, Place(table.name))
+    return texts, labels
+
+
+def _rejoin_spilled_texts(table: Table) -> None:
+    """Mend the rows whose last column, the text, was cut at separators for want of quotes."""
+    last = len(table.header) - 1
+    spilled = [row for row in table.rows if any(row[1][last + 1 :])]
+    for _, cells in spilled:
+        cells[last:] = [f"{table.separator} ".join(filter(None, cells[last:]))]
+    if spilled:
+        problem = f"{counted(len(spilled), 'text')} spilled into further cells, now joined again."
+        advice = "If those cells are no text, give their columns headings."
+        warn(InputWarning(problem, advice, where=table.place(spilled[0][0])))
+
+
+def _table_examples(
+    table: Table, text: Column, label: Column | Sequence[Column], bad: BadRecords
+) -> Iterator[_Example]:
     if not table.rows:
         return
-
-    def position(role: str, given: Column) -> int | None:
-        if given == "auto":
-            return _usual(table.header, role, given)
-        return find_column(name, table.header, role, given)
-
-    id_at = next(iter(matching_columns(table.header, "id", "id")), None)
-    several = [] if isinstance(label, str | int) else [position("label", one) for one in label]
-    text_at = position("text", text)
-    label_at = position("label", label) if isinstance(label, str | int) else None
-    if label_at is None and not several and text_at is not None and len(table.header) > 2:
-        others = [at for at in range(len(table.header)) if at not in (text_at, id_at)]
-        several = [at for at in others if _is_indicator(table, at)]
-        if len(others) == 1:
-            label_at, several = others[0], []
-        elif len(several) == 1:  # a flag, beside what may be the class
-            several = []
-    if text_at is None or (label_at is None and not several):
-        if id_at is not None or (both := _by_content(table, text_at, label_at)) is None:
-            names = table.header if any(table.header) else range(len(table.header))
-            raise _unnamed("text" if text_at is None else "label", names, Place(name))
-        text_at, label_at = both
-        if header == "auto" and not any(table.header):
-            _refuse_possible_header(table, label_at)
-    if wrong := [at for at in several if at is None or not _is_indicator(table, at)]:
-        raise file_error(path, f"of several columns of labels, {wrong[0]} holds more than 0 and 1.")
-    filled = (row for row in table.rows if any(row[1]))
-    for number, cells in bad.good(partial(fitted, table), filled):
-        if label_at is None:
-            marked = (
-                at for at in several if at is not None and (cells[at] or "0")[0].lower() in "1t"
-            )
-            own: Any = [table.header[at] or str(at) for at in marked]
-        else:
-            own = [] if cells[label_at] == "[]" else listed(cells[label_at]) or cells[label_at]
-        yield str(table.place(number)), cells[text_at], own, None if id_at is None else cells[id_at]
-
-
-def _refuse_possible_header(table: Table, label_at: int) -> None:
-    counts = Counter(cells[label_at] for _, cells in table.rows if len(cells) > label_at)
-    number, first = table.rows[0]
-    is_alone = counts[first[label_at]] == 1 and counts.total() > 3 * len(counts)
-    if is_alone and all(len(str(cell).split()) <= 2 for cell in first):
-        raise InputError(
-            f"{brief(first)} may be a header, or a text with a label that no other has.",
-            *("Pass ", Argument("header", True), " or ", Argument("header", False), "."),
-            where=table.place(number),
+    ids = _position(table.header, "id", "id")
+    texts, labels = _find_columns(table, text, label, ids)
+    if texts == len(table.header) - 1:
+        _rejoin_spilled_texts(table)
+    for number, cells in bad.good(table.fitted, table.filled_rows()):
+        if isinstance(labels, list):
+            marked = (column for column in labels if str(cells[column])[0].lower() in "1t")
+            found: Any = [table.header[column] or str(column) for column in marked]
+        elif (found := listed(cells[labels])) is None:
+            found = cells[labels]
+        yield _Example(
+            str(table.place(number)), cells[texts], found, None if ids is None else cells[ids]
         )
 
 
 def _choices(task: Json) -> Any:
     """Give the classes of a Label Studio task's last annotation, or None."""
-    done = [one for one in task.get("annotations") or () if not one.get("was_cancelled")]
+    done = [work for work in task.get("annotations") or () if not work.get("was_cancelled")]
     if not done:
         return None
     values = (result.get("value", {}) for result in done[-1].get("result", ()))
     return [choice for value in values for choice in value.get("choices", ())]
 
 
-def _record_row(where: str, record: Any, text: Column, label: Column) -> Row:
-    if not isinstance(record, Mapping):
-        raise InputError(f"{brief(record)} is no record with a text and a label.")
-    if isinstance(record.get("data"), Mapping) and label == "auto":
-        record = {"id": record.get("id"), **record["data"], "label": _choices(record)}
-    if label == "auto" and isinstance(record.get("accept"), list):  # Prodigy's correction
-        label = "accept"
-    keys, values = list(map(str, record)), list(record.values())
-    if (text_at := _usual(keys, "text", text)) is None:
-        raise _unnamed("text", keys)
-    label_at, id_at = _usual(keys, "label", label), _usual(keys, "id", "id")
-    own = None if label_at is None else values[label_at]
-    if isinstance(own, Mapping):  # spaCy's cats, or Label Studio's choices
-        own = own["choices"] if "choices" in own else [k for k, v in own.items() if v in (1, True)]
-    if record.get("answer") in ("reject", "ignore"):
-        own = None
-    return where, values[text_at], own, None if id_at is None else values[id_at]
+def _json_example(record: Record, text: Column, label: Column) -> _Example:
+    fields = record.value
+    with about_record(record.where):
+        if not isinstance(fields, Mapping):
+            raise InputError(f"{brief(fields)} is no record with a text and a label.")
+        if isinstance(fields.get("data"), Mapping) and label == "auto":
+            fields = {"id": fields.get("id"), **fields["data"], "label": _choices(fields)}
+        if label == "auto" and isinstance(fields.get("accept"), list):  # Prodigy's correction
+            label = "accept"
+        keys, values = list(map(str, fields)), list(fields.values())
+        positions = [_position(keys, *r) for r in (("text", text), ("label", label), ("id", "id"))]
+        if positions[0] is None:
+            raise _unnamed("text", keys)
+    content, found, name = (None if index is None else values[index] for index in positions)
+    if isinstance(found, Mapping):  # Label Studio's choices, or spaCy's cats
+        found = found.get("choices", [key for key, score in found.items() if score == 1])
+    is_refused = fields.get("answer") in ("reject", "ignore")
+    return _Example(record.where, content, None if is_refused else found, name)
 
 
-def _fast_text_rows(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[Row]:
+def _fast_text_examples(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[_Example]:
     for number, line in enumerate(read_blocks(path, encoding, bad, by_line=True), 1):
         if line.strip():
             text = _FAST_TEXT_LABEL.sub("", line).strip().removeprefix(", ")
-            yield (
-                str(Place(os.fspath(path), number)),
-                text,
-                _FAST_TEXT_LABEL.findall(line) or None,
-                None,
-            )
+            yield _Example(f"{path}, line {number}", text, _FAST_TEXT_LABEL.findall(line) or None)
 
 
 def class_folders(path: FilePath) -> list[Path]:
-    folders = Path(path).iterdir() if Path(path).is_dir() else iter(())
-    return sorted(one for one in folders if one.is_dir() and one.name[0] not in "._")
+    """Give the folders in a folder, of which each may hold one class's texts."""
+    entries = Path(path).iterdir() if Path(path).is_dir() else iter(())
+    return sorted(entry for entry in entries if entry.is_dir() and entry.name[0] not in "._")
 
 
-def _folder_rows(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[Row]:
+def _folder_examples(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[_Example]:
     if not (folders := class_folders(path)):
         raise file_error(path, "it has no folders.", "Put each class's texts in one of its name.")
     for folder in folders:
         if inner := class_folders(folder):
             problem = f"it holds the folder {inner[0].name!r}, and not only texts."
             raise file_error(folder, problem, "Name the folder that holds one for each class.")
-        for file in sorted(one for one in folder.iterdir() if one.is_file() and one.name[0] != "."):
+        for file in text_files(folder):
             with bad.guard():
                 text = read_text(file, encoding).removeprefix(BYTE_ORDER_MARK)
-                yield str(file), text, folder.name, None
+                yield _Example(str(file), text, folder.name)
 
 
-def _rows(
+def _examples(
     path: FilePath,
     text: Column,
     label: Column | Sequence[Column],
     header: bool | str,
     encoding: str,
     bad: BadRecords,
-) -> tuple[str, Iterator[Row]]:
+) -> tuple[str, Iterator[_Example]]:
+    """Say what kind of file it is, and give its texts."""
     if Path(path).is_dir():
-        return "a folder a class", _folder_rows(path, encoding, bad)
+        return "a folder a class", _folder_examples(path, encoding, bad)
+    if is_parquet(path):
+        return "a table", _table_examples(parquet_table(path), text, label, bad)
     first = next((line for line in stream_lines(path, encoding, 10_000) if line.strip()), "")
     is_json = unpacked_name(path).suffix in (".json", ".jsonl", ".ndjson")
     if is_json or re.match(r'\s*(\[\s*)?\{\s*"', first):
         if not isinstance(label, str):
             raise ValueError("in JSON, label is the name of one key.")
-
-        def read(placed: tuple[str, Any]) -> Row:
-            with about_record(placed[0]):
-                return _record_row(*placed, text, label)
-
+        read = partial(_json_example, text=text, label=label)
         return "JSON", iter(bad.good(read, records_in_file(path, encoding, bad)))
     if _FAST_TEXT_LABEL.search(first):
-        return "fastText's format", _fast_text_rows(path, encoding, bad)
-    return "a table", _table_rows(path, text, label, header, encoding, bad)
+        return "fastText's format", _fast_text_examples(path, encoding, bad)
+    first_label = label if isinstance(label, str | int) else label[0]
+    table = _csv_table(path, text, first_label, header, encoding)
+    return "a table", _table_examples(table, text, label, bad)
 
 
-def _checked(row: Row, separator: str | None) -> Row:
-    where, text, label, name = row
+def _checked(example: _Example, separator: str | None) -> _Example:
+    """Refuse what is no text or no class. Give a list of trimmed labels, or None for no answer."""
+    where, text, label, name = example
     place = Place(item=where if name is None else f"{where} (id {brief(name)})")
     if not isinstance(text, str):
         raise InputError(f"the text is {brief(text)}.", "Fill it in.", where=place)
     if separator is not None and isinstance(label, str | None):
         label = [part for part in (label or "").split(separator) if part.strip()]
-    members = label if isinstance(label, list | tuple) else [] if label is None else [label]
-    if not all(isinstance(member, str | int | float) for member in members):
+    if not isinstance(label, list | tuple):
+        label = None if label is None or not str(label).strip() else [label]
+    if not all(isinstance(member, str | int | float) for member in label or ()):
         problem = f"{brief(label)} is no class, nor a list of them."
-        raise InputError(problem, "For spans, use read_annotations.", where=place)
-    if isinstance(label, list | tuple):
-        label = [member.strip() if isinstance(member, str) else member for member in label]
-    elif isinstance(label, str):
-        label = label.strip() or None
-    return where, text, label, where if name is None else name
+        raise InputError(problem, "For spans, use ", Reader("annotations"), ".", where=place)
+    label = label and [member.strip() if isinstance(member, str) else member for member in label]
+    return _Example(where, text, label, where if name is None else name)
 
 
 def _warn_of_joined_labels(path: FilePath, labels: Sequence[object]) -> None:
-    """A class such as "delay;rude" may be two labels, if one of its parts recurs in another."""
+    """Notice a class such as "delay;rude", which may be two labels if a part of it recurs."""
     classes = sorted({label for label in labels if isinstance(label, str)})
     for separator in ";|,":
         parts = Counter(part.strip() for name in classes for part in name.split(separator))
@@ -266,9 +284,9 @@ def _warn_of_joined_labels(path: FilePath, labels: Sequence[object]) -> None:
 
 
 def _warn_of_like_labels(path: FilePath, labels: Sequence[object]) -> None:
-    members = (one for own in labels for one in (own if isinstance(own, list) else [own]))
+    """Notice two classes that differ only in letter case, accents' form or a last dot."""
     by_look: dict[str, str] = {}
-    for name in dict.fromkeys(one for one in members if isinstance(one, str)):
+    for name in dict.fromkeys(label for label in labels if isinstance(label, str)):
         look = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
         if (first := by_look.setdefault(look, name)) != name:
             problem = f"{first!a} and {name!a} are read as two classes."
@@ -295,8 +313,8 @@ def read_labelled_texts(
     Parameters
     ----------
     path : str or path-like
-        A CSV or TSV file; JSON or JSON Lines, as doccano, Label Studio and Prodigy export them
-        too; fastText's format; or a folder with one folder of text files for each class.
+        A CSV, TSV or Parquet file; JSON or JSON Lines, as doccano, Label Studio and Prodigy export
+        them too; fastText's format; or a folder with one folder of text files for each class.
     text, label : str or int, default="auto"
         The columns or keys, where they do not have usual names. ``label`` may also list columns
         of 0 and 1, one for each label.
@@ -335,25 +353,24 @@ def read_labelled_texts(
     check_argument("label_separator", label_separator, one_of(None) | STRING)
     check_argument("header", header, AUTO | FLAG)
     bad = BadRecords(on_error, "text")
-    layout, given = _rows(path, text, label, header, encoding, bad)
-    rows = bad.good(partial(_checked, separator=label_separator), given)
-    is_multilabel = any(isinstance(row[2], list) and len(row[2]) > 1 for row in rows)
+    layout, given = _examples(path, text, label, header, encoding, bad)
+    examples = bad.good(partial(_checked, separator=label_separator), given)
+    is_multilabel = any(len(example.label or ()) > 1 for example in examples)
     texts, labels, ids, unlabelled = [], [], [], []
-    for where, own_text, own, name in rows:
-        members = own if isinstance(own, list) else [own]
-        if own is None or not (members or is_multilabel):
-            unlabelled.append(where)
+    for example in examples:
+        if example.label is None or not (example.label or is_multilabel):
+            unlabelled.append(example.where)
         else:
-            texts.append(own_text)
-            labels.append(members if is_multilabel else members[0])
-            ids.append(name)
+            texts.append(example.text)
+            labels.append(example.label if is_multilabel else example.label[0])
+            ids.append(example.id)
     if unlabelled and not texts:
         advice = "If they are under an unusual key, name it with ", Argument("label"), "."
         raise InputError("no text has a label.", *advice, where=Place(os.fspath(path)))
     if unlabelled:
         problem = f"{counted(len(unlabelled), 'text')} left out for having no label"
         warn(InputWarning(f"{problem}, the first at {unlabelled[0]}."))
-    _warn_of_like_labels(path, labels)
+    _warn_of_like_labels(path, [name for example in examples for name in example.label or ()])
     if not is_multilabel and label_separator is None:
         _warn_of_joined_labels(path, labels)
     bad.warn()

@@ -65,7 +65,7 @@ def parquet_rows(path: FilePath) -> Iterator[dict[str, Any]]:
 def parquet_features(path: FilePath) -> Json:
     """Give Hugging Face's description of the columns, which has the names of numbered labels."""
     with open_parquet(path) as file:
-        described = (file.schema_arrow.metadata or {}).get(b"huggingface")
+        described = (file.schema_arrow.metadata or {}).get(b"huggingface", b"")
     try:
         return dict(json.loads(described)["info"]["features"])
     except (TypeError, ValueError, KeyError):

@@ -19,8 +19,8 @@ from ._rows import (
     Sentence,
     cells_at,
     check_width,
-    checked_columns,
     checked_position,
+    column_positions,
     make_tokens,
     split_sentences,
 )
@@ -183,7 +183,7 @@ def _read_frames(
     sentences = list(split_sentences(read_blocks(path, encoding, bad)))
     if not sentences:
         return []
-    is_ontonotes = lemma is None and all(_is_ontonotes(own.rows[0]) for own in sentences)
+    is_ontonotes = lemma is None and all(_is_ontonotes(rows[0]) for rows, _ in sentences)
     if is_ontonotes:
         lemma = _ONTONOTES_LEADING - 1
     if word == "auto":
@@ -197,13 +197,8 @@ def _read_frames(
             f"{path} needs a column of words and one of lemmas before the brackets, separated by "
             "tabs or spaces. Where the words have a file of their own, join the two with paste."
         )
-    at_word = checked_position(path, "word", word, lemma + 1)
-    positions = None
-    if columns is not None:
-        positions = {
-            name: checked_position(path, f"columns[{name!r}]", position, lemma + 1)
-            for name, position in checked_columns(columns, (WORD_COLUMN, "predicate")).items()
-        }
+    word_column = checked_position(path, "word", word, lemma + 1)
+    positions = column_positions(path, columns, lemma + 1, (WORD_COLUMN, "predicate"))
     last_leading = lemma
 
     def read(sentence: Sentence) -> _Frames:
@@ -213,8 +208,8 @@ def _read_frames(
             role_columns = range(_ONTONOTES_LEADING, len(rows[0].cells) - 1)
         else:
             role_columns = _role_columns(path, rows, last_leading)
-        roles = [_read_brackets(path, rows, at) for at in role_columns]
-        return _Frames(make_tokens(path, rows, at_word, positions), roles)
+        roles = [_read_brackets(path, rows, column) for column in role_columns]
+        return _Frames(make_tokens(path, rows, word_column, positions), roles)
 
     frames = bad.good(read, sentences)
     bad.warn()
@@ -222,7 +217,7 @@ def _read_frames(
 
 
 def _is_ontonotes(first: Row) -> bool:
-    """Its rows open with a document, a part and the word's number, and have a parse sixth."""
+    """Tell OntoNotes by a document, a part and the word's number, with a parse sixth."""
     cells = first.cells
     is_wide = len(cells) > _ONTONOTES_LEADING
     return is_wide and cells[1].isdecimal() and cells[2] == "0" and "*" in cells[5]
@@ -231,7 +226,7 @@ def _is_ontonotes(first: Row) -> bool:
 def _find_lemma_column(sentences: Sequence[Sentence]) -> int:
     """Give the last column with no ``*``, by majority, so that a broken cell cannot move it."""
     votes = Counter(
-        max((at for at, cell in enumerate(row.cells) if "*" not in cell), default=-1)
+        max((column for column, cell in enumerate(row.cells) if "*" not in cell), default=-1)
         for sentence in sentences
         for row in sentence.rows
     )
@@ -239,6 +234,7 @@ def _find_lemma_column(sentences: Sequence[Sentence]) -> int:
 
 
 def _role_columns(path: FilePath, rows: Sequence[Row], lemma: int) -> range:
+    """Give the columns of brackets, of which there must be one for each lemma."""
     width = len(rows[0].cells)
     if width <= lemma:
         raise line_error(

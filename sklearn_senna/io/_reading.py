@@ -8,11 +8,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
+    from ..text import Tokenizer
     from ._annotations.documents import Document
 
 
+class TokenizedSentence(list[str]):
+    """A sentence that knows its tokenizer, so that a tagger can split new texts alike."""
+
+    tokenizer: "Tokenizer"
+
+    @classmethod
+    def of(cls, tokens: list[str], tokenizer: "Tokenizer") -> Self:
+        sentence = cls(tokens)
+        sentence.tokenizer = tokenizer
+        return sentence
+
+
 class Reading(tuple[Any, ...]):
-    """``(X, y)`` or ``(X, y, groups)``, and for the command's summary where they were found."""
+    """``(X, y)`` or ``(X, y, groups)``, which also knows how its file was laid out."""
 
     layout = ""
     ids: Sequence[Hashable] | None = None  # of each sentence's record
@@ -48,6 +61,6 @@ def document_groups(opens_document: Sequence[bool]) -> NDArray[np.intp]:
 def joined(corpora: Iterable[tuple[Any, ...]]) -> tuple[list[Any], Any, NDArray[np.intp]]:
     """Put several files' ``(X, y, groups)`` end to end, with no group in two of them."""
     X, y, groups = zip(*corpora, strict=True)
-    firsts = np.cumsum([0, *(own.max(initial=-1) + 1 for own in groups)])
+    firsts = np.cumsum([0, *(numbers.max(initial=-1) + 1 for numbers in groups)])
     tags = None if y[0] is None else list(chain.from_iterable(y))
     return list(chain.from_iterable(X)), tags, np.concatenate(list(map(np.add, groups, firsts)))

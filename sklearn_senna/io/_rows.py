@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -154,6 +154,26 @@ def checked_columns(columns: Any, reserved: Sequence[str] = (WORD_COLUMN,)) -> M
     return columns
 
 
+def other_columns(header: Sequence[str], taken: Collection[int | None]) -> dict[str, int] | None:
+    """Name the columns that are not taken, by their headings or else as ``column_1``."""
+    columns: dict[str, int] = {}
+    for position, heading in enumerate(header):
+        if position not in taken:
+            is_free = heading not in ("", WORD_COLUMN) and heading not in columns
+            columns[heading if is_free else f"column_{position}"] = position
+    return columns or None
+
+
+def column_positions(
+    path: FilePath, columns: Any, width: int, reserved: Sequence[str] = (WORD_COLUMN,)
+) -> dict[str, int] | None:
+    """Give the position of each column that the argument ``columns`` asks for, if any."""
+    if columns is None:
+        return None
+    named = checked_columns(columns, reserved).items()
+    return {name: checked_position(path, f"columns[{name!r}]", n, width) for name, n in named}
+
+
 def cells_at(path: FilePath, rows: Sequence[Row], position: int, name: str) -> list[str]:
     """Give one column of a sentence, which may have no gap."""
     cells = [row.cells[position] for row in rows]
@@ -174,6 +194,6 @@ def make_tokens(
     if positions is None:
         return words
     return [
-        {WORD_COLUMN: text, **{name: row.cells[at] or None for name, at in positions.items()}}
+        {WORD_COLUMN: text, **{name: row.cells[index] or None for name, index in positions.items()}}
         for text, row in zip(words, rows, strict=True)
     ]

@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ _MEMBER = re.compile(rf"{_STRING}|-?[0-9]{{1,18}}")
 _LIST = re.compile(rf"[\[(]\s*+(?:(?:{_MEMBER.pattern})\s*+,?\s*+)*+[\])]")
 # What was meant as a list, whether or not it can be read.
 _LIKE_LIST = re.compile(r"""\[\s*['"].*\]""", re.DOTALL)
+_NESTED = re.compile(r"""\[\s*[\[({]|\{\s*['"]""")
 # The names of a file of words, and of the file of tags beside it.
 _PARTNERS = [
     *((".in", ".out"), (".src", ".tgt"), ("words", "tags")),
@@ -37,6 +39,7 @@ _LONGEST_MEAN_TOKEN = 16
 
 
 def items(line: str) -> list[str]:
+    """Split a line at spaces and tabs, or at the control character that some corpora use."""
     return _ITEM.findall(line)
 
 
@@ -54,6 +57,18 @@ def listed(cell: Any) -> list[Any] | None:
         return list(map(ast.literal_eval, _MEMBER.findall(cell)))
     except (ValueError, SyntaxError):
         return None
+
+
+def parsed_cell(cell: Any) -> Any:
+    """Give the list or dict that a text spells, as pandas or a labelling tool writes it."""
+    if not isinstance(cell, str) or cell[:1] not in "[({":
+        return cell
+    if (members := listed(cell)) is not None:
+        return members
+    for parse in (json.loads, ast.literal_eval) if _NESTED.match(cell) else ():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return parse(cell)
+    return cell
 
 
 def _tags_in(cell: Any) -> list[Any]:
@@ -87,10 +102,10 @@ def holds_sentences(
     Without ``may_be_texts``, only lists and runs of span tags count.
     """
     split = list(map(_tags_in, tags))
-    runs = [own for own in split if len(own) > 1]
+    runs = [run for run in split if len(run) > 1]
     if 2 * sum(bool(listed(cell)) for cell in tags) > len(tags):
         return True
-    if 2 * sum(all(map(split_tag, own)) for own in runs) > len(runs) >= len(tags) / 10:
+    if 2 * sum(all(map(split_tag, run)) for run in runs) > len(runs) >= len(tags) / 10:
         return True
     if not may_be_texts:
         return False
@@ -108,6 +123,7 @@ def _all_span_tags(cells: Sequence[Any]) -> bool:
 
 
 def _are_texts(cells: Sequence[Any]) -> bool:
+    """Tell cells of whole texts from cells of tokens."""
     texts = [cell for cell in cells if isinstance(cell, str)]
     if all(map(split_tag, texts)):  # whose labels may hold spaces
         return False
@@ -150,7 +166,8 @@ def words_then_tags(lines: Sequence[str]) -> tuple[list[Row], str] | None:
     if are_columns or not (has_spans and _all_span_tags(tags)):
         return None
     pairs = zip_longest(filled, filled, fillvalue=(0, ""))
-    return [Row(at, [own, theirs]) for (at, own), (_, theirs) in pairs], "tags under the words"
+    rows = [Row(number, [upper, lower]) for (number, upper), (_, lower) in pairs]
+    return rows, "tags under the words"
 
 
 def inline_mark(lines: Sequence[str]) -> str | None:
@@ -201,10 +218,10 @@ def parallel_files(path: FilePath) -> tuple[Path, Path] | None:
 
 
 def are_parallel(words: Sequence[str], tags: Sequence[str]) -> bool:
-    """Tell them from two column files, in which a word goes with a tag on each line."""
+    """Tell lines of words and lines of their tags from two column files."""
     pairs = zip(map(items, words[:_LINES_SEEN]), map(items, tags), strict=False)
-    rows = [(own, theirs) for own, theirs in pairs if own]
-    matching = [theirs for own, theirs in rows if len(own) == len(theirs)]
+    rows = [(tokens, labels) for tokens, labels in pairs if tokens]
+    matching = [labels for tokens, labels in rows if len(tokens) == len(labels)]
     if 4 * len(matching) <= 3 * len(rows):
         return False
     _, n_alike = Counter(map(len, matching)).most_common(1)[0]

@@ -1,8 +1,11 @@
-"""From a CSV file or a DataFrame to a header and rows."""
+"""From a CSV file, a Parquet file or a DataFrame to a header and rows."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from .._utils.messages import brief, counted, line_error
@@ -12,30 +15,67 @@ from ..exceptions import Argument, InputError, Place
 from ..tags._spelling import split_tag
 from ._columns import Kind, columns_of
 from ._csv_parser import MOST_TITLE_LINES, SEPARATORS, CsvParser, header_separator
-from ._frames import frame_cells
+from ._label_names import features_of, with_label_names
+from ._parquet import open_parquet, parquet_rows
 
 NumberedRow = tuple[int, list[Any]]
 
 
 class Table(NamedTuple):
-    """Empty cells hold None. A row may be too narrow or too wide, until ``fitted`` has seen it."""
+    """A header, and rows in which empty cells hold None. A row may be too narrow or too wide."""
 
     name: str
-    unit: str  # what the rows' numbers count
     header: list[str]
     rows: list[NumberedRow]
+    separator: str | None = None  # of a CSV file, whose rows are numbered by their lines
 
     def place(self, number: int) -> Place:
-        if self.unit == "line":
-            return Place(self.name, number)
-        return Place(self.name, item=f"{self.unit} {number}")
+        return (
+            Place(self.name, number) if self.separator else Place(self.name, item=f"row {number}")
+        )
+
+    def filled_rows(self) -> list[NumberedRow]:
+        return [row for row in self.rows if any(cell is not None for cell in row[1])]
+
+    def fitted(self, row: NumberedRow) -> NumberedRow:
+        """Give a row as wide as the header, or refuse it."""
+        (number, cells), width = row, len(self.header)
+        if len(cells) < width or not all(map(is_empty, cells[width:])):
+            raise InputError(
+                f"{counted(len(cells), 'column')} where the first row has {width}.",
+                "Give every row every column, and put a cell that holds the separator in double "
+                "quotes.",
+                where=self.place(number),
+            )
+        return number, cells[:width]
+
+
+def is_frame(source: Any) -> bool:
+    """Tell a pandas DataFrame, without importing pandas."""
+    return hasattr(source, "columns") and hasattr(source, "iloc")
+
+
+def frame_cells(frame: Any) -> tuple[list[str], list[list[Any]]]:
+    """Give a DataFrame's headings and rows, a named index among them, with None for gaps."""
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    cells = frame.to_numpy(dtype=object, copy=True)
+    cells[frame.isna().to_numpy(dtype=bool)] = None
+    return list(map(str, frame.columns)), cells.tolist()
 
 
 def frame_table(frame: Any) -> Table:
-    if any(name is not None and name not in frame.columns for name in frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
     header, rows = frame_cells(frame)
-    return Table("the DataFrame", "row", header, list(enumerate(map(_trimmed, rows))))
+    return Table("the DataFrame", header, list(enumerate(map(_trimmed, rows))))
+
+
+def parquet_table(path: FilePath) -> Table:
+    """Read a Parquet file, with the names that it keeps for numbered labels."""
+    with open_parquet(path) as file:
+        header = file.schema_arrow.names
+    features = features_of(Path(path))
+    rows = (list(with_label_names(row, features).values()) for row in parquet_rows(path))
+    return Table(os.fspath(path), header, list(enumerate(map(_trimmed, rows))))
 
 
 def file_table(
@@ -45,90 +85,80 @@ def file_table(
     header: bool | str,
     is_header: Callable[[list[str]], bool],
 ) -> Table:
+    """Read a CSV file. With ``header``, what stands above the row that ``is_header`` is a title."""
     lines = read_lines(path, encoding)
-    filled = list(
-        islice((at for at, line in enumerate(lines) if line.strip(' \t,;"')), MOST_TITLE_LINES)
-    )
-    if not filled:
-        return Table(os.fspath(path), "line", [], [])
+    filled = (index for index, line in enumerate(lines) if line.strip(' \t,;"'))
+    if not (firsts := list(islice(filled, MOST_TITLE_LINES))):
+        return Table(os.fspath(path), [], [])
     separators = SEPARATORS if separator is None else (separator,)
-    found = _find_header(lines, filled, separators, is_header) if header else None
-    start, separator = found or (filled[0], _commonest([lines[at] for at in filled], separators))
-    if found is None and header == "auto" and not _opens_with_headings(lines, filled, separator):
-        raise line_error(
-            path,
-            filled[0] + 1,
-            f"{brief(lines[filled[0]])} is no header that names the words and the tags, and none "
-            "follows.",
-            *("Name their columns with ", Argument("word"), " and ", Argument("tag"), ", or pass "),
-            *(Argument("tag", None), " if there are no tags. With positions, say "),
-            *(Argument("header", True), " or ", Argument("header", False), "."),
-        )
-    rows = list(_parse(path, lines, start, separator))
+    for start in firsts if header else ():
+        if separator := header_separator(lines[start], is_header, separators):
+            break
+    else:
+        start, opening = firsts[0], [lines[index] for index in firsts]
+        separator = max(separators, key=lambda mark: sum(mark in line for line in opening))
+        if header == "auto" and not _opens_with_headings(opening, separator):
+            raise line_error(
+                path,
+                start + 1,
+                f"{brief(opening[0])} is no header that names the words and the tags.",
+                *("Name their columns with ", Argument("word"), " and ", Argument("tag")),
+                *(", or pass ", Argument("tag", None), " if there are no tags. With positions, "),
+                *("say ", Argument("header", True), " or ", Argument("header", False), "."),
+            )
+    rows = _parse(os.fspath(path), lines[start:], start + 1, separator)
     first = rows[0][1]
-    width = max((at + 1 for at, cell in enumerate(first) if cell is not None), default=0)
-    if not header:
-        width = len(first)
-    names = [cell or "" for cell in first[:width]] if header else [""] * width
-    # Files that were joined end to end repeat their header.
-    body = [row for row in rows if not header or row[1] != first]
-    body = [row for row in body if width < 2 or not _is_comment(row[1])]
-    return Table(os.fspath(path), "line", names, body)
+    if header:
+        names = [cell or "" for cell in first[: _filled_width(first)]]
+        rows = [row for row in rows if row[1] != first]  # files that were joined repeat it
+    else:
+        widths = Counter(filter(None, (_filled_width(cells) for _, cells in rows)))
+        names = [""] * max(widths, key=widths.__getitem__, default=1)
+    rows = [row for row in rows if len(names) < 2 or not _is_comment(row[1])]
+    return Table(os.fspath(path), names, rows, separator)
+
+
+def _filled_width(cells: list[Any]) -> int:
+    return max((index + 1 for index, cell in enumerate(cells) if cell is not None), default=0)
 
 
 def _is_comment(cells: list[Any]) -> bool:
     return len(cells) == 1 and (cells[0] or "").startswith("# ")
 
 
-def _opens_with_headings(lines: Sequence[str], filled: Sequence[int], separator: str) -> bool:
+def _opens_with_headings(lines: Sequence[str], separator: str) -> bool:
     """Tell a header of unusual names by a cell that is no tag, above a column of span tags."""
-    first, *rows = (lines[at].replace('"', "").split(separator) for at in filled)
+    first, *rows = (line.replace('"', "").split(separator) for line in lines)
     columns = columns_of([[row for row in rows if len(row) == len(first)]], len(first))
     return any(c.kind is Kind.SPAN_TAGS and not split_tag(first[c.position]) for c in columns)
 
 
-def _find_header(
-    lines: Sequence[str],
-    candidates: Sequence[int],
-    separators: Sequence[str],
-    is_header: Callable[[list[str]], bool],
-) -> tuple[int, str] | None:
-    for index in candidates:
-        if separator := header_separator(lines[index], is_header, separators):
-            return index, separator
-    return None
+def _parse(name: str, lines: list[str], first_line: int, separator: str) -> list[NumberedRow]:
+    """Parse lines as CSV. Single quotes count where they alone give rows of one width."""
 
+    def parsed(quote: str) -> list[NumberedRow]:
+        parser = CsvParser(name, separator, first_line, quote)
+        rows = [(row.line, row.cells) for row in parser.rows(f"{line}\n" for line in lines)]
+        if parser.has_bare_quotes:  # then no quote in the file is more than text
+            rows = list(enumerate((line.split(separator) for line in lines), first_line))
+        return [(number, _trimmed(cells)) for number, cells in rows]
 
-def _commonest(lines: Sequence[str], separators: Sequence[str]) -> str:
-    return max(separators, key=lambda separator: sum(separator in line for line in lines))
-
-
-def _parse(path: FilePath, lines: list[str], start: int, separator: str) -> Iterator[NumberedRow]:
-    parser = CsvParser(os.fspath(path), separator, start + 1)
-    rows = [(row.line, row.cells) for row in parser.rows(f"{line}\n" for line in lines[start:])]
-    if parser.has_bare_quotes:  # then no quote in the file is more than text
-        rows = list(enumerate((line.split(separator) for line in lines[start:]), start + 1))
-    return ((number, _trimmed(cells)) for number, cells in rows)
+    if any(line.startswith("'") or f"{separator}'" in line for line in lines):
+        for quote in "\"'":
+            with suppress(InputError):
+                rows = parsed(quote)
+                is_even = len({len(cells) for _, cells in rows if any(cells)}) == 1
+                # Two apostrophes that are tokens must not join the lines between them.
+                if is_even and (quote == '"' or len(rows) == len(lines)):
+                    return rows
+    return parsed('"')
 
 
 def _trimmed(cells: list[Any]) -> list[Any]:
-    # As in column files, spaces are padding unless the cell is nothing else.
+    """Strip padding, and make empty cells None. A space that is alone in a cell is a token."""
     cells = [(cell.strip(" ") or cell or None) if isinstance(cell, str) else cell for cell in cells]
     return [None] * len(cells) if all(map(is_empty, cells)) else cells
 
 
 def is_empty(cell: Any) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip(" \t"))
-
-
-def fitted(table: Table, row: NumberedRow) -> NumberedRow:
-    """Give a row as wide as the header."""
-    (number, cells), width = row, len(table.header)
-    if len(cells) < width or not all(map(is_empty, cells[width:])):
-        raise InputError(
-            f"{counted(len(cells), 'column')} where the first row has {width}.",
-            "Give every row every column, and put a token that holds the separator in double "
-            "quotes.",
-            where=table.place(number),
-        )
-    return number, cells[:width]

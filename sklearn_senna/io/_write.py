@@ -67,7 +67,7 @@ def write_conll(
         for position, token in enumerate(sentence):
             try:
                 cells = _token_cells(token, names, has_no_others=columns is None)
-                cells += (_checked_cell("the tag", tags[index][position]) for tags in layers)
+                cells += (_checked_cell("the tag", tags[index][position], None) for tags in layers)
                 lines.append(_join_cells(cells, encoding, opens_file=not lines))
             except ValueError as error:
                 raise ValueError(f"sentence {index}, token {position}: {error}") from None
@@ -76,6 +76,7 @@ def write_conll(
 
 
 def _tag_layers(sentences: list[list[Any]], y: Iterable[Any]) -> list[list[list[Any]]]:
+    """Give the columns of tags to write: one, or for spans as many as overlap."""
     given = list(y)
     if not may_hold_spans(given):
         _check_lengths(sentences, tags := _as_lists("y", given))
@@ -153,14 +154,15 @@ def _token_cells(token: Any, names: list[str], has_no_others: bool) -> list[str]
     ]
 
 
-def _checked_cell(name: str, value: Any) -> str:
+def _checked_cell(name: str, value: Any, padding: str | None = " ") -> str:
+    """Refuse a value that would not read back. Reading strips ``padding``, or any white space."""
     if not isinstance(value, str):
         raise ValueError(f"{name} is {value!r}, but a column file holds only text; make it a str.")
     if not value:
         raise ValueError(f"{name} is empty, which would not read back; use a placeholder.")
     if "\t" in value or "\n" in value or "\r" in value:
         raise ValueError(f"{name}, {value!r}, holds a tab or a line end; replace it.")
-    if value.strip(" ") not in (value, ""):
+    if value.strip(padding) not in (value, ""):
         raise ValueError(f"{name}, {value!r}, has spaces at an end, which reading drops; strip it.")
     return value
 

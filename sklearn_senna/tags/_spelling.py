@@ -73,6 +73,7 @@ def standard_tag(tag: PartialTag, scheme: str) -> PartialTag:
 
 
 def standard_tags(y: Sequence[Tags], scheme: str | None) -> Sequence[Tags]:
+    """Spell all the tags of a corpus as ``B-PER``. Plain tags, of no scheme, stay."""
     if scheme is None or all(standard_tag(tag, scheme) == tag for tag in tag_counts(y)):
         return y
     known = cache(standard_tag)
@@ -80,6 +81,7 @@ def standard_tags(y: Sequence[Tags], scheme: str | None) -> Sequence[Tags]:
 
 
 def span_labels(tags: Iterable[PartialTag], scheme: str) -> set[str]:
+    """Give the labels that span tags name, such as "PER"."""
     parts = (split_tag(standard_tag(tag, scheme)) for tag in tags)
     return {label for prefix, label in filter(None, parts) if prefix != "O"}
 
@@ -93,7 +95,7 @@ class Spelling(NamedTuple):
 
     @classmethod
     def of(cls, counts: Counter[PartialTag], scheme: str) -> Self:
-        """Follow the commonest tags."""
+        """Learn the spelling of a corpus from its commonest tags."""
         tags = [tag for tag, _ in counts.most_common() if isinstance(tag, str)]
         outside = next((tag for tag in tags if tag in OUTSIDE_TAGS), "O")
         inside = sorted((tag for tag in tags if tag not in OUTSIDE_TAGS), key=lambda t: len(t) < 2)
@@ -108,6 +110,7 @@ class Spelling(NamedTuple):
         return cls(outside=outside)
 
     def write(self, standard: str) -> str:
+        """Spell a standard tag in this way."""
         if standard == "O":
             return self.outside
         place, label = standard[0].lower() if self.is_lower else standard[0], standard[2:]

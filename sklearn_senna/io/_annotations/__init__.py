@@ -1,5 +1,6 @@
 """The files of labelling tools.
 
-Reading goes from ``records`` (a source's JSON values) through ``layouts``, ``brat`` or
-``token_rows`` (what each tool means by them) and ``offsets`` to ``alignment`` (tokens and tags).
+Reading goes from ``records`` (a source's JSON values) through ``tools`` (what some tools mean by
+them) to ``token_rows``, or to ``layouts``, which finds the text and the spans with ``shapes``.
+``offsets`` decides what their numbers count, and ``alignment`` gives tokens and tags.
 """

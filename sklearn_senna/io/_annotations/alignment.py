@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain, pairwise
 
 from ..._utils.messages import brief
 from ...exceptions import Argument, InputError
@@ -55,6 +55,7 @@ def _rejoined(document: Document, notes: Notes) -> list[Mark]:
 
 
 def _trimmed(document: Document, notes: Notes) -> Iterator[Mark]:
+    """Give the marks without white space at their edges."""
     text = document.text
     for mark in _rejoined(document, notes):
         start, end = mark.start, mark.end
@@ -65,6 +66,26 @@ def _trimmed(document: Document, notes: Notes) -> Iterator[Mark]:
             notes.add(note, document.where, mark.describe(text))
         if start < end:
             yield Mark(start, end, mark.label)
+
+
+def given_split(sentences: list[list[str]]) -> Split:
+    """Place an export's own tokens in the text that has one space between them."""
+    tokens = list(chain.from_iterable(sentences))
+    starts = accumulate((len(token) + 1 for token in tokens), initial=0)
+    return Split(tokens, [(start, following - 1) for start, following in pairwise(starts)])
+
+
+def document_of_tokens(where: str, sentences: list[list[str]], marks: Sequence[Mark]) -> Document:
+    """Make a text of tokens, and turn offsets that count them into its characters."""
+    tokens, extents = given_split(sentences)
+    for mark in marks:
+        if not 0 <= mark.start < mark.end <= len(tokens):
+            raise ValueError(
+                f"the {brief(mark.label)} span from token {mark.start} up to {mark.end} does not "
+                f"lie in its {len(tokens)} tokens. Mend it, or check offsets and ends."
+            )
+    moved = [Mark(extents[m.start][0], extents[m.end - 1][1], m.label) for m in marks]
+    return Document(where, " ".join(tokens), moved, sentences=sentences)
 
 
 def marked_sentences(
@@ -82,21 +103,25 @@ def marked_sentences(
                 notes.add(Note.SHORTENED, document.where, mark.describe(document.text))
         else:
             notes.add(Note.NO_TOKEN, document.where, mark.describe(document.text))
-    sentences = tokenizer._sentence_slices(document.text, extents, document.has_sentence_lines)
-    cuts = {where.start for where in sentences} if document.split is None else {0}
+    if document.sentences is None:
+        sentences = tokenizer._sentence_slices(document.text, extents, document.has_sentence_lines)
+        cuts = {sentence.start for sentence in sentences}
+    else:
+        cuts = set(accumulate(map(len, document.sentences)))
     waiting, first, reached = in_order(spans)[::-1], 0, 0
-    own: list[Span] = []
+    sentence_spans: list[Span] = []
     for cut in sorted({*cuts, len(tokens)} - {0}):
         while waiting and waiting[-1].start < cut:
             start, end, label = waiting.pop()
-            own.append(Span(start - first, end - first, label))
+            sentence_spans.append(Span(start - first, end - first, label))
             reached = max(reached, end)
         if reached <= cut:
-            yield tokens[first:cut], own
-            first, own = cut, []
+            yield tokens[first:cut], sentence_spans
+            first, sentence_spans = cut, []
 
 
 def _cut_at_marks(document: Document, split: Split, lowercase: bool, notes: Notes) -> Split:
+    """Cut each token in which a mark starts or ends."""
     edges = sorted({edge for mark in document.marks for edge in (mark.start, mark.end)})
     cut = Split([], [])
     for token, (start, end) in zip(*split, strict=True):

@@ -24,6 +24,7 @@ def _partner(path: Path, suffix: str) -> Path:
 
 
 def is_brat(path: Path) -> bool:
+    """Tell a folder, an .ann file, or a .txt file that has one beside it."""
     suffix = path.suffix.lower()
     return (
         path.is_dir() or suffix == ".ann" or (suffix == ".txt" and _partner(path, ".ann").exists())
@@ -31,6 +32,7 @@ def is_brat(path: Path) -> bool:
 
 
 def brat_documents(path: Path, encoding: str, notes: Notes, bad: BadRecords) -> Iterator[Document]:
+    """Read one pair of files, or all those in a folder and below it."""
     if not path.is_dir():
         yield _read_pair(_partner(path, ".ann"), encoding)
         return
@@ -70,11 +72,11 @@ def _read_pair(path: Path, encoding: str) -> Document:
 
 
 def _pieces(line: re.Match[str]) -> Iterator[Mark]:
-    quote, at = line["quote"] or "", 0
+    quote, position = line["quote"] or "", 0
     pieces = line["pieces"].split(";")
     for index, piece in enumerate(pieces):
         start, end = map(int, piece.split())
         # The span's text is its pieces with one space between them.
-        own = quote[at : at + end - start] if len(pieces) > 1 else quote
-        at += end - start + 1
-        yield Mark(start, end, line["label"], own or None, is_further_piece=index > 0)
+        covered = quote[position : position + end - start] if len(pieces) > 1 else quote
+        position += end - start + 1
+        yield Mark(start, end, line["label"], covered or None, is_further_piece=index > 0)

@@ -1,6 +1,6 @@
-"""The one form that every tool's records are turned into."""
+"""The forms that every tool's records are turned into: a text with spans, or tagged tokens."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from numbers import Integral
 from types import MappingProxyType
@@ -10,9 +10,18 @@ import numpy as np
 
 from ..._utils.messages import brief, placed
 from ...exceptions import Argument, InputError, Place
-from ...text._tokenizer import Split
 
 CODE_POINTS, UTF16, TOKENS = "code_points", "utf-16", "tokens"
+
+
+class Asked(NamedTuple):
+    """The arguments of ``read_annotations`` that say how records are laid out."""
+
+    text_key: str | None
+    label_keys: Sequence[str]
+    label_names: Mapping[int, str] | None
+    offsets: str
+    ends: str
 
 
 class Mark(NamedTuple):
@@ -30,24 +39,26 @@ class Mark(NamedTuple):
 
 
 class Document(NamedTuple):
+    """One person's version of a text, with the spans that were marked in it."""
+
     where: str
     text: str
     marks: list[Mark]
     unit: str = CODE_POINTS  # what the offsets most likely count
     is_unit_known: bool = True
-    is_partial: bool = False
+    is_partial: bool = False  # whether the tokens outside its spans are unlabelled
+    is_reviewed: bool = False  # whether the export shows that somebody has opened it
     has_sentence_lines: bool = False
-    identity: Hashable = None  # shared by several people's versions of one text
-    # Records of one text with the same author are passes over it, and are merged.
-    author: Hashable = None
-    may_be_idle: bool = False  # whether the tool exports a copy for those who never opened it
-    split: Split | None = None  # where the export gives the one sentence's tokens
-    fields: Mapping[str, Any] = MappingProxyType({})  # the record's own, such as its id
+    identity: Hashable = None  # shared by all the versions of one text
+    author: Hashable = None  # one author's records of a text are passes over it, and are merged
+    annotator: str | None = None  # whose file of an archive it is in
+    sentences: list[list[str]] | None = None  # where the export gives the tokens
+    fields: Mapping[str, Any] = MappingProxyType({})  # what came with the text, such as its id
 
     @property
     def name(self) -> Hashable:
         """The record's id, or else its place."""
-        return own if isinstance(own := self.fields.get("id"), int | str) else self.where
+        return name if isinstance(name := self.fields.get("id"), int | str) else self.where
 
 
 class TokenRow(NamedTuple):
@@ -78,11 +89,14 @@ def as_whole_number(value: Any) -> int | None:
     """Give the integer that a value spells, as pandas' ``3.0`` and a spreadsheet's ``"3"`` do."""
     if isinstance(value, str):
         return int(value) if len(value) < 19 and value.removeprefix("-").isdecimal() else None
-    is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    is_whole = isinstance(value, int | Integral) or (
+        isinstance(value, float) and value.is_integer()
+    )
     return int(value) if is_whole and not isinstance(value, bool) and abs(value) < 2**63 else None
 
 
 def named_label(number: int, names: Mapping[int, str]) -> str:
+    """Give the name of a numbered label."""
     if number not in names:
         raise InputError(
             f"label {number} is not among the {len(names)} label names, which count from 0.",

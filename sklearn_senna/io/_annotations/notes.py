@@ -26,16 +26,22 @@ class Note(Enum):
     MERGED = "further record", "of a text merged with the first; of spans that clash, the later won"
     HALF_LABELLED = (
         *("text", "with only some spans judged, read as if it had no others."),
-        *(
-            "For its other tokens to count as unlabelled, pass ",
-            Argument("overlap", "longest"),
-            ".",
-        ),
+        *("To leave its other tokens unlabelled, pass ", Argument("overlap", "longest"), "."),
     )
     NO_LABEL = "region", "left out for having no label"
     UNREAD_KEY = (
-        *("record", "with offsets under a key that was not read."),
-        *("If those are the spans, pass ", Argument("label_key"), "."),
+        *("key", "with spans that were not read."),
+        *("To read them, name one key or several with ", Argument("label_key"), "."),
+    )
+    COUNTING_GUESSED = (
+        *("file", "with few spans to show what the offsets count."),
+        *(
+            "To say so, pass ",
+            Argument("ends", "included"),
+            " or ",
+            Argument("ends", "excluded"),
+            ".",
+        ),
     )
     LINE_ENDS = "text", "read with offsets that count a CRLF as one character, as fits the words"
     LINE_ENDS_ASSUMED = (
@@ -45,11 +51,8 @@ class Note(Enum):
     )
     NO_ANN_FILE = "text file", "left out for want of an .ann file"
     NUMBERED = (
-        "span",
-        "labelled with a number.",
-        "To name the labels, pass ",
-        Argument("label_names"),
-        ".",
+        *("span", "labelled with a number."),
+        *("To name the labels, pass ", Argument("label_names"), "."),
     )
     DISCONTINUOUS = "detached piece", "of a discontinuous span read as a span of its own"
     UNIT_CHANGED = (
@@ -67,13 +70,14 @@ class Note(Enum):
     SHORTENED = "span", "shortened by stop words or unseen characters that the tokenizer leaves out"
     OVERLAPPED = "span", "left out for overlapping one that is at least as long"
     SPLIT_TOKEN = (
-        "token",
-        "split where a span starts or ends inside.",
+        *("token", "split where a span starts or ends inside."),
         "If that is a surprise, check that the offsets count from 0 and exclude the end.",
     )
 
 
 class Notes:
+    """Counts each kind of note, and keeps the place of its first case."""
+
     def __init__(self) -> None:
         self._counts: Counter[Note] = Counter()
         self._firsts: dict[Note, str] = {}

@@ -1,13 +1,14 @@
-"""Between what a tool's offsets count and Python's indices."""
+"""Between Python's indices and offsets that count UTF-16 units, or a CRLF as one character."""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
-from ..._encoding.patterns import token_extents
 from ..._utils.messages import brief
 from ..._utils.text_files import BYTE_ORDER_MARK
-from .documents import CODE_POINTS, UTF16, Document, Mark
+from ...exceptions import Argument, InputError
+from .documents import CODE_POINTS, UTF16, Document, Mark, is_list
 from .notes import Note, Notes
 
 # JavaScript counts these characters, most emoji among them, as two.
@@ -16,6 +17,9 @@ _CARRIAGE_RETURN = "\r(?=\n)"
 _LEADING_MARK = rf"\A{BYTE_ORDER_MARK}"
 # Label Studio writes a line end in a span's text as a backslash and an n; brat as a space.
 _LAYOUT = re.compile(r"\\[nr]|\s")
+# Two letters or digits, of the scripts that part their words with spaces.
+_INSIDE_WORD = re.compile(r"[^\W_\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff]{2}")
+_NO_LAST_CHARACTER = re.compile(r"[\s,.;:!?\u3001\u3002\uff0c]")
 
 
 def utf16_counter(text: str) -> Callable[[int], int]:
@@ -24,16 +28,20 @@ def utf16_counter(text: str) -> Callable[[int], int]:
     return lambda index: index + bisect_left(wide, index)
 
 
+def fits_words(text: str, start: int, end: int) -> bool:
+    """Tell whether a span starts and ends where words do."""
+    cuts_word = any(edge and _INSIDE_WORD.match(text, edge - 1) for edge in (start, end))
+    return not (cuts_word or text[start].isspace() or _NO_LAST_CHARACTER.match(text, end - 1))
+
+
 def _as_indices(text: str, marks: Sequence[Mark], unit: str, unseen: str = "") -> list[Mark]:
     """Convert offsets that count ``unit`` and pass over what the pattern ``unseen`` matches."""
-    patterns = [unseen] if unseen else []
-    if unit == UTF16:
-        patterns.append(_WIDE.pattern)
-    if not patterns:
+    pattern = "|".join(filter(None, [unseen, _WIDE.pattern if unit == UTF16 else ""]))
+    if not pattern:
         return list(marks)
     # From each of the tool's offsets in "steps" on, it is ahead of the index by the next lead.
     steps, leads = [], [0]
-    for match in re.finditer("|".join(patterns), text):
+    for match in re.finditer(pattern, text):
         is_wide = match[0] > "\uffff"
         steps.append(match.start() + leads[-1] + is_wide)
         leads.append(leads[-1] + (1 if is_wide else -1))
@@ -44,7 +52,8 @@ def _as_indices(text: str, marks: Sequence[Mark], unit: str, unseen: str = "") -
     return [mark._replace(start=index(mark.start), end=index(mark.end - 1) + 1) for mark in marks]
 
 
-def _is_right(text: str, mark: Mark) -> bool:
+def _is_possible(text: str, mark: Mark) -> bool:
+    """Tell whether a mark lies in the text, and covers its quote if it has one."""
     if not 0 <= mark.start < mark.end <= len(text):
         return False
     if mark.quote is None or (covered := text[mark.start : mark.end]) == mark.quote:
@@ -52,92 +61,74 @@ def _is_right(text: str, mark: Mark) -> bool:
     return _LAYOUT.sub("", covered) == _LAYOUT.sub("", mark.quote)
 
 
-def unit_of_quotes(text: str, marks: Sequence[Mark]) -> str | None:
-    """Give the unit in which every mark covers its quote, where the unit matters."""
-    if not (marks and _WIDE.search(text)):
+def unit_of_tokens(text: str, tokens: Any) -> str | None:
+    """Give the unit that Prodigy's tokens show, since they repeat their text."""
+    if not (is_list(tokens) and _WIDE.search(text)):
         return None
+    marks = [
+        Mark(token["start"], token["end"], "", str(token.get("text")))
+        for token in tokens
+        if isinstance(token, Mapping) and type(token.get("start")) is type(token.get("end")) is int
+    ]
     for unit in (CODE_POINTS, UTF16):
-        if all(_is_right(text, mark) for mark in _as_indices(text, marks, unit)):
+        if marks and all(_is_possible(text, mark) for mark in _as_indices(text, marks, unit)):
             return unit
     return None
 
 
-def _readings(document: Document, units: Sequence[str]) -> Iterator[list[Mark]]:
-    """Give the marks as each way of counting places them, the likeliest first."""
-    unseen = [""]
-    if any(mark.quote for mark in document.marks):
-        unseen += [_CARRIAGE_RETURN, _LEADING_MARK, f"{_CARRIAGE_RETURN}|{_LEADING_MARK}"]
-    for pattern in unseen:
-        for unit in units:
-            yield _as_indices(document.text, document.marks, unit, pattern)
-
-
 def marks_in_indices(document: Document, offsets: str, notes: Notes) -> list[Mark]:
-    """Give a document's marks with offsets that slice its text."""
-    text = document.text
-    for mark in document.marks:
+    """Give a document's marks with offsets that slice its text.
+
+    Each way of counting gives a reading. Of the possible ones, the one that fits the words best
+    wins, and of equals the one that the tool is known for.
+    """
+    text, marks = document.text, document.marks
+    for mark in marks:
         if not 0 <= mark.start < mark.end:
-            raise ValueError(
+            raise InputError(
                 f"the {brief(mark.label)} span runs from {mark.start} to {mark.end}, but a span "
-                "needs 0 <= start < end, its end excluded."
+                "needs 0 <= start < end.",
+                *("Mend it, or if the ends are included pass ", Argument("ends", "included"), "."),
             )
-    units = [document.unit if offsets == "auto" else offsets]
+    units, unseen = [document.unit if offsets == "auto" else offsets], [""]
     if offsets == "auto" and _WIDE.search(text):
         units.append(CODE_POINTS if document.unit == UTF16 else UTF16)
-    readings = _readings(document, units)
-    possible = (marks for marks in readings if all(_is_right(text, mark) for mark in marks))
-    first = next(possible, None)
-    if offsets == "auto" and "\r\n" in text and not any(mark.quote for mark in document.marks):
-        shorter = _as_indices(text, document.marks, units[0], _CARRIAGE_RETURN)
-        if first and shorter != first and all(_is_right(text, mark) for mark in shorter):
-            rivals = (_as_indices(text, document.marks, unit) for unit in units)
-            lead = min(_lead_in_fit(text, shorter, rival) for rival in rivals)
-            if lead > 0:
-                notes.add(Note.LINE_ENDS, document.where)
-                return shorter
-            if lead == 0:
-                notes.add(Note.LINE_ENDS_ASSUMED, document.where)
-    if first is None:
+    if has_quotes := any(mark.quote for mark in marks):
+        unseen += [_CARRIAGE_RETURN, _LEADING_MARK, f"{_CARRIAGE_RETURN}|{_LEADING_MARK}"]
+    elif offsets == "auto" and "\r\n" in text:
+        unseen.append(_CARRIAGE_RETURN)
+    readings = {}
+    for way in [(unit, pattern) for pattern in unseen for unit in units]:
+        reading = _as_indices(text, marks, *way)
+        if all(_is_possible(text, mark) for mark in reading):
+            if has_quotes or len(units) == len(unseen) == 1:
+                return reading
+            readings[way] = reading
+    if not readings:
         raise _misplaced(document, units[0])
-    if len(units) == 1 or any(mark.quote for mark in first):
-        return first
-    expected = _as_indices(text, document.marks, units[0])
-    other = next(possible, first)
-    lead = 0 if other == first else _lead_in_fit(text, other, first)
-    chosen = other if lead > 0 else first
-    unit = units[chosen != expected]
-    if chosen != expected:
+    fit = {way: sum(fits_words(text, *mark[:2]) for mark in readings[way]) for way in readings}
+    unit, pattern = best = max(readings, key=fit.__getitem__)
+    rivals = [way for way in readings if fit[way] == fit[best] and readings[way] != readings[best]]
+    if pattern:
+        notes.add(Note.LINE_ENDS, document.where)
+    elif unit != units[0]:
         notes.add(Note.UNIT_CHANGED, document.where, f"read as {unit!r}")
-    elif other != first and lead == 0 and not document.is_unit_known:
+    elif any(rival_pattern for _, rival_pattern in rivals):
+        notes.add(Note.LINE_ENDS_ASSUMED, document.where)
+    elif rivals and not document.is_unit_known:
         notes.add(Note.UNIT_ASSUMED, document.where, f"read as {unit!r}")
-    return chosen
-
-
-def fit_words(text: str, marks: Sequence[Mark]) -> bool:
-    """Tell whether every span starts and ends where words do."""
-    return _lead_in_fit(text, marks, ()) == len(marks)
-
-
-def _lead_in_fit(text: str, one: Sequence[Mark], other: Sequence[Mark]) -> int:
-    """Count how many more of one reading's spans start and end where words do."""
-    extents = token_extents(text, "words")
-    starts, ends = {start for start, _ in extents}, {end for _, end in extents}
-    fits = [sum(m.start in starts and m.end in ends for m in marks) for marks in (one, other)]
-    return fits[0] - fits[1]
+    return readings[best]
 
 
 def _misplaced(document: Document, unit: str) -> ValueError:
+    """Describe the first mark that cannot be where the export says."""
     text = document.text
-    given, mark = next(
-        pair
-        for pair in zip(document.marks, _as_indices(text, document.marks, unit), strict=True)
-        if not _is_right(text, pair[1])
-    )
+    pairs = zip(document.marks, _as_indices(text, document.marks, unit), strict=True)
+    given, mark = next((given, mark) for given, mark in pairs if not _is_possible(text, mark))
     problem = f"ends beyond the text, which has {len(text)} characters"
     if mark.end <= len(text):
-        problem = (
-            f"covers {brief(text[mark.start : mark.end])} but is said to be {brief(mark.quote)}"
-        )
+        covered = text[mark.start : mark.end]
+        problem = f"covers {brief(covered)} but is said to be {brief(mark.quote)}"
     return ValueError(
         f"the {brief(mark.label)} span from {given.start} to {given.end} {problem}. Was the text "
         "changed after it was labelled? Mend the span, or check offsets, encoding and text_key."

@@ -7,33 +7,32 @@ from ..._utils.messages import brief, line_error
 from ..._utils.types import State
 from .._bad_records import BadRecords
 
-_TEXT_LINE = re.compile(r"(?P<id>\w+)\|[ta]\|(?P<text>.*)")
-_START = re.compile(r"\s*\w+\|t\|")
+_TEXT_LINE = re.compile(r"(?P<id>\w+)\|(?P<part>[ta])\|(?P<text>.*)")
 
 
 def is_pubtator(text: str) -> bool:
-    return _START.match(text) is not None
+    return re.match(r"\s*\w+\|t\|", text) is not None
 
 
 def pubtator_records(name: str, text: str, bad: BadRecords) -> Iterator[tuple[str, State]]:
-    """Offsets count through the title, one character, and the abstract."""
-    records: dict[str, tuple[str, State]] = {}
-    for number, line in enumerate(re.split("\r?\n", text), 1):
-        cells = line.split("\t")
-        if match := _TEXT_LINE.fullmatch(line):
-            if match["id"] in records and "|a|" in line[: match.start("text")]:
-                records[match["id"]][1]["text"] += "\n" + match["text"]
-            else:  # a repeated title opens its text anew
-                yield from records.values()
-                records = {
-                    match["id"]: (f"{name}, line {number}", {"text": match["text"], "spans": []})
-                }
-        elif cells[0] in records and len(cells) >= 5 and cells[1].isdecimal():
+    """Give each article's place and record. One character parts the title from the abstract."""
+    article = None
+    records: list[tuple[str, State]] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        cells, match = line.split("\t"), _TEXT_LINE.fullmatch(line)
+        if match and match["id"] == article and match["part"] == "a":
+            records[-1][1]["text"] += "\n" + match["text"]
+        elif match:
+            article = match["id"]
+            record: State = {"text": match["text"], "spans": []}
+            records.append((f"{name}, line {number}", record))
+        elif cells[0] == article and len(cells) >= 5 and cells[1].isdecimal():
             span = dict(zip(("start", "end", "text", "label"), cells[1:], strict=False))
-            records[cells[0]][1]["spans"].append(span)
-        elif line.strip() and not (cells[0] in records and len(cells) >= 4):  # those are relations
-            bad.add(
-                line_error(name, number, f"{brief(line)} is no title, abstract, span or relation.")
-            )
-            records = {}
-    yield from records.values()
+            records[-1][1]["spans"].append(span)
+        elif line.strip() and not (cells[0] == article and len(cells) >= 4):  # those are relations
+            problem = f"{brief(line)} is no title, abstract, span or relation."
+            bad.add(line_error(name, number, problem))
+            if article is not None:
+                records.pop()
+            article = None
+    return iter(records)

@@ -1,39 +1,56 @@
 """Read the exports of labelling tools."""
 
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from copy import copy
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..._utils.messages import brief, counted
-from ..._utils.parameters import STRING, check_argument, one_of
-from ..._utils.types import FilePath, Json
-from ...tags import spans_to_tags
+from ..._utils.parameters import STRING, Rule, check_argument, one_of
+from ..._utils.text_files import unpacked_name
+from ..._utils.types import FilePath
+from ...exceptions import InputError
+from ...tags import Span, spans_to_tags
 from ...tags._span_lists import span_lists
 from ...text._tokenizer import GivenTokenizer, Tokenizer, as_tokenizer
 from .._bad_records import BadRecords
-from .._reading import Reading
-from .alignment import flat_marks, marked_sentences
+from .._label_names import features_of, with_label_names
+from .._parquet import is_parquet, parquet_rows
+from .._reading import Reading, TokenizedSentence
+from .alignment import flat_marks, given_split, marked_sentences
 from .brat import brat_documents, is_brat
+from .doc_bin import doc_bin_documents
 from .documents import (
     CODE_POINTS,
     TOKENS,
     UTF16,
+    Asked,
     Document,
     TokenRow,
     about_record,
     as_whole_number,
     is_list,
 )
-from .keys import doccano_key
-from .layouts import LayoutReader
+from .layouts import Findings, Layout, search_record
 from .notes import Note, Notes
 from .offsets import marks_in_indices
-from .records import records_in_file, records_in_memory
+from .records import Record, numbered_records, records_in_file, values_in_memory
 from .token_rows import TokenRowReader, rewrite_as_iob2
-from .versions import without_repeats
+from .tools import place_of, versions_in
+from .versions import Item, refuse_unclear_annotators, refuse_unopened, without_repeats
+
+_NAMES = (
+    one_of(None)
+    | STRING
+    | Rule(
+        lambda names: is_list(names) and all(isinstance(name, str) for name in names),
+        "a list of str",
+    )
+)
 
 
 def read_annotations(
@@ -41,12 +58,14 @@ def read_annotations(
     *,
     tokenizer: GivenTokenizer = None,
     overlap: str = "error",
-    empty: str = "keep",
+    empty: str = "auto",
     unmarked: str = "outside",
     offsets: str = "auto",
+    ends: str = "auto",
     label_names: Sequence[str] | Mapping[int, str] | None = None,
     text_key: str | None = None,
-    label_key: str | None = None,
+    label_key: str | Sequence[str] | None = None,
+    annotator: str | Sequence[str] | None = None,
     encoding: str = "utf-8",
     return_groups: bool = False,
     return_ids: bool = False,
@@ -54,39 +73,45 @@ def read_annotations(
 ) -> tuple[Any, ...]:
     """Read texts with labelled spans as sentences of tokens with IOB2 tags.
 
-    The layouts of doccano, Label Studio, Prodigy, brat, PubTator, DataTurks, NER Annotator, spaCy
-    and Hugging Face datasets are told apart by their keys. A sentence never ends inside a span,
-    and a token is split where a span starts or ends inside it. Whatever is changed or left out is
-    counted in a warning.
+    Spans are found by their shape, two offsets and a label, under any keys and at any depth. A
+    sentence never ends inside a span, and a token is split where a span starts or ends inside it.
+    Whatever is changed or left out is counted in a warning.
 
     Parameters
     ----------
     source : path, iterable of records, DataFrame or Dataset
-        A file of JSON, JSON lines, CSV, PubTator or a Python literal, perhaps compressed; a
-        ``.zip`` of JSON files; spaCy's ``.spacy``, with the ``spacy`` extra; brat's
-        ``.ann`` or ``.txt`` file, or a folder of them; or the same records in memory, as dicts,
-        ``(text, spans)`` pairs or a table's rows.
+        A file of JSON, JSON lines, CSV, Parquet, PubTator or a Python literal; a ``.zip`` of JSON
+        files; spaCy's ``.spacy``; brat's ``.ann`` or ``.txt`` file, or a folder of them; or the
+        same records in memory, as dicts, ``(text, spans)`` pairs or a table's rows.
     tokenizer : Tokenizer or str, optional
-        Splits the texts; by default ``Tokenizer()``. Give the tagger the same one. Rows that
-        come as tokens and tags are not split again.
+        Splits the texts; by default ``Tokenizer()``. A tagger that is fitted on the sentences
+        takes it over. Records that come as tokens are not split again.
     overlap : {"error", "longest", "keep"}, default="error"
         Whether overlapping spans are refused, or the longer is kept (of equals, the earlier), or
         all are. With ``"keep"``, ``y`` holds lists of spans, for a ``SpanTagger``.
-    empty : {"keep", "drop", "unlabelled"}, default="keep"
-        For a text with no span, which nobody may have looked at: keep it, with a warning if that
-        makes it all ``O``; leave it out; or give its tokens the tag None.
+    empty : {"auto", "keep", "drop", "unlabelled"}, default="auto"
+        For a text with no span, which nobody may have opened: keep it as all ``O``, leave it out,
+        or give its tokens the tag None. ``"auto"`` keeps such texts with a warning, but refuses
+        many of them in long runs.
     unmarked : {"outside", "unlabelled"}, default="outside"
         Whether a token in no span is ``O``, or None because the texts are only half labelled.
     offsets : {"auto", "code_points", "utf-16", "tokens"}, default="auto"
-        What offsets count; the first two differ after an emoji. With ``"auto"`` a span's own text
-        decides where the export has it. Otherwise the tool's unit holds, UTF-16 for doccano and
-        code points for the rest, unless the other one fits the words better.
+        What offsets count; the first two differ after an emoji. By default, what fits the spans'
+        own texts and the words best; of equals UTF-16 for doccano, and else code points.
+    ends : {"auto", "excluded", "included"}, default="auto"
+        Whether a span's last offset lies after it or in it. By default what fits best, or
+        ``"excluded"`` if ``offsets`` is given.
     label_names : list of str or dict of int to str, optional
-        The names of numbered labels. For Hugging Face rows they come by default from the
-        Dataset's features, or from a ``dataset_info.json`` beside the file.
-    text_key, label_key : str, optional
-        The keys of the text (or tokens) and of the spans (or tags), where they cannot be told.
-        In Label Studio's JSON, ``label_key`` is the name of a ``Labels`` control.
+        The names of numbered labels. By default those that Hugging Face keeps in a Dataset, in a
+        Parquet file, or in a ``dataset_info.json`` beside the file.
+    text_key : str, optional
+        The key of the text or the tokens, where it cannot be told.
+    label_key : str or list of str, optional
+        The key of the spans or tags, or several to join. In Label Studio's JSON it is the name of
+        a control, and in a ``.spacy`` file ``"ents"`` or that of a span group.
+    annotator : str or list of str, optional
+        Whose files in doccano's zip count, by their names without ``.jsonl``. By default all,
+        unless pre-labels or corrections could be mistaken.
     encoding : str, default="utf-8"
         The files' encoding.
     return_groups, return_ids : bool, default=False
@@ -124,57 +149,68 @@ def read_annotations(
     [['B-PER', None, None], [None, None, None]]
     """
     check_argument("overlap", overlap, one_of("error", "longest", "keep"))
-    check_argument("empty", empty, one_of("keep", "drop", "unlabelled"))
+    check_argument("empty", empty, one_of("auto", "keep", "drop", "unlabelled"))
     check_argument("unmarked", unmarked, one_of("outside", "unlabelled"))
     check_argument("offsets", offsets, one_of("auto", CODE_POINTS, UTF16, TOKENS))
+    check_argument("ends", ends, one_of("auto", "excluded", "included"))
     check_argument("text_key", text_key, one_of(None) | STRING)
-    check_argument("label_key", label_key, one_of(None) | STRING)
+    check_argument("label_key", label_key, _NAMES)
+    check_argument("annotator", annotator, _NAMES)
     as_spans = overlap == "keep"
     if as_spans and "unlabelled" in (empty, unmarked):
         raise ValueError(
             "a list of spans cannot mark tokens as unlabelled, so overlap='keep' does not go with "
             "'unlabelled'. Pass empty='drop', or overlap='longest'."
         )
-    tokenizer, notes = as_tokenizer(tokenizer), Notes()
-    names = None if label_names is None else _checked_names(label_names)
-    bad = BadRecords(on_error, "record")
+    splitter, notes, bad = as_tokenizer(tokenizer), Notes(), BadRecords(on_error, "record")
+    asked = Asked(text_key, _as_list(label_key), _checked_names(label_names), offsets, ends)
 
-    def placed_marks(item: Document | TokenRow) -> Document | TokenRow:
+    def with_flat_marks(item: Item) -> Item:
         if isinstance(item, TokenRow):
             return item
         with about_record(item.where):
-            if item.split is None:
+            if item.sentences is None:
                 item = item._replace(marks=marks_in_indices(item, offsets, notes))
             return item._replace(marks=flat_marks(item, overlap, notes))
 
-    read = _read_items(source, text_key, label_key, names, offsets, encoding, notes, bad)
-    items: list[Document | TokenRow] = []
-    for item in without_repeats(bad.good(placed_marks, read), notes, as_spans):
-        if isinstance(item, Document):
-            if not item.marks and empty == "drop":
-                continue
-            if unmarked == "unlabelled" or (not item.marks and empty == "unlabelled"):
-                item = item._replace(is_partial=True)
-        items.append(item)
+    path = Path(source) if isinstance(source, str | os.PathLike) else None
+    if path and is_brat(path):
+        found: Iterable[Item] = brat_documents(path, encoding, notes, bad)
+    elif path and unpacked_name(path).suffix == ".spacy":
+        found = doc_bin_documents(path, asked.label_keys, as_spans, notes)
+    else:
+        records = _records(path or source, encoding, label_names is None, bad)
+        found = _items(_by_annotators(records, _as_list(annotator)), asked, notes, bad)
+    items = bad.good(with_flat_marks, found)
+    if annotator is None:
+        refuse_unclear_annotators(_documents(items))
+    items = without_repeats(items, notes, as_spans)
+    items = _with_unmarked_texts(items, empty, unmarked, notes)
     rows = [item for item in items if isinstance(item, TokenRow)]
     rewrite_as_iob2(rows)
-    X, y, groups, ids = _samples(items, tokenizer, notes, as_spans)
+    X, y, groups, ids = _samples(items, splitter, tokenizer is not None, notes, as_spans)
     notes.warn()
     bad.warn()
-    layout = "records of tokens and tags" if rows else f"{counted(len(items), 'text')} with spans"
-    parts: list[object] = [X, y]
-    if return_groups:
-        parts.append(np.array(groups, np.intp))
-    if return_ids:
-        parts.append(ids)
-    reading = Reading(parts)
-    reading.layout, reading.ids = layout, ids
+    extras = [np.array(groups, np.intp)] * return_groups + [ids] * return_ids
+    reading = Reading([X, y, *extras])
+    reading.ids, reading.layout = ids, "records of tokens and tags"
     if not rows:
-        reading.documents = [item for item in items if isinstance(item, Document)]
+        reading.documents = _documents(items)
+        reading.layout = f"{counted(len(items), 'text')} with spans"
     return reading
 
 
-def _checked_names(label_names: Any) -> dict[Any, str]:
+def _as_list(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def _documents(items: Sequence[Item]) -> list[Document]:
+    return [item for item in items if isinstance(item, Document)]
+
+
+def _checked_names(label_names: Any) -> dict[Any, str] | None:
+    if label_names is None:
+        return None
     names = dict(enumerate(label_names)) if is_list(label_names) else label_names
     if not isinstance(names, Mapping) or not all(
         as_whole_number(number) is not None and isinstance(name, str) and name
@@ -187,82 +223,104 @@ def _checked_names(label_names: Any) -> dict[Any, str]:
     return {as_whole_number(number): str(name) for number, name in names.items()}
 
 
-def _read_items(
-    source: Any,
-    text_key: str | None,
-    label_key: str | None,
-    label_names: Mapping[int, str] | None,
-    offsets: str,
-    encoding: str,
-    notes: Notes,
-    bad: BadRecords,
-) -> Iterator[Document | TokenRow]:
-    if isinstance(source, str | os.PathLike):
-        source = Path(source)
-        if is_brat(source):
-            yield from brat_documents(source, encoding, notes, bad)
-            return
-        records = records_in_file(source, encoding, bad)
+def _records(source: Any, encoding: str, names_labels: bool, bad: BadRecords) -> list[Record]:
+    """Give a source's records, with the names that it keeps for numbered labels if wanted."""
+    if not isinstance(source, Path):
+        records = numbered_records("", values_in_memory(source))
+    elif is_parquet(source):
+        records = numbered_records(f"{source}, ", parquet_rows(source))
     else:
-        records = records_in_memory(source)
-    layouts = LayoutReader(text_key, label_key, label_names, offsets, notes)
-    token_rows = TokenRowReader(source, text_key, label_key, label_names)
-    all_records = list(records)
-    keys = (doccano_key(record) for _, record in all_records if isinstance(record, Mapping))
-    layouts.own_key = next(filter(None, keys), None)
-    for where, record in all_records:
-        name = None
-        if isinstance(record, Mapping):
-            if all(value is None for value in record.values()):  # a table's empty row
+        records = records_in_file(source, encoding, bad)
+    features = features_of(source) if names_labels else None
+    return [record._replace(value=with_label_names(record.value, features)) for record in records]
+
+
+def _by_annotators(records: list[Record], annotators: Sequence[str]) -> list[Record]:
+    """Keep the records in the named files of an archive."""
+    present = sorted({record.annotator for record in records if record.annotator})
+    if unknown := [name for name in annotators if name not in present]:
+        problem = f"annotator is {unknown[0]!r}, but the source has the files {brief(present)}."
+        raise InputError(problem, "It names files in a zip archive.")
+    return [record for record in records if not annotators or record.annotator in annotators]
+
+
+def _items(records: Sequence[Record], asked: Asked, notes: Notes, bad: BadRecords) -> list[Item]:
+    """Read each record as tagged tokens, or else as a text with spans."""
+
+    def searched(record: Record) -> list[Findings]:
+        with about_record(place_of(record)):
+            return [search_record(version, asked) for version in versions_in(record, notes)]
+
+    def as_token_row(findings: Findings) -> Item | Findings:
+        with about_record(findings.version.where):
+            return token_rows.read(findings.version) or findings
+
+    def as_document(item: Item | Findings) -> Item:
+        if not isinstance(item, Findings):
+            return item
+        with about_record(item.version.where):
+            return layout.document(item)
+
+    all_findings = list(chain.from_iterable(bad.good(searched, records)))
+    has_spans = any(any(findings.spans.values()) for findings in all_findings)
+    token_rows = TokenRowReader([findings.version for findings in all_findings], asked, has_spans)
+    items = bad.good(as_token_row, all_findings)
+    if others := [item for item in items if isinstance(item, Findings)]:
+        layout = Layout(others, asked, notes)
+    return bad.good(as_document, items)
+
+
+def _with_unmarked_texts(items: list[Item], empty: str, unmarked: str, notes: Notes) -> list[Item]:
+    """Do as the caller says with texts that have no span, and with the tokens outside spans."""
+    if empty == "auto" and unmarked == "outside":
+        refuse_unopened(_documents(items))
+    kept = []
+    for item in items:
+        if isinstance(item, Document):
+            if not item.marks and empty == "drop":
                 continue
-            if (name := _id_of(record)) is not None:
-                where += f" (id {brief(name)})"
-        items: Sequence[Document | TokenRow] = []
-        with bad.guard(), about_record(where):
-            row = token_rows.row(record)
-            if row is None:
-                items = list(layouts.documents(where, record))
-            else:
-                items = [row._replace(name=where if name is None else name)]
-        yield from items
-
-
-def _id_of(record: Json) -> int | str | None:
-    """The id that came with a text goes before the one that Label Studio gave its task."""
-    data = record.get("data")
-    given = data["id"] if isinstance(data, Mapping) and "id" in data else record.get("id")
-    if (number := as_whole_number(given)) is not None:
-        return number
-    return given if isinstance(given, str) and given else None
+            if unmarked == "unlabelled" or (not item.marks and empty == "unlabelled"):
+                item = item._replace(is_partial=True)
+            if empty == "auto" and item.text.strip() and not (item.marks or item.is_partial):
+                notes.add(Note.EMPTY, item.where)
+        kept.append(item)
+    return kept
 
 
 def _samples(
-    items: Sequence[Document | TokenRow], tokenizer: Tokenizer, notes: Notes, as_spans: bool
+    items: Sequence[Item], tokenizer: Tokenizer, is_chosen: bool, notes: Notes, as_spans: bool
 ) -> tuple[list[list[str]], list[list[Any]], list[int], list[Hashable]]:
-    texts = [item.text for item in items if isinstance(item, Document) and item.split is None]
-    splits = iter(tokenizer._split(texts))
+    """Give the tokens, the labels, the group and the id of each sentence."""
+    raw = [document for document in _documents(items) if document.sentences is None]
+    splits = iter(tokenizer._split([document.text for document in raw]))
+    if any(document.has_sentence_lines for document in raw) and not tokenizer.split_lines:
+        tokenizer, is_chosen = copy(tokenizer).set_params(split_lines=True), True
     X, y, groups, ids = [], [], [], []
-    numbers: dict[Hashable, int] = {}
+    group_numbers: dict[Hashable, int] = {}
     for item in items:
         identity: Hashable = object()
         if isinstance(item, TokenRow):
-            rows, is_partial = [item] if item.tokens else [], False
+            samples = [(item.tokens, item.tags)] if item.tokens else []
         else:
-            marked = marked_sentences(item, item.split or next(splits), tokenizer, notes)
-            rows = [
-                TokenRow(tokens, spans if as_spans else spans_to_tags(spans, len(tokens)))
-                for tokens, spans in marked
-            ]
-            identity, is_partial = item.identity or identity, item.is_partial
-            if rows and not item.marks and not is_partial:
-                notes.add(Note.EMPTY, item.where)
-            if is_partial and as_spans:
+            split = next(splits) if item.sentences is None else given_split(item.sentences)
+            samples = []
+            for tokens, spans in marked_sentences(item, split, tokenizer, notes):
+                if is_chosen and item.sentences is None:
+                    tokens = TokenizedSentence.of(tokens, tokenizer)
+                samples.append((tokens, spans if as_spans else _tags(item, spans, len(tokens))))
+            identity = item.identity or identity
+            if item.is_partial and as_spans:
                 notes.add(Note.HALF_LABELLED, item.where)
-            if identity in numbers:
+            if identity in group_numbers:
                 notes.add(Note.REPEATED, item.where)
-        for tokens, tags, _ in rows:
+        for tokens, labels in samples:
             X.append(tokens)
-            y.append([None if tag == "O" else tag for tag in tags] if is_partial else tags)
-            groups.append(numbers.setdefault(identity, len(numbers)))
+            y.append(labels)
+            groups.append(group_numbers.setdefault(identity, len(group_numbers)))
             ids.append(item.name)
     return X, span_lists(y, "the records") if as_spans else y, groups, ids
+
+
+def _tags(document: Document, spans: Sequence[Span], n_tokens: int) -> list[Any]:
+    tags = spans_to_tags(spans, n_tokens)
+    return [None if tag == "O" else tag for tag in tags] if document.is_partial else tags

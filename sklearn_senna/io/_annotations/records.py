@@ -6,61 +6,78 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
-from pathlib import PurePosixPath
-from typing import Any
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
 
-from ..._utils.messages import brief, line_error
-from ..._utils.text_files import BYTE_ORDER_MARK, check_expansion, decode, read_text, unpacked_name
+from ..._utils.messages import brief, file_error, line_error
+from ..._utils.text_files import BYTE_ORDER_MARK, check_expansion, decode, read_lines, unpacked_name
 from ..._utils.types import FilePath
-from ...exceptions import InputError
+from ...exceptions import Reader
 from .._bad_records import BadRecords, read_blocks
-from .._frames import frame_cells, is_frame
 from .._headings import matching_columns
-from .._sentence_rows import listed
-from .._tables import Table, file_table, fitted
-from .doc_bin import doc_bin_records
+from .._sentence_rows import parsed_cell
+from .._tables import file_table, frame_cells, is_frame
 from .pubtator import is_pubtator, pubtator_records
+from .shapes import SpanSearch, is_container, named_offsets
 
-Placed = tuple[str, Any]
-
-_SPACE = re.compile(r"\s*")
+# The keys under which a record usually has its text or its tokens.
+TEXT_KEY = re.compile(r"(?i).*(text|content)|sentence|utterance|body|tokens|words|sents")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError)
+_DEEPEST_WRAPPING = 4
 
 
-def records_in_memory(source: Any) -> Iterator[Placed]:
+class Record(NamedTuple):
+    """A JSON value that should hold one text."""
+
+    where: str
+    value: Any
+    annotator: str | None = None  # the name of its file in an archive
+
+
+def numbered_records(prefix: str, values: Iterable[Any]) -> Iterator[Record]:
+    """Give each value as a record, or else the records that it wraps."""
+    for index, value in enumerate(values):
+        yield from _unwrapped(f"{prefix}record {index}", value)
+
+
+def values_in_memory(source: Any) -> Iterable[Any]:
+    """Give the members of a collection, or the rows of a DataFrame as dicts."""
     if is_frame(source):
-        names, rows = frame_cells(source)
-        source = (dict(zip(names, row, strict=True)) for row in rows)
-    elif isinstance(source, Mapping | bytes) or hasattr(source, "read"):
+        header, rows = frame_cells(source)
+        return (dict(zip(header, cells, strict=True)) for cells in rows)
+    if isinstance(source, Mapping | bytes) or hasattr(source, "read"):
         raise ValueError(
             f"source must be a path or a list of records, not {type(source).__name__}. For one "
             "record, pass [record]; for a dataset with splits, pass one, such as dataset['train']."
         )
-    elif not isinstance(source, Iterable):
+    if not isinstance(source, Iterable):
         raise ValueError(f"source must be a path or a list of records, not {brief(source)}.")
-    return _numbered("", source)
+    return source
 
 
-def records_in_file(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[Placed]:
+def records_in_file(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[Record]:
+    """Read JSON, a Python literal, a table, PubTator's format, or a zip archive of JSON."""
     suffix = unpacked_name(path).suffix
-    if suffix == ".spacy":
-        yield from _numbered(f"{os.fspath(path)}, ", doc_bin_records(path))
-        return
     if suffix == ".zip":
-        for name, data in _unzip(path):
-            yield from _records_in_text(name, decode(name, data, encoding), bad)
+        for member, data in _unzip(path):
+            name = f"{os.fspath(path)}, {brief(member)}"
+            for record in _records_in_text(name, decode(name, data, encoding), bad):
+                yield record._replace(annotator=Path(member).stem)
         return
-    if bad.skips and suffix in (".jsonl", ".ndjson"):
-        text = "\n".join(read_blocks(path, encoding, bad, by_line=True))
-    else:
-        text = read_text(path, encoding).removeprefix(BYTE_ORDER_MARK)
+    is_by_line = suffix in (".jsonl", ".ndjson")
+    read = (
+        read_blocks(path, encoding, bad, by_line=True) if is_by_line else read_lines(path, encoding)
+    )
+    text = "\n".join(read)
     if is_pubtator(text):
-        yield from pubtator_records(os.fspath(path), text, bad)
+        yield from (Record(*placed) for placed in pubtator_records(os.fspath(path), text, bad))
     elif suffix in (".csv", ".tsv") and text.lstrip()[:1] not in "[{":
-        yield from _records_in_table(file_table(path, encoding, None, True, _is_header), bad)
+        table = file_table(path, encoding, None, True, _is_header)
+        for number, cells in bad.good(table.fitted, table.filled_rows()):
+            fields = dict(zip(table.header, map(parsed_cell, cells), strict=True))
+            yield Record(str(table.place(number)), fields)
     else:
         yield from _records_in_text(os.fspath(path), text, bad)
 
@@ -69,44 +86,19 @@ def _is_header(cells: list[str]) -> bool:
     return len(cells) > 1 and bool(matching_columns(cells, "word", "auto"))
 
 
-def _records_in_table(table: Table, bad: BadRecords) -> Iterator[Placed]:
-    filled = (row for row in table.rows if any(row[1]))
-    for number, cells in bad.good(partial(fitted, table), filled):
-        values = map(_parsed_cell, cells)
-        yield str(table.place(number)), dict(zip(table.header, values, strict=True))
-
-
-def _parsed_cell(cell: Any) -> Any:
-    """Give the list that a cell spells, as pandas or a labelling tool writes it."""
-    if (members := listed(cell)) is not None:
-        return members
-    if isinstance(cell, str) and re.match(r"\[\s*[\[({]|\{.entities", cell):
-        for parse in json.loads, ast.literal_eval:
-            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                return parse(cell)
-    return cell
-
-
-def _numbered(prefix: str, records: Iterable[Any]) -> Iterator[Placed]:
-    return ((f"{prefix}record {index}", record) for index, record in enumerate(records))
-
-
 def _unzip(path: FilePath) -> list[tuple[str, bytes]]:
+    """Give the name and content of each JSON file in an archive."""
     with open(path, "rb") as stream:
         try:
             archive = zipfile.ZipFile(stream)
             members = sorted(filter(_is_export, archive.infolist()), key=lambda m: m.filename)
             check_expansion(path, os.stat(path).st_size, sum(m.file_size for m in members))
-            files = [
-                (f"{os.fspath(path)}, {brief(m.filename)}", _unpack(archive, m)) for m in members
-            ]
+            files = [(member.filename, _unpack(archive, member)) for member in members]
         except _ZIP_ERRORS as error:
-            raise ValueError(
-                f"{os.fspath(path)} cannot be read as a zip archive ({str(error)[:80]}). "
-                "Copy it again, or unpack it first."
-            ) from None
+            problem = f"this cannot be read as a zip archive ({str(error)[:80]})."
+            raise file_error(path, problem, "Copy it again, or unpack it first.") from None
     if not files:
-        raise ValueError(f"{os.fspath(path)} holds no .jsonl or .json file. Unpack it first.")
+        raise file_error(path, "it holds no .jsonl or .json file.", "Unpack it first.")
     return files
 
 
@@ -123,115 +115,110 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         return file.read(member.file_size + 1)
 
 
-def _records_in_text(name: str, text: str, bad: BadRecords) -> Iterator[Placed]:
+def _records_in_text(name: str, text: str, bad: BadRecords) -> Iterator[Record]:
     text = text.removeprefix(BYTE_ORDER_MARK)
-    try:
-        values = list(_json_values(name, text))
-    except json.JSONDecodeError as error:
-        try:
-            values = _python_values(name, text, error)
-        except InputError:
-            if not _is_json_lines(text):
-                raise
-            values = _json_lines(name, text, bad)
-    for line, value in values:
-        value = _inner_records(value)
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    is_object = [line[0] == "{" and line.rstrip()[-1] == "}" for _, line in lines]
+    if any(is_object[:1]) or 2 * sum(is_object) > len(lines):  # then a bad line can be skipped
+        by_line = bad.good(lambda numbered: _values(name, *numbered), lines)
+        values = [value for line_values in by_line for value in line_values]
+    else:
+        values = _values(name, 1, text)
+    for number, value in values:
         # A list is the records, unless it is one (text, spans) pair.
         if isinstance(value, list | tuple) and not (value and isinstance(value[0], str)):
-            place = f"{name}, " if len(values) == 1 else f"{name}, line {line}, "
-            yield from _numbered(place, value)
+            place = f"{name}, " if len(values) == 1 else f"{name}, line {number}, "
+            yield from numbered_records(place, value)
         else:
-            yield f"{name}, line {line}", value
+            yield from _unwrapped(f"{name}, line {number}", value)
 
 
-def _inner_records(value: Any, depth: int = 2) -> Any:
-    """Give the one list of records in a dict that wraps them, and any other value as it is."""
-    if not isinstance(value, dict) or value.keys() & {"text", "content", "tokens", "id"}:
-        return value
-    if isinstance(value.get("data"), str | dict):
-        return value
-    inner = (_inner_records(one, depth - 1) if depth else one for one in value.values())
-    lists = [one for one in inner if isinstance(one, list) and any(map(_is_record, one[:100]))]
-    # NER Annotator writes null for a text that was skipped.
-    return [record for record in lists[0] if record is not None] if len(lists) == 1 else value
-
-
-def _is_record(value: Any) -> bool:
-    if isinstance(value, list):
-        return len(value) == 2 and isinstance(value[0], str) and isinstance(value[1], dict)
-    return (
-        isinstance(value, dict) and bool(value.keys() & {"text", "tokens"}) and "start" not in value
-    )
-
-
-def _is_json_lines(text: str) -> bool:
-    lines = list(filter(None, map(str.strip, text.split("\n", 20)[:20])))
-    return len(lines) > 1 and 2 * sum(line[0] == "{" and line[-1] == "}" for line in lines) >= len(
-        lines
-    )
-
-
-def _json_lines(name: str, text: str, bad: BadRecords) -> list[tuple[int, Any]]:
-    def parsed(numbered: tuple[int, str]) -> tuple[int, Any]:
-        number, line = numbered
-        try:
-            return number, json.loads(line)
-        except (ValueError, RecursionError) as error:
-            problem = f"this is neither JSON nor a Python literal ({str(error)[:80]})."
-            raise line_error(name, number, problem, "Mend it or export it again.") from None
-
-    return bad.good(parsed, (pair for pair in enumerate(text.split("\n"), 1) if pair[1].strip()))
-
-
-def _json_values(name: str, text: str) -> Iterator[tuple[int, Any]]:
-    """Give each JSON value of a text with its first line: one array, or a record a line."""
-    decoder = json.JSONDecoder()
-    line, previous, start = 1, 0, _skip_space(text, 0)
-    while start < len(text):
-        line, previous = line + text.count("\n", previous, start), start
-        try:
-            value, end = decoder.raw_decode(text, start)
-        except json.JSONDecodeError:
-            raise
-        except (ValueError, RecursionError):
-            raise line_error(
-                name,
-                line,
-                "the JSON that starts here is nested too deeply, or has a number with thousands "
-                "of digits. Export it again.",
-            ) from None
-        yield line, value
-        start = _skip_space(text, end)
-
-
-def _skip_space(text: str, start: int) -> int:
-    match = _SPACE.match(text, start)
-    return match.end() if match else start
-
-
-def _python_values(name: str, text: str, as_json: json.JSONDecodeError) -> list[tuple[int, Any]]:
-    """Read literals, bare or as ``TRAIN_DATA = [...]``. Nothing is run."""
-    line, column, problem = as_json.lineno, as_json.colno, as_json.msg
-    values = []
+def _values(name: str, first_line: int, text: str) -> list[tuple[int, Any]]:
+    """Give each value of a text with its line: JSON, or literals such as ``DATA = [...]``."""
+    try:
+        return list(_json_values(first_line, text))
+    except json.JSONDecodeError as error:
+        line, problem = error.lineno, f"{error.msg}: column {error.colno}"
+        may_be_python = text[error.pos : error.pos + 1] in "('#"
+    except (ValueError, RecursionError):
+        line, problem, may_be_python = 1, "it is nested too deeply, or a number is endless", False
     # Python would read JSON's escaped pair of surrogates as two characters.
     if "\\ud8" not in text.lower():
         try:
-            for statement in ast.parse(text).body:
-                if not isinstance(statement, ast.Expr | ast.Assign):
-                    raise ValueError
-                values.append((statement.lineno, ast.literal_eval(statement.value)))
+            statements: list[Any] = ast.parse(text).body  # which runs nothing
+            return [(first_line + s.lineno - 1, ast.literal_eval(s.value)) for s in statements]
         except SyntaxError as error:
             # The parser that came further is the one that the file was meant for.
-            if (error.lineno or 0) > line and text[as_json.pos : as_json.pos + 1] in "('#":
-                line, column, problem = error.lineno or 0, error.offset or 0, error.msg
-        except (ValueError, TypeError, OverflowError, RecursionError, MemoryError):
+            if may_be_python and (error.lineno or 0) > line:
+                line, problem = error.lineno or 0, f"{error.msg}: column {error.offset}"
+        except (AttributeError, ValueError, TypeError, OverflowError, RecursionError, MemoryError):
             pass
-        else:
-            return values
-    raise line_error(
-        name,
-        line,
-        f"this is neither JSON nor a Python literal ({problem[:80]}: column {column}). Mend it or "
-        "export it again. A brat text needs its .ann file beside it; read_conll and read_csv "
-        "read files of one token a row.",
+    problem = f"this is neither JSON nor a Python literal ({problem[:100]})."
+    if text.lstrip()[:1] in "[{(":
+        raise line_error(name, first_line + line - 1, problem, "Mend it or export it again.")
+    advice = "A brat text needs its .ann file beside it. For columns, use ", Reader("conll"), "."
+    raise line_error(name, first_line + line - 1, problem, *advice)
+
+
+def _json_values(line: int, text: str) -> Iterator[tuple[int, Any]]:
+    """Give JSON values that follow one another, each with its first line."""
+    decoder, find_next = json.JSONDecoder(), re.compile(r"\S").search
+    previous = end = 0
+    while opening := find_next(text, end):
+        line, previous = line + text.count("\n", previous, opening.start()), opening.start()
+        value, end = decoder.raw_decode(text, previous)
+        yield line, value
+
+
+def _unwrapped(where: str, value: Any) -> Iterator[Record]:
+    """Give the records in a dict that only wraps them, as ``{"examples": [...]}`` does."""
+    inner: list[tuple[str, Any]] = []
+    if isinstance(value, Mapping) and not _has_text_key(value):
+        with suppress(RecursionError):  # which reading the record will report
+            inner = list(_inner_records(value, "", _DEEPEST_WRAPPING))
+    yield from [Record(f"{where}, {key}", record) for key, record in inner] or [
+        Record(where, value)
+    ]
+
+
+def _inner_records(holder: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
+    if not depth or not isinstance(holder, Mapping | list):
+        return
+    members: Sequence[Any] = list(
+        holder.items() if isinstance(holder, Mapping) else enumerate(holder)
     )
+    has_records = any(_is_record(member) for _, member in members[:100])
+    if has_records and isinstance(holder, Mapping):  # whose labels may stand beside a text's dict
+        dicts = (member for _, member in members[:100] if isinstance(member, Mapping))
+        has_records = any(is_container(value) for fields in dicts for value in fields.values())
+    for key, member in members:
+        inner_path = f"{path}[{brief(key)}]"
+        if not has_records:
+            yield from _inner_records(member, inner_path, depth - 1)
+        elif isinstance(member, Mapping) or _is_record(member):
+            yield inner_path, member
+
+
+def _has_text_key(fields: Mapping[Any, Any]) -> bool:
+    """Tell a record by a text under a usual key, or in pieces, or in a dict as a task has it."""
+    if any(TEXT_KEY.fullmatch(str(key)) and isinstance(v, str | list) for key, v in fields.items()):
+        return True
+    inner = fields.get("data", fields.get("fields"))
+    if isinstance(inner, list):
+        return any(isinstance(p, Mapping) and p.keys() & {"entity", "alias"} for p in inner[:100])
+    return isinstance(inner, str) or (
+        isinstance(inner, Mapping) and any(isinstance(value, str) for value in inner.values())
+    )
+
+
+def _is_record(value: Any) -> bool:
+    """Tell a text with its labels from a span, a token and whatever else a file may list."""
+    if isinstance(value, list):
+        return len(value) == 2 and isinstance(value[0], str) and isinstance(value[1], Mapping)
+    if not isinstance(value, Mapping) or named_offsets(value):
+        return False
+    texts = [text for text in value.values() if isinstance(text, str) and " " in text]
+    lists = (inner for inner in value.values() if isinstance(inner, list))
+    has_spans = any(SpanSearch(texts, []).spans_under("", inner)[0] for inner in lists)
+    is_span = bool(SpanSearch([], []).spans_under("", [value])[0]) and not has_spans
+    return (_has_text_key(value) and not is_span) or bool(texts and has_spans)

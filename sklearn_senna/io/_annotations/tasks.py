@@ -18,6 +18,8 @@ UNITS = {"doccano": UTF16, "label_studio": CODE_POINTS, "prodigy": CODE_POINTS}
 
 @dataclass(frozen=True)
 class TaskWriter:
+    """Makes the tasks that one tool imports. The fields are ``write_annotations``' arguments."""
+
     format: str
     offsets: str = "auto"
     text_key: str = "text"
@@ -49,7 +51,7 @@ class TaskWriter:
         return self._for_label_studio(fields, results, score)
 
     def _with_text(self, fields: Json, text: str) -> Json:
-        """The tool looks for it under this key, whatever the record called it."""
+        """Put the text under the key where the tool looks for it."""
         return (
             fields
             if fields.get(self.text_key) == text
@@ -70,7 +72,7 @@ class TaskWriter:
         return {**names, "type": kind, "value": value}
 
     def _for_label_studio(self, fields: Json, results: Sequence[Json], score: float | None) -> Json:
-        """It numbers tasks anew as it imports them, but an id among the data comes back."""
+        """Make Label Studio's task. It numbers tasks anew, but an id among the data comes back."""
         scores = {} if score is None else {"score": score}
         prediction = {"model_version": self.model_version, **scores, "result": results}
         task = {"id": fields["id"]} if type(fields.get("id")) is int else {}
@@ -78,7 +80,7 @@ class TaskWriter:
         return task | {"annotations": [{"result": results}]} if self.is_gold else task
 
     def _with_meta(self, fields: Json, score: float | None) -> Json:
-        """Prodigy shows what is under "meta"."""
+        """Put the score under "meta", which Prodigy shows."""
         if score is None:
             return fields
         if isinstance(meta := fields.get("meta", {}), Mapping):
@@ -88,7 +90,7 @@ class TaskWriter:
     def _for_prodigy(
         self, text: str, entities: Sequence[Entity], fields: Json, score: float | None
     ) -> Json:
-        """It refuses a span that cuts one of its tokens, so it is given tokens that none cuts."""
+        """Make Prodigy's task, with tokens that no span cuts, since it would refuse such a span."""
         edges = sorted({edge for entity in entities for edge in entity[:2]})
         tokens: list[tuple[int, int]] = []
         for first, last in token_extents(text, "words"):
@@ -101,14 +103,15 @@ class TaskWriter:
             for start, end, label, _, _ in entities
         ]
         listed = [
-            {"text": text[a:b], "start": a, "end": b, "id": at, "ws": text[b : b + 1].isspace()}
-            for at, (a, b) in enumerate(tokens)
+            {"text": text[a:b], "start": a, "end": b, "id": index, "ws": text[b : b + 1].isspace()}
+            for index, (a, b) in enumerate(tokens)
         ]
         added: dict[str, object] = {} if fields.get("text") == text else {"text": text}
         added |= {"tokens": listed, "spans": spans} | ({"answer": "accept"} if self.is_gold else {})
         return self._with(self._with_meta(fields, score), added)
 
     def _with(self, fields: Json, added: Json) -> dict[str, object]:
+        """Add fields, and refuse to overwrite one."""
         if taken := fields.keys() & added.keys():
             name = min(taken)
             problem = f"it has a field {name!r} already, which the task needs for itself."

@@ -1,86 +1,165 @@
-"""Rows of tokens and numbered tags, as Hugging Face datasets have them."""
+"""Records of tokens with a tag each, as Hugging Face datasets have them."""
 
-import json
-from collections.abc import Mapping
-from functools import cache, partial
-from pathlib import Path
+import re
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
-from ..._utils.messages import brief
-from ..._utils.text_files import unpacked_name
+from ..._utils.messages import brief, warn
 from ..._utils.types import Json
-from ...exceptions import Argument, InputError, Place
-from ...tags import convert_partial_tags, detect_scheme
-from ...tags._spelling import is_typed, split_tag
+from ...exceptions import Argument, InputError, InputWarning, ParameterError, Place, Reader
+from ...tags import convert_partial_tags, detect_scheme, tags_to_spans
+from ...tags._spelling import IO, is_typed, looks_like_io, split_tag, tag_counts
+from .._columns import cleaned_tags
 from .._sentence_rows import items, paired
-from .documents import TokenRow, as_whole_number, is_list, named_label
-from .keys import doccano_key, opens_with_span
+from .alignment import document_of_tokens
+from .documents import (
+    Asked,
+    Document,
+    Mark,
+    TokenRow,
+    as_whole_number,
+    is_list,
+    named_label,
+)
+from .shapes import is_container
+from .tools import Version, doccano_key
 
-_TOKEN_KEYS = ("tokens", "words", "tokenized_text", "text", "sentence")
+_TOKEN_KEY = re.compile(r"(?i)tokens?|words?|tokenized_text|text|sent(ence)?s?")
 _TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "label")
 # What datasets and transformers write where there is no label.
 _UNLABELLED = (-1, -100)
 _UNLABELLED_IN_SPACY = "-"
+_RECORDS_SEEN = 2000
+
+
+def _usual_token_keys(fields: Json, text_key: str | None) -> list[Any]:
+    if text_key is not None:
+        return [text_key] if text_key in fields else []
+    return [key for key in fields if _TOKEN_KEY.fullmatch(str(key))]
+
+
+def sentences_in(fields: Json, text_key: str | None) -> list[list[str]]:
+    """Give a record's tokens, where it has a list of them or one list a sentence."""
+    for key in _usual_token_keys(fields, text_key):
+        if is_list(value := fields[key]) and len(value):
+            sentences = value if all(map(is_list, value)) else [value]
+            if all(isinstance(token, str) for tokens in sentences for token in tokens):
+                return [list(map(str, tokens)) for tokens in sentences]
+    return []
+
+
+def _is_flat(value: Any) -> bool:
+    return is_list(value) and not any(map(is_container, value[:1]))
+
+
+def _span_layers(records: Sequence[Json]) -> list[Any]:
+    """Give the keys that hold span tags in every record, the one with the most spans first."""
+    n_inside: Counter[Any] = Counter()
+    others = set()
+    for key, tags in (item for fields in records for item in fields.items()):
+        if _is_flat(tags) and all(split_tag(tag) or str(tag) in ("-", "None") for tag in tags):
+            n_inside[key] += sum(tag != "O" for tag in tags)
+        elif tags is not None:
+            others.add(key)
+    return [key for key, count in n_inside.most_common() if count and key not in others]
 
 
 class TokenRowReader:
-    """Turns the rows of one source into tagged sentences."""
+    """Turns those of a source's records that have tokens and tags into tagged sentences."""
 
-    def __init__(
-        self,
-        source: Any,
-        text_key: str | None,
-        label_key: str | None,
-        label_names: Mapping[int, str] | None,
-    ) -> None:
-        self._token_keys = _TOKEN_KEYS if text_key is None else (text_key,)
-        self._tag_keys = _TAG_KEYS if label_key is None else (label_key,)
-        self._may_search = label_key is None
-        self._label_names = label_names
-        self._source_names = cache(partial(_source_names, source))
+    def __init__(self, versions: Sequence[Version], asked: Asked, has_spans: bool) -> None:
+        self._asked = asked
+        self._has_spans = has_spans  # then only the usual keys show a record of this kind
+        self._layers = _span_layers([version.fields for version in versions[:_RECORDS_SEEN]])
+        self._has_warned = bool(asked.label_keys)
 
-    def row(self, record: Any) -> TokenRow | None:
-        """Give None for a record of another kind."""
-        if not isinstance(record, Mapping) or (self._may_search and doccano_key(record)):
+    def read(self, version: Version) -> TokenRow | Document | None:
+        """Give a record's tagged tokens, or the spans of several layers; None for other records."""
+        fields, asked = version.fields, self._asked
+        if version.regions is not None or (doccano_key(fields) and not asked.label_keys):
             return None
-        tokens = next((record[key] for key in self._token_keys if is_list(record.get(key))), None)
+        token_keys = _usual_token_keys(fields, asked.text_key)
+        tag_keys = asked.label_keys or [*_TAG_KEYS, *self._layers]
+        tag_key = next((key for key in tag_keys if _is_flat(fields.get(key))), None)
+        if tag_key is not None and not (self._has_spans or asked.text_key):
+            token_keys += [
+                key
+                for key, value in fields.items()
+                if key not in tag_keys and _is_flat(value) and len(value) == len(fields[tag_key])
+                if len(value) and split_tag(fields[tag_key][0]) and isinstance(value[0], str)
+            ]
+        tokens = next((fields[key] for key in token_keys if _is_flat(fields.get(key))), None)
         if tokens is None:
-            return self._spaced_row(record)
-        key = next((key for key in self._tag_keys if _holds_tags(record.get(key))), None)
-        if key is None and self._may_search:
-            key = next((key for key, tags in record.items() if _are_span_tags(tags, tokens)), None)
-        if key is None and any(map(opens_with_span, record.values())):
-            return None
-        has_text = any(isinstance(record.get(name), str) for name in ("text", "data"))
-        if has_text and (key is None or not len(record[key]) or _holds_dicts(tokens)):
-            return None
-        if key is None:
+            return self._spaced_row(version, token_keys, tag_keys)
+        has_text = any(isinstance(fields.get(key), str) for key in ("text", "data"))
+        has_nested = any(is_container(v) and not _is_flat(v) for v in fields.values())
+        if tag_key is None or (len(tokens) and not len(fields[tag_key])):
+            if (
+                has_text
+                or has_nested
+                or tag_key is not None
+                or any(map(_is_empty, fields.values()))
+            ):
+                return None
             raise InputError(
-                f"it has tokens, but no list of tags under {' or '.join(self._tag_keys)}.",
-                *(f"Name one of {brief(list(record))} with ", Argument("label_key"), "."),
-            )
-        if len(tokens) != len(record[key]):
-            raise ValueError(
-                f"it has {len(tokens)} tokens but {len(record[key])} {key}; give each token one."
+                f"it has tokens, but no list of tags under {' or '.join(map(str, tag_keys))}.",
+                *(f"Name one of {brief(list(fields))} with ", Argument("label_key"), "."),
             )
         for position, token in enumerate(tokens):
             if not isinstance(token, str):
                 raise ValueError(f"token {position} is {brief(token)}, not text. Make it a str.")
-        return TokenRow(list(map(str, tokens)), [self._tag(tag, key) for tag in record[key]])
+        words = list(map(str, tokens))
+        if len(asked.label_keys) > 1:
+            return self._joined_layers(version, words)
+        self._warn_of_layers(version, tag_key)
+        return TokenRow(words, self._tags(fields, tag_key, len(words)), version.name)
 
-    def _spaced_row(self, record: Json) -> TokenRow | None:
+    def _spaced_row(
+        self, version: Version, text_keys: Sequence[Any], tag_keys: Sequence[Any]
+    ) -> TokenRow | None:
         """Read a text of words between spaces, with a list or a text of span tags."""
-        text = next((record[k] for k in self._token_keys if isinstance(record.get(k), str)), None)
-        for key in self._tag_keys:
-            tags: Any = record.get(key)
+        fields = version.fields
+        if any(str(key).lower() in ("word", "token") for key in text_keys):
+            problem = "it holds one token, and no sentence."
+            raise ParameterError(problem).advising("For such a table, use ", Reader("csv"), ".")
+        text = next((fields[key] for key in text_keys if isinstance(fields[key], str)), None)
+        for key in tag_keys if text is not None else ():
+            tags: Any = fields.get(key)
             tags = items(tags) if isinstance(tags, str) else tags
-            if text is None or not is_list(tags) or not all(map(split_tag, tags)):
-                continue
-            if "O" in tags or any(map(is_typed, tags)):
-                return TokenRow(*paired(Place(item=repr(key)), text, tags))
+            are_tags = _is_flat(tags) and all(map(split_tag, tags))
+            if are_tags and ("O" in tags or any(map(is_typed, tags))):
+                return TokenRow(*paired(Place(item=repr(key)), text, tags), version.name)
         return None
 
-    def _tag(self, tag: Any, key: str) -> str | None:
+    def _warn_of_layers(self, version: Version, chosen: Any) -> None:
+        others = [key for key in self._layers if key != chosen and "chunk" not in str(key)]
+        if others and not self._has_warned:
+            self._has_warned = True
+            problem = f"there are further layers of tags, {brief(others)}. Only {chosen!r} is read."
+            advice = "Choose with, say, ", Argument("label_key", others[0]), ", or join them with "
+            joined = Argument("label_key", [chosen, *others])
+            warn(InputWarning(problem, *advice, joined, ".", where=Place(item=version.where)))
+
+    def _joined_layers(self, version: Version, words: list[str]) -> Document:
+        """Give the spans of all the named layers. A bare ``B`` is named after its key."""
+        marks = [
+            Mark(start, end, label or key)
+            for key in self._asked.label_keys
+            for start, end, label in tags_to_spans(self._tags(version.fields, key, len(words)))
+        ]
+        document = document_of_tokens(version.where, [words], marks)
+        return document._replace(is_reviewed=True, fields={"id": version.name})
+
+    def _tags(self, fields: Json, key: Any, n_tokens: int) -> list[Any]:
+        tags = fields[key] if is_list(fields.get(key)) else []
+        if len(tags) != n_tokens:
+            raise ValueError(
+                f"it has {n_tokens} tokens but {len(tags)} {key}; give each token one."
+            )
+        return [self._tag(tag, key) for tag in tags]
+
+    def _tag(self, tag: Any, key: Any) -> str | None:
         number = as_whole_number(tag)
         if tag is None or number in _UNLABELLED:
             return None
@@ -88,57 +167,23 @@ class TokenRowReader:
             if not isinstance(tag, str) or not tag.strip():
                 raise ValueError(f"{brief(tag)} in {key!r} is no tag. Give a name or a number.")
             return str(tag).strip()
-        names = self._source_names(key) if self._label_names is None else self._label_names
-        if names is None:
+        if self._asked.label_names is None:
             raise InputError(
                 f"{key!r} holds numbers, whose names are not in the rows.",
                 *("Pass them in order with ", Argument("label_names")),
                 f", as dataset.features[{key!r}].feature.names has them.",
             )
-        return named_label(number, names)
+        return named_label(number, self._asked.label_names)
 
 
-def _holds_tags(value: Any) -> bool:
-    return is_list(value) and not _holds_dicts(value) and not any(map(is_list, value[:1]))
-
-
-def _are_span_tags(value: Any, tokens: Any) -> bool:
-    if value is tokens or not is_list(value) or len(value) != len(tokens) or not len(value):
-        return False
-    return all(isinstance(tag, str) and (split_tag(tag) or tag == "-") for tag in value)
-
-
-def _holds_dicts(values: Any) -> bool:
-    return any(isinstance(value, Mapping) for value in values[:1])
-
-
-def _source_names(source: Any, key: str) -> dict[int, str] | None:
-    """Find the tags' names in a Dataset's features, or in the info file beside an export."""
-    features = getattr(source, "features", None)
-    if isinstance(source, Path):
-        own = source.name[: len(unpacked_name(source).stem)]
-        files = [source.with_name(f"{prefix}dataset_info.json") for prefix in (f"{own}.", "")]
-        if info := next(filter(Path.is_file, files), None):
-            try:
-                features = _field(json.loads(info.read_bytes()), "features")
-            except ValueError as error:
-                raise ValueError(f"{info} is no JSON ({error}); pass label_names.") from None
-    feature = features.get(key) if isinstance(features, Mapping) else None
-    inner = feature[0] if isinstance(feature, list) and feature else _field(feature, "feature")
-    names = _field(inner, "names")
-    if is_list(names) and all(isinstance(name, str) for name in names):
-        return dict(enumerate(names))
-    return None
-
-
-def _field(holder: Any, name: str) -> Any:
-    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
+def _is_empty(value: Any) -> bool:
+    return is_list(value) and not len(value)
 
 
 def rewrite_as_iob2(rows: list[TokenRow]) -> None:
-    """Rewrite span tags in place. Plain tags stay as they are."""
-    known = [[None if tag == _UNLABELLED_IN_SPACY else tag for tag in row.tags] for row in rows]
-    if detect_scheme(known) is None:
-        return
-    for row, tags in zip(rows, known, strict=True):
-        row.tags[:] = convert_partial_tags(tags, "IOB2")
+    """Rewrite span tags in place, bare types among them. Plain tags stay as they are."""
+    y = [[None if tag == _UNLABELLED_IN_SPACY else tag for tag in row.tags] for row in rows]
+    y = cleaned_tags(y)
+    if scheme := detect_scheme(y) or (IO if looks_like_io(tag_counts(y)) else None):
+        for row, tags in zip(rows, y, strict=True):
+            row.tags[:] = convert_partial_tags(tags, "IOB2", IO if scheme == IO else None)

@@ -87,19 +87,23 @@ def write_annotations(
     writer = TaskWriter(format, offsets, text_key, label_key, to_name, model_version)
     texts = check_texts(texts, "texts")
     columns = [
-        _one_a_text("entities", entities, texts, "list of Entity"),
-        [{}] * len(texts) if fields is None else _one_a_text("fields", fields, texts, "dict"),
-        [None] * len(texts) if scores is None else _one_a_text("scores", scores, texts, "number"),
+        _for_each_text("entities", entities, texts, "list of Entity"),
+        [{}] * len(texts) if fields is None else _for_each_text("fields", fields, texts, "dict"),
+        [None] * len(texts)
+        if scores is None
+        else _for_each_text("scores", scores, texts, "number"),
     ]
     tasks = []
-    for index, (text, found, own, score) in enumerate(zip(texts, *columns, strict=True)):
+    for index, (text, found, text_fields, score) in enumerate(zip(texts, *columns, strict=True)):
         with about_record(f"text {index}"):
             if isinstance(found, Entity | str) or not isinstance(found, Iterable):
                 raise ValueError(f"expected a list of Entity, got {brief(found)}.")
-            if not (isinstance(own, Mapping) and isinstance(score, Real | None)):
+            if not (isinstance(text_fields, Mapping) and isinstance(score, Real | None)):
                 raise ValueError("its fields must be a dict, and its score a number.")
             checked = [_checked_entity(text, entity) for entity in found]
-            tasks.append(writer.task(text, checked, own, None if score is None else float(score)))
+            tasks.append(
+                writer.task(text, checked, text_fields, None if score is None else float(score))
+            )
     write_tasks(path, format, tasks)
 
 
@@ -111,11 +115,11 @@ def write_tasks(path: FilePath, format: str, tasks: Iterable[Json]) -> None:
 
 
 def _plain(value: Any) -> object:
-    """What pandas and NumPy give, which JSON lacks."""
+    """Turn what pandas and NumPy give into values that JSON has."""
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def _one_a_text(name: str, given: Any, texts: list[str], what: str) -> list[Any]:
+def _for_each_text(name: str, given: Any, texts: list[str], what: str) -> list[Any]:
     if not isinstance(given, Iterable):
         raise ValueError(f"{name} needs one {what} a text, not {brief(given)}.")
     if len(listed := list(given)) != len(texts):
