@@ -12,10 +12,14 @@ from . import tags as tags
 from ._saving.description import describe as describe
 from ._saving.files import load as load
 from ._saving.files import save as save
+from ._saving.ready import list_pretrained as list_pretrained
 from ._saving.ready import load_pretrained as load_pretrained
 from .classification import ConvolutionalClassifier as ConvolutionalClassifier
 from .classification import FeedForwardClassifier as FeedForwardClassifier
+from .distillation import default_student as default_student
 from .distillation import distill as distill
+from .extraction import Analysis as Analysis
+from .extraction import Analyzer as Analyzer
 from .extraction import evaluate as evaluate
 from .extraction import extract as extract
 from .extraction import extract_iter as extract_iter

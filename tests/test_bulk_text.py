@@ -6,7 +6,7 @@ import random
 import pytest
 
 from sklearn_senna import Tokenizer, extract, save
-from sklearn_senna.cli import _json
+from sklearn_senna.io._analyses import fields
 from sklearn_senna.text._bulk import Splits, split_words
 
 WORDS = "The ferry Orla B A I x 3 14 2021 Dr Fig No etc U.S e.g vs S n't 's can not"
@@ -50,5 +50,5 @@ def test_tokens_are_written_as_the_json_module_would(senna, tagger, monkeypatch)
     save(tagger, "ner.skops")
     lines = "".join(json.dumps({"text": text + "\x01"}) + "\n" for text in random_texts(0))
     fast = senna("tag", "-m", "ner.skops", stdin=lines)
-    monkeypatch.setattr(_json, "_LEAST_IN_BULK", float("inf"))
+    monkeypatch.setattr(fields, "_LEAST_IN_BULK", float("inf"))
     assert senna("tag", "-m", "ner.skops", stdin=lines) == fast

@@ -11,7 +11,7 @@ import pytest
 from oracles import run_python, small_tagger
 
 from sklearn_senna import WordVectors, extract, load, save
-from sklearn_senna.cli import _analysis
+from sklearn_senna.extraction import _analyzer
 from sklearn_senna.io import read_annotations, read_conll, read_props, write_conll
 from sklearn_senna.tags import convert_tags
 
@@ -142,15 +142,16 @@ def test_a_pickle_is_opened_only_when_asked(senna, model, tagger):
         (["convert", "a.txt", "--column", "tags=1"], "", "uses the name 'tags'"),
         (["convert", EXPORTS / "doccano_trap_overlap.jsonl"], "", "--overlap longest"),
         (["evaluate", "-m", "en_upos", EXPORTS / "brat.ann"], "", "has none of these tags"),
-        (["evaluate", "-m", SAVED / "multi_task.skops", "a"], "", "give --task"),
+        (["evaluate", "-m", SAVED / "multi_task.skops", "a"], "", "Give --task"),
     ],
 )
 def test_an_error_is_one_line(senna, arguments, stdin, message, monkeypatch):
-    monkeypatch.setattr(_analysis, "MOST_TOKENS_FOR_ROLES", 20)
+    monkeypatch.setattr(_analyzer, "MOST_TOKENS_FOR_ROLES", 20)
     assert re.search(message, senna(*arguments, stdin=stdin, fails=True))
     assert not os.listdir()
 
 
+@pytest.mark.filterwarnings("always:the model was trained on")
 def test_pretrain_train_and_evaluate(senna, sample):
     X, y = (part[:60] for part in sample)
     write_conll("train.txt", X, y)
@@ -161,6 +162,7 @@ def test_pretrain_train_and_evaluate(senna, sample):
     assert "sentences 60," in senna("train", "train.txt", "-o", "m.skops", *options)
     assert "warning" not in senna.err
     results = json.loads(senna("evaluate", "-m", "m.skops", "train.txt", "-f", "json"))
+    assert "trained on 60 of these 60 sentences" in senna.err
     assert results["f1"] == results["labels"]["micro avg"]["f1-score"] > 0.5
     assert results["f1"] == load("m.skops").score(X, y)
     assert "wrong boundary" in senna("evaluate", "-m", "m.skops", "train.txt", "--errors")

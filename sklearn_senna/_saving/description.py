@@ -15,6 +15,7 @@ from .._utils.messages import brief
 from .._utils.text_files import check_expansion
 from .._utils.types import FilePath, Json, State
 from ..tags._spelling import span_labels
+from .ready import NAMES, file_and_key
 
 SCHEMA_FILE = "schema.json"  # skops's table of contents
 # Beside skops's own files, which is no change to the format: a reader that lacks it skips it.
@@ -164,7 +165,8 @@ def describe(path: FilePath, key: str | None = None) -> State:
     Parameters
     ----------
     path : str or path-like
-        A file that :func:`save` wrote. One from an earlier release gives what it has.
+        A file that :func:`save` wrote, or a ready model's name where no file has that name. A file
+        from an earlier release gives what it has.
     key : str, optional
         Which model, if a dict of them was saved.
 
@@ -189,6 +191,8 @@ def describe(path: FilePath, key: str | None = None) -> State:
     (['BOAT'], {'by': 'Orla'})
     >>> folder.cleanup()
     """
+    if isinstance(path, str) and path in NAMES and not os.path.isfile(path):
+        path, key = file_and_key(path)
     size = os.path.getsize(path)
     try:
         with zipfile.ZipFile(path) as archive:

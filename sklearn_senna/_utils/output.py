@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import IO, Any
 
-from .terminal import write
+from .terminal import naming_standard_output, write
 from .text_files import replace_file
 from .types import FilePath
 
@@ -48,5 +48,6 @@ def write_output(path: FilePath, parts: Iterable[Any], encoding: str | None = "u
     else:
         sys.stdout.flush()
         for chunk in chunks:
-            sys.stdout.buffer.write(chunk)
-            sys.stdout.buffer.flush()
+            with naming_standard_output():
+                sys.stdout.buffer.write(chunk)
+                sys.stdout.buffer.flush()

@@ -2,6 +2,8 @@
 
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 # Control characters but tab and line feed, and those that reorder the text around them.
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -14,5 +16,16 @@ def printable(text: str) -> str:
 
 def write(text: str) -> None:
     """Write to standard output, at once. A file or a pipe gets the text unchanged."""
-    sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
-    sys.stdout.flush()
+    with naming_standard_output():
+        sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
+        sys.stdout.flush()
+
+
+@contextmanager
+def naming_standard_output() -> Iterator[None]:
+    """Make an error in writing, such as a full disk, say where it arose."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = "standard output"
+        raise

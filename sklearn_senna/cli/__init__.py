@@ -11,7 +11,13 @@ from ._arguments import build_parser
 from ._reports import report
 
 
+def _drop_output() -> None:
+    """Keep Python from trying again at exit to write what could not be written."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and give its status."""
     arguments = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -20,11 +26,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: report("warning", message, arguments)
             import_module(f"._{arguments.command}", __name__).run(arguments)
         sys.stdout.flush()
-    except BrokenPipeError:  # the reader has all it wants; Python must not flush again at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader has all it wants
+        _drop_output()
     except KeyboardInterrupt:
         return 130
     except (ValueError, OSError, ImportError, MemoryError) as error:
         report("error", error, arguments)
+        if getattr(error, "filename", None) == "standard output":
+            _drop_output()
         return 1
     return 0

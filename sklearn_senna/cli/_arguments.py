@@ -13,6 +13,7 @@ from ._options import (
     add_corpus_options,
     add_model_options,
     add_pairs,
+    add_precision_option,
     add_raw_text_options,
     add_rule_options,
     add_teaching_options,
@@ -34,27 +35,43 @@ class _Parser(argparse.ArgumentParser):
 
 def _tag(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("files", nargs="*", metavar="FILE", help="one text a line; by default standard input")
+    add(
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="text, JSON Lines, CSV or Parquet; by default standard input",
+    )
+    add("-o", "--output", metavar="FILE", help="by default standard output")
     add(
         *("-m", "--model"),
         action="append",
-        help=f"a model file, or {READY}; may be repeated (default: English parts of speech, "
-        "chunks and roles)",
+        help=f"a model file, a Hub model's OWNER/NAME, or {READY}; may be repeated (default: "
+        "English parts of speech, chunks and roles)",
     )
     add(
         *("-f", "--format"),
-        choices=["table", "conll", "jsonl", "csv", "html", *TOOLS],
-        help="by default jsonl for JSON Lines and CSV, else table; the last three are tasks for a "
-        "labelling tool",
+        choices=["table", "conll", "jsonl", "csv", "parquet", "html", *TOOLS],
+        help="by default what the output's name says, or jsonl for records and table for plain "
+        "text; the last three are tasks for a labelling tool",
     )
     add(
         "--input-format",
         choices=TEXT_FORMATS,
         help="a text a line; texts between blank lines; a sentence a line, split at spaces; a JSON "
-        "object a line; or a table (default: told from the file's name and its first line)",
+        "object a line; a table; or Parquet (default: told from the file's name and first lines)",
     )
-    add("--no-tokens", action="store_true", help="jsonl gives only the spans")
+    add("--no-tokens", action="store_true", help="jsonl and parquet give only the spans")
     add("--least-sure", type=count, metavar="N", help="only the N records to label next")
+    add("--sample", type=count, metavar="N", help="only N records, drawn at random")
+    add("--seed", type=int, default=0, help="of that draw (default: 0)")
+    add("--label-config", action="store_true", help="print Label Studio's setup for these labels")
+    add(
+        "--overlap",
+        choices=["likeliest", "keep"],
+        default="likeliest",
+        help="of spans that overlap, as under a --threshold, keep the likeliest (default) or all",
+    )
+    add_precision_option(add)
     add("--prefix", default="", help="goes before the names of the fields that are added")
     add("--label-key", default="label", help="doccano's key or Label Studio's control for labels")
     add_text_options(add)

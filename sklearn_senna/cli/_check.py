@@ -1,46 +1,39 @@
-"""senna check"""
+"""senna check: list the labels that are likely to be mistakes."""
 
 import json
 import warnings
 from argparse import Namespace
+from typing import Any
 
 from .. import SennaTagger
+from .._utils.terminal import write
 from ..exceptions import InputWarning
-from ..inspection import Suspect, suspect_labels
-from ..tags._span_lists import holds_spans
-from ._classes import LabelledTexts, read_either, unfitted_classifier
+from ..inspection import suspect_labels
+from ._classes import label_names, targets, unfitted_classifier
 from ._evaluate import one_line
+from ._files import read_files
 from ._interruption import unfinished_is_fatal
 from ._models import configured
-from ._terminal import write
-
-
-def _suspects(arguments: Namespace) -> list[Suspect]:
-    data = read_either(arguments)
-    with warnings.catch_warnings(action="ignore", category=InputWarning), unfinished_is_fatal():
-        if not isinstance(data, LabelledTexts):
-            if holds_spans(data.y):
-                raise ValueError("it checks spans that do not overlap; give --overlap longest.")
-            tagger = configured(SennaTagger, arguments, {})
-            return suspect_labels(tagger, data.X, data.y, cv=arguments.cv, ids=data.ids)
-        names = data.names if data.is_multilabel else None
-        model, y = unfitted_classifier(arguments), data.y(names)
-        suspects = suspect_labels(model, data.texts, y, cv=arguments.cv, ids=data.ids)
-    if names is None:
-        return suspects
-    return [
-        one._replace(
-            label=[names[at] for at in one.label], suggestion=[names[at] for at in one.suggestion]
-        )._placed(one.id, one.context)
-        for one in suspects
-    ]
 
 
 def run(arguments: Namespace) -> None:
-    for one in _suspects(arguments)[: arguments.show]:
+    data, names = read_files(arguments.files, arguments), None
+    if data.kind == "spans":
+        raise ValueError("it checks spans that do not overlap; give --overlap longest.")
+    y: Any
+    if data.kind == "classes":
+        names = label_names(data)
+        model, y = unfitted_classifier(arguments), targets(data, names)
+    else:
+        model, y = configured(SennaTagger, arguments, {}), data.y
+    with warnings.catch_warnings(action="ignore", category=InputWarning), unfinished_is_fatal():
+        suspects = suspect_labels(model, data.X, y, cv=arguments.cv, ids=data.ids)
+    for suspect in suspects[: arguments.show]:
+        fields = {"id": suspect.id, **suspect._asdict(), "context": suspect.context}
+        for key in ("label", "suggestion") if names else ():
+            fields[key] = [names[column] for column in fields[key]]  # type: ignore[index]
         if arguments.format == "jsonl":
-            record = {"id": one.id, **one._asdict(), "context": one.context}
-            write(json.dumps(record, ensure_ascii=False) + "\n")
+            write(json.dumps(fields, ensure_ascii=False) + "\n")
         else:
-            doubt = f"{one.label} ({one.probability:.3f}) may be {one.suggestion}"
-            write(one_line(one.id, doubt, one.context) + "\n")
+            doubt = "{label} ({probability:.3f}) may be {suggestion}".format_map(fields)
+            write(one_line(suspect.id, doubt, suspect.context) + "\n")

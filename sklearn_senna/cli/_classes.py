@@ -1,12 +1,7 @@
-"""Train and score classifiers of whole texts."""
+"""senna train, for a classifier of whole texts."""
 
-import sys
 import warnings
 from argparse import Namespace
-from collections import Counter
-from collections.abc import Hashable, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -14,90 +9,35 @@ from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from .. import ConvolutionalClassifier, Tokenizer, TransformerFeature, WordVectors, save
-from .._estimators.composition import steps_and_tagger
-from .._utils.messages import counted
-from ..exceptions import InputError, Reader
-from ..io import read_labelled_texts
-from ..io._labelled_texts import class_folders
-from ..io._reading import Reading
-from ._corpora import Labelled, commonest, read_corpus
+from .._utils.terminal import write
+from ..io import LabelledData
+from ._files import read_files
 from ._interruption import interruptible, unfinished_is_fatal
-from ._models import configured, notes_of
-from ._terminal import printable, write
+from ._models import configured, fit_with_validation, last_step, notes_of
 
 _ONLY_FOR_TAGGERS = ("preset", "context", "gazetteer", "unlabelled")
 # A transformer's vectors know their context already, and their mean overfits few labels least.
 _OVER_A_TRANSFORMER = {"window_sizes": 1, "pooling": "mean"}
 
 
-class LabelledTexts(NamedTuple):
-    texts: list[str]
-    labels: list[list[str]]
-    ids: list[Hashable]
-
-    @property
-    def is_multilabel(self) -> bool:
-        return any(len(own) != 1 for own in self.labels)
-
-    @property
-    def names(self) -> list[str]:
-        return sorted({name for own in self.labels for name in own})
-
-    def y(self, names: Sequence[str] | None) -> np.ndarray:
-        """Give an indicator matrix with these columns, or with None each text's class."""
-        if names is not None:
-            return np.array([[name in own for name in names] for own in self.labels], int)
-        if self.is_multilabel:
-            raise ValueError("some texts have several labels, and the model gives each one class.")
-        return np.array([own[0] for own in self.labels], object)
+def label_names(data: LabelledData) -> list[str] | None:
+    """Give all the labels, if a text may have several."""
+    if not isinstance(data.y[0], list):
+        return None
+    return sorted({name for labels in data.y for name in labels})
 
 
-def read_texts(paths: Sequence[str], arguments: Namespace, says_what: bool = True) -> LabelledTexts:
-    named = {"text": arguments.word, "label": arguments.tag, "on_error": arguments.on_error}
-    options = {name: value for name, value in named.items() if value is not None}
-    if unknown := dict(arguments.read).keys() - {"text", "label", "label_separator", "header"}:
-        raise ValueError(
-            f"labelled texts take --read label_separator or header, not {min(unknown)}."
-        )
-    found = LabelledTexts([], [], [])
-    for path in paths:
-        texts, labels, ids = reading = read_labelled_texts(
-            path, **options | dict(arguments.read), encoding=arguments.encoding, return_ids=True
-        )
-        assert isinstance(reading, Reading)
-        if not texts:
-            raise ValueError(f"{path}, read as {reading.layout}, has no labelled text.")
-        lists = [list(map(str, own if isinstance(own, list) else [own])) for own in labels]
-        found = LabelledTexts(found.texts + texts, found.labels + lists, found.ids + ids)
-        if says_what:
-            counts = commonest(Counter(name for own in lists for name in own))
-            line = (
-                f"{path} as {reading.layout}; {counted(len(texts), 'text')} to classify: {counts}"
-            )
-            print(
-                f"senna {arguments.command}: read {printable(' '.join(line.split()))}",
-                file=sys.stderr,
-            )
-    return found
-
-
-def read_either(arguments: Namespace) -> Labelled | LabelledTexts:
-    """Read tagged sentences, unless the files hold texts with classes."""
-    tokenizer = dict(arguments.set).get("tokenizer", arguments.tokenizer)
-    given = arguments.input_format
-    has_folders = class_folders(arguments.files[0]) and not any(
-        Path(arguments.files[0]).rglob("*.ann")
-    )
-    if given != "labelled_texts" and (given or not has_folders):
-        try:
-            return read_corpus(arguments.files, arguments, tokenizer)
-        except InputError as error:
-            if given or Reader("labelled_texts") not in error.arguments:
-                raise
-    return read_texts(arguments.files, arguments)
+def targets(data: LabelledData, names: list[str] | None) -> np.ndarray:
+    """Give an indicator matrix with these columns, or with None each text's class."""
+    if names is not None:
+        return np.array([np.isin(names, labels) for labels in data.y], int)
+    if label_names(data):
+        raise ValueError("some texts have several labels, and the model gives each one class.")
+    return np.array(data.y, object)
 
 
 def unfitted_classifier(arguments: Namespace) -> BaseEstimator:
+    """Give the classifier that the options ask for."""
     options = vars(arguments)
     if taken := [name for name in _ONLY_FOR_TAGGERS if options.get(name)]:
         raise ValueError(f"--{taken[0]} is for taggers, and these texts are for a classifier.")
@@ -125,25 +65,22 @@ def _report_folds(model: BaseEstimator, X: list[str], y: np.ndarray, arguments: 
     )
 
 
-def train_classifier(data: LabelledTexts, arguments: Namespace) -> None:
-    model, names = unfitted_classifier(arguments), data.names if data.is_multilabel else None
-    X: Any = data.texts
-    X_val = y_val = None
+def train_classifier(data: LabelledData, arguments: Namespace) -> None:
+    """Fit and save a classifier, and say how it went."""
+    model, names = unfitted_classifier(arguments), label_names(data)
+    y, validation = targets(data, names), None
     if arguments.dev:
-        validation = read_texts([arguments.dev], arguments)
-        X_val, y_val = validation.texts, validation.y(names)
+        held = read_files([arguments.dev], arguments, kind="classes")
+        validation = held.X, targets(held, names)
     if arguments.cv is not None:
-        _report_folds(model, X, data.y(names), arguments)
+        _report_folds(model, data.X, y, arguments)
     with interruptible(arguments.output) as outcome:
-        steps, classifier = steps_and_tagger(model)
-        for step in steps:
-            X = step.fit_transform(X)
-            X_val = X_val and step.transform(X_val)
-        classifier.fit(X, data.y(names), X_val=X_val, y_val=y_val).set_params(verbose=False)
+        classifier = last_step(fit_with_validation(model, data.X, y, validation))
         if names is not None:
-            classifier._adopt({"classes_": np.array(names, object)})
+            classifier.classes_ = np.array(names, object)
         save(model, outcome.output, notes_of(arguments))
-        facts = [f"texts {len(X):,}", f"epochs {classifier.n_iter_}", f"labels {len(data.names)}"]
+        facts = [f"texts {len(y):,}", f"epochs {classifier.n_iter_}"]
+        facts.append(f"labels {len(classifier.classes_)}")
         if (score := classifier.best_validation_score_) is not None:
             facts.append(f"validation score {score:.4f}")
         write(f"{outcome.output}: {', '.join(facts)}\n")

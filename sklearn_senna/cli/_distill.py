@@ -1,22 +1,17 @@
-"""senna distill"""
+"""senna distill: train a fast tagger on a slow one's answers."""
 
 import os
 from argparse import Namespace
+from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from .. import HubTagger, TransformerFeature, save
-from .._estimators.composition import fitted_tagger, parts_of
-from .._finding import finder_of
-from .._saving.ready import NAMES
-from .._utils.types import Labels, Sentences
-from ..distillation._student import default_student
-from ..tags._span_lists import holds_spans
-from ._corpora import check_output, read_corpus
+from .. import Analyzer, HubTagger, TransformerFeature, default_student, list_pretrained, save
+from .._utils.terminal import write
+from ._files import check_output, read_files
 from ._interruption import interruptible
-from ._models import configured, has_rules, open_model, with_rules
-from ._teaching import agreement_of, taught, teachers_precision, unlabelled_texts
-from ._terminal import write
+from ._models import configured, has_rules, hub_tagger, open_model, with_rules
+from ._teaching import agreement_of, taught, unlabelled_texts
 
 
 def _model(arguments: Namespace) -> BaseEstimator | None:
@@ -24,12 +19,10 @@ def _model(arguments: Namespace) -> BaseEstimator | None:
         if has_rules(arguments):
             return None
         raise ValueError("give a --teacher, or rules with --terms or --pattern.")
-    is_like_file = name.endswith((".skops", ".joblib")) or ("." in name and "/" not in name)
-    if os.path.isdir(name) or not (name in NAMES or os.path.isfile(name) or is_like_file):
-        return HubTagger(name, precision=teachers_precision(arguments))
+    if not (os.path.exists(name) or name in list_pretrained() or "." in name or "/" in name):
+        return hub_tagger(name, arguments)  # the Hub's oldest names have no owner
     teacher = open_model(name, arguments)
-    fitted_tagger(teacher, name)
-    for step in parts_of(teacher):
+    for step in (teacher, *teacher.get_params().values()):
         if arguments.precision and isinstance(step, HubTagger | TransformerFeature):
             step.set_params(precision=arguments.precision)
     return teacher
@@ -39,15 +32,13 @@ def run(arguments: Namespace) -> None:
     check_output(arguments)
     texts = unlabelled_texts(arguments.files, arguments)
     teacher = with_rules(_model(arguments), arguments)
-    fitted_tagger(teacher, arguments.teacher)
-    labelled: tuple[Sentences, Labels] | tuple[None, None] = None, None
+    labelled: tuple[Any, Any] = None, None
+    may_overlap = arguments.overlap == "keep"
     if arguments.labelled:
-        tokenizer = dict(arguments.set).get("tokenizer", arguments.tokenizer)
-        tokenizer = tokenizer or finder_of(teacher, allows_plain=True).tokenizer
-        labelled = read_corpus(arguments.labelled, arguments, tokenizer)[:2]
-    default = default_student(
-        teacher, arguments.overlap == "keep" or holds_spans(labelled[1] or ())
-    )
+        tokenizer = Analyzer(teacher).tokenizer
+        data = read_files(arguments.labelled, arguments, kind="tags", tokenizer=tokenizer)
+        labelled, may_overlap = (data.X, data.y), may_overlap or data.kind == "spans"
+    default = default_student(teacher, may_overlap)
     params = default.get_params(deep=False) | {"tokenizer": arguments.tokenizer}
     student = configured(type(default), arguments, params)
     with interruptible(arguments.output) as outcome:

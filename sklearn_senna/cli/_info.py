@@ -1,26 +1,18 @@
-"""senna info"""
+"""senna info: say what a model file holds."""
 
 import json
-import os
 import textwrap
 from argparse import Namespace
 from collections.abc import Iterator
 
-from .._saving.description import describe
-from .._saving.ready import ENTITIES_FILE, NAMES, SYNTAX_FILE, SYNTAX_NAMES
+from .. import describe
+from .._utils.terminal import printable, write
 from .._utils.types import State
-from ._terminal import printable, write
-
-
-def _described(name: str) -> State:
-    if name not in NAMES or os.path.isfile(name):
-        return describe(name)
-    return describe(SYNTAX_FILE, name) if name in SYNTAX_NAMES else describe(ENTITIES_FILE)
 
 
 def _shown(value: object) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key}={one!r}" for key, one in value.items())
+        return ", ".join(f"{key}={item!r}" for key, item in value.items())
     return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
@@ -36,7 +28,7 @@ def _lines(description: State) -> Iterator[str]:
 
 def run(arguments: Namespace) -> None:
     for number, name in enumerate(arguments.files):
-        description = {"file": name, **_described(name)}
+        description = {"file": name, **describe(name)}
         if arguments.format == "json":
             write(json.dumps(description) + "\n")
         else:

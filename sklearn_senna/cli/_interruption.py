@@ -1,4 +1,4 @@
-"""Ctrl-C ends a fit with the weights that it has, which must not replace a finished model."""
+"""Handle Ctrl-C in a fit. The weights so far are saved, but never over a finished model."""
 
 import warnings
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def _beside(output: str) -> str:
 
 @contextmanager
 def interruptible(output: str) -> Iterator[Outcome]:
-    """Fit and write inside this. After Ctrl-C the command then ends as interrupted."""
+    """Give the place to write a model to. After Ctrl-C, end the command once it is written."""
     outcome, show = Outcome(output), warnings.showwarning
 
     def notice(message: Warning | str, *arguments: Any, **options: Any) -> None:
@@ -45,7 +45,7 @@ def interruptible(output: str) -> Iterator[Outcome]:
 
 @contextmanager
 def unfinished_is_fatal() -> Iterator[None]:
-    """For fits that are only a step on the way, such as a teacher's or a fold's."""
+    """End the command at Ctrl-C in a fit that is only a step, as a teacher's or a fold's is."""
     try:
         with warnings.catch_warnings(action="error", category=InterruptedWarning):
             yield

@@ -1,54 +1,38 @@
 """Open the models that the command is given, and set up those that it trains."""
 
 import os
+import re
 import sys
 from argparse import Namespace
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import joblib
 from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
 
-from .._finding import Finder, finders_by_task
-from .._finding.ready_patterns import PATTERNS
-from .._saving.files import load
-from .._saving.ready import NAMES, shared_model
-from .._utils.text_files import unpacked_name
+from .. import HubTagger, RuleTagger, list_pretrained, load, load_pretrained
 from .._utils.types import State
 from ..exceptions import InputError, PickleFileError
-from ..io._entries import read_terms
-from ..tagging import RuleTagger
+from ..io import read_terms
+from ..presets import PATTERNS
+from ._options import labelled_path
 
-
-@dataclass(frozen=True)
-class Layer:
-    """One tagger, and the name of its column."""
-
-    name: str
-    finder: Finder
-
-    @property
-    def labels(self) -> set[str]:
-        """The labels of its spans; plain tags have none."""
-        return self.finder.labels or set()
-
-    @property
-    def finds_predicates(self) -> bool:
-        return self.labels == {"V"}
-
-    @cached_property
-    def finds_roles(self) -> bool:
-        encoder = self.finder.encoder
-        return self.labels > {"V"} and bool(encoder and encoder.predicate_input)
+_HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+(?<!\.skops)(?<!\.joblib)")
 
 
 def open_model(name: str, arguments: Namespace) -> BaseEstimator:
-    if name in NAMES and not os.path.isfile(name):
-        return shared_model(name)
+    """Open a ready model, a model file, or a Hub model by its OWNER/NAME or its folder."""
+    if name in list_pretrained() and not os.path.isfile(name):
+        return load_pretrained(name, copy=False)
+    if os.path.isdir(name) or (not os.path.exists(name) and _HUB_NAME.fullmatch(name)):
+        return hub_tagger(name, arguments)
     if not os.path.exists(name):
-        raise ValueError(f"there is no model file {name}. The ready models are {', '.join(NAMES)}.")
+        raise ValueError(
+            f"there is no model file {name}. The ready models are {', '.join(list_pretrained())}; "
+            "a Hub model is named OWNER/NAME."
+        )
     if not arguments.pickle:
         try:
             return load(name, arguments.trusted)
@@ -60,29 +44,37 @@ def open_model(name: str, arguments: Namespace) -> BaseEstimator:
         raise ValueError(f"{name} is no joblib file ({error!r}). Try without --pickle.") from None
 
 
+def hub_tagger(name: str, arguments: Namespace) -> BaseEstimator:
+    """Give a Hub model's tagger, in the precision that is asked for."""
+    return HubTagger(name, precision=fastest_precision(arguments))
+
+
+def fastest_precision(arguments: Namespace) -> str:
+    """Give a transformer's --precision, which by default is int8 if that extra is installed."""
+    has_int8 = all(map(find_spec, ("onnx", "onnxscript", "onnxruntime")))
+    return vars(arguments).get("precision") or ("int8" if has_int8 else "float32")
+
+
 def has_rules(arguments: Namespace) -> bool:
     return bool(arguments.terms or arguments.pattern)
 
 
 def _terms(arguments: Namespace) -> dict[str, list[str]]:
-    """A file that is given no label has its own, after a tab on each line, or else its name."""
+    """Read the files of --terms."""
     terms: dict[str, list[str]] = {}
     for given in arguments.terms:
-        label, _, path = ("", "", given) if os.path.exists(given) else given.rpartition("=")
+        label, path = labelled_path(given)
         if not os.path.exists(path):
             raise ValueError(f"there is no file {path}; --terms takes LABEL=FILE, a term a line.")
-        name = unpacked_name(path).stem.upper()
-        for _, term, own in read_terms(path, arguments.encoding, label or None):
-            terms.setdefault(own or name, []).append(str(term))
+        for name, listed in read_terms(
+            path, label=label or None, encoding=arguments.encoding
+        ).items():
+            terms.setdefault(name, []).extend(listed)
     return terms
 
 
-def with_rules(
-    model: BaseEstimator | None,
-    arguments: Namespace,
-    standing: Mapping[str, str | list[str]] | None = None,
-) -> BaseEstimator:
-    """Put the rules of --terms and --pattern around a model, before any ``standing`` ones."""
+def with_rules(model: BaseEstimator | None, arguments: Namespace) -> BaseEstimator:
+    """Put the rules of --terms and --pattern around a model."""
     pairs: list[tuple[str, str | list[str]]] = []
     for given in arguments.pattern:
         label, equals, expression = given.partition("=")
@@ -96,23 +88,29 @@ def with_rules(
                 f"{', '.join(PATTERNS)}."
             )
     patterns: dict[str, list[str]] = {}
-    for label, own in [*pairs, *(standing or {}).items()]:
-        patterns.setdefault(label, []).extend([own] if isinstance(own, str) else own)
+    for label, found in pairs:
+        patterns.setdefault(label, []).extend([found] if isinstance(found, str) else found)
     if model is not None and not (patterns or arguments.terms):
         return model
     terms, lowercase = _terms(arguments), arguments.lowercase
     return RuleTagger(terms=terms, patterns=patterns, tagger=model, lowercase=lowercase).fit()
 
 
-def open_layers(name: str, arguments: Namespace) -> list[Layer]:
-    return layers_of(open_model(name, arguments), name)
+def last_step(model: BaseEstimator) -> BaseEstimator:
+    """Give the tagger or the classifier of a model that the command has built."""
+    return model[-1] if isinstance(model, Pipeline) else model
 
 
-def layers_of(model: BaseEstimator, name: str) -> list[Layer]:
-    """Give a model's tagger, or one for each of its tasks."""
-    usual = Path(name).stem.removeprefix("en_")
-    finders = finders_by_task(model, name).items()
-    return [Layer(usual if task is None else str(task), finder) for task, finder in finders]
+def fit_with_validation(
+    model: BaseEstimator, X: Any, y: Any, validation: tuple[Any, Any] | None, **options: Any
+) -> BaseEstimator:
+    """Fit a model whose steps must also transform the validation data."""
+    X_val, y_val = validation or (None, None)
+    for _, step in model.steps[:-1] if isinstance(model, Pipeline) else ():
+        X = step.fit_transform(X)
+        X_val = X_val and step.transform(X_val)
+    last_step(model).fit(X, y, X_val=X_val, y_val=y_val, **options).set_params(verbose=False)
+    return model
 
 
 def configured(kind: type[BaseEstimator], arguments: Namespace, params: State) -> BaseEstimator:
@@ -125,5 +123,5 @@ def configured(kind: type[BaseEstimator], arguments: Namespace, params: State) -
 
 def notes_of(arguments: Namespace) -> State:
     """Give a trained model's metadata."""
-    own = {name: v if isinstance(v, int | float) else str(v) for name, v in arguments.metadata}
-    return {"trained_on": [Path(path).name for path in arguments.files], **own}
+    given = {name: v if isinstance(v, int | float) else str(v) for name, v in arguments.metadata}
+    return {"trained_on": [Path(path).name for path in arguments.files], **given}

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-READY = "en_entities, en_upos, en_xpos, en_chunks, en_predicates or en_roles"
+READY = "a ready model, such as en_entities, multilingual_entities, en_upos or en_roles"
 TEXT_FORMATS = ["lines", "paragraphs", "tokens", "jsonl", "csv", "tsv", "parquet"]
 TOOLS = ["doccano", "label_studio", "prodigy"]
 # A parser's ``add_argument``.
@@ -15,7 +15,7 @@ Add = Callable[..., argparse.Action]
 
 
 class Once(argparse.Action):
-    """Refuses a repeat, where keeping only the last would leave something unredacted."""
+    """Stores an option's value, and refuses a repeat, which would replace it in silence."""
 
     def __call__(
         self,
@@ -128,10 +128,14 @@ def add_teaching_options(add: Add) -> None:
     add("--text-field", default="text", help="its field or column (default: text)")
     add("--cache", metavar="FOLDER", help="keep the teacher's answers, to go on after a stop")
     add("--jobs", type=int, metavar="N", help="how many processes label the text")
+    add_precision_option(add)
+
+
+def add_precision_option(add: Add) -> None:
     add(
         "--precision",
         choices=["float32", "bfloat16", "int8"],
-        help="of a transformer (default for a teacher: int8 if that extra is installed)",
+        help="of a transformer (a teacher's or tagger's default: int8 if that is installed)",
     )
 
 
@@ -144,7 +148,7 @@ def add_rule_options(command: argparse.ArgumentParser) -> None:
         default=[],
         metavar="LABEL=EXPRESSION",
         help="a regular expression; or a ready one: EMAIL, URL, PHONE, IP, CARD, IBAN, DATE, "
-        "MONEY, PERCENT, or all",
+        "MONEY, PERCENT, MAC, COORDINATES, SECRET, or all",
     )
     add("--lowercase", action="store_true", help="terms match in any case")
 

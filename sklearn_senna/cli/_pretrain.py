@@ -1,13 +1,13 @@
-"""senna pretrain"""
+"""senna pretrain: learn word vectors from plain text."""
 
 from argparse import Namespace
 
 from .. import RankingLanguageModel, Tokenizer
+from .._utils.terminal import write
 from ..io import TextCorpus
-from ._corpora import check_output
+from ._files import check_output
 from ._interruption import interruptible
 from ._models import configured
-from ._terminal import write
 
 
 def run(arguments: Namespace) -> None:

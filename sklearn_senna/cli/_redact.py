@@ -17,7 +17,7 @@ from .._utils.terminal import printable
 from .._utils.text_files import check_writable, replace_file
 from ..io import Record, RecordReader, read_records, write_records
 from ..privacy import RedactionStream, Redactor, restore
-from ._corpora import check_output
+from ._files import check_output
 from ._models import has_rules, open_model, with_rules
 from ._redact_arguments import KEY_VARIABLE
 

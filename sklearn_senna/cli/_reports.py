@@ -4,8 +4,8 @@ import shlex
 import sys
 from argparse import Namespace
 
+from .._utils.terminal import printable
 from ..exceptions import Argument, InputError, InputWarning, Reader
-from ._terminal import printable
 
 # Of the arguments that advice names, all others are a reader's.
 _TRAINING_PARAMETERS = ("tag_scheme", "early_stopping", "learning_rate_init", "max_length")
@@ -14,6 +14,7 @@ _COLUMN_NAMES = {"text": "word", "label": "tag"}
 
 
 def as_option(argument: Argument, arguments: Namespace) -> str:
+    """Spell an argument that the library recommends as this command's option."""
     if argument == Reader("labelled_texts") and arguments.command not in ("train", "check"):
         return "senna train"  # only a classifier can use them
     name, value = _COLUMN_NAMES.get(argument.name, argument.name), argument.value
@@ -24,7 +25,7 @@ def as_option(argument: Argument, arguments: Namespace) -> str:
         if value is ...:
             return flag
         values = value if isinstance(value, list | tuple) and name != "tag" else [value]
-        return " ".join(f"{flag} {shlex.quote(str(one))}" for one in values)
+        return " ".join(f"{flag} {shlex.quote(str(item))}" for item in values)
     setting = shlex.quote(f"{name}={'VALUE' if value is ... else value}")
     if name in _TRAINING_PARAMETERS and "set" in arguments:
         return f"--set {setting}"

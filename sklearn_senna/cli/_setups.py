@@ -1,6 +1,5 @@
 """The model that senna train's options ask for, built up one option at a time."""
 
-import os
 from argparse import Namespace
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,15 +13,13 @@ from .. import (
     SpanTagger,
     TransformerFeature,
     WordVectors,
+    default_student,
     make_tagger,
     presets,
 )
-from .._estimators.composition import steps_and_tagger
 from .._utils.types import Groups, Labels, Sentences
-from ..distillation._student import default_student
-from ..vectors import loaded_vectors
-from ._models import configured
-from ._teaching import teachers_precision
+from ._models import configured, fastest_precision, fit_with_validation
+from ._options import labelled_path
 
 Validation = tuple[Sentences, Labels] | None
 _TRANSFORMER_CONTEXT = 64  # words
@@ -31,6 +28,8 @@ _COMMON = ("tokenizer", "tag_scheme", "word_column", "random_state", "verbose")
 
 @dataclass(frozen=True)
 class Setup:
+    """An unfitted tagger with its features."""
+
     option: str  # the one that it adds to the setup before it
     tagger: SennaTagger | SpanTagger
     gazetteer: GazetteerFeature | None = None
@@ -43,31 +42,31 @@ class Setup:
     def fitted(
         self, X: Sentences, y: Labels, groups: Groups, validation: Validation = None
     ) -> BaseEstimator:
-        steps, tagger = steps_and_tagger(model := self.model())
-        X_val, y_val = validation or (None, None)
-        for step in steps:
-            X = step.fit_transform(X)
-            X_val = X_val and step.transform(X_val)
-        tagger.fit(X, y, groups=groups, X_val=X_val, y_val=y_val).set_params(verbose=False)
-        return model
+        return fit_with_validation(self.model(), X, y, validation, groups=groups)
 
     def student(self, teacher: BaseEstimator, context: str | None) -> BaseEstimator:
         """Give the same without the transformer, and with the defaults of a student."""
         kind = type(self.tagger)
         defaults, usual = default_student(teacher).get_params(deep=False), kind().get_params()
-        own = self.tagger.get_params(deep=False)
-        params = defaults | {name: value for name, value in own.items() if value != usual[name]}
+        given = self.tagger.get_params(deep=False)
+        params = defaults | {name: value for name, value in given.items() if value != usual[name]}
         params["context"] = context or params["context"]
-        tables = [*loaded_vectors(own["word_vectors"]), *loaded_vectors(defaults["word_vectors"])]
+        tables = [*_listed(given["word_vectors"]), *_listed(defaults["word_vectors"])]
         tagger = kind(**params | {"word_vectors": tables or None})
         return replace(self, tagger=tagger, transformer=None).model()
 
 
+def _listed(word_vectors: Any) -> list[Any]:
+    if isinstance(word_vectors, list | tuple):
+        return list(word_vectors)
+    return [] if word_vectors is None else [word_vectors]
+
+
 def _gazetteer(arguments: Namespace) -> GazetteerFeature:
-    """A file that is given no label may have its own, after a tab on each line."""
+    """Read the lists of --gazetteer. Without a label, a file may have one after each tab."""
     entries: list[Any] = []
     for given in arguments.gazetteer:
-        label, _, path = ("", "", given) if os.path.exists(given) else given.rpartition("=")
+        label, path = labelled_path(given)
         entries.append({label: Path(path)} if label else Path(path))
     tokenizer = list if arguments.tokenizer == "characters" else None
     return GazetteerFeature(entries, tokenizer=tokenizer, encoding=arguments.encoding).fit()
@@ -75,11 +74,12 @@ def _gazetteer(arguments: Namespace) -> GazetteerFeature:
 
 def setups(arguments: Namespace, kind: type[SennaTagger | SpanTagger]) -> list[Setup]:
     """Give the defaults first, and the whole of what is asked for last."""
+    parameters = kind().get_params()
     preset = getattr(presets, arguments.preset.upper()) if arguments.preset else {}
-    preset = {name: value for name, value in preset.items() if name in kind._rules}
+    preset = {name: value for name, value in preset.items() if name in parameters}
     tagger = configured(kind, arguments, preset | {"tokenizer": arguments.tokenizer})
     # These say what the data is, so every setup needs them.
-    common = {name: getattr(tagger, name) for name in _COMMON if name in kind._rules}
+    common = {name: getattr(tagger, name) for name in _COMMON if name in parameters}
     found = [Setup("defaults", kind(**common))]
     if arguments.preset or dict(arguments.set).keys() - common.keys():
         found.append(Setup("--preset" if arguments.preset else "--set", tagger))
@@ -93,7 +93,7 @@ def setups(arguments: Namespace, kind: type[SennaTagger | SpanTagger]) -> list[S
     if arguments.gazetteer:
         found.append(replace(found[-1], option="--gazetteer", gazetteer=_gazetteer(arguments)))
     if arguments.transformer:
-        precision = teachers_precision(arguments) if arguments.unlabelled else arguments.precision
+        precision = fastest_precision(arguments) if arguments.unlabelled else arguments.precision
         feature = TransformerFeature(arguments.transformer, precision=precision or "float32")
         if tagger.context == "document":
             feature.set_params(context=_TRANSFORMER_CONTEXT)

@@ -1,23 +1,19 @@
-"""senna tag"""
+"""senna tag: tag or classify raw text."""
 
-import heapq
 import os
 import sys
 import warnings
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from pathlib import Path
 
+from .. import Analyzer, Tokenizer, list_pretrained
+from .._utils.output import write_output
 from .._utils.text_files import unpacked_name
-from ..classification._answers import classifies
-from ..io import Record, read_records
-from ._models import has_rules, open_model
-from ._records import Text, texts_of
-from ._terminal import write
-from ._writers import Classifying, Tagging
+from ..io import label_studio_config, read_records, write_analyses
+from ._files import check_output
+from ._models import has_rules, open_model, with_rules
 
-_DEFAULT_MODELS = ("en_upos", "en_chunks", "en_roles")
-_CHOSEN_A_BATCH = 100
+_DEFAULT_MODELS = ["en_upos", "en_chunks", "en_roles"]
 
 
 def _check_names(paths: list[str]) -> None:
@@ -28,61 +24,74 @@ def _check_names(paths: list[str]) -> None:
             warnings.warn(f"{path} is read as plain text, not as columns.", stacklevel=1)
 
 
-def _job(arguments: Namespace) -> Tagging | Classifying:
-    if arguments.no_tokens and arguments.format in ("table", "conll", "html"):
-        raise ValueError(f"--format {arguments.format} needs the tokens; drop --no-tokens.")
-    names = arguments.model or (() if has_rules(arguments) else _DEFAULT_MODELS)
-    models = [(name, open_model(name, arguments)) for name in names]
-    has_classifier = any(classifies(model) for _, model in models)
-    return (Classifying if has_classifier else Tagging)(models, arguments)
+def _column_name(model: str) -> str:
+    """Name a column after its model's file. All the ready models of entities share one name."""
+    is_ready_for_entities = model in list_pretrained() and "entities" in model
+    return "entities" if is_ready_for_entities else Path(model).stem.removeprefix("en_")
 
 
-def _least_sure(scored: Iterable[tuple[float, Record]], n_wanted: int) -> Iterator[list[Record]]:
-    """Hold only so many records, and no text twice. Of equals, the earlier is kept."""
-    heap: list[tuple[float, int, Record]] = []  # the surest on top
-    held: set[str] = set()
-    for number, (sureness, text) in enumerate(scored):
-        if text.text not in held:
-            held.add(text.text)
-            heapq.heappush(heap, (-sureness, -number, text))
-            if len(heap) > n_wanted:
-                held.remove(heapq.heappop(heap)[2].text)
-    chosen = [text for *_, text in sorted(heap, reverse=True)]
-    for first in range(0, len(chosen), _CHOSEN_A_BATCH):
-        yield chosen[first : first + _CHOSEN_A_BATCH]
+def _analyzer(arguments: Namespace) -> Analyzer:
+    names: list[str] = arguments.model or ([] if has_rules(arguments) else _DEFAULT_MODELS)
+    opened = [open_model(name, arguments) for name in names]
+    if has_rules(arguments):
+        if len(opened) > 1:
+            raise ValueError("rules go around one model; give --model once, or not at all.")
+        models = with_rules(opened[0] if opened else None, arguments)
+    elif len(opened) == 1 and names[0] not in list_pretrained():
+        models = opened[0]
+    else:
+        models = dict(zip(map(_column_name, names), opened, strict=True))
+        if len(models) < len(names):
+            models = dict(zip((Path(name).stem for name in names), opened, strict=True))
+        if len(models) < len(names):
+            raise ValueError("two columns would have the same name; rename a model's file.")
+    tokenizer = arguments.tokenizer
+    if arguments.input_format == "tokens":
+        tokenizer = Tokenizer("whitespace", split_lines="only")
+    return Analyzer(
+        models, tokenizer=tokenizer, threshold=arguments.threshold, overlap=arguments.overlap
+    )
+
+
+def _label_config(analyzer: Analyzer, label_key: str) -> str:
+    layer, *others = analyzer.layers
+    if others or layer.kind not in ("spans", "classes") or not layer.labels:
+        raise ValueError("--label-config needs one --model with known spans or classes.")
+    choice = "multiple" if layer.is_multilabel else "single" if layer.kind == "classes" else None
+    return label_studio_config(layer.labels, label_key=label_key, choice=choice)
 
 
 def run(arguments: Namespace) -> None:
-    paths, kind = arguments.files or ["-"], arguments.input_format
+    paths, output = arguments.files or ["-"], arguments.output or "-"
     _check_names(paths)
+    check_output(arguments)
     is_typed = "-" in paths and sys.stdin.isatty()
-    reader = read_records(
+    records = read_records(
         paths,
-        format="lines" if kind == "tokens" else kind,
+        format="lines" if arguments.input_format == "tokens" else arguments.input_format,
         text_key=arguments.text_key,
         encoding=arguments.encoding,
         on_error=arguments.on_error or "raise",
-        verbose=not (is_typed or sys.stdout.isatty()),
+        verbose=not is_typed and not (output == "-" and sys.stdout.isatty()),
     )
-    job = _job(arguments)
-    n_jobs = arguments.jobs or job.n_jobs
+    analyzer = _analyzer(arguments)
+    if arguments.label_config:
+        write_output(output, [_label_config(analyzer, arguments.label_key)])
+        return
     if is_typed:
         print("Type a text a line; Ctrl-D ends.", file=sys.stderr)
-
-    def scored(records: list[Record]) -> list[tuple[float, Record]]:
-        return list(zip(job.sureness(texts_of(records)).tolist(), records, strict=True))
-
-    batches = reader.batches()
+    if arguments.sample:
+        records = records.sample(arguments.sample, arguments.seed)
     if arguments.least_sure:
-        pairs = chain.from_iterable(reader.map(scored, n_jobs))
-        batches = _least_sure(pairs, arguments.least_sure)
-    opening = next(batches, [])
-    first = texts_of(opening[:1])[0] if opening else Text("")
-    is_plain = first.fields is None and not arguments.no_tokens
-    writer = job.writer(arguments.format or ("table" if is_plain else "jsonl"), first)
-    write(writer.opening)
-    before, batches = "", chain([opening], batches)
-    for lines in reader.map(lambda batch: writer.lines(texts_of(batch)), n_jobs, batches):
-        write(before + writer.between.join(lines))
-        before = writer.between
-    write(writer.closing)
+        n_jobs = arguments.jobs or analyzer.n_jobs
+        records = records.lowest(arguments.least_sure, analyzer.confidence, n_jobs)
+    write_analyses(
+        output,
+        analyzer,
+        records,
+        format=arguments.format,
+        tokens=not arguments.no_tokens,
+        prefix=arguments.prefix,
+        label_key=arguments.label_key,
+        n_jobs=arguments.jobs,
+    )

@@ -1,5 +1,6 @@
 """A slow tagger teaches a fast one."""
 
 from ._distill import distill
+from ._student import default_student
 
-__all__ = ["distill"]
+__all__ = ["default_student", "distill"]

@@ -39,9 +39,24 @@ def _teachers_table(teacher: BaseEstimator) -> WordVectors | None:
 
 
 def default_student(teacher: BaseEstimator, has_span_lists: bool = False) -> BaseEstimator:
-    """Give an unfitted student that suits the teacher."""
+    """Give the unfitted student that :func:`distill` would choose, to change its parameters.
+
+    Parameters
+    ----------
+    teacher : fitted tagger
+        As for :func:`distill`.
+    has_span_lists : bool, default=False
+        Whether it must learn spans that overlap, even if the teacher's do not.
+
+    Examples
+    --------
+    >>> from sklearn_senna import RuleTagger
+    >>> default_student(RuleTagger(terms={"LOC": ["Tarn"]})).set_params(max_iter=5)
+    SennaTagger(context='auto', max_iter=5)
+    """
+    scheme = finder_of(teacher, "teacher", allows_plain=True).scheme
     params = {"word_vectors": _teachers_table(teacher), "context": "auto"}
-    if not has_span_lists and finder_of(teacher, allows_plain=True).scheme != SPANS:
+    if not has_span_lists and scheme != SPANS:
         return SennaTagger().set_params(**params)
     tagger = steps_and_tagger(teacher)[1]
     for name in "max_length", "threshold":  # of the teacher's spans

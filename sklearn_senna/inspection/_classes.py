@@ -73,12 +73,13 @@ def texts_of(X: Any) -> list[str]:
     if len(getattr(X, "shape", ())) > 1:
         return [""] * n_samples(X)
     return [
-        one if isinstance(one, str) else " ".join(t for t in one if isinstance(t, str)) for one in X
+        sample if isinstance(sample, str) else " ".join(t for t in sample if isinstance(t, str))
+        for sample in X
     ]
 
 
 def _hashable(labels: list[Any]) -> list[Hashable]:
-    return [tuple(own) if isinstance(own, list) else own for own in labels]
+    return [tuple(label) if isinstance(label, list) else label for label in labels]
 
 
 def _true_labels(answers: ClassAnswers, y: Any) -> list[Hashable]:
@@ -97,11 +98,12 @@ def class_errors(
 def sorted_class_errors(
     answers: ClassAnswers, texts: list[str], true: list[Any], ids: Iterable[Hashable] | None
 ) -> ClassErrorReport:
+    """Count a classifier's confusions, and list its errors."""
     pairs = list(zip(_hashable(true), _hashable(answers.labels), strict=True))
-    names, sureness = checked_ids(ids, len(texts)), answers.sureness.tolist()
+    names, confidence = checked_ids(ids, len(texts)), answers.sureness.tolist()
     errors = [
-        ClassError(at, names[at], texts[at], *pair, sureness[at])
-        for at, pair in enumerate(pairs)
+        ClassError(index, names[index], texts[index], *pair, confidence[index])
+        for index, pair in enumerate(pairs)
         if pair[0] != pair[1]
     ]
     return ClassErrorReport(dict(Counter(pairs)), sorted(errors, key=lambda e: -e.probability))
@@ -110,20 +112,23 @@ def sorted_class_errors(
 def class_doubts(
     estimator: BaseEstimator, X: Any, y: Any, is_held: np.ndarray
 ) -> list[tuple[int, Hashable, Hashable, float]]:
-    """Give each held sample that a clone gets wrong: its label, the guess, the label's chance."""
+    """Fit a clone without the held samples, and list those of them that it gets wrong.
+
+    Each comes with its label, the clone's guess, and the label's probability.
+    """
     held, kept = np.flatnonzero(is_held), np.flatnonzero(~is_held)
     model = clone(estimator).fit(_safe_indexing(X, kept), _safe_indexing(y, kept))
     answers = class_answers(model, _safe_indexing(X, held))
     true, doubts = _true_labels(answers, _safe_indexing(y, held)), []
     rows = zip(held.tolist(), true, _hashable(answers.labels), answers.probabilities, strict=True)
-    for sample, label, guess, chances in rows:
+    for sample, label, guess, probabilities in rows:
         if label != guess:
-            own = label if isinstance(label, tuple) else (label,)
-            has = np.array([name in own for name in answers.classes])
+            names = label if isinstance(label, tuple) else (label,)
+            is_given = np.array([name in names for name in answers.classes])
             agreeing = (
-                np.where(has, chances, 1 - chances).min()
+                np.where(is_given, probabilities, 1 - probabilities).min()
                 if answers.is_multilabel
-                else chances @ has
+                else probabilities @ is_given
             )
             doubts.append((sample, label, guess, float(agreeing)))
     return doubts

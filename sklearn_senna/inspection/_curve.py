@@ -59,7 +59,7 @@ class SpanPrecisionRecallDisplay:
         """Plot a tagger on raw texts with spans in characters, or on sentences with their tags."""
         samples: list[Any] = check_documents(X)
         found: list[Any]
-        if all(isinstance(one, str) for one in samples):
+        if all(isinstance(sample, str) for sample in samples):
             found = extract(estimator, samples, threshold=_LEAST)
         else:
             finder = finder_of(estimator)
@@ -84,9 +84,9 @@ class SpanPrecisionRecallDisplay:
             ax = import_extra("matplotlib.pyplot", "plot").subplots(layout="constrained")[1]
         self.line_ = ax.plot(self.recall[:-1], self.precision[:-1], label=name)[0]
         marked = zip(np.searchsorted(self.thresholds, _MARKED).tolist(), _MARKED, strict=True)
-        for at, threshold in dict(marked).items():
-            if at < len(self.thresholds):
-                point = self.recall[at], self.precision[at]
+        for index, threshold in dict(marked).items():
+            if index < len(self.thresholds):
+                point = self.recall[index], self.precision[index]
                 ax.plot(*point, "o", color=self.line_.get_color())
                 ax.annotate(
                     str(threshold),

@@ -53,6 +53,7 @@ class Suspect(_Suspect, Placed):
 def _doubts(
     estimator: BaseEstimator, X: list[Sentence], y: list[Tags], is_held: np.ndarray, has_spans: bool
 ) -> list[Suspect]:
+    """Fit a clone without the held sentences, and list their labels that it disagrees with."""
     held, kept = np.flatnonzero(is_held).tolist(), np.flatnonzero(~is_held).tolist()
     model = clone(estimator).fit([X[i] for i in kept], [y[i] for i in kept])
     tagger, sentences = fitted_tagger(model, "estimator"), [X[i] for i in held]
@@ -75,14 +76,14 @@ def _doubts(
 
     suspects = []
     answers = zip(held, model.predict(sentences), model.predict_proba(sentences), strict=True)
-    for index, predicted, chances in answers:
+    for index, predicted, marginals in answers:
         words = Tokens([X[index]], getattr(tagger, "word_column", "word")).words
         for start, end, label in candidates(*standard_tags([y[index], predicted], scheme)):
-            by_label = chances[start:end].mean(axis=0) @ is_label
+            by_label = marginals[start:end].mean(axis=0) @ is_label
             if (best := labels[by_label.argmax()]) != label:
-                chance = float(by_label[places[label]]) if label in places else 0.0
+                probability = float(by_label[places[label]]) if label in places else 0.0
                 text = quoted(words, start, end)
-                suspects.append(Suspect(index, start, end, text, label, best, chance))
+                suspects.append(Suspect(index, start, end, text, label, best, probability))
     return suspects
 
 
@@ -146,15 +147,15 @@ def suspect_labels(
     )
     words = tokens.by_sentence(tokens.words)
     return [
-        one._placed(names[one.sentence], in_context(words[one.sentence], one.start, one.end))
-        for one in sorted(chain.from_iterable(found), key=lambda s: (s.probability, s[:2]))
+        doubt._placed(names[doubt.sentence], in_context(words[doubt.sentence], *doubt[1:3]))
+        for doubt in sorted(chain.from_iterable(found), key=lambda s: (s.probability, s[:2]))
     ]
 
 
 def _folds(
     texts: Iterable[Hashable], ranks: np.ndarray, groups: Groups | None, n_folds: int
 ) -> np.ndarray:
-    """Neighbours in rank go to different folds: they are the best evidence on each other."""
+    """Give each sample a fold. Neighbours in rank part, as the best evidence on each other."""
     size = len(ranks)
     dealt = ranks % n_folds * size + ranks
     numbers = dealt if groups is None else numbered_groups(groups, size)
@@ -180,8 +181,8 @@ def _suspect_classes(
         delayed(class_doubts)(estimator, X, y, folds == fold) for fold in np.unique(folds)
     )
     return [
-        Suspect(at, 0, len(texts[at]), texts[at], *doubt)._placed(names[at], texts[at])
-        for at, *doubt in sorted(chain.from_iterable(found), key=lambda row: (row[3], row[0]))
+        Suspect(i, 0, len(texts[i]), texts[i], *doubt)._placed(names[i], texts[i])
+        for i, *doubt in sorted(chain.from_iterable(found), key=lambda row: (row[3], row[0]))
     ]
 
 
@@ -216,8 +217,8 @@ def rank_by_uncertainty(
         X = list(X)
     if classifies(estimator):
         texts = texts_of(X)
-        sureness = class_answers(estimator, X).sureness
-        return _least_first(sureness, texts if any(texts) else range(len(texts)))
+        confidence = class_answers(estimator, X).sureness
+        return _least_first(confidence, texts if any(texts) else range(len(texts)))
     finder = finder_of(estimator, allows_plain=True)
 
     def confidence_of(batch: Batch) -> np.ndarray:
@@ -226,17 +227,18 @@ def rank_by_uncertainty(
 
     if is_sequence(X) and any(isinstance(document, str) for document in X):
         texts = check_texts(X)  # type: ignore[arg-type]
-        confidence = answer_stream(
+        answers = answer_stream(
             texts, BATCH_CHARACTERS, lambda *given: confidence_of(finder.batch_of_texts(*given))
         )
-        return _least_first(np.array(list(confidence)), texts)
+        return _least_first(np.array(list(answers)), texts)
     batch = finder.batch_of_sentences(X)
     keys = batch.tokens.texts() if any(batch.tokens.words) else range(len(batch.sentences))
     return _least_first(confidence_of(batch), keys)
 
 
-def _least_first(sureness: np.ndarray, texts: Iterable[Hashable]) -> np.ndarray:
-    numbers, order = numbered_groups(texts, len(sureness)), np.argsort(sureness, kind="stable")
-    is_repeat = np.ones(len(sureness), bool)
+def _least_first(confidence: np.ndarray, texts: Iterable[Hashable]) -> np.ndarray:
+    """Order positions by rising confidence, with the repeats of a text last."""
+    numbers, order = numbered_groups(texts, len(confidence)), np.argsort(confidence, kind="stable")
+    is_repeat = np.ones(len(confidence), bool)
     is_repeat[np.unique(numbers[order], return_index=True)[1]] = False
     return order[np.argsort(is_repeat, kind="stable")]

@@ -21,7 +21,7 @@ _CONTEXT_WORDS = 6
 def past_tokenizer(
     estimator: BaseEstimator, X: Iterable[Document]
 ) -> tuple[BaseEstimator, list[Sentence]]:
-    """Give what tags sentences, and those: a pipeline may open with a Tokenizer, and take texts."""
+    """Apply a Tokenizer that opens a pipeline. Give the rest of the model, and the sentences."""
     model = unfrozen(estimator)
     model = getattr(model, "best_estimator_", model)
     if isinstance(model, Pipeline) and isinstance(tokenizer := unfrozen(model[0]), Tokenizer):
@@ -30,15 +30,16 @@ def past_tokenizer(
 
 
 def spans_of(tags: Tags, has_spans: bool) -> list[Span]:
-    """With plain tags, each labelled token is a span."""
+    """Give a sentence's spans. With plain tags, each labelled token is one."""
     if has_spans:
         return checked_spans(tags)
-    return [Span(at, at + 1, tag) for at, tag in enumerate(tags) if not is_open(tag)]  # type: ignore[arg-type]
+    return [Span(i, i + 1, tag) for i, tag in enumerate(tags) if not is_open(tag)]  # type: ignore[arg-type]
 
 
 def paired_spans(
     y_true: Labels, y_pred: Labels, scheme: str | None, ignored: Sequence[str] = ()
 ) -> Iterator[tuple[list[Span], list[Span]]]:
+    """Give each sentence's true and predicted spans, leaving out what is unlabelled."""
     has_spans = scheme is not None
     sides = list(y_true), list(y_pred)
     are_lists = scheme == SPANS or any(map(holds_spans, sides))
@@ -77,7 +78,7 @@ def checked_ids(ids: Iterable[Hashable] | None, n_samples: int) -> Sequence[Hash
 
 
 class Placed:
-    """Says where a finding is. These are no fields of its tuple, which callers may unpack."""
+    """Adds a record's id and context to a tuple, outside its fields, which callers may unpack."""
 
     id: Hashable = None
     context: str = ""

@@ -8,9 +8,10 @@ from pathlib import Path
 from .._utils.messages import file_error
 from .._utils.text_files import stream_lines, unpacked_name
 from .._utils.types import FilePath
-from ..exceptions import Reader
+from ..exceptions import Argument, Reader
 from ._annotations.brat import is_brat
 from ._headings import matching_columns
+from ._parquet import is_parquet, open_parquet
 
 _BY_SUFFIX = {
     **dict.fromkeys((".json", ".jsonl", ".ndjson", ".zip", ".spacy"), "annotations"),
@@ -33,6 +34,7 @@ _MOST_TITLE_LINES = 5
 
 
 def _by_content(lines: Sequence[str]) -> tuple[str, str] | None:
+    """Give the reader and the name of a format that a file's first lines show."""
     start = "\n".join(line[:_CHARACTERS_SEEN].rstrip("\n") for line in lines[:_LINES_SEEN])
     found = (rest for pattern, *rest in _BY_CONTENT if re.search(pattern, start, re.MULTILINE))
     return next(((reader, name) for reader, name in found), None)
@@ -54,6 +56,7 @@ def refuse_other_format(path: FilePath, lines: Sequence[str]) -> None:
 
 
 def not_for_tagging(path: FilePath, what: str) -> ValueError:
+    """Make the refusal of texts with classes, which names their reader."""
     return file_error(
         path,
         f"this is classification data ({what}): each label is for a whole text, and a tagger "
@@ -78,10 +81,16 @@ def format_of(path: Path, encoding: str) -> str:
     known = _BY_SUFFIX.get(unpacked_name(path).suffix)
     if is_brat(path) or known == "annotations":
         return "annotations"
+    if is_parquet(path):
+        with open_parquet(path) as file:
+            has_token_rows = {"word", "token"} & set(map(str.lower, file.schema_arrow.names))
+        return "csv" if has_token_rows else "annotations"
     if path.exists() and not path.is_file():
         if known:
             return known
-        raise ValueError(f"{path} can be read only once, so name its --input-format.")
+        raise file_error(
+            path, "it can be read only once.", "Name its ", Argument("input_format"), "."
+        )
     lines = list(islice(stream_lines(path, encoding, _CHARACTERS_SEEN), _LINES_SEEN))
     if not known and (found := _by_content(lines)):
         return found[0]

@@ -63,7 +63,8 @@ def _holds_text(type: Any) -> bool:
 
 def _source_batch(record: Record) -> int | None:
     """Identify the batch of Parquet rows that a record came from."""
-    return id(record.origin.written[0]) if record.origin and record.format == "parquet" else None
+    written = record.origin.written if record.origin and record.format == "parquet" else None
+    return written and id(written[0])
 
 
 class ParquetEncoder:

@@ -1,21 +1,24 @@
 """Read records of raw text from files or a pipe."""
 
+import heapq
 import os
+import random
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from itertools import chain
-from typing import Any, TypeVar
+from itertools import chain, islice
+from typing import Any, Self, TypeVar
 
 from ..._utils.messages import line_error, placed
-from ..._utils.parameters import STRING, check_argument, one_of
+from ..._utils.parameters import STRING, check_argument, one_of, whole
 from ..._utils.progress import Advance, progress_of
 from ..._utils.streams import in_threads
 from ..._utils.text_files import is_compressed, open_bytes, unpacked_name
-from ..._utils.types import FilePath
+from ..._utils.types import FilePath, Json
 from ...exceptions import Argument, InputError
 from .._bad_records import BadRecords
+from .._corpus import text_files
 from .._parquet import is_parquet
 from .json_lines import JsonLayout, as_object
 from .lines import LineLayout, Lines, ParagraphLayout
@@ -30,6 +33,7 @@ _BY_SUFFIX = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
     **{".csv": "csv", ".tsv": "tsv", ".parquet": "parquet", ".pq": "parquet"},
 }
+_RECORDS_A_BATCH = 100
 _OPENS_OBJECT = re.compile(r'\s*\{\s*("|$)')
 _OPENS_ARRAY = re.compile(r'\s*\[\s*(\{\s*("|$)|$)')
 
@@ -56,7 +60,8 @@ def read_records(
     Parameters
     ----------
     path : path, or iterable of paths
-        Files, which but for Parquet may be compressed. ``"-"`` is standard input.
+        Files, which but for Parquet may be compressed. ``"-"`` is standard input, and a folder
+        stands for the files directly in it that are not hidden.
     format : {"jsonl", "csv", "tsv", "parquet", "lines", "paragraphs"}, optional
         By default told from each file's name, or else from its first lines. A table's separator is
         told from its header, and a title above that is passed over. Plain text gives
@@ -90,7 +95,21 @@ def read_records(
     check_argument("format", format, FORMAT)
     check_argument("text_key", text_key, STRING | one_of(None))
     paths = [os.fspath(p) for p in ([path] if isinstance(path, str | os.PathLike) else path)]
+    paths = [str(file) for p in paths for file in (text_files(p) if os.path.isdir(p) else [p])]
     return RecordReader(paths, format, text_key, encoding, on_error, verbose)
+
+
+def _as_record(item: str | Json) -> Record:
+    if isinstance(item, Record):
+        return item
+    return Record(item) if isinstance(item, Mapping) and "text" in item else Record(text=item)
+
+
+def _detached(record: Record) -> Record:
+    """Let go of a row's batch of Parquet rows, which would stay in memory with it."""
+    if record.origin and record.format == "parquet":
+        record.origin = record.origin._replace(written=None)
+    return record
 
 
 class RecordReader(Iterator[Record]):
@@ -126,9 +145,10 @@ class RecordReader(Iterator[Record]):
         # This also refuses a missing file at once.
         sizes = [0 if path == "-" else os.path.getsize(path) for path in paths]
         self._batches = self._read(sizes, verbose)
-        self._records = chain.from_iterable(self.batches())
+        self._records: Iterator[Record] | None = None
 
     def __next__(self) -> Record:
+        self._records = self._records or chain.from_iterable(self.batches())
         return next(self._records)
 
     def batches(self) -> Iterator[list[Record]]:
@@ -139,7 +159,6 @@ class RecordReader(Iterator[Record]):
         self,
         function: Callable[[list[Record]], list[Answer]],
         n_jobs: int | None = None,
-        batches: Iterable[list[Record]] | None = None,
     ) -> Iterator[list[Answer]]:
         """Give ``function(batch)`` for each batch, in order.
 
@@ -152,10 +171,80 @@ class RecordReader(Iterator[Record]):
             Takes a list of records, and gives a list.
         n_jobs : int, optional
             How many threads call it; -1 is one a core.
-        batches : iterable of lists of Record, optional
-            Records that were chosen from this reader, to answer in the place of all.
         """
+        return self._answered(function, self._batches, n_jobs)
 
+    def peek(self) -> Record | None:
+        """Give the next batch's first record without using it up, or None at the end."""
+        batch = next(filter(None, self._batches), [])
+        self._batches = chain([batch], self._batches)
+        return batch[0] if batch else None
+
+    def lowest(
+        self, n: int, score: Callable[[list[str]], Iterable[float]], n_jobs: int | None = None
+    ) -> Self:
+        """Read all the records, and keep the ``n`` whose texts score lowest, in that order.
+
+        No text is kept twice, and of equals the earlier is. Only so many are held in memory.
+
+        Parameters
+        ----------
+        n : int
+            How many to keep.
+        score : callable
+            Gives a number for each of a list of texts, as :meth:`Analyzer.confidence` does.
+        n_jobs : int, optional
+            How many threads call it.
+        """
+        check_argument("n", n, whole(1))
+
+        def scored(batch: list[Record]) -> list[tuple[float, Record]]:
+            return list(zip(score([record.text for record in batch]), batch, strict=True))
+
+        heap: list[tuple[float, int, Record]] = []  # the highest on top
+        held: set[str] = set()
+        for number, (value, record) in enumerate(chain.from_iterable(self.map(scored, n_jobs))):
+            if record.text not in held:
+                held.add(record.text)
+                heapq.heappush(heap, (-value, -number, _detached(record)))
+                if len(heap) > n:
+                    held.remove(heapq.heappop(heap)[2].text)
+        return self._giving(record for *_, record in sorted(heap, reverse=True))
+
+    def sample(self, n: int, random_state: int | None = None) -> Self:
+        """Read all the records, and keep ``n`` that are drawn at random, in their order.
+
+        Parameters
+        ----------
+        n : int
+            How many to keep. Only so many are held in memory.
+        random_state : int, optional
+            Seeds the draw.
+        """
+        check_argument("n", n, whole(1))
+        rng = random.Random(random_state)
+        records = enumerate(map(_detached, chain.from_iterable(self.batches())))
+        drawn = heapq.nsmallest(n, records, key=lambda _: rng.random())
+        return self._giving(record for _, record in sorted(drawn))
+
+    @classmethod
+    def of(cls, records: Iterable[str | Json]) -> Self:
+        """Give a reader of texts or mappings that are in no file."""
+        if isinstance(records, str | Mapping | os.PathLike):
+            raise ValueError("records must be a list of texts or of dicts, or read_records(path).")
+        return cls([], None, None, "utf-8", "raise", False)._giving(map(_as_record, records))
+
+    def _giving(self, records: Iterator[Record]) -> Self:
+        self._batches = iter(lambda: list(islice(records, _RECORDS_A_BATCH)), [])
+        self._records = None
+        return self
+
+    def _answered(
+        self,
+        function: Callable[[list[Record]], list[Answer]],
+        batches: Iterable[list[Record]],
+        n_jobs: int | None,
+    ) -> Iterator[list[Answer]]:
         def answers(batch: list[Record]) -> list[list[Answer] | InputError]:
             try:
                 return [function(batch)] if batch else []
@@ -164,7 +253,7 @@ class RecordReader(Iterator[Record]):
                     return [placed(error, batch[0].place)]
             return [result for record in batch for result in answers([record])]
 
-        for results in in_threads(answers, self._batches if batches is None else batches, n_jobs):
+        for results in in_threads(answers, batches, n_jobs):
             for result in results:
                 if isinstance(result, InputError):
                     self._bad.add(result)

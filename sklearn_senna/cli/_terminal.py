@@ -1,3 +1,0 @@
-from .._utils.terminal import printable, write
-
-__all__ = ["printable", "write"]
