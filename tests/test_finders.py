@@ -15,6 +15,7 @@ from oracles import small_tagger
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from toy_finder import LongWordTagger
 
 from sklearn_senna import (
     EnsembleTagger,
@@ -102,6 +103,7 @@ KINDS = {
     "features": lambda tagger: load(SAVED / "format2/pipeline.skops"),
     "hub": lambda tagger: HubTagger(SAVED / "format2/classifier"),
     "function": lambda tagger: FunctionTagger(second_words),
+    "toy": lambda tagger: LongWordTagger(),
     "outsider": lambda tagger: Outsider(),
     "rules": lambda tagger: RuleTagger(terms={"WORD": ["the", "in"]}),
     "rules around a network": lambda tagger: RuleTagger(terms={"WORD": ["the"]}, tagger=tagger),

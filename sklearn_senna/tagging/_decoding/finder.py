@@ -8,6 +8,7 @@ import numpy as np
 from ..._finding import Batch, Finder, Spans, Tagged, Wanted
 from ..._finding.soft_targets import SoftTargets, SpanTargets, TagTargets
 from ..._finding.spans import TokenSpans
+from ..._saving.other_languages import notice_language
 from ..._utils.processes import no_fork
 from ...tags._span_lists import SPANS
 from ...tags._spelling import span_labels
@@ -36,6 +37,7 @@ class DecoderFinder(Finder):
 
     def _answers(self, batch: Batch, answer: Callable[[Scored, int], Answer]) -> list[Answer]:
         """Score a batch, and answer each chunk of it, given the place of its first token."""
+        notice_language(self._decoder, lambda: batch.texts)
         offsets, words = batch.splits.sentence_offsets, batch.bare_words
 
         def answer_chunk(chunk: Scored) -> list[Answer]:
