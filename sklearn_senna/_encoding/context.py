@@ -11,6 +11,9 @@ from .._utils.types import Arrays, Sentence, Token
 # Two inputs that hold a number for each token, which is equal for the tokens of one group.
 SAME_DOCUMENT, SAME_WORD = GROUP_INPUTS = "same_document", "same_word"
 
+# The most tokens that a network reads at once, which bounds its memory. Training reads far fewer.
+LONGEST_READ = 50_000
+
 SomeSentence = TypeVar("SomeSentence", bound=Sentence)
 
 
@@ -30,8 +33,15 @@ class DocumentSentence(list[Token]):
 
 
 def as_document(sentences: Iterable[Sentence]) -> list[DocumentSentence]:
-    document = list(sentences)
-    return [DocumentSentence.of(document, place) for place in range(len(document))]
+    """Join sentences as one document, or as several of at most ``LONGEST_READ`` tokens."""
+    joined, n_tokens = [], 0
+    document: list[Sentence] = []
+    for sentence in sentences:
+        if (n_tokens := n_tokens + len(sentence)) > LONGEST_READ:
+            document, n_tokens = [], len(sentence)
+        document.append(sentence)
+        joined.append(DocumentSentence.of(document, len(document) - 1))
+    return joined
 
 
 def as_documents(sentences: Iterable[Sentence], numbers: Iterable[int]) -> list[DocumentSentence]:
@@ -43,7 +53,7 @@ def as_documents(sentences: Iterable[Sentence], numbers: Iterable[int]) -> list[
 
 
 def share_document(sentence: object, other: object) -> bool:
-    """A batch should not end between two that do, or their document would be read twice."""
+    """Tell whether two sentences are of one document, so that a batch should not part them."""
     if type(sentence) is DocumentSentence and type(other) is DocumentSentence:
         return sentence.document is other.document
     return False
@@ -61,14 +71,14 @@ def document_numbers(sentences: Sequence[Sentence]) -> np.ndarray:
     """Number each sentence's document from 0. A lone sentence is a document of its own."""
     numbers: dict[int, int] = {}
     keys = (
-        id(sentence.document) if type(sentence) is DocumentSentence else -at
-        for at, sentence in enumerate(sentences)
+        id(sentence.document) if type(sentence) is DocumentSentence else -index
+        for index, sentence in enumerate(sentences)
     )
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)
 
 
 def are_whole(sentences: Sequence[Sentence]) -> bool:
-    """Tell whether each of their documents is there, in order and once."""
+    """Tell whether the sentences make up whole documents, each in order and only once."""
     seen: set[int] = set()
     document: list[Sentence] = []
     place = 0
@@ -87,7 +97,7 @@ def are_whole(sentences: Sequence[Sentence]) -> bool:
 
 
 def whole_documents(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[int]]:
-    """Give every sentence of their documents, once and in order, and where each given one is."""
+    """Give every sentence of these sentences' documents, and each given one's index there."""
     whole: list[Sentence | None] = []
     firsts: dict[int, tuple[int, list[Sentence]]] = {}
     places = []
@@ -113,17 +123,18 @@ def in_same_documents(before: Sequence[Sentence], after: list[SomeSentence]) -> 
     if not has_documents(before):
         return after
     members: dict[int, list[int]] = {}
-    for at, sentence in enumerate(before):
+    for index, sentence in enumerate(before):
         if type(sentence) is DocumentSentence:
-            members.setdefault(id(sentence.document), []).append(at)
+            members.setdefault(id(sentence.document), []).append(index)
     joined: list = list(after)
     for places in members.values():
-        for at, sentence in zip(places, as_document(after[at] for at in places), strict=True):
-            joined[at] = sentence
+        for index, sentence in zip(places, as_document(after[i] for i in places), strict=True):
+            joined[index] = sentence
     return joined
 
 
 def encode_groups(sentences: Sequence[Sentence], word_ids: np.ndarray) -> Arrays:
+    """Give the two ``GROUP_INPUTS``, from a number for each token's word."""
     lengths = np.fromiter(map(len, sentences), int, len(sentences))
     documents = document_numbers(sentences).repeat(lengths)
     return {SAME_DOCUMENT: documents, SAME_WORD: documents * len(word_ids) + word_ids}

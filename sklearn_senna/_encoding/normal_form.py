@@ -9,11 +9,18 @@ from .._utils.packed_strings import PackedStrings, pack_strings, unpack_strings
 # among them, since they carry meaning in Persian and in emoji.
 INVISIBLE = "[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]"
 _INVISIBLE = re.compile(INVISIBLE)
+# NFC sorts a run of combining marks in quadratic time, so a longer word is done in slices.
+_SLICE = 256
 
 
 def normal_form(word: str) -> str:
     """Give NFC, without invisible characters."""
-    return word if word.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", word))
+    if word.isascii():
+        return word
+    word = _INVISIBLE.sub("", word)
+    if len(word) <= _SLICE:
+        return unicodedata.normalize("NFC", word)
+    return "".join(normal_form(word[i : i + _SLICE]) for i in range(0, len(word), _SLICE))
 
 
 def with_normal_words(packed: PackedStrings) -> PackedStrings:

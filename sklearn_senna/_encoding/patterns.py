@@ -9,9 +9,12 @@ import unicodedata
 from collections.abc import Iterator
 
 from .normal_form import INVISIBLE
+from .word_features import TranslationTable
 
 Extent = tuple[int, int]
 
+# The stand-ins of the classes that have no ASCII member. Other letters stand as Q (upper case),
+# q (lower case) or Z (no case), and other digits as 0.
 MARK, JOINER, IDEOGRAPH, FLAG_HALF, SYMBOL, FULL_STOP, CLITIC, IN_CLITIC = "\1\2\3\4\5\6\16\17"
 
 _BY_CHARACTER = {
@@ -42,6 +45,7 @@ _BY_RANGE = [
 
 
 def stand_in(code: int) -> str:
+    """Give a character's stand-in: itself if it is printable ASCII, else that of its class."""
     character = chr(code)
     if 32 < code < 127:
         return character
@@ -49,16 +53,11 @@ def stand_in(code: int) -> str:
         return _BY_CHARACTER.get(character, " ")
     symbol = _BY_CATEGORY.get(unicodedata.category(character), SYMBOL)
     if symbol == "Z" or 0x1F000 < code < 0x20000:
-        return next((own for first, last, own in _BY_RANGE if first <= code <= last), symbol)
+        return next((ranged for first, last, ranged in _BY_RANGE if first <= code <= last), symbol)
     return symbol
 
 
-class _StandIns(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        return self.setdefault(code, stand_in(code)) if code < 0x20000 else stand_in(code)
-
-
-_STAND_INS = _StandIns()
+_STAND_INS = TranslationTable(stand_in)
 
 # RE2 cannot look ahead, so clitics are marked first, by replacements of the same length.
 CLITICS = [
@@ -137,6 +136,7 @@ def token_extents(text: str, method: str) -> list[Extent]:
 
 
 def words_among(symbols: str) -> Iterator[re.Match[str]]:
+    """Match each token of the ``"words"`` method in a text's stand-ins."""
     if "'" in symbols:
         for pattern, marks in _CLITICS:
             symbols = pattern.sub(marks, symbols)
@@ -159,15 +159,18 @@ def sentence_ends(text: str) -> Iterator[int]:
 
 
 def ends_abbreviation(symbols: str, dot: int) -> bool:
+    """Tell whether the dot at this offset belongs to an abbreviation, and ends no sentence."""
     return _word_keeps_dot(symbols, dot) or _is_reference(symbols, dot + 1)
 
 
 def _is_reference(symbols: str, end: int) -> bool:
+    """Tell whether a word such as "Fig." ends here, with a number or a bracket after it."""
     follows = _NUMBER_OR_BRACKET.match(symbols, end)
     return bool(follows and _BEFORE_NUMBER.search(symbols, max(end - 8, 0), end))
 
 
 def cell_edges(text: str) -> Iterator[int]:
+    """Give the offsets at which the cells of tab-separated rows start and end."""
     for row in _TABLE_ROW.finditer(text):
         edge = row.start()
         for cell in row[0].split("\t"):

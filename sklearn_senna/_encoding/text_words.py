@@ -14,6 +14,8 @@ def code_points(text: str) -> np.ndarray:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class TextWords(Sequence[str]):
+    """The words ``text[starts[i]:ends[i]]``, as a sequence that makes strings only on demand."""
+
     text: str
     codes: np.ndarray  # the text's code points
     starts: np.ndarray
@@ -26,8 +28,9 @@ class TextWords(Sequence[str]):
         return len(self.starts)
 
     def __iter__(self) -> Iterator[str]:
-        text, extents = self.text, zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        return iter([text[start:end] for start, end in extents])
+        # A memoryview gives Python's ints one at a time, where tolist would hold them all.
+        text, extents = self.text, zip(self.starts.data, self.ends.data, strict=True)
+        return (text[start:end] for start, end in extents)
 
     @overload
     def __getitem__(self, where: int) -> str: ...

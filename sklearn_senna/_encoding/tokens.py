@@ -22,8 +22,8 @@ from .sentences import Tokens, Word
 from .word_features import BAG_FEATURES, Spellings
 
 _MOST_COLUMNS = 1000
-_LEAST_CONTEXTUAL = 100  # numbers in a column
-_KEYED = "(the other keys)"  # stands for a column's name
+_LEAST_CONTEXTUAL = 100  # a column of fewer numbers is not taken for a transformer's
+_KEYED = "(the other keys)"  # the key of the input that holds ``keyed_bags``
 
 
 @dataclass
@@ -43,6 +43,7 @@ class EncodedTokens:
 
 
 def _learn_spelling(words: list[str], features: Sequence[str], embedding_size: int) -> list[Lookup]:
+    """Give a table for the word itself and for each of its ``features``."""
     spellings = Spellings(words)
     widths = {"word": embedding_size, "case": 5, "suffixes": max(embedding_size // 2, 8)}
     inputs: list[Lookup] = []
@@ -62,6 +63,7 @@ def _grown_spelling(source: Lookup, spellings: Spellings) -> Lookup:
 
 
 def _training_columns(tokens: Tokens) -> Iterator[tuple[Hashable, Column]]:
+    """Give the key and the values of each input that the tokens' columns make."""
     special = {tokens.word_column, PREDICATE_COLUMN}
     keyed = keyed_features(tokens) - special
     columns = set(chain.from_iterable(tokens.rows or ())) - special - keyed
@@ -86,6 +88,8 @@ def _always_present(tokens: Tokens, column: Hashable) -> list[Hashable]:
 
 @dataclass
 class TokenEncoder:
+    """Turns tokens into a network's inputs, by the vocabularies and scales learned in ``fit``."""
+
     word_column: str
     spelling_inputs: list[Lookup]
     pretrained_inputs: list[Pretrained]
@@ -127,6 +131,7 @@ class TokenEncoder:
         fine_tune_vectors: bool,
         reads_documents: bool = False,
     ) -> Self:
+        """Choose and fit an input for the word, each of its features, and each column."""
         types = dict.fromkeys(tokens.words)
         required: list[Hashable] = [] if None in types else [tokens.word_column]
         words = list(dict.fromkeys(normal_form(word) for word in types if word is not None))
@@ -145,15 +150,14 @@ class TokenEncoder:
                 f"word_vectors need words, but no token has the column {tokens.word_column!r}. "
                 "Name the column that holds the text with word_column."
             )
+        pretrained = [
+            Pretrained.learn(f"vectors{i}", vectors, words, fine_tune_vectors, bool(word_features))
+            for i, vectors in enumerate(word_vectors)
+        ]
         return cls(
             tokens.word_column,
             _learn_spelling(words, word_features, embedding_size) if words else [],
-            [
-                Pretrained.learn(
-                    f"vectors{index}", vectors, words, fine_tune_vectors, bool(word_features)
-                )
-                for index, vectors in enumerate(word_vectors)
-            ],
+            pretrained,
             column_inputs,
             distance_input() if tokens.has(PREDICATE_COLUMN) else None,
             required,
@@ -170,27 +174,29 @@ class TokenEncoder:
             if source.kind != "dense" or source.size <= _LEAST_CONTEXTUAL or is_merged(column):
                 continue
             firsts: dict[Word, np.ndarray] = {}
+            sample = islice(zip(tokens.words, tokens.column(column), strict=True), 2000)
             differs = [
                 not np.array_equal(firsts[word], values)
-                for word, values in islice(
-                    zip(tokens.words, tokens.column(column), strict=True), 2000
-                )
+                for word, values in sample
                 if word is not None and firsts.setdefault(word, values) is not values
             ]
             if 2 * sum(differs) > len(differs):
                 return True
         return False
 
-    def narrowed(self, readers: Sequence[Tokens], own: Tokens) -> Self:
-        """Keep the columns that ``readers`` have, and require those that all of ``own`` have."""
+    def narrowed(self, readers: Sequence[Tokens], task: Tokens) -> Self:
+        """Give one task's encoder: it keeps the columns that any ``readers`` have.
+
+        It requires the columns that every token of ``task`` has.
+        """
         kept = {
             column: source
             for column, source in self.column_inputs.items()
             if column == _KEYED
             or any(tokens.has(name) for tokens in readers for name in members_of(column))
         }
-        required: list[Hashable] = [] if None in own.words else [self.word_column]
-        required += [name for column in kept for name in _always_present(own, column)]
+        required: list[Hashable] = [] if None in task.words else [self.word_column]
+        required += [name for column in kept for name in _always_present(task, column)]
         return replace(self, column_inputs=kept, required=required)
 
     def as_seen(self, words: Iterable[Word]) -> list[str]:
@@ -242,7 +248,7 @@ class TokenEncoder:
         )
 
     def refuse_lacking(self, sentences: Sequence[Sentence], first: int = 0) -> None:
-        """Refuse tokens of which none has a column that every training token had."""
+        """Refuse sentences that have nowhere a column that every training token had."""
         lacking, is_empty = self.required, True
         for number, sentence in enumerate(sentences, first):
             if sentence and type(sentence[0]) is str and lacking == [self.word_column]:
@@ -258,6 +264,7 @@ class TokenEncoder:
             )
 
     def encode_columns(self, tokens: Tokens) -> Encoded:
+        """Give the inputs that differ from token to token, and not only by word."""
         encoded: Encoded = {}
         if self.predicate_input:
             encoded.update(encode_predicates(tokens))
@@ -280,6 +287,7 @@ class TokenEncoder:
         return [name for column in self.column_inputs for name in members_of(column)]
 
     def _column(self, tokens: Tokens, column: Hashable) -> Column:
+        """Give the checked values of one input's column, or of its merged or keyed columns."""
         if column == _KEYED:
             values = keyed_bags(tokens, {*self._columns, self.word_column, PREDICATE_COLUMN})
         elif is_merged(column):

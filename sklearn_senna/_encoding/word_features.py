@@ -39,7 +39,7 @@ def symbol_of(code: int) -> str:
     return MARK if category[0] == "M" else _CATEGORY_SYMBOLS.get(category, chr(code))
 
 
-class _Table(dict[int, str]):
+class TranslationTable(dict[int, str]):
     """A ``str.translate`` table, filled on demand."""
 
     def __init__(self, replace: Callable[[int], str]) -> None:
@@ -47,11 +47,11 @@ class _Table(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         replacement = self._replace(code)
-        return self.setdefault(code, replacement) if code <= 0xFFFF else replacement
+        return self.setdefault(code, replacement) if code < 0x20000 else replacement
 
 
-_SYMBOLS = _Table(symbol_of)
-_ZEROS = _Table(lambda code: "0" if chr(code).isdecimal() else chr(code))
+_SYMBOLS = TranslationTable(symbol_of)
+_ZEROS = TranslationTable(lambda code: "0" if chr(code).isdecimal() else chr(code))
 
 
 @lru_cache(maxsize=4096)
@@ -70,7 +70,7 @@ def _case(symbols: str) -> str:
     return "title" if symbols.lstrip(MARK)[0] == "X" else "mixed"
 
 
-def _translated(text: str, table: _Table) -> str:
+def _translated(text: str, table: TranslationTable) -> str:
     """Give ``text.translate(table)``, faster where the text is mostly ASCII."""
     if text.isascii():
         return text.translate(table)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from .._encoding.normal_form import normal_form
 from .._encoding.patterns import JOINER, MARK, Extent, stand_ins
@@ -13,6 +14,11 @@ from ..tags import Entity
 _UNIT = re.compile(f"[A-Za-z0-9][A-Za-z0-9{MARK}{JOINER}]*|[^ \n{MARK}][{MARK}{JOINER}]*")
 _LOOKALIKES = str.maketrans("’\u2010\u2011", "'--")
 _JOINERS = "\u200c\u200d\ufe0f"  # which mean nothing at a word's end
+_BLOCK = 50_000  # units
+
+
+def _extents(text: str) -> Iterator[Extent]:
+    return map(re.Match.span, _UNIT.finditer(stand_ins(text)))
 
 
 class Terms:
@@ -30,7 +36,7 @@ class Terms:
             if term.isascii() and term.replace(" ", "").isalnum():  # as most are
                 units = (term.lower() if self._lowercase else term).split()
             else:
-                units = self._units(term)[0]
+                units = self._units(term, _extents(term))
             if len(units) > LONGEST_ENTRY:
                 too_long.append(term)
             elif units:
@@ -46,8 +52,16 @@ class Terms:
         """Give every match, with each of its labels in the order in which they were added."""
         if not self._labels:
             return
-        units, extents = self._units(text)
-        for first, key in enumerate(units):
+        # A huge text is taken in blocks of units, each followed by enough to finish any term.
+        coming = _extents(text)
+        extents = list(islice(coming, LONGEST_ENTRY))
+        while extents := extents + list(islice(coming, _BLOCK)):
+            yield from self._find_in_block(text, extents)
+            extents = extents[_BLOCK:]
+
+    def _find_in_block(self, text: str, extents: list[Extent]) -> Iterator[Entity]:
+        units = self._units(text, extents)
+        for first, key in enumerate(units[:_BLOCK]):
             last = first
             while (labels := self._labels.get(key)) is not None:
                 start, end = extents[first][0], extents[last][1]
@@ -57,12 +71,11 @@ class Terms:
                     break
                 key = f"{key} {units[last]}"
 
-    def _units(self, text: str) -> tuple[list[str], list[Extent]]:
-        """Split a text into the units of terms, in normal form, and give their extents too."""
-        extents = list(map(re.Match.span, _UNIT.finditer(stand_ins(text))))
+    def _units(self, text: str, extents: Iterable[Extent]) -> list[str]:
+        """Give the units at these extents of a text, in normal form."""
         units = [text[start:end] for start, end in extents]
         if not text.isascii():
             units = [
                 normal_form(unit).translate(_LOOKALIKES).rstrip(_JOINERS) or unit for unit in units
             ]
-        return list(map(str.casefold, units)) if self._lowercase else units, extents
+        return list(map(str.casefold, units)) if self._lowercase else units

@@ -1,10 +1,14 @@
 """A network with its weights, ready to score."""
 
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 import numpy as np
 
+from .._encoding.context import LONGEST_READ
+from .._encoding.predicates import STEPS
 from .._encoding.sentences import Tokens
+from .._networks.backbones import TaggerBackbone
 from .._networks.network import AnyTokenNetwork, Network
 from .._utils.processes import no_fork
 from .._utils.types import Weights
@@ -62,4 +66,27 @@ class NumpyTokenNetwork(NumpyNetwork[SomeTokenNetwork]):
         inputs = self.inputs(tokens, offsets)
         if self.fused_documents is not None and len(tokens.words) <= MOST_FUSED:
             return self.fused_documents(tokens.words, inputs.arrays, offsets)
+        # Any tagger but the plain window network holds whole layers, of kilobytes a token.
+        holds_layers = self.fused is None and isinstance(self.network.backbone, TaggerBackbone)
+        if holds_layers and np.diff(offsets).max(initial=0) > LONGEST_READ:
+            return self._outputs_in_sections(inputs)
         return self.outputs(inputs)
+
+    def _outputs_in_sections(self, inputs: Inputs) -> np.ndarray:
+        """Give the outputs, with each sentence over ``LONGEST_READ`` tokens read as several."""
+        offsets, n_tokens = inputs.offsets, len(inputs.words)
+        cuts = {0, n_tokens}
+        for start, end in pairwise(offsets.tolist()):
+            if end - start > LONGEST_READ:
+                cuts.update(range(start, end, LONGEST_READ), [end])
+        for start, end in pairwise(sorted(cuts)):
+            arrays = {name: values[start:end] for name, values in inputs.arrays.items()}
+            if STEPS in arrays:  # a predicate outside the section counts as at its nearer end
+                before = np.arange(end - start, dtype=np.int32)
+                arrays[STEPS] = np.clip(np.asarray(arrays[STEPS]), -before, before[::-1])
+            bounds = np.unique(offsets.clip(start, end)) - start
+            rows = self.outputs(Inputs(arrays, inputs.words[start:end], bounds))
+            if start == 0:
+                outputs = np.empty((n_tokens, rows.shape[1]), rows.dtype)
+            outputs[start:end] = rows
+        return outputs

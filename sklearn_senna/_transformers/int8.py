@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 # The graphs that are tried in turn. The second leaves the feed-forward blocks' outputs in float32,
 # since in some models a few of their inputs are so large that all the others would round to zero.
 _FULL, _PARTIAL = "full.onnx", "partial.onnx"
-# The least mean cosine between a graph's values and float32's. ModernBERT-base, which loses 2 to 4
-# points of F1 in the first graph, has 0.94 there and 0.99 in the second.
-_LEAST_COSINE = 0.96
+# The least mean cosine between a graph's values and float32's. bert-base-cased has 0.994 in the
+# first graph. ModernBERT-base, which loses points of F1 there, has 0.94, and 0.99 in the second.
+_LEAST_COSINE = 0.98
 _LIBRARIES = ("sklearn_senna", "torch", "transformers", "onnx", "onnxscript", "onnxruntime")
 
 

@@ -12,6 +12,7 @@ _NO_CHARACTER = "\U0010ffff"
 
 @cache
 def _runs(replacement: Callable[[int], str]) -> tuple[np.ndarray, np.ndarray]:
+    """Tabulate a replacement as runs of code points: their starts, and their results (-1: kept)."""
     codes = np.arange(sys.maxunicode + 1, dtype=np.int32)
     replaced = np.fromiter(map(ord, map(replacement, range(len(codes)))), np.int32)
     replaced[replaced == codes] = -1
@@ -20,6 +21,7 @@ def _runs(replacement: Callable[[int], str]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def translated(codes: tf.RaggedTensor, replacement: Callable[[int], str]) -> tf.RaggedTensor:
+    """Replace each code point as ``replacement`` says, as ``str.translate`` would."""
     starts, replaced = _runs(replacement)
     flat = codes.flat_values
     found = tf.gather(replaced, tf.searchsorted(starts, flat, side="right") - 1)
@@ -41,6 +43,7 @@ def lowered(strings: tf.Tensor) -> tf.Tensor:
 
 
 def string_table(keys: Iterable[str], first: int, default: int) -> tf.lookup.StaticHashTable:
+    """Give a table that numbers ``keys`` from ``first`` on, and gives others ``default``."""
     # No UTF-8 text holds 0xff, so that key matches nothing; a table cannot be empty.
     strings = [*(key.encode(errors="surrogatepass") for key in keys), b"\xff"]
     rows = tf.range(first, first + len(strings))

@@ -17,6 +17,7 @@ def _affix(folded: tf.RaggedTensor, name: str, size: int) -> tf.Tensor:
 
 
 def _features(words: tf.Tensor, names: list[str]) -> dict[str, tf.Tensor | tf.RaggedTensor]:
+    """Give each word's value of each named feature, or for a bag its members."""
     folded = decoded(lowered(words))
     is_digit = translated(folded, symbol_of).values == ord("0")
     folded = folded.with_values(tf.where(is_digit, ord("0"), folded.values))
@@ -47,12 +48,14 @@ def _features(words: tf.Tensor, names: list[str]) -> dict[str, tf.Tensor | tf.Ra
 
 
 def _padded(rows: tf.RaggedTensor) -> tf.Tensor:
-    """Keep one position where every row is empty, as the networks need."""
+    """Pad rows to one length, which is at least 1, as the networks need."""
     padded = rows.to_tensor(shape=tf.maximum(rows.bounding_shape(), [0, 1, 0][: rows.shape.rank]))
     return tf.ensure_shape(padded, [None, None, *rows.shape[2:]])
 
 
 class _GraphVectors(tf.Module):
+    """Looks up words in a ``Pretrained`` input: as they are spelled, and else in lower case."""
+
     def __init__(self, source: Pretrained) -> None:
         super().__init__()
         words = list(source.vectors.words)
@@ -69,6 +72,8 @@ class _GraphVectors(tf.Module):
 
 
 class GraphEncoder(tf.Module):
+    """Turns ragged sentences of words into the inputs of the Keras model."""
+
     def __init__(self, encoder: TokenEncoder) -> None:
         super().__init__()
         inputs = encoder.spelling_inputs
@@ -92,8 +97,8 @@ class GraphEncoder(tf.Module):
             inputs[name] = members = tf.RaggedTensor.from_row_splits(ids, splits)
             weights = tf.fill(tf.shape(ids), self._bag_scales[name])
             inputs[f"{name}_weights"] = members.with_values(weights)
-            owners = tf.gather(positions, values.value_rowids())
-            inputs[f"{name}_positions"] = members.with_values(owners)
+            tokens = tf.gather(positions, values.value_rowids())
+            inputs[f"{name}_positions"] = members.with_values(tokens)
         for vectors in self._vectors:
             inputs |= {name: sentences.with_values(rows) for name, rows in vectors(words).items()}
         return {name: _padded(rows) for name, rows in inputs.items()}

@@ -24,14 +24,14 @@ def _constant(labels: np.ndarray) -> tf.Tensor:
 
 
 class _Exported(tf.Module):
+    """The graph from texts to answers, with the signatures ``serve`` and ``batched``."""
+
     def __init__(self, estimator: BaseEstimator, tokenizer: Tokenizer) -> None:
         super().__init__()
         runtime = estimator._fitted_runtime()
         model = estimator.to_keras()
-        self._tokenizer, self._encoder = (
-            GraphTokenizer(tokenizer),
-            GraphEncoder(runtime.encoder),
-        )
+        self._tokenizer = GraphTokenizer(tokenizer)
+        self._encoder = GraphEncoder(runtime.encoder)
         self._weights = [variable.value for variable in model.weights]
 
         def tags(tokens: GraphTokens, scores: tf.Tensor) -> dict[str, tf.Tensor]:
@@ -46,11 +46,11 @@ class _Exported(tf.Module):
 
         def probabilities(tokens: GraphTokens, scores: tf.Tensor) -> dict[str, tf.Tensor]:
             if estimator._head.is_softmax:
-                chances = tf.nn.softmax(scores)
+                values = tf.nn.softmax(scores)
             else:
                 is_binary = not estimator.is_multilabel_
-                chances = tf.sigmoid(tf.concat([-scores, scores], 1) if is_binary else scores)
-            return {"probabilities": chances, "classes": _constant(estimator.classes_)}
+                values = tf.sigmoid(tf.concat([-scores, scores], 1) if is_binary else scores)
+            return {"probabilities": values, "classes": _constant(estimator.classes_)}
 
         def serve(texts: tf.Tensor) -> dict[str, tf.Tensor]:
             tokens = self._tokenizer(texts)
@@ -73,6 +73,7 @@ def _refusal(what: str, why: str) -> ValueError:
 
 
 def _exportable(estimator: BaseEstimator) -> tuple[BaseEstimator, Tokenizer]:
+    """Give an estimator's network and tokenizer, or say which part of it cannot be exported."""
     steps, last = steps_and_tagger(estimator)
     if not isinstance(last, SennaTagger | ConvolutionalClassifier):
         raise _refusal(type(last).__name__, "only SennaTagger and ConvolutionalClassifier can")

@@ -14,7 +14,7 @@ from ._characters import decoded, encoded, lowered, string_table, translated
 
 
 class GraphTokens(NamedTuple):
-    """Each is (texts, tokens). Offsets are in characters."""
+    """The words of some texts and their offsets in characters, each as (texts, tokens)."""
 
     words: tf.RaggedTensor
     starts: tf.RaggedTensor
@@ -22,12 +22,12 @@ class GraphTokens(NamedTuple):
 
 
 def _moved(offsets: tf.RaggedTensor, text_starts: tf.Tensor) -> tf.Tensor:
-    """Count offsets from the start of the first text, not of their own."""
+    """Flatten offsets within each text into offsets from the start of the first text."""
     return offsets.values + tf.gather(text_starts, offsets.value_rowids())
 
 
 def _in_characters(texts: tf.Tensor, offsets: tf.RaggedTensor) -> tf.RaggedTensor:
-    """tensorflow-text counts bytes."""
+    """Turn offsets in bytes, as tensorflow-text gives them, into offsets in characters."""
     first_bytes = tf.cumsum(tf.cast(tf.strings.length(texts), tf.int64), exclusive=True)
     codes, opening = tf.strings.unicode_decode_with_offsets(texts, "UTF-8")
     opening, wanted = _moved(opening, first_bytes), _moved(offsets, first_bytes)
@@ -36,6 +36,7 @@ def _in_characters(texts: tf.Tensor, offsets: tf.RaggedTensor) -> tf.RaggedTenso
 
 
 def _by_pattern(texts: tf.Tensor, method: str) -> GraphTokens:
+    """Split texts by one of ``_encoding.patterns``, over their characters' stand-ins."""
     codes = decoded(texts)
     symbols = encoded(translated(codes, stand_in))
     if method == "words":
@@ -52,6 +53,7 @@ def _by_pattern(texts: tf.Tensor, method: str) -> GraphTokens:
 def _split_further(
     tokens: GraphTokens, splitter: tensorflow_text.TokenizerWithOffsets
 ) -> GraphTokens:
+    """Split each token into the parts that a tensorflow-text tokenizer finds."""
     words = tokens.words.values
     pieces, *offsets = splitter.tokenize_with_offsets(words)
     starts = tf.gather(tokens.starts.values, pieces.value_rowids())
@@ -61,6 +63,8 @@ def _split_further(
 
 
 class GraphTokenizer(tf.Module):
+    """Splits a vector of texts as a ``Tokenizer`` does."""
+
     def __init__(self, tokenizer: Tokenizer) -> None:
         super().__init__()
         self._method, self._lowercase = tokenizer.method, tokenizer.lowercase

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from contextlib import nullcontext
-from functools import wraps
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags as EstimatorTags
@@ -17,8 +16,6 @@ from .._utils.parameters import STRING, Rule, check_params
 from .._utils.types import Labels, Sentences
 
 Samples = list[list[dict[str, Any]]]
-Feature = TypeVar("Feature")
-Transform = Callable[[Feature, Sentences], Samples]
 # Columns to leave out.
 Hidden = Collection[str | None]
 
@@ -60,29 +57,38 @@ def with_column(tokens: Tokens, column: str, values: Column, without: Hidden = (
     return tokens.by_sentence(rows)
 
 
-def keeps_documents(transform: Transform[Feature]) -> Transform[Feature]:
-    """Make a ``transform`` keep its sentences in their documents.
-
-    It transforms each document whole, since a tagger may read the sentences that were not given.
-    """
-
-    @wraps(transform)
-    def wrapped(self: Feature, X: Sentences) -> Samples:
-        if not is_sequence(X) or not has_documents(given := list(X)):
-            return transform(self, given if is_sequence(X) else X)
-        whole, places = whole_documents(given)
-        is_same = are_whole(given)
-        with nullcontext() if is_same else located("counting through the whole documents of X"):
-            transformed = in_same_documents(whole, transform(self, whole))
-        return [transformed[place] for place in places]
-
-    return wrapped
+def in_whole_documents(transform: Callable[[Sentences], Samples], X: Sentences) -> Samples:
+    """Transform each document of ``X`` whole, as a tagger may read sentences that are not in X."""
+    if not is_sequence(X) or not has_documents(given := list(X)):
+        return transform(given if is_sequence(X) else X)
+    whole, places = whole_documents(given)
+    is_same = are_whole(given)
+    with nullcontext() if is_same else located("counting through the whole documents of X"):
+        transformed = in_same_documents(whole, transform(whole))
+    return [transformed[place] for place in places]
 
 
 class ColumnFeature(TransformerMixin, PlainStateEstimator[Runtime]):
     """A transformer from sentences to sentences whose tokens have more columns."""
 
     _rules: ClassVar[dict[str, Rule]] = {"column": STRING, "word_column": STRING}
+
+    def transform(self, X: Sentences) -> Samples:
+        """Give the sentences with what this feature adds to each token.
+
+        Parameters
+        ----------
+        X : sequence of sentences
+            They are not changed.
+
+        Returns
+        -------
+        list of lists of dict
+        """
+        return in_whole_documents(self._transform, X)
+
+    def _transform(self, X: Sentences) -> Samples:
+        raise NotImplementedError
 
     def _tokens(self, X: Sentences) -> Tokens:
         check_params(self, self._rules)

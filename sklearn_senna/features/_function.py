@@ -8,7 +8,7 @@ from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._utils.messages import brief
 from .._utils.parameters import Rule, one_of
 from .._utils.types import Sentence, Sentences, State
-from ._base import FixedFeature, Samples, keeps_documents, with_column
+from ._base import FixedFeature, Samples, with_column
 
 
 class FunctionFeature(FixedFeature):
@@ -56,19 +56,7 @@ class FunctionFeature(FixedFeature):
         self.takes = takes
         self.word_column = word_column
 
-    @keeps_documents
-    def transform(self, X: Sentences) -> Samples:
-        """Give the sentences with the new column.
-
-        Parameters
-        ----------
-        X : sequence of sentences
-            They are not changed.
-
-        Returns
-        -------
-        list of lists of dict
-        """
+    def _transform(self, X: Sentences) -> Samples:
         given = check_sentences(X)
         tokens = self._tokens(given)
         sentences: Sequence[Sentence] = given

@@ -15,7 +15,7 @@ from .._utils.types import Labels, Sentences, State
 from ..exceptions import InputWarning
 from ..io._entries import LONGEST_ENTRY, Entries, read_entries
 from ..tags import spans_to_tags
-from ._base import ColumnFeature, Samples, keeps_documents, with_column
+from ._base import ColumnFeature, Samples, with_column
 
 
 class _Trie:
@@ -32,6 +32,7 @@ class _Trie:
 
     @staticmethod
     def build(entries: Iterable[tuple[Sequence[str], str]], folds: bool) -> State:
+        """Give the saved form of a trie of (words, label) entries; ``folds`` ignores their case."""
         ids: dict[str, int] = {}
         nodes: dict[tuple[int, int], int] = {}
         labels: dict[int, tuple[str, ...]] = {}
@@ -57,6 +58,7 @@ class _Trie:
         }
 
     def tags(self, words: list[str]) -> list[str]:
+        """Give a sentence's IOBES tags, taking the longest entry at each token from the left."""
         if not "".join(words).isascii():
             words = list(map(normal_form, words))
         ids = list(map(self._ids.get, map(str.casefold, words) if self._folds else words))
@@ -65,9 +67,8 @@ class _Trie:
             node, length, label = 0, 0, ""
             for position in range(start, len(ids)):
                 word = ids[position]
-                if word is None or not (
-                    node := self._children.get(node * len(self._ids) + word, 0)
-                ):
+                node = 0 if word is None else self._children.get(node * len(self._ids) + word, 0)
+                if not node:
                     break
                 if self._label_of[node] >= 0:
                     length, label = position + 1 - start, self._labels[self._label_of[node]]
@@ -167,9 +168,8 @@ class GazetteerFeature(ColumnFeature[_Trie]):
         -------
         self
         """
-        tokens = self._tokens(
-            X if X is not None and is_sequence(X) and not isinstance(X, Iterator) else []
-        )
+        can_be_read = is_sequence(X) and not isinstance(X, Iterator)
+        tokens = self._tokens(X if X is not None and can_be_read else [])
         sentences = tokens.by_sentence(tokens.required_words())
         self._adopt({"trie_": _Trie.build(self._split_entries(), not self.case_sensitive)})
         if len(tokens) and all(set(self._runtime.tags(words)) <= {"O"} for words in sentences):
@@ -180,19 +180,7 @@ class GazetteerFeature(ColumnFeature[_Trie]):
             warn(InputWarning("No entry of the gazetteer occurs in X.", advice))
         return self
 
-    @keeps_documents
-    def transform(self, X: Sentences) -> Samples:
-        """Give the sentences with the new column.
-
-        Parameters
-        ----------
-        X : sequence of sentences
-            They are not changed.
-
-        Returns
-        -------
-        list of lists of dict
-        """
+    def _transform(self, X: Sentences) -> Samples:
         trie, tokens = self._fitted_runtime(), self._tokens(X)
         sentences = tokens.by_sentence(tokens.required_words())
         return with_column(tokens, self.column, [tag for s in sentences for tag in trie.tags(s)])
@@ -201,6 +189,7 @@ class GazetteerFeature(ColumnFeature[_Trie]):
         return _Trie(self.trie_)
 
     def _split_entries(self) -> Iterator[tuple[Sequence[str], str]]:
+        """Give each entry's words and label, a second time if the tokenizer splits it more."""
         for place, entry, label in read_entries(self.entries, self.encoding):
             words = (self.tokenizer or str.split)(entry) if isinstance(entry, str) else entry
             if not (isinstance(words, list | tuple) and all(isinstance(w, str) for w in words)):

@@ -10,7 +10,7 @@ from .._encoding.sentences import Tokens, check_sentences
 from .._utils.messages import brief
 from .._utils.parameters import FLAG, STRING, Rule, check_params, whole
 from .._utils.types import Document, Row
-from ._base import FixedFeature, Samples, keeps_documents
+from ._base import FixedFeature, Samples
 from ._trees import BadSample, Tree, read_brackets, read_cells
 
 _RELATIVE_COLUMNS = ("constituent", "steps", "ancestor", "path")
@@ -181,7 +181,6 @@ class ParseFeature(FixedFeature):
         self.relative_to_predicate = relative_to_predicate
         self.word_column = word_column
 
-    @keeps_documents
     def transform(self, X: Iterable[Document]) -> Samples:
         """Give the samples with the tree's columns in place of the tree.
 
@@ -201,6 +200,9 @@ class ParseFeature(FixedFeature):
         >>> ParseFeature(n_levels=1).transform(X)
         [[{'word': 'Sit', 'parse_0': 'S-VP'}, {'word': '!', 'parse_0': 'O'}]]
         """
+        return super().transform(X)
+
+    def _transform(self, X: Iterable[Document]) -> Samples:
         check_params(self, self._rules)
         if isinstance(X, str):
             raise ValueError("X must be a list of samples; put a single tree in a list of its own.")

@@ -19,15 +19,7 @@ from .._estimators.composition import unfrozen
 from .._utils.parameters import N_JOBS, STRING, Rule, instance_of, one_of, whole
 from .._utils.types import Groups, Labels, Sentences, Tags
 from ..tags._span_lists import holds_spans
-from ._base import (
-    ColumnFeature,
-    Samples,
-    copied_rows,
-    keeps_documents,
-    refuse_clash,
-    required_column,
-    with_column,
-)
+from ._base import ColumnFeature, Samples, copied_rows, refuse_clash, required_column, with_column
 
 
 def _fitted(
@@ -50,7 +42,7 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
     A frozen tagger is used as it is. Any other learns the gold column ``target``. Then
     :meth:`fit_transform`, which a ``Pipeline`` calls, predicts each training sentence with a
     tagger that has not seen it, so that the next step learns how far to trust the column.
-    ``fit(X).transform(X)`` does not, and would leak.
+    ``fit(X).transform(X)`` does not, and would leak. Neither gives the gold column back.
 
     Parameters
     ----------
@@ -175,19 +167,7 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
         self._adopt({"tagger_": tagger})
         return in_same_documents(X, self._with_tags(tokens, map(tags.__getitem__, range(len(X)))))
 
-    @keeps_documents
-    def transform(self, X: Sentences) -> Samples:
-        """Give the sentences with the predicted column, and without the gold one.
-
-        Parameters
-        ----------
-        X : sequence of sentences
-            They are not changed.
-
-        Returns
-        -------
-        list of lists of dict
-        """
+    def _transform(self, X: Sentences) -> Samples:
         tagger, X = self._fitted_runtime(), check_sentences(X)
         tokens = self._tokens(X)
         if self.target is not None and tokens.has(self.target):

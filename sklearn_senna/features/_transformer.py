@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Hashable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate, chain, groupby, pairwise
 from operator import itemgetter
 from typing import ClassVar, Self
@@ -22,7 +22,7 @@ from .._utils.parameters import AUTO, FLAG, STRING, Rule, instance_of, one_of, w
 from .._utils.progress import progress_of
 from .._utils.types import Auto, FilePath, Labels, Sentences
 from ..exceptions import InputWarning
-from ._base import FixedFeature, Samples, keeps_documents, refuse_clash, with_column
+from ._base import FixedFeature, Samples, in_whole_documents, refuse_clash, with_column
 
 _PROBE = ["The", "3", "ships", "left", "Tarnmouth", "."]
 _LAYER = Rule(whole(-1000).accepts, "a whole number")
@@ -50,9 +50,9 @@ def _load(name: str, revision: str | None, device: str, changes: Hashable) -> _L
 class TransformerFeature(HubModel, FixedFeature):
     """Add each token's vector in its sentence, from a frozen Hugging Face model, as a column.
 
-    It needs the ``transformers`` extra. A token's vector is the mean of its pieces'. A sentence
-    that is too long for the model is read in overlapping windows. A saved feature holds the
-    model's name and commit, and not its weights.
+    It needs the ``transformers`` extra. A token's vector, a read-only float32 array, is the mean
+    of its pieces'. A sentence that is too long for the model is read in overlapping windows. A
+    saved feature holds the model's name and commit, and not its weights.
 
     Parameters
     ----------
@@ -178,28 +178,9 @@ class TransformerFeature(HubModel, FixedFeature):
         list of lists of dict
         """
         X = check_sentences(X)
-        return self.fit(X)._transform_for_fit(X)
+        return in_whole_documents(partial(self.fit(X)._transform, caller="fit"), X)
 
-    @keeps_documents
-    def _transform_for_fit(self, X: Sentences) -> Samples:
-        return self._transform(X, "fit")
-
-    @keeps_documents
-    def transform(self, X: Sentences) -> Samples:
-        """Give the sentences with the new column, which holds read-only float32 arrays.
-
-        Parameters
-        ----------
-        X : sequence of sentences
-            They are not changed.
-
-        Returns
-        -------
-        list of lists of dict
-        """
-        return self._transform(X, "transform")
-
-    def _transform(self, X: Sentences, caller: str) -> Samples:
+    def _transform(self, X: Sentences, caller: str = "transform") -> Samples:
         """Add the column. ``caller``, "fit" or "transform", picks the store's share to fill."""
         tokens = self._tokens(X)
         words = list(map(normal_form, tokens.required_words()))

@@ -15,14 +15,7 @@ from .._encoding.sentences import Tokens
 from .._estimators.composition import unfrozen
 from .._utils.parameters import STRING, Rule, one_of
 from .._utils.types import Labels, Sentences
-from ._base import (
-    ColumnFeature,
-    Samples,
-    copied_rows,
-    keeps_documents,
-    required_column,
-    with_column,
-)
+from ._base import ColumnFeature, Samples, copied_rows, required_column, with_column
 
 
 def _input_tags(vectorizer: BaseEstimator) -> InputTags:
@@ -128,19 +121,7 @@ class VectorizerFeature(ColumnFeature[BaseEstimator]):
         self._adopt({"vectorizer_": unfrozen(clone(self.vectorizer).fit(samples, None))})
         return self
 
-    @keeps_documents
-    def transform(self, X: Sentences) -> Samples:
-        """Give the sentences with the new column.
-
-        Parameters
-        ----------
-        X : sequence of sentences
-            They are not changed.
-
-        Returns
-        -------
-        list of lists of dict
-        """
+    def _transform(self, X: Sentences) -> Samples:
         vectorizer, tokens = self._fitted_runtime(), self._tokens(X)
         values = self._values(tokens, vectorizer)
         # Each different string is transformed once, and its tokens share the result.

@@ -1,13 +1,14 @@
 """Many texts split at once, with their tokens' offsets in arrays and not in Python's objects."""
 
 import re
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._encoding.context import as_document
+from .._encoding.context import LONGEST_READ, as_document
 from .._encoding.patterns import (
     LAST_LETTER_PATTERN,
     Extent,
@@ -43,15 +44,20 @@ class Splits(NamedTuple):
 
     @classmethod
     def of(
-        cls, texts: list[str], by_text: Sequence[Sequence[tuple[list[str], list[Extent]]]]
+        cls, texts: list[str], by_text: Iterable[Iterable[tuple[list[str], list[Extent]]]]
     ) -> Self:
         """Gather each text's sentences, given as their tokens and the extents of those."""
-        sentences = list(chain.from_iterable(by_text))
-        words = [word for tokens, _ in sentences for word in tokens]
-        pairs = chain.from_iterable(extents for _, extents in sentences)
-        starts, ends = np.fromiter(chain.from_iterable(pairs), np.int64).reshape(-1, 2).T.copy()
-        sentence_offsets = _offsets([len(tokens) for tokens, _ in sentences])
-        return cls(texts, words, starts, ends, sentence_offsets, _offsets(list(map(len, by_text))))
+        words: list[str] = []
+        distinct: dict[str, str] = {}  # so that all the uses of a word share one string
+        bounds, sentence_offsets, text_offsets = array("q"), [0], [0]
+        for sentences in by_text:
+            for tokens, extents in sentences:
+                words += map(distinct.setdefault, tokens, tokens)
+                bounds.extend(chain.from_iterable(extents))
+                sentence_offsets.append(len(words))
+            text_offsets.append(len(sentence_offsets) - 1)
+        starts, ends = np.array(bounds, np.int64).reshape(-1, 2).T.copy()
+        return cls(texts, words, starts, ends, np.array(sentence_offsets), np.array(text_offsets))
 
     @classmethod
     def of_joined(cls, sentences: Sequence[list[str]]) -> Self:
@@ -64,9 +70,21 @@ class Splits(NamedTuple):
         texts = list(map(" ".join, sentences))
         return cls(texts, words, starts, ends, sentence_offsets, np.arange(len(texts) + 1))
 
+    def with_long_sentences_cut(self) -> Self:
+        """Cut each sentence after every ``LONGEST_READ`` tokens, which bounds a tagger's memory."""
+        if len(self.starts) <= LONGEST_READ:
+            return self
+        old = self.sentence_offsets
+        long = np.flatnonzero(np.diff(old) > LONGEST_READ)
+        new = np.unique(np.hstack([old, *(np.arange(*old[i : i + 2], LONGEST_READ) for i in long)]))
+        text_offsets = new.searchsorted(old[self.text_offsets])
+        return self._replace(sentence_offsets=new, text_offsets=text_offsets)
+
     def sentences(self) -> list[Sentence]:
         """Give each sentence as a list of words that knows its document, which is its text."""
-        words = list(self.words)
+        distinct: dict[str, str] = {}  # in a huge text, the uses of a word share one string
+        is_huge = len(self.words) > LONGEST_READ
+        words = [distinct.setdefault(w, w) for w in self.words] if is_huge else list(self.words)
         lone = [words[start:end] for start, end in pairwise(self.sentence_offsets.tolist())]
         bounds = pairwise(self.text_offsets.tolist())
         return list(chain.from_iterable(as_document(lone[first:stop]) for first, stop in bounds))

@@ -15,7 +15,7 @@ from sklearn.utils import Tags as EstimatorTags
 from .._encoding.addresses import holds_address
 from .._encoding.documents import check_documents, check_text, check_texts
 from .._encoding.normal_form import INVISIBLE, normal_form
-from .._encoding.patterns import FIRST_SPLIT, PATTERNS, Extent, token_extents
+from .._encoding.patterns import FIRST_SPLIT, PATTERNS, Extent, sentence_ends, token_extents
 from .._encoding.sentences import is_sequence
 from .._estimators.base import PlainStateEstimator
 from .._estimators.composition import KeepsFitted, fitted_tagger, unfrozen
@@ -37,7 +37,7 @@ from ._methods import (
 )
 
 _INVISIBLE = re.compile(INVISIBLE)
-_LEAST_IN_BULK = 2000  # characters
+_LEAST_IN_BULK, _LONGEST_PART = 2000, 1_000_000  # characters
 
 
 class Split(NamedTuple):
@@ -285,8 +285,22 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         if is_plain and sum(map(len, texts)) >= _LEAST_IN_BULK:
             hiding = (_INVISIBLE.search(text) for text in texts if not text.isascii())
             if not any(hiding):
-                return split_words(texts, self.split_lines)
-        return Splits.of(texts, self._sentences(texts))
+                return split_words(texts, self.split_lines).with_long_sentences_cut()
+        is_huge = max(map(len, texts), default=0) > _LONGEST_PART
+        by_text = map(self._sentences_by_part, texts) if is_huge else self._sentences(texts)
+        return Splits.of(texts, by_text).with_long_sentences_cut()
+
+    def _sentences_by_part(self, text: str) -> Iterator[Split]:
+        """Give a text's sentences, holding the Python objects of only a part of it at a time."""
+        start = 0
+        while start < len(text):
+            part = text[start : start + _LONGEST_PART]
+            if start + len(part) < len(text):  # end it with a sentence, or at least with a word
+                ends = [part.rfind("\n") + 1] if self.split_lines else sentence_ends(part)
+                part = part[: max(ends, default=0) or part.rfind(" ") + 1 or None]
+            for tokens, extents in self._sentences([part])[0]:
+                yield Split(tokens, [(start + first, start + stop) for first, stop in extents])
+            start += len(part)
 
     def _sentence_slices(
         self, text: str, extents: Sequence[Extent], by_line: bool = False
