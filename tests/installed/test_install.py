@@ -13,7 +13,6 @@ import numpy as np
 import pytest
 
 import sklearn_senna
-from sklearn_senna._saving.ready import NAMES
 from sklearn_senna.cli import main
 from sklearn_senna.cli._arguments import build_parser
 from sklearn_senna.datasets import load_sample
@@ -71,7 +70,9 @@ def another_folder(tmp_path, monkeypatch):
 def test_the_package_is_an_installed_copy(is_serving):
     package = Path(sklearn_senna.__file__).parent
     assert package.is_relative_to(sysconfig.get_path("purelib"))
-    assert (package / "py.typed").exists()
+    for path in (ROOT / "sklearn_senna").rglob("*.*"):
+        if not any(part.startswith((".", "__pycache__")) for part in path.relative_to(ROOT).parts):
+            assert (package.parent / path.relative_to(ROOT)).exists()
     for library in "tensorflow", "keras":
         assert (find_spec(library) is None) == is_serving
 
@@ -89,7 +90,7 @@ def test_the_script_redacts():
     assert run(script, "redact", input=f"{NOTE}\n") == f"{REDACTED}\n"
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", sklearn_senna.list_pretrained())
 def test_a_ready_model_reads_words_that_it_has_never_seen(name):
     sentences = [["They", "met", word] for word in UNSEEN]
     if "roles" in name:
