@@ -216,6 +216,13 @@ def test_roles_are_converted_and_scored(senna):
     assert senna("evaluate", "-m", "en_predicates", "roles.txt").startswith("f1 1.0000 on 1")
 
 
+def test_convert_keeps_all_columns(senna):
+    Path("a.txt").write_text("Orla NNP B-NP I-PER\nleft VBD B-VP O\n")
+    converted = senna("convert", "a.txt", "--scheme", "IOB2")
+    assert converted == "Orla\tNNP\tB-NP\tB-PER\nleft\tVBD\tB-VP\tO\n\n"
+    assert senna("convert", "a.txt", "--column", "pos=1") == "Orla\tNNP\tI-PER\nleft\tVBD\tO\n\n"
+
+
 def test_help_imports_no_library():
     code = """
 import sys

@@ -267,7 +267,8 @@ class Tokens:
         if len(longest := max(filter(None, self.words), key=len)) > LONGEST_TOKEN:
             raise ValueError(
                 f"{self.place(self.words.index(longest))} has {len(longest):,} characters, and the "
-                f"limit is {LONGEST_TOKEN:,}. Split the text into tokens first, with a Tokenizer."
+                f"limit is {LONGEST_TOKEN:,}. If it is a run such as base64, cut it out of the "
+                "text; if it is a whole text, give its tokens."
             )
 
     def _as_row(self, index: int, token: Token) -> Row:

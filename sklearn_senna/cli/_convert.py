@@ -10,5 +10,5 @@ def run(arguments: Namespace) -> None:
     check_output(arguments)
     if taken := dict(arguments.column).keys() & {"tokens", "tags", "predicate"}:
         raise ValueError(f"the output uses the name {min(taken)!r}; give that --column another.")
-    data = read_files(arguments.files, arguments, kind="tags")
+    data = read_files(arguments.files, arguments, kind="tags", columns="all")
     write_labelled(arguments.output or "-", data, format=arguments.format, scheme=arguments.scheme)

@@ -152,7 +152,10 @@ def _row_of_spans(columns: State, spans: list[Span]) -> State:
 
 def _write_columns(path: Path, X: list[Any], y: list[Any], groups: list[int]) -> None:
     has_documents = len(set(groups)) < len(groups) and groups == sorted(groups)
-    names = list(_columns(X[0]))
+    # Several files may have different columns, and a gap is an empty cell.
+    names = list(dict.fromkeys(name for tokens in X for name in _columns(tokens[:1])))
+    gaps = dict.fromkeys(names)
+    X = [[gaps | (t if isinstance(t, dict) else {"word": t}) for t in tokens] for tokens in X]
     write_conll(path, X, y, columns=names, groups=groups if has_documents else None)
 
 
