@@ -72,7 +72,7 @@ def test_ordinary_files_need_no_option(name, reader, convert):
     [
         ("nested_layers.tsv", "", r"further layers.*\[2, 3\]"),
         ("ner_in_misc.conllu", "--tag misc:name", "misc:name"),
-        ("io_tags.txt", "--scheme IOB2", "look like IO"),
+        ("io_tags.txt", "--scheme IOB2", "IO, 4 spans"),
         ("underscore_tags.txt", "--scheme IOB2", "IOB2, 4 spans"),
     ],
 )
