@@ -20,6 +20,8 @@ from . import (
     loop,
     multilingual,
     nested,
+    personal_details,
+    redaction,
     roles,
     scale,
     speed,
@@ -55,6 +57,8 @@ SUITES = {
     "english": english,
     "entities": entities,
     "multilingual": multilingual,
+    "personal_details": personal_details,
+    "redaction": redaction,
 }
 
 if __name__ == "__main__":
