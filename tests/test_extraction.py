@@ -9,7 +9,15 @@ from oracles import small_tagger
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from sklearn_senna import GazetteerFeature, SennaTagger, Tokenizer, extract, extract_iter
+from sklearn_senna import (
+    GazetteerFeature,
+    SennaTagger,
+    Tokenizer,
+    extract,
+    extract_iter,
+    in_documents,
+)
+from sklearn_senna.io import read_annotations
 
 X = [["Orla", "Vennick", "sings", "."], ["we", "saw", "Tarn", "."]] * 20
 Y = [["B-PER", "I-PER", "O", "O"], ["O", "O", "B-LOC", "O"]] * 20
@@ -34,6 +42,14 @@ def test_the_tokenizer_follows_the_training_tokens_unless_one_is_named():
     assert found(tagger, "xaby") == [("ab", "N")]
     assert found(tagger.set_params(tokenizer="whitespace"), "x a b y") == [("a b", "N")]
     assert found(make_pipeline(Tokenizer("characters"), tagger), "xaby") == [("ab", "N")]
+
+
+def test_a_tagger_takes_over_its_readers_tokenizer(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text('{"text": "see X/y now", "label": [[4, 7, "A"]]}\n')
+    X, y = read_annotations(path, tokenizer="whitespace")
+    tagger = small_tagger().fit(in_documents(X * 20, [0] * 20), y * 20)
+    assert tagger._tokenizer().method == "whitespace"
+    assert found(tagger, "see X/y now") == [("X/y", "A")]
 
 
 @pytest.mark.parametrize(

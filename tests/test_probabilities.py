@@ -9,7 +9,8 @@ from oracles import enumerate_paths, small_tagger
 from scipy.special import logsumexp
 from sklearn.frozen import FrozenEstimator
 
-from sklearn_senna import EnsembleTagger, GreedyTagger
+from sklearn_senna import EnsembleTagger, GreedyTagger, SennaTagger
+from sklearn_senna.io import read_conll
 from sklearn_senna.tags import convert_tags, tags_to_spans
 
 X = [["Orla", "Tarn", "left", "Fell"], [], ["Fell"], ["Tarn", "Tarn", "new"]]
@@ -166,6 +167,29 @@ def test_greedy_spans_multiply_their_steps():
 def test_sentences_with_no_error_leave_the_temperature_alone(tagger, sample):
     X, calibrated = sample[0][:10], copy.copy(tagger)
     with pytest.warns(UserWarning, match="next to no error"):
-        assert calibrated.calibrate(X, tagger.predict(X)).temperature_ == 1
+        assert calibrated.calibrate(X, tagger.predict(X)).temperature_ == tagger.temperature_
     with pytest.raises(ValueError, match="needs labelled sentences"):
         calibrated.calibrate([], [])
+
+
+def test_a_tagger_is_calibrated_as_fitted(data_dir):
+    X, y = read_conll(data_dir / "mit_restaurant/train.txt")
+    tagger, X_new, y_new = (
+        SennaTagger(random_state=0).fit(X[:-1000:26], y[:-1000:26]),
+        X[-1000:],
+        y[-1000:],
+    )
+    answers = zip(tagger.predict_spans(X_new), map(tags_to_spans, y_new), strict=True)
+    stated, is_right = np.array(
+        [(p, span in true) for found, true in answers for span, p in found]
+    ).T
+    assert stated.mean() == pytest.approx(is_right.mean(), abs=0.06)
+    assert is_right.mean() < 0.8
+
+
+def test_validation_data_sets_the_temperature(sample):
+    X, y = sample
+    tagger = small_tagger(max_iter=6).fit(X[:40], y[:40], X_val=X[40:200], y_val=y[40:200])
+    assert tagger.temperature_ == pytest.approx(
+        copy.copy(tagger).calibrate(X[40:200], y[40:200]).temperature_
+    )

@@ -18,6 +18,7 @@ from .._networks.backbones import BACKBONES
 from .._networks.network import TokenNetwork
 from .._saving.formats import Migration, damaged
 from .._training.fit import Callbacks
+from .._utils.messages import warn
 from .._utils.parameters import (
     AUTO,
     FEATURE_NAMES,
@@ -32,6 +33,7 @@ from .._utils.parameters import (
 )
 from .._utils.streams import answer_stream
 from .._utils.types import Groups, Labels, Sentence, Sentences, Tag
+from ..exceptions import InputWarning
 from ..tags import SCHEMES, Span
 from ..text._tokenizer import TOKENIZER, Tokenizer, as_tokenizer
 from ._decoding.decoder import Answer, Decoder, Request
@@ -200,6 +202,7 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         "weight_decay": AUTO | NOT_NEGATIVE,
     }
     _migrations: ClassVar[tuple[Migration, ...]] = (dict, with_normal_encoder)
+    tokenizer_: Tokenizer | None = None  # that of the training sentences, if a reader told it
     sentence_hashes_ = np.empty(0, np.uint32)  # of the training sentences
     _corpus_type: ClassVar[type[Corpus]] = Corpus
     _predictor_type: type[SomePredictor]  # which names the network's head too
@@ -273,7 +276,8 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         run = replace(run, rng=np.random.default_rng([run.rng.integers(2**31), self.n_iter_]))
         fitted = self._continued(fit_tagger(settings, corpus, validation, run, self._runtime))
         hashes = np.union1d(self.sentence_hashes_, fitted["sentence_hashes_"])
-        self._adopt(fitted | {"sentence_hashes_": hashes})
+        tokenizer = fitted["tokenizer_"] or self.tokenizer_
+        self._adopt(fitted | {"sentence_hashes_": hashes, "tokenizer_": tokenizer})
         return self
 
     def count_seen(self, X: Sentences) -> int:
@@ -291,6 +295,18 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         """
         tokens = Tokens(check_sentences(X), self._fitted_runtime().encoder.word_column)
         return int(np.isin(sentence_hashes(tokens), self.sentence_hashes_).sum())
+
+    def _calibrated(self, temperature: float | None) -> Self:
+        """Adopt a temperature, or say that none could be found."""
+        if temperature is None:
+            problem = (
+                "The tagger makes next to no error on these sentences, so they cannot show how far "
+                "to doubt it; the temperature stays."
+            )
+            warn(InputWarning(problem, "Calibrate on more, which it was not trained on."))
+        else:
+            self._adopt({"temperature_": temperature})
+        return self
 
     def _settings(self, **overrides: int | str) -> Settings:
         return Settings.of(self.get_params(deep=False) | overrides, self._predictor_type)
@@ -313,7 +329,7 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
     def _tokenizer(self) -> Tokenizer:
         encoder = self._fitted_runtime().encoder
         method = "characters" if encoder.is_by_character else "words"
-        return as_tokenizer(self.tokenizer, method)
+        return as_tokenizer(self.tokenizer or self.tokenizer_, method)
 
     def _encoded(self, X: Sentences) -> EncodedTokens:
         """Give the network's inputs for some sentences."""

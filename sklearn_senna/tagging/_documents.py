@@ -4,6 +4,7 @@ from .._encoding.context import as_documents
 from .._encoding.groups import numbered_groups
 from .._encoding.sentences import check_sentences
 from .._utils.types import Groups, Sentence, Sentences
+from ..io._tokenized import tokenized_alike
 
 
 def in_documents(X: Sentences, groups: Groups) -> list[Sentence]:
@@ -32,5 +33,6 @@ def in_documents(X: Sentences, groups: Groups) -> list[Sentence]:
     >>> X[1], X[1].document
     (['Okafor', 'left'], [['Okafor', 'spoke'], ['Okafor', 'left']])
     """
-    sentences = list(map(list, check_sentences(X)))  # so that no earlier document goes along
+    given = check_sentences(X)
+    sentences = tokenized_alike(given, list(map(list, given)))  # with no earlier document
     return list(as_documents(sentences, numbered_groups(groups, len(sentences)).tolist()))

@@ -174,8 +174,7 @@ class SpanTagger(NetworkTagger[SpanPredictor]):
         def loss(temperature: float) -> float:
             return float(np.logaddexp(0, -margins / temperature).sum())
 
-        self._adopt({"temperature_": temperature_of_best(loss, self.temperature_)})
-        return self
+        return self._calibrated(temperature_of_best(loss))
 
     def _request(self, X: Sentences) -> Request:
         return Request(X, self.engine, self.n_jobs)

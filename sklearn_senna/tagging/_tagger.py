@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._encoding.grid import padded
-from .._encoding.sentences import check_sentences
+from .._encoding.sentences import check_sentences, check_tags
 from .._estimators.base import new_rng
 from .._finding.spans import object_array
 from .._networks.backbones import BACKBONES, CausalBackbone
@@ -108,10 +108,11 @@ class SennaTagger(NetworkTagger[Predictor]):
         The key that holds the text in tokens that are dicts.
     tag_scheme : {"auto", "plain", "IOB1", "IOB2", "IOBES", "BILOU", "BMES", "IO"}, default="auto"
         How tags mark spans. ``"auto"`` recognises it from ``y``; ``"plain"`` tags mark none.
-        ``"IO"``, for bare types beside an outside tag as in ``PER PER O``, must be named.
+        Bare types beside an outside tag, as in ``PER PER O``, are ``"IO"``.
     tokenizer : Tokenizer or str, optional
         What :func:`extract` splits raw text with: a :class:`Tokenizer` or the name of its method.
-        By default ``"words"``, or ``"characters"`` if every training token was one character.
+        By default the one that ``read_annotations`` was given for the training sentences; or else
+        ``"words"``, or ``"characters"`` if every training token was one character.
     dropout : float or "auto", default="auto"
         The share of each layer's inputs that is dropped in training; 0.1 to 0.5 is usual. In the
         window and recurrent networks it applies to the token vectors, and a quarter of it to
@@ -170,7 +171,8 @@ class SennaTagger(NetworkTagger[Predictor]):
     weights_ : dict of str to ndarray
         The network's weights, by ``"layer/weight"``.
     temperature_ : float
-        What all scores are divided by to give probabilities: 1 until :meth:`calibrate` sets it.
+        What all scores are divided by to give probabilities. It is fitted on validation data of 100
+        sentences or more, or else estimated from the size of the training; see :meth:`calibrate`.
     loss_curve_ : list of float
         Each epoch's negative log-likelihood per token.
     n_iter_ : int
@@ -374,7 +376,8 @@ class SennaTagger(NetworkTagger[Predictor]):
     def calibrate(self, X: Sentences, y: Labels) -> Self:
         """Set ``temperature_``, so that probabilities match how often the tagger is right.
 
-        No prediction changes. Any further training sets it back to 1.
+        This improves on what :meth:`fit` estimates with no validation data, above all for text of
+        another kind. No prediction changes. Any further training sets it anew.
 
         Parameters
         ----------
@@ -385,9 +388,12 @@ class SennaTagger(NetworkTagger[Predictor]):
         -------
         self
         """
-        request = self._request(check_sentences(X))
-        self._adopt({"temperature_": best_temperature(self._fitted_runtime(), request, y)})
-        return self
+        X = check_sentences(X)
+        y = check_tags(y, X)
+        is_labelled = [any(tag is not None for tag in tags) for tags in y]
+        if not np.isfinite(self.log_likelihood(X, y))[is_labelled].any():
+            raise ValueError("calibrating needs labelled sentences whose tags are all in classes_.")
+        return self._calibrated(best_temperature(self._fitted_runtime(), self._request(X), y))
 
     def _request(self, X: Sentences) -> Request:
         return Request(X, self.engine, self.n_jobs)

@@ -13,7 +13,6 @@ from ._methods import PartFinder, Parts
 
 import tensorflow as tf  # isort: skip
 import tensorflow_text  # isort: skip
-from tensorflow_text.tools.wordpiece_vocab import wordpiece_tokenizer_learner_lib  # isort: skip
 
 _UNKNOWN_PIECE = "[UNK]"
 
@@ -48,6 +47,9 @@ def script_parts(words: Sequence[Sequence[str]]) -> Parts:
 
 def learn_pieces(words: Counter[str], n_pieces: int) -> list[str]:
     counts = [(_utf8(word).decode(), count) for word, count in words.items()]
+    # Imported here, since it is not in the library's reference: saved tokenizers do without it.
+    from tensorflow_text.tools.wordpiece_vocab import wordpiece_tokenizer_learner_lib
+
     pieces = wordpiece_tokenizer_learner_lib.learn(
         counts, n_pieces, [_UNKNOWN_PIECE], lower_thresh=2, max_unique_chars=n_pieces // 3
     )

@@ -11,9 +11,7 @@ from ..._encoding.sentences import check_sentences, check_tags, is_sequence
 from ..._encoding.tagset import TagSet
 from ..._runtime.decoding import FORBIDDEN, Chain, viterbi
 from ..._runtime.lattice import ChainOdds, Lattice
-from ..._utils.messages import warn
 from ..._utils.types import Labels, Tag, Tags
-from ...exceptions import InputWarning
 from .decoder import Decoder, Request, Scored
 
 _TEMPERATURES = (0.05, 20.0)
@@ -137,8 +135,8 @@ def log_likelihoods(decoder: Decoder, request: Request, y: Labels) -> np.ndarray
     )
 
 
-def best_temperature(decoder: Decoder, request: Request, y: Labels) -> float:
-    """Give the temperature at which the tags are likeliest."""
+def best_temperature(decoder: Decoder, request: Request, y: Labels) -> float | None:
+    """Give the temperature at which the tags are likeliest, or None if they cannot tell."""
     y = check_tags(y, check_sentences(request.X))
     decoder.tagset.check(y)
     parts = [_likelihoods(decoder, chunk, y) for chunk in decoder.scored(request)]
@@ -149,25 +147,14 @@ def best_temperature(decoder: Decoder, request: Request, y: Labels) -> float:
     # A sentence with a tag that the tagger lacks is impossible at any temperature.
     is_labelled = np.array([any(tag is not None for tag in tags) for tags in y], bool)
     telling = np.isfinite(likelihoods(1)) & is_labelled
-    if not telling.any():
-        raise ValueError("calibrating needs labelled sentences whose tags are all in classes_.")
-    return temperature_of_best(
-        lambda tried: -likelihoods(tried)[telling].sum(), decoder.temperature
-    )
+    return temperature_of_best(lambda tried: -likelihoods(tried)[telling].sum())
 
 
-def temperature_of_best(loss: Callable[[float], float], present: float) -> float:
-    """Give the temperature of least loss, or the ``present`` one if the data cannot tell."""
+def temperature_of_best(loss: Callable[[float], float]) -> float | None:
+    """Give the temperature of least loss, or None where there is no error to learn it from."""
     found = minimize_scalar(
         lambda log_temperature: loss(np.exp(log_temperature)),
         bounds=np.log(_TEMPERATURES),
         options={"xatol": 1e-3},
     )
-    if loss(_TEMPERATURES[0]) <= found.fun + 1e-3:
-        problem = (
-            "The tagger makes next to no error on these sentences, so they cannot show how far to "
-            "doubt it; the temperature stays."
-        )
-        warn(InputWarning(problem, "Calibrate on more, which it was not trained on."))
-        return present
-    return float(np.exp(found.x))
+    return None if loss(_TEMPERATURES[0]) <= found.fun + 1e-3 else float(np.exp(found.x))

@@ -18,6 +18,7 @@ from ..._utils.messages import located
 from ..._utils.types import State, Weights
 from ...vectors import loaded_vectors
 from .._decoding.predictor import Predictor
+from .calibration import fitted_temperature
 from .corpus import Corpus
 from .growing import grown_weights, refuse_other_shape
 from .settings import Settings
@@ -86,6 +87,13 @@ def _train(tasks: Sequence[Task], run: Run, start: Weights | None = None) -> Fit
     return fit(objectives, sources, schedule, run.rng, run.callbacks)
 
 
+def _attributes(task: Task, trained: State) -> State:
+    """Give a tagger's fitted attributes, from its task and what training made."""
+    state = task.attributes() | trained
+    sizes = state["n_training_tokens_"], state["n_iter_"]
+    return state | {"temperature_": fitted_temperature(task, state["weights_"], *sizes)}
+
+
 def fit_tagger(
     settings: Settings,
     corpus: TrainingCorpus,
@@ -111,7 +119,7 @@ def fit_tagger(
         task = Task(settings, corpus, validation, encoder, tagset)
         refuse_other_shape(earlier.network, task.network, settings)
         start = grown_weights(earlier.network, earlier.weights, task.network)
-    return task.attributes() | _train([task], run, start).attributes()
+    return _attributes(task, _train([task], run, start).attributes())
 
 
 def _task_encoders(
@@ -188,7 +196,7 @@ def fit_tasks(
         _check_first_layers(tasks)
     fitted = _train(list(tasks.values()), run)
     by_task = {
-        name: task.attributes() | fitted.attributes(index)
+        name: _attributes(task, fitted.attributes(index))
         for index, (name, task) in enumerate(tasks.items())
     }
     return by_task, fitted.curves()

@@ -20,6 +20,7 @@ from ..._training.batches.word_dropout import RowCounts, WordDropout
 from ..._utils.messages import warn
 from ..._utils.types import State, Weights
 from ...exceptions import InputWarning
+from ...io._tokenized import tokenizer_of
 from ...tags._span_lists import SPANS
 from .._decoding.constraints import refuse_contradictions
 from .corpus import Corpus, sentence_hashes
@@ -76,7 +77,7 @@ class Task:
         self._corpus = corpus
         self._weight = weight
         self._is_partial = any(is_partial(part.tags) for part in corpus.parts())
-        self._is_soft = not self._is_partial and any(
+        self.is_soft = not self._is_partial and any(
             isinstance(tags, SoftTags) for part in corpus.parts() for tags in part.tags
         )
         self._in_memory: _Encoded | None = None
@@ -109,7 +110,7 @@ class Task:
             **self.network.head.tagset.attributes(),
             "network_": self.network.description(),
             "encoder_": self.network.encoder.state(),
-            "temperature_": 1.0,
+            "tokenizer_": self._tokenizer,
             "sentence_hashes_": np.unique(np.concatenate(self._sentence_hashes)),
             "n_training_samples_": len(self._corpus),
             "n_training_tokens_": int(self._corpus.n_tokens),
@@ -118,7 +119,7 @@ class Task:
     def _encode(self, part: Corpus) -> _Encoded:
         tokens = self.network.encoder.encode(part.tokens)
         head = self.network.head
-        if self._is_soft:
+        if self.is_soft:
             return _Encoded(part, tokens, head.soft_targets(part.tags, tokens.offsets))
         return _Encoded(part, tokens, head.targets(part.tags, tokens.offsets, self._is_partial))
 
@@ -130,6 +131,7 @@ class Task:
             encoded = self._encode(part)
             self._check(encoded)
             counts.add(encoded.tokens)
+            self._tokenizer = tokenizer_of(part.sentences[0])
             self._sentence_hashes.append(sentence_hashes(part.tokens))
             if part is self._corpus:
                 self._in_memory = encoded
