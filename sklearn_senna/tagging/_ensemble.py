@@ -1,6 +1,7 @@
 """The EnsembleTagger estimator."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -122,6 +123,7 @@ class _Vote(Decoder):
         return np.minimum(self._weights @ (sums_over(chunk.votes != path, starts, ends) == 0), 1)
 
 
+@dataclass(eq=False, repr=False)
 class EnsembleTagger(Composition[_Vote], Tagger[_Vote]):
     """Several taggers that decide together. The result is always a legal sequence of tags.
 
@@ -160,26 +162,18 @@ class EnsembleTagger(Composition[_Vote], Tagger[_Vote]):
     ['B-PER', 'I-PER', 'O']
     """
 
+    estimators: Members
+    _: KW_ONLY
+    voting: str = "soft"
+    weights: ArrayLike | None = None
+    n_jobs: int | None = None
+    random_state: Seed = None
+
     _rules: ClassVar[dict[str, Rule]] = {
         "voting": one_of("soft", "hard"),
         "n_jobs": N_JOBS,
         "random_state": RANDOM_STATE,
     }
-
-    def __init__(
-        self,
-        estimators: Members,
-        *,
-        voting: str = "soft",
-        weights: ArrayLike | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.estimators = estimators
-        self.voting = voting
-        self.weights = weights
-        self.n_jobs = n_jobs
-        self.random_state = random_state
 
     def fit(
         self,

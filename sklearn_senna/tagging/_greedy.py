@@ -1,6 +1,7 @@
 """The GreedyTagger estimator."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from .._encoding.grid import padded
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from .._training.in_keras.models import Model
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class GreedyTagger(NetworkTagger[GreedyPredictor]):
     """A tagger that decides each tag in turn, from the words so far and the tags before.
 
@@ -59,6 +61,33 @@ class GreedyTagger(NetworkTagger[GreedyPredictor]):
     ['PRON', 'VERB']
     """
 
+    n_words: int = 3
+    n_tags: int = 2
+    beam_size: int = 1
+    hidden_layer_sizes: Sequence[int] | int | Auto = "auto"
+    activation: str = "tanh"
+    embedding_size: int | Auto = "auto"
+    word_vectors: GivenVectors = None
+    fine_tune_vectors: bool = False
+    word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters")
+    word_column: str = "word"
+    tag_scheme: str = "auto"
+    tokenizer: GivenTokenizer = None
+    dropout: float | Auto = "auto"
+    word_dropout: float | Auto = "auto"
+    solver: str = "auto"
+    learning_rate_init: float | Auto = "auto"
+    weight_decay: float | Auto = "auto"
+    batch_size: int | Auto = "auto"
+    max_iter: int | str = "auto"
+    early_stopping: bool | Auto = "auto"
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 5
+    tol: float = 1e-4
+    engine: str = "auto"
+    random_state: Seed = None
+    verbose: bool | int = False
+
     _rules: ClassVar[dict[str, Rule]] = {
         **NetworkTagger._rules,
         "n_words": whole(1),
@@ -67,63 +96,6 @@ class GreedyTagger(NetworkTagger[GreedyPredictor]):
         "hidden_layer_sizes": AUTO | ONE_SIZE,
     }
     _predictor_type = GreedyPredictor
-
-    def __init__(
-        self,
-        *,
-        n_words: int = 3,
-        n_tags: int = 2,
-        beam_size: int = 1,
-        hidden_layer_sizes: Sequence[int] | int | Auto = "auto",
-        activation: str = "tanh",
-        embedding_size: int | Auto = "auto",
-        word_vectors: GivenVectors = None,
-        fine_tune_vectors: bool = False,
-        word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
-        word_column: str = "word",
-        tag_scheme: str = "auto",
-        tokenizer: GivenTokenizer = None,
-        dropout: float | Auto = "auto",
-        word_dropout: float | Auto = "auto",
-        solver: str = "auto",
-        learning_rate_init: float | Auto = "auto",
-        weight_decay: float | Auto = "auto",
-        batch_size: int | Auto = "auto",
-        max_iter: int | str = "auto",
-        early_stopping: bool | Auto = "auto",
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 5,
-        tol: float = 1e-4,
-        engine: str = "auto",
-        random_state: Seed = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.n_words = n_words
-        self.n_tags = n_tags
-        self.beam_size = beam_size
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activation = activation
-        self.embedding_size = embedding_size
-        self.word_vectors = word_vectors
-        self.fine_tune_vectors = fine_tune_vectors
-        self.word_features = word_features
-        self.word_column = word_column
-        self.tag_scheme = tag_scheme
-        self.tokenizer = tokenizer
-        self.dropout = dropout
-        self.word_dropout = word_dropout
-        self.solver = solver
-        self.learning_rate_init = learning_rate_init
-        self.weight_decay = weight_decay
-        self.batch_size = batch_size
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.tol = tol
-        self.engine = engine
-        self.random_state = random_state
-        self.verbose = verbose
 
     def to_keras(self) -> "Model":
         """Build a Keras model with a copy of the fitted weights.

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Hashable, Iterator
+from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from itertools import chain
 from typing import ClassVar, Self
@@ -116,6 +117,7 @@ def _load(name: str, revision: str | None, device: str, changes: Hashable) -> En
     return Encoder(name, revision, device, has_head=True)
 
 
+@dataclass(eq=False, repr=False)
 class HubTagger(HubModel, Tagger[_HubDecoder]):
     """A Hugging Face token-classification model as a tagger. It needs no :meth:`fit`.
 
@@ -154,6 +156,15 @@ class HubTagger(HubModel, Tagger[_HubDecoder]):
     ['B-PER', 'O', 'B-LOC']
     """
 
+    model_name: FilePath
+    _: KW_ONLY
+    revision: str | None = None
+    device: str = "auto"
+    precision: str = "float32"
+    recase: bool = False
+    tag_scheme: str = "auto"
+    tokenizer: GivenTokenizer = None
+
     _rules: ClassVar[dict[str, Rule]] = {
         "model_name": instance_of(str, os.PathLike, description="a model's name or folder"),
         "revision": one_of(None) | STRING,
@@ -163,25 +174,6 @@ class HubTagger(HubModel, Tagger[_HubDecoder]):
         "tag_scheme": one_of("auto", "plain", IO, "IOB2"),
         "tokenizer": TOKENIZER,
     }
-
-    def __init__(
-        self,
-        model_name: FilePath,
-        *,
-        revision: str | None = None,
-        device: str = "auto",
-        precision: str = "float32",
-        recase: bool = False,
-        tag_scheme: str = "auto",
-        tokenizer: GivenTokenizer = None,
-    ) -> None:
-        self.model_name = model_name
-        self.revision = revision
-        self.device = device
-        self.precision = precision
-        self.recase = recase
-        self.tag_scheme = tag_scheme
-        self.tokenizer = tokenizer
 
     def fit(self, X: Sentences | None = None, y: Labels | None = None) -> Self:
         """Load the model. Nothing is trained.

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, ClassVar, Self
 from urllib.parse import urlsplit
@@ -26,6 +27,7 @@ from ._text_tagger import TextTagger
 _BYTES_A_TOKEN = 4  # roughly, in UTF-8
 
 
+@dataclass(eq=False, repr=False)
 class LLMTagger(TextTagger):
     """A language model as a tagger of any types that you can name. It needs no :meth:`fit`.
 
@@ -65,6 +67,16 @@ class LLMTagger(TextTagger):
     1
     """
 
+    types: Collection[str] | Mapping[str, str]
+    model: str
+    _: KW_ONLY
+    base_url: str | None = None
+    concurrency: int = 8
+    max_requests: int | None = None
+    n_examples: int = 5
+    cache: FilePath | None = None
+    tokenizer: GivenTokenizer = None
+
     _rules: ClassVar[dict[str, Rule]] = {
         "types": instance_of(Mapping, description="a dict of descriptions") | WORDS,
         "model": STRING,
@@ -77,27 +89,6 @@ class LLMTagger(TextTagger):
     }
     # The examples' passages and their written answers, by turns.
     packed_examples_ = pack_strings([])
-
-    def __init__(
-        self,
-        types: Collection[str] | Mapping[str, str],
-        model: str,
-        *,
-        base_url: str | None = None,
-        concurrency: int = 8,
-        max_requests: int | None = None,
-        n_examples: int = 5,
-        cache: FilePath | None = None,
-        tokenizer: GivenTokenizer = None,
-    ) -> None:
-        self.types = types
-        self.model = model
-        self.base_url = base_url
-        self.concurrency = concurrency
-        self.max_requests = max_requests
-        self.n_examples = n_examples
-        self.cache = cache
-        self.tokenizer = tokenizer
 
     def fit(self, X: Iterable[Document] | None = None, y: Iterable[Any] | None = None) -> Self:
         """Keep labelled examples, to show the nearest with each passage. Nothing is sent.

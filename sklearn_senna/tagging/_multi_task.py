@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from statistics import mean
 from typing import Any, ClassVar, Self
@@ -79,6 +80,7 @@ def _refuse_unknown(where: str, names: Iterable[Hashable], tasks: Collection[Has
             raise ValueError(f"{where} names the task {name!r}, but the tasks are {list(tasks)}.")
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
     """Several taggers, trained in turns over shared lookup tables.
 
@@ -126,87 +128,48 @@ class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
     ['DET', 'NOUN']
     """
 
+    shared: str = "embeddings"
+    task_params: Mapping[Any, Mapping[str, Any]] | None = None
+    task_weights: Mapping[Any, float] | None = None
+    architecture: str = "auto"
+    likelihood: str = "sentence"
+    window_size: int | Auto = "auto"
+    hidden_layer_sizes: Sequence[int] | int | Auto = "auto"
+    activation: str = "relu"
+    pooling: str = "max"
+    max_distance: int = 8
+    dilations: Sequence[int] = (1, 2, 4, 1, 2, 4)
+    n_layers: int = 4
+    sentence_mean: bool | Auto = "auto"
+    embedding_size: int | Auto = "auto"
+    word_vectors: GivenVectors = None
+    fine_tune_vectors: bool = False
+    word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters")
+    word_column: str = "word"
+    tag_scheme: str = "auto"
+    tokenizer: GivenTokenizer = None
+    dropout: float | Auto = "auto"
+    word_dropout: float | Auto = "auto"
+    solver: str = "auto"
+    learning_rate_init: float | Auto = "auto"
+    weight_decay: float | Auto = "auto"
+    batch_size: int | Auto = "auto"
+    max_iter: int | str = "auto"
+    early_stopping: bool | Auto = "auto"
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 5
+    tol: float = 1e-4
+    n_jobs: int | None = None
+    engine: str = "auto"
+    random_state: Seed = None
+    verbose: bool | int = False
+
     _rules: ClassVar[dict[str, Rule]] = {
         **{name: rule for name, rule in SennaTagger._rules.items() if name not in _NOT_TAKEN},
         "shared": one_of("embeddings", "first_layer"),
         "task_params": _BY_TASK,
         "task_weights": _BY_TASK,
     }
-
-    def __init__(
-        self,
-        *,
-        shared: str = "embeddings",
-        task_params: Mapping[Any, Mapping[str, Any]] | None = None,
-        task_weights: Mapping[Any, float] | None = None,
-        architecture: str = "auto",
-        likelihood: str = "sentence",
-        window_size: int | Auto = "auto",
-        hidden_layer_sizes: Sequence[int] | int | Auto = "auto",
-        activation: str = "relu",
-        pooling: str = "max",
-        max_distance: int = 8,
-        dilations: Sequence[int] = (1, 2, 4, 1, 2, 4),
-        n_layers: int = 4,
-        sentence_mean: bool | Auto = "auto",
-        embedding_size: int | Auto = "auto",
-        word_vectors: GivenVectors = None,
-        fine_tune_vectors: bool = False,
-        word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
-        word_column: str = "word",
-        tag_scheme: str = "auto",
-        tokenizer: GivenTokenizer = None,
-        dropout: float | Auto = "auto",
-        word_dropout: float | Auto = "auto",
-        solver: str = "auto",
-        learning_rate_init: float | Auto = "auto",
-        weight_decay: float | Auto = "auto",
-        batch_size: int | Auto = "auto",
-        max_iter: int | str = "auto",
-        early_stopping: bool | Auto = "auto",
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 5,
-        tol: float = 1e-4,
-        n_jobs: int | None = None,
-        engine: str = "auto",
-        random_state: Seed = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.shared = shared
-        self.task_params = task_params
-        self.task_weights = task_weights
-        self.architecture = architecture
-        self.likelihood = likelihood
-        self.window_size = window_size
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activation = activation
-        self.pooling = pooling
-        self.max_distance = max_distance
-        self.dilations = dilations
-        self.n_layers = n_layers
-        self.sentence_mean = sentence_mean
-        self.embedding_size = embedding_size
-        self.word_vectors = word_vectors
-        self.fine_tune_vectors = fine_tune_vectors
-        self.word_features = word_features
-        self.word_column = word_column
-        self.tag_scheme = tag_scheme
-        self.tokenizer = tokenizer
-        self.dropout = dropout
-        self.word_dropout = word_dropout
-        self.solver = solver
-        self.learning_rate_init = learning_rate_init
-        self.weight_decay = weight_decay
-        self.batch_size = batch_size
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.engine = engine
-        self.random_state = random_state
-        self.verbose = verbose
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters, or one entry of ``task_params`` or ``task_weights``."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
 from sklearn.base import BaseEstimator
@@ -53,6 +54,7 @@ class _Index(NamedTuple):
     rules: list[Terms | Pattern]
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class RuleTagger(KeepsFitted, TextTagger):
     """Mark terms and regular expressions, alone or around a model. It needs no :meth:`fit`.
 
@@ -85,6 +87,12 @@ class RuleTagger(KeepsFitted, TextTagger):
     [('BOAT', 'Grey Heron'), ('EMAIL', 'orla@example.org')]
     """
 
+    terms: Mapping[str, Entries] | None = None
+    patterns: Mapping[str, Expression | Iterable[Expression]] | None = None
+    tagger: BaseEstimator | None = None
+    lowercase: bool = False
+    encoding: str = "utf-8"
+
     _kept_fitted = "tagger"
     _rules: ClassVar[dict[str, Rule]] = {
         "terms": _BY_LABEL,
@@ -92,21 +100,6 @@ class RuleTagger(KeepsFitted, TextTagger):
         "lowercase": FLAG,
         "encoding": STRING,
     }
-
-    def __init__(
-        self,
-        *,
-        terms: Mapping[str, Entries] | None = None,
-        patterns: Mapping[str, Expression | Iterable[Expression]] | None = None,
-        tagger: BaseEstimator | None = None,
-        lowercase: bool = False,
-        encoding: str = "utf-8",
-    ) -> None:
-        self.terms = terms
-        self.patterns = patterns
-        self.tagger = tagger
-        self.lowercase = lowercase
-        self.encoding = encoding
 
     def fit(self, X: Sentences | None = None, y: Labels | None = None) -> Self:
         """Read the terms and check the patterns, as the first use would.

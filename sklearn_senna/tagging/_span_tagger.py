@@ -1,6 +1,7 @@
 """The SpanTagger estimator."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
@@ -24,6 +25,7 @@ from ._tagger import SennaTagger
 _ONLY_FOR_TAGS = ("likelihood", "sentence_mean", "tag_scheme", "warm_start")
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SpanTagger(NetworkTagger[SpanPredictor]):
     """A tagger of spans that may nest, cross, or share their bounds with another label.
 
@@ -62,6 +64,39 @@ class SpanTagger(NetworkTagger[SpanPredictor]):
     [Span(start=1, end=4, label='ORG'), Span(start=3, end=4, label='LOC')]
     """
 
+    max_length: int | Auto = "auto"
+    threshold: float = 0.3
+    architecture: str = "auto"
+    context: str = "sentence"
+    window_size: int | Auto = "auto"
+    hidden_layer_sizes: Sequence[int] | int | Auto = "auto"
+    activation: str = "relu"
+    pooling: str = "max"
+    max_distance: int = 8
+    dilations: Sequence[int] = (1, 2, 4, 1, 2, 4)
+    n_layers: int = 1
+    embedding_size: int | Auto = "auto"
+    word_vectors: GivenVectors = None
+    fine_tune_vectors: bool = False
+    word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters")
+    word_column: str = "word"
+    tokenizer: GivenTokenizer = None
+    dropout: float | Auto = "auto"
+    word_dropout: float | Auto = "auto"
+    solver: str = "auto"
+    learning_rate_init: float | Auto = "auto"
+    weight_decay: float | Auto = "auto"
+    batch_size: int | Auto = "auto"
+    max_iter: int | str = "auto"
+    early_stopping: bool | Auto = "auto"
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 5
+    tol: float = 1e-4
+    n_jobs: int | None = None
+    engine: str = "auto"
+    random_state: Seed = None
+    verbose: bool | int = False
+
     _rules: ClassVar[dict[str, Rule]] = {
         **{name: rule for name, rule in SennaTagger._rules.items() if name not in _ONLY_FOR_TAGS},
         "max_length": AUTO | whole(1),
@@ -70,75 +105,6 @@ class SpanTagger(NetworkTagger[SpanPredictor]):
     _migrations = (with_normal_encoder,)
     _predictor_type = SpanPredictor
     _corpus_type = SpanCorpus
-
-    def __init__(
-        self,
-        *,
-        max_length: int | Auto = "auto",
-        threshold: float = 0.3,
-        architecture: str = "auto",
-        context: str = "sentence",
-        window_size: int | Auto = "auto",
-        hidden_layer_sizes: Sequence[int] | int | Auto = "auto",
-        activation: str = "relu",
-        pooling: str = "max",
-        max_distance: int = 8,
-        dilations: Sequence[int] = (1, 2, 4, 1, 2, 4),
-        n_layers: int = 1,
-        embedding_size: int | Auto = "auto",
-        word_vectors: GivenVectors = None,
-        fine_tune_vectors: bool = False,
-        word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
-        word_column: str = "word",
-        tokenizer: GivenTokenizer = None,
-        dropout: float | Auto = "auto",
-        word_dropout: float | Auto = "auto",
-        solver: str = "auto",
-        learning_rate_init: float | Auto = "auto",
-        weight_decay: float | Auto = "auto",
-        batch_size: int | Auto = "auto",
-        max_iter: int | str = "auto",
-        early_stopping: bool | Auto = "auto",
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 5,
-        tol: float = 1e-4,
-        n_jobs: int | None = None,
-        engine: str = "auto",
-        random_state: Seed = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.max_length = max_length
-        self.threshold = threshold
-        self.architecture = architecture
-        self.context = context
-        self.window_size = window_size
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activation = activation
-        self.pooling = pooling
-        self.max_distance = max_distance
-        self.dilations = dilations
-        self.n_layers = n_layers
-        self.embedding_size = embedding_size
-        self.word_vectors = word_vectors
-        self.fine_tune_vectors = fine_tune_vectors
-        self.word_features = word_features
-        self.word_column = word_column
-        self.tokenizer = tokenizer
-        self.dropout = dropout
-        self.word_dropout = word_dropout
-        self.solver = solver
-        self.learning_rate_init = learning_rate_init
-        self.weight_decay = weight_decay
-        self.batch_size = batch_size
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.engine = engine
-        self.random_state = random_state
-        self.verbose = verbose
 
     def predict_proba(self, X: Sentences) -> list[np.ndarray]:
         """Give each token's probability of lying in a span of each label.

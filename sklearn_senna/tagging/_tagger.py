@@ -1,6 +1,7 @@
 """The SennaTagger estimator."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar, Self
 
@@ -48,6 +49,7 @@ def _architectures() -> Rule:
     return Rule(lambda name: now().accepts(name), now().description)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SennaTagger(NetworkTagger[Predictor]):
     """A neural sequence tagger: parts of speech, chunks, entities or semantic roles.
 
@@ -190,6 +192,41 @@ class SennaTagger(NetworkTagger[Predictor]):
     ['B-PER', 'I-PER', 'O', 'O', 'B-LOC', 'O']
     """
 
+    architecture: str = "auto"
+    context: str = "sentence"
+    likelihood: str = "sentence"
+    window_size: int | Auto = "auto"
+    hidden_layer_sizes: Sequence[int] | int | Auto = "auto"
+    activation: str = "relu"
+    pooling: str = "max"
+    max_distance: int = 8
+    dilations: Sequence[int] = (1, 2, 4, 1, 2, 4)
+    n_layers: int = 4
+    sentence_mean: bool | Auto = "auto"
+    embedding_size: int | Auto = "auto"
+    word_vectors: GivenVectors = None
+    fine_tune_vectors: bool = False
+    word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters")
+    word_column: str = "word"
+    tag_scheme: str = "auto"
+    tokenizer: GivenTokenizer = None
+    dropout: float | Auto = "auto"
+    word_dropout: float | Auto = "auto"
+    solver: str = "auto"
+    learning_rate_init: float | Auto = "auto"
+    weight_decay: float | Auto = "auto"
+    batch_size: int | Auto = "auto"
+    max_iter: int | str = "auto"
+    early_stopping: bool | Auto = "auto"
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 5
+    tol: float = 1e-4
+    warm_start: bool = False
+    n_jobs: int | None = None
+    engine: str = "auto"
+    random_state: Seed = None
+    verbose: bool | int = False
+
     _rules: ClassVar[dict[str, Rule]] = {
         **NetworkTagger._rules,
         "architecture": _architectures(),
@@ -207,79 +244,6 @@ class SennaTagger(NetworkTagger[Predictor]):
         "n_jobs": N_JOBS,
     }
     _predictor_type = Predictor
-
-    def __init__(
-        self,
-        *,
-        architecture: str = "auto",
-        context: str = "sentence",
-        likelihood: str = "sentence",
-        window_size: int | Auto = "auto",
-        hidden_layer_sizes: Sequence[int] | int | Auto = "auto",
-        activation: str = "relu",
-        pooling: str = "max",
-        max_distance: int = 8,
-        dilations: Sequence[int] = (1, 2, 4, 1, 2, 4),
-        n_layers: int = 4,
-        sentence_mean: bool | Auto = "auto",
-        embedding_size: int | Auto = "auto",
-        word_vectors: GivenVectors = None,
-        fine_tune_vectors: bool = False,
-        word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters"),
-        word_column: str = "word",
-        tag_scheme: str = "auto",
-        tokenizer: GivenTokenizer = None,
-        dropout: float | Auto = "auto",
-        word_dropout: float | Auto = "auto",
-        solver: str = "auto",
-        learning_rate_init: float | Auto = "auto",
-        weight_decay: float | Auto = "auto",
-        batch_size: int | Auto = "auto",
-        max_iter: int | str = "auto",
-        early_stopping: bool | Auto = "auto",
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 5,
-        tol: float = 1e-4,
-        warm_start: bool = False,
-        n_jobs: int | None = None,
-        engine: str = "auto",
-        random_state: Seed = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.architecture = architecture
-        self.context = context
-        self.likelihood = likelihood
-        self.window_size = window_size
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activation = activation
-        self.pooling = pooling
-        self.max_distance = max_distance
-        self.dilations = dilations
-        self.n_layers = n_layers
-        self.sentence_mean = sentence_mean
-        self.embedding_size = embedding_size
-        self.word_vectors = word_vectors
-        self.fine_tune_vectors = fine_tune_vectors
-        self.word_features = word_features
-        self.word_column = word_column
-        self.tag_scheme = tag_scheme
-        self.tokenizer = tokenizer
-        self.dropout = dropout
-        self.word_dropout = word_dropout
-        self.solver = solver
-        self.learning_rate_init = learning_rate_init
-        self.weight_decay = weight_decay
-        self.batch_size = batch_size
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.tol = tol
-        self.warm_start = warm_start
-        self.n_jobs = n_jobs
-        self.engine = engine
-        self.random_state = random_state
-        self.verbose = verbose
 
     def partial_fit(self, X: Sentences, y: Labels, sample_weight: ArrayLike | None = None) -> Self:
         """Train for one epoch at a steady rate, from the fitted weights if there are any.

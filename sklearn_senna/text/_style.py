@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import repeat
 from typing import ClassVar, Self
 
@@ -34,6 +35,7 @@ def _most_frequent(counts: Counter[str], n: int) -> list[str]:
     return sorted(counts, key=lambda key: (-counts[key], key))[:n]
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class StyleVectorizer(
     KeepsFitted, TransformerMixin, PlainStateEstimator[tuple[dict[str, int], list[str]]]
 ):
@@ -75,6 +77,14 @@ class StyleVectorizer(
     ['word=upon', 'word=on', 'density']
     """
 
+    function_words: int | Collection[str] = 300
+    tagger: BaseEstimator | str | None = None
+    ngram_range: tuple[int, int] = (1, 3)
+    max_ngrams: int = 1000
+    window_size: int = 50
+    max_gap: int = 10
+    tokenizer: GivenTokenizer = None
+
     _kept_fitted = "tagger"
     _rules: ClassVar[dict[str, Rule]] = {
         "function_words": whole(1) | WORDS,
@@ -89,25 +99,6 @@ class StyleVectorizer(
         "max_gap": whole(1),
         "tokenizer": TOKENIZER,
     }
-
-    def __init__(
-        self,
-        *,
-        function_words: int | Collection[str] = 300,
-        tagger: BaseEstimator | str | None = None,
-        ngram_range: tuple[int, int] = (1, 3),
-        max_ngrams: int = 1000,
-        window_size: int = 50,
-        max_gap: int = 10,
-        tokenizer: GivenTokenizer = None,
-    ) -> None:
-        self.function_words = function_words
-        self.tagger = tagger
-        self.ngram_range = ngram_range
-        self.max_ngrams = max_ngrams
-        self.window_size = window_size
-        self.max_gap = max_gap
-        self.tokenizer = tokenizer
 
     def fit(self, X: Iterable[Document], y: ArrayLike | None = None) -> Self:
         """Choose the function words and the runs of tags.

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import cache, partial
 from itertools import accumulate, chain, compress, filterfalse
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
@@ -83,6 +84,7 @@ def _piece_splitter(packed: PackedStrings) -> PartFinder:
     return piece_splitter(unpack_strings(packed))
 
 
+@dataclass(eq=False, repr=False)
 class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], PartFinder]]):
     """Split texts into tokens, and into sentences.
 
@@ -129,6 +131,15 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
     [['Dr.', 'Vennick', 'left', '.'], ['Why', '?']]
     """
 
+    method: str | BaseEstimator = "words"
+    _: KW_ONLY
+    lowercase: bool = False
+    stop_words: str | Collection[str] | None = None
+    lemmas: str | None = None
+    split_lines: bool | str = False
+    vocabulary_size: int = 8000
+    abbreviations: Collection[str] | None = None
+
     _kept_fitted = "method"
     _rules: ClassVar[dict[str, Rule]] = {
         "method": one_of(*PATTERNS, "script", "wordpiece")
@@ -141,25 +152,6 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         "abbreviations": one_of(None) | WORDS,
     }
     _migrations = (dict, without("legacy"))
-
-    def __init__(
-        self,
-        method: str | BaseEstimator = "words",
-        *,
-        lowercase: bool = False,
-        stop_words: str | Collection[str] | None = None,
-        lemmas: str | None = None,
-        split_lines: bool | str = False,
-        vocabulary_size: int = 8000,
-        abbreviations: Collection[str] | None = None,
-    ) -> None:
-        self.method = method
-        self.lowercase = lowercase
-        self.stop_words = stop_words
-        self.lemmas = lemmas
-        self.split_lines = split_lines
-        self.vocabulary_size = vocabulary_size
-        self.abbreviations = abbreviations
 
     def fit(self, X: Iterable[str], y: Labels | None = None) -> Self:
         """Learn the pieces, if the method is ``"wordpiece"``.
