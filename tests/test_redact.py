@@ -5,10 +5,12 @@ import datetime
 import hmac
 import pickle
 import re
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+from oracles import run_python
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
@@ -53,6 +55,12 @@ def test_overlapping_spans_are_covered_whole():
 )
 def test_a_guess_hides_whole_words_and_keeps_the_layout(guess, text, expected):
     assert Redactor(guessing(guess), patterns=True).transform([text]) == [expected]
+
+
+def test_a_pattern_says_where_a_guessed_number_starts():
+    redactor = Redactor(guessing(r"\S*\d[\d -]+", "ID"), patterns=True)
+    texts = ["Tel415-555-0134", "Room 12 020 7946 0958", "AB-415-555-0134"]
+    assert redactor.transform(texts) == ["Tel[PHONE]", "Room 12 [PHONE]", "[ID]-[PHONE]"]
 
 
 def test_a_name_found_once_is_hidden_throughout_its_own_text():
@@ -164,6 +172,17 @@ def test_threads_give_the_same_answers_in_order():
     texts = [f"{number} Orla Vennick {'and so on ' * 500}" for number in range(60)]
     expected = [text.replace("Orla Vennick", "[PER]") for text in texts]
     assert Redactor(ORLA, n_jobs=2).transform(iter(texts)) == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it uses threads")
+def test_forked_workers_give_the_same_answers():
+    run_python(
+        "import os; from sklearn_senna import Redactor\n"
+        "forks = []; os.register_at_fork(after_in_parent=lambda: forks.append(1))\n"
+        "X = [{'n': n, 'a': 'Dear Maria Lopez, ' + 'and so on ' * 500} for n in range(50)]\n"
+        "assert Redactor(n_jobs=2).pseudonymize(X) == Redactor().pseudonymize(X)\n"
+        "assert len(forks) == 2\n"
+    )
 
 
 def test_it_is_a_step_of_a_pipeline_and_can_be_saved(tagger, tmp_path):

@@ -97,6 +97,7 @@ CLUES = [
     ("exp 12/27, CVV 123", "exp [SECRET], CVV [SECRET]"),
     ("Authorization: Bearer abcdef123456", "Authorization: Bearer [SECRET]"),
     ("user=jdoe failed. Locked jdoe out.", "user=[USERNAME] failed. Locked [USERNAME] out."),
+    ("谢谢 账号31926819已付，用户名：li_wei已锁", "谢谢 账号[ID]已付，用户名：[USERNAME]已锁"),
     ("密码是mao8866tt，谢谢", "密码是[SECRET]，谢谢"),
     ("The password for it is Kuchen4alle.", "The password for it is [SECRET]."),
     ("password=(x1!y", "password=[SECRET]"),

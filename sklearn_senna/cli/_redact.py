@@ -136,9 +136,10 @@ def _searched(
         document = records[0].place.source if is_plain else None
         return [(records, stream.search(_contents(records), document))]
 
-    for path in filter(os.path.isfile, reader.paths):
-        _read_ahead(path, stream, arguments)
-    return chain.from_iterable(reader.map(search, arguments.jobs))
+    with stream.workers(arguments.jobs):
+        for path in filter(os.path.isfile, reader.paths):
+            _read_ahead(path, stream, arguments)
+        yield from chain.from_iterable(reader.map(search, arguments.jobs))
 
 
 def _page(reader: RecordReader, stream: RedactionStream, arguments: Namespace) -> Iterator[str]:

@@ -37,7 +37,7 @@ def declare(command: argparse.ArgumentParser) -> None:
         help="by default told from each file's name and first lines",
     )
     add("--encoding", type=encoding, default="utf-8", help="of input and output (default: utf-8)")
-    add("--jobs", type=int, metavar="N", help="how many threads work; -1 is one a core")
+    add("--jobs", type=int, metavar="N", help="how many cores work; -1 is all")
     add_error_option(add)
 
     add = command.add_argument_group("what to hide").add_argument

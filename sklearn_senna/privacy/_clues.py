@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from .._finding.ready_patterns import UNSPACED
+from .._finding.ready_patterns import ALPHANUMERIC, UNSPACED
 
 Value = tuple[int, int, str]  # its start, end and label
 
@@ -34,7 +34,7 @@ _NO_AMOUNT = r"(?!\d+[.,]\d\d?\b(?![.-])|\d{2,3}000\b)"
 _CODE = (
     rf"{_NO_TIME}{_NO_AMOUNT}"
     r"(?=(?:[A-Za-z _./-]{0,8}\d){5}|[A-Z][A-Z -]{0,8}\d[A-Z -]{0,4}\d)"
-    r"(?:[A-Z]{1,3} )?[A-Za-z\d][\w./-]{0,40}(?<![./-])"
+    r"(?:[A-Z]{1,3} )?[A-Za-z\d][A-Za-z\d_./-]{0,40}(?<![./-])"
     r"(?: (?:\d[A-Z\d-]{1,9}|\d|(?!AND|OR)[A-Z]{1,3})\b(?![:/=]|[.,]\d)){0,6}"
 )
 _MONTH = r"[^\W\d]{3,12}\.?"
@@ -71,7 +71,11 @@ _CLUES = [
         far_shape=r"(?!(?:19|20)\d\d\b)\d{4,6}\b(?![.,:/-]\d)",
     ),
     Clue("SECRET", _EXPIRY, "exp expiry expires expiration expirydate expirationdate validthru"),
-    Clue("EMAIL", r"\w[\w.+-]{0,63} ?@ ?[\w.-]{1,99}\w", "email mail correo electrónico courriel"),
+    Clue(
+        "EMAIL",
+        r"(?a:\w[\w.+-]{0,63} ?@ ?[\w.-]{1,99}\w)",
+        "email mail correo electrónico courriel",
+    ),
     Clue("CARD", r"\d(?:[ -]?\d){11,18}", "card creditcard cc pan"),
     Clue(
         "ID",
@@ -105,7 +109,7 @@ _CLUES = [
         # A word with more words after it is what "User:" said in a chat.
         rf"{_NO_VALUE}{_NO_TIME}(?!\d{{1,3}}\b)"
         r"(?!(?<=[ \"'])[^\W\d_]+(?:'\w+)?[,!?.]? [^\W\d]+\b(?![:=]))"
-        r"@?\w[\w.@\\-]{1,63}+(?<!\.)",
+        rf"@?{ALPHANUMERIC}(?:{ALPHANUMERIC}|[_.@\\-]){{1,63}}+(?<!\.)",
         "user username userid login screenname nickname benutzer benutzername usuario usuário "
         "utilisateur utente gebruikersnaam логин 用户名",
     ),

@@ -12,7 +12,7 @@ TITLES = frozenset(_TITLES.split())
 _LONGEST_NAME = 100  # in characters
 _SHORTEST_PART = 3  # of those parts of a person's name that are sought alone
 _SHORTEST_NUMBER = 5
-# Up to so many first words, seeking each is quicker than reading every word of the text.
+# Up to so many names, seeking each is quicker than reading every word of the text.
 _FEW = 100
 
 _WORD = re.compile(rf"{ALPHANUMERIC}+|[{UNSPACED}]")
@@ -62,36 +62,33 @@ class Names:
             self._lengths.setdefault(first[0], set()).add(len(lowered))
 
     def find(self, text: str, known: list[Stretch]) -> Iterator[Stretch]:
-        """Give each place of a name in a text, but for those that lie in a ``known`` stretch."""
+        """Give each place of a name in a text, outside the stretches that are ``known``."""
         if not self._entries:
             return
-        lowered = _lower(text)
-        is_known = bytearray(len(text))
-        for start, end, _, _ in known:
-            is_known[start:end] = b"\1" * (end - start)
-        for start, word in self._first_words(lowered):
-            for length in self._lengths[word]:
-                end = start + length
-                if is_known.find(0, start, end) >= 0 and (
-                    entry := self._entries.get(lowered[start:end])
-                ):
-                    label, needs_capital = entry
-                    if not (
-                        (needs_capital and text[start].islower())
-                        or end > len(text)
-                        or _INSIDE_WORD.match(text, start)
-                        or _INSIDE_WORD.match(text, end)
-                        or _PLAIN_WORD.match(text, start)
-                    ):
-                        yield widened(text, start, end, label, 1.0)
+        lowered, parts, done = _lower(text), [], 0
+        for start, end, _, _ in sorted(known):
+            if end > done:
+                parts.append(lowered[done:start].ljust(end - done, "\0"))
+                done = end
+        for start, name in self._places("".join(parts) + lowered[done:]):
+            (label, needs_capital), end = self._entries[name], start + len(name)
+            if not (
+                (needs_capital and text[start].islower())
+                or _INSIDE_WORD.match(text, start)
+                or _INSIDE_WORD.match(text, end)
+                or _PLAIN_WORD.match(text, start)
+            ):
+                yield widened(text, start, end, label, 1.0)
 
-    def _first_words(self, lowered: str) -> Iterator[tuple[int, str]]:
-        """Give the places where the first word of a name may stand."""
-        if len(self._lengths) > _FEW:
-            words = _WORD.finditer(lowered)
-            yield from ((word.start(), word[0]) for word in words if word[0] in self._lengths)
+    def _places(self, lowered: str) -> Iterator[tuple[int, str]]:
+        """Give each name that a text holds, with its start, perhaps inside a word."""
+        if len(self._entries) <= min(_FEW, len(lowered)):
+            for name in filter(lowered.__contains__, self._entries):
+                start = -len(name)
+                while (start := lowered.find(name, start + len(name))) >= 0:
+                    yield start, name
             return
-        for word in self._lengths:
-            start = -len(word)
-            while (start := lowered.find(word, start + len(word))) >= 0:
-                yield start, word
+        for word in _WORD.finditer(lowered):
+            for length in self._lengths.get(word[0], ()):
+                if (name := lowered[word.start() : word.start() + length]) in self._entries:
+                    yield word.start(), name

@@ -33,7 +33,7 @@ def text_of(value: Any, path: Path) -> str:
         where = f"the field {brief(path[-1])}" if path else "it"
         raise ValueError(
             f"{where} is of type {type(value).__name__}, which cannot be searched. Make it text, a "
-            "number, a list or a dict."
+            "number, a list or a dict, or name the other fields."
         )
     # A column of whole numbers with a gap in it holds floats.
     return "" if value != value else str(value).removesuffix(".0")

@@ -101,7 +101,8 @@ class Redactor(TransformerMixin, PlainStateEstimator[None]):
         Hide every span of at least this probability; a higher one hides less. By default a low one
         for ``personal_details``, and the best path of any other tagger.
     n_jobs : int, optional
-        How many threads search; -1 is one a core. By default the tagger's own ``n_jobs``.
+        How many cores search; -1 is all, and by default the tagger says. On Linux, a program with
+        no other thread forks processes for ``personal_details``, which gain more than threads.
     fields : collection of str, optional
         The only fields or columns to redact, as keys or as paths such as ``"user.name"``. Every
         record must have them. By default all, at any depth.

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, chain
 from numbers import Integral
 
 from sklearn.base import BaseEstimator
@@ -28,6 +28,7 @@ _DETAILS = {"BIRTH_DATE", "SECRET", "USERNAME"}
 DEFAULT_THRESHOLD = 0.1
 # A guess is sought elsewhere only if it is so likely, or one doubtful word would spread.
 _SURE = 0.4
+_SURE_OF_KEY = 0.8
 # What stands between the fields of a batch. No pattern reads across it.
 _BETWEEN = "\n\0\n"
 _SPACE = re.compile(r"[ \n]")
@@ -126,6 +127,8 @@ class Search:
         if rules is not None:
             self._finders.insert(0, (finder_of(rules, "rules"), rules))
         self.n_jobs = finder.n_jobs
+        # Any other tagger may have threads, connections or counts of its own.
+        self.may_fork = is_for_details and isinstance(rules, RuleTagger | None)
         self.labels = {label for finder, _ in self._finders for label in finder.labels or ()}
         if self._has_patterns:
             self.labels |= {label for label, _, _ in PERSONAL} | LABELS
@@ -140,11 +143,13 @@ class Search:
         self._kept = Terms(lowercase=True)
         self._kept.add(keep, "")
 
-    def search(self, fields: list[Field], first: int, are_lines: bool) -> None:
-        """Give each field its matches, guesses and names.
+    def search(self, records: list[list[Field]], first: int, are_lines: bool) -> list[list[Field]]:
+        """Search the fields of some records, of which ``first`` numbers the first in messages.
 
-        ``first`` numbers the first in messages. If they ``are_lines``, a match may wrap over them.
+        If they ``are_lines`` of one document, a match may wrap over them, and they are left for
+        :meth:`finish`, which needs all of the document's names.
         """
+        fields = list(chain.from_iterable(records))
         prefixes = [f"{field.key}: " if field.key else "" for field in fields]
         for finder, estimator in self._finders:
             if isinstance(estimator, RuleTagger):
@@ -159,6 +164,10 @@ class Search:
                     )
         if self._has_patterns:
             self._match(fields, prefixes, "\n" if are_lines else _BETWEEN)
+        for record in () if are_lines else records:
+            self.remember(record, names := Names())
+            self.finish(record, names)
+        return records
 
     def _spans(
         self, finder: Finder, texts: list[str], first: int
@@ -169,11 +178,12 @@ class Search:
         return rows if self._chosen is None else (row for row in rows if row[3] in self._chosen)
 
     def _guess(self, field: Field, start: int, end: int, label: str, probability: float) -> None:
-        is_sure = probability >= _SURE or self._wanted.threshold is None
-        if is_sure or not field.is_key:
-            field.guesses.append(guess := widened(field.view.text, start, end, label, probability))
-            if is_sure:
-                field.names.append(guess)
+        # A column that is called City must keep its name.
+        if field.is_key and (probability < _SURE_OF_KEY or label in ("ORG", "LOC")):
+            return
+        field.guesses.append(guess := widened(field.view.text, start, end, label, probability))
+        if probability >= _SURE or self._wanted.threshold is None:
+            field.names.append(guess)
 
     def _apply_rules(
         self, finder: Finder, rules: RuleTagger, fields: list[Field], first: int
@@ -221,15 +231,17 @@ class Search:
                 if is_value:
                     field.names.append(stretch)
 
-    def remember(self, fields: Iterable[Field | None], names: Names) -> None:
+    def remember(self, fields: Iterable[Field], names: Names) -> None:
         """Add the names that were found in some fields."""
-        for field in filter(None, fields):
-            for start, end, label, _ in field.names:
-                names.add(field.view.text[start:end], label)
+        found = [
+            (field.view.text[a:b], label) for field in fields for a, b, label, _ in field.names
+        ]
+        for name, label in dict.fromkeys(found):
+            names.add(name, label)
 
-    def finish(self, fields: Iterable[Field | None], names: Names) -> None:
+    def finish(self, fields: Iterable[Field], names: Names) -> None:
         """Give each field its entities: what was found in it, and each place of the ``names``."""
-        for field in filter(None, fields):
+        for field in fields:
             text, view = field.text, field.view
             guesses = [*field.guesses, *names.find(view.text, field.matches + field.guesses)]
             if not (guesses or field.matches):
@@ -238,7 +250,7 @@ class Search:
             hidden = covers(view.text, field.matches, guesses, kept)
             if hidden and not isinstance(field.value, str):  # a part of a number is no number
                 hidden = [hidden[0]._replace(start=0, end=len(view.text))]
-            field.entities, done = [], 0
+            field.matches, field.guesses, field.names, done = [], [], [], 0
             for start, end, label, probability in hidden:
                 start, end = view.in_original(start, end)
                 if (start := max(start, done)) < end:  # two may share an escape, such as &fjlig;

@@ -7,8 +7,12 @@ import threading
 import weakref
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
+from itertools import chain, islice
 from typing import IO, Any, NamedTuple
+
+from joblib import effective_n_jobs
 
 from .._finding.batch import BATCH_CHARACTERS
 from .._utils.messages import placed
@@ -20,16 +24,20 @@ from ._names import Names
 from ._pseudonyms import Original, Pseudonyms
 from ._records import Path, text_of, visited
 from ._search import Field, Search
+from ._workers import can_fork, forked
 
+_FEWEST_BATCHES = 3  # that pay for forking
+_WARM_UP = "Orla left at nine. " * 200
 # Keys that say only that free text follows.
 _PLAIN_KEYS = ("text", "body", "message", "content")
 
 
 class Finding(NamedTuple):
-    """A record with one field for each of its values, or None for a value that is left alone."""
+    """A record, with a field for each of its values that is searched."""
 
     record: Any
-    fields: list[Field | None]
+    fields: list[Field]
+    is_searched: list[bool]  # for each value
     document: Hashable
 
 
@@ -50,7 +58,7 @@ def _names_along(path: Path) -> frozenset[str]:
 
 
 def _fields_of(findings: Iterable[Finding]) -> list[Field]:
-    return [field for finding in findings for field in finding.fields if field]
+    return [field for finding in findings for field in finding.fields]
 
 
 def _digest(fields: list[Field]) -> bytes:
@@ -91,6 +99,7 @@ class RedactionStream:
         self.counts = Counter[str]()
         self.n_records = 0
         self._search = search
+        self._run: Callable[..., list[list[Field]]] = search.search
         self._chosen = None if chosen is None else {name.strip().casefold() for name in chosen}
         self._writer = writer
         self._names: defaultdict[Hashable, Names] = defaultdict(Names)  # by document
@@ -103,6 +112,23 @@ class RedactionStream:
     def mapping(self) -> dict[str, Original] | None:
         """From each placeholder so far to its original, if it pseudonymises."""
         return self._writer.mapping if isinstance(self._writer, Pseudonyms) else None
+
+    @contextmanager
+    def workers(self, n_jobs: int | None) -> Iterator[None]:
+        """Within this, threads that call :meth:`search` each get a process, where that is safe."""
+        if (
+            n_jobs is None
+            or effective_n_jobs(n_jobs) == 1
+            or not (self._search.may_fork and can_fork())
+        ):
+            yield
+            return
+        self.search([_WARM_UP])  # so that they inherit the compiled code, and need not each load it
+        try:
+            with forked(self._search.search, effective_n_jobs(n_jobs)) as self._run:
+                yield
+        finally:
+            self._run = self._search.search
 
     def read_ahead(
         self, batches: Iterable[list[str]], document: Hashable, n_jobs: int | None = None
@@ -141,7 +167,9 @@ class RedactionStream:
     def heading(self, text: str) -> str:
         """Redact a table's heading, which is seldom data, and so only where it surely is."""
         self.n_records -= 1  # it is none
-        return self.hide(self._searched([Finding(text, [Field(text, is_key=True)], None)]))[0]
+        return self.hide(self._searched([Finding(text, [Field(text, is_key=True)], [True], None)]))[
+            0
+        ]
 
     def _in_batches(self, records: Iterable[Any], n_jobs: int | None) -> Iterator[list[Finding]]:
         """Search any number of records, a batch at a time."""
@@ -154,26 +182,31 @@ class RedactionStream:
                     batch.append(finding := self._unsearched(record, None))
                 except ValueError as error:
                     raise placed(error, Place(item=f"record {number} of X")) from None
-                size += 1 + sum(len(field.text) + 1 for field in finding.fields if field)
+                size += 1 + sum(len(field.text) + 1 for field in finding.fields)
                 if size >= BATCH_CHARACTERS:
                     yield batch, first
                     batch, first, size = [], number + 1, 0
             yield batch, first
 
         n_jobs = self._search.n_jobs if n_jobs is None else n_jobs
-        return in_threads(lambda job: self._searched(*job), batches(), n_jobs)
+        jobs = batches()
+        opening = list(islice(jobs, _FEWEST_BATCHES))
+        with self.workers(n_jobs if len(opening) == _FEWEST_BATCHES else None):
+            yield from in_threads(lambda job: self._searched(*job), chain(opening, jobs), n_jobs)
 
     def _unsearched(self, record: Any, document: Hashable) -> Finding:
         if isinstance(record, str):
-            return Finding(record, [Field(record)], document)
-        fields: list[Field | None] = []
+            return Finding(record, [Field(record)], [True], document)
+        finding = Finding(record, [], [], document)
         missing = set(self._chosen or ())
 
         def collect(value: Any, path: Path) -> Any:
             names = self._chosen and self._chosen & _names_along(path)
             missing.difference_update(names or ())
             text = text_of(value, path) if self._chosen is None or names else ""
-            fields.append(Field(text, _key_of(path), None in path, value) if text else None)
+            finding.is_searched.append(bool(text))
+            if text:
+                finding.fields.append(Field(text, _key_of(path), None in path, value))
             return value
 
         visited(record, collect)
@@ -182,7 +215,7 @@ class RedactionStream:
                 f"it has no field {min(missing)!r}.",
                 "Name only fields that every record has, or name none and all are redacted.",
             )
-        return Finding(record, fields, document)
+        return finding
 
     def _searched(self, findings: list[Finding], first: int = 0) -> list[Finding]:
         fields = _fields_of(findings)
@@ -192,34 +225,31 @@ class RedactionStream:
                 for field, found in zip(fields, pickle.load(self._spool), strict=True):
                     field.matches, field.guesses = found
         elif fields:
-            self._search.search(fields, first, are_lines=findings[0].document is not None)
+            records = [finding.fields for finding in findings]
+            searched = self._run(records, first, findings[0].document is not None)
+            for record, found in zip(records, searched, strict=True):
+                record[:] = found
         return findings
 
     def _finish(self, findings: list[Finding]) -> None:
-        """Seek each name again in its record or document, and settle the entities."""
-        for finding in findings:
-            if finding.document is not None:
-                self._search.remember(finding.fields, self._names[finding.document])
-        for finding in findings:
-            if finding.document is None:
-                self._search.remember(finding.fields, names := Names())
-            else:
-                names = self._names[finding.document]
-            self._search.finish(finding.fields, names)
+        """Seek a document's names in its lines, and count what is hidden."""
+        if findings and (document := findings[0].document) is not None:
+            self._search.remember(_fields_of(findings), self._names[document])
+            self._search.finish(_fields_of(findings), self._names[document])
         fields = _fields_of(findings)
         self.n_records += len(findings)
         self.counts.update([entity.label for field in fields for entity in field.entities])
 
     def _hidden(self, finding: Finding) -> Any:
         if isinstance(self._writer, Pseudonyms):
-            fields = _fields_of([finding])
-            self._writer.add([(f.original(e), e.label) for f in fields for e in f.entities])
-        remaining = iter(finding.fields)
+            self._writer.add([(f.original(e), e.label) for f in finding.fields for e in f.entities])
+        fields, is_searched = iter(finding.fields), iter(finding.is_searched)
 
         def rewritten(value: Any, path: Path) -> Any:
-            field = next(remaining)
-            text = self._rewritten(field) if field else None
-            return value if field is None or text == field.text else text
+            if not next(is_searched):
+                return value
+            text = self._rewritten(field := next(fields))
+            return value if text == field.text else text
 
         return visited(finding.record, rewritten)
 

@@ -97,9 +97,11 @@ def _guessed(text: str, guesses: list[Stretch], holes: list[Stretch]) -> Iterato
         is_secret = guess.label == "SECRET"
         for piece in _pieces(text, guess, _WITHIN_LINE if is_secret else _WITHIN_QUOTES):
             words = text[piece.start : piece.end]
-            # The model takes all of Tel415-555-0134 for one number.
-            is_caption = is_cut and guess.label == "ID" and words.isalpha() and not words.isupper()
-            if any(map(str.isalnum, words)) and not is_caption:
+            # The model takes Tel415-555-0134, or 12 020 7946 0958, for one number.
+            is_beside = (words.isalpha() and not words.isupper()) or (
+                len(words) < 4 and text.startswith((" 0", " +"), piece.end)
+            )
+            if any(map(str.isalnum, words)) and not (is_cut and guess.label == "ID" and is_beside):
                 yield piece
 
 
