@@ -63,12 +63,8 @@ _product_sweep = partial(_sweep, combine=_logadd_by_product)
 @lru_cache(maxsize=32)
 def _compiled_sweep(n_tags: int) -> Sweep:
     """Give the sweep under XLA: five times as fast, but compiled again for each batch shape."""
-    shapes = [
-        ((None, None, n_tags), "float32"),
-        ((None, None), "bool"),
-        ((n_tags, n_tags), "float32"),
-    ]
-    return compiled(_product_sweep, shapes)
+    scores, mask = ((None, None, n_tags), "float32"), ((None, None), "bool")
+    return compiled(_product_sweep, [scores, mask, ((n_tags, n_tags), "float32")])
 
 
 def _both_ways(

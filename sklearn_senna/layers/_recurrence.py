@@ -8,7 +8,7 @@ import tensorflow as tf
 from tensorflow import Tensor
 
 from ._backend import Shape, register
-from ._control import scan, shift
+from ._control import compiled, scan, shift
 
 
 def _accumulate(kept: Tensor, added: Tensor) -> Tensor:
@@ -46,13 +46,8 @@ def _recur(gates: Tensor, mask: Tensor, accumulate: Callable[..., Tensor] = _acc
 @lru_cache(maxsize=8)
 def _compiled_recurrence(n_gates: int) -> Callable[..., Tensor]:
     """Trace the recurrence once for all fits, since a custom gradient keeps its graph alive."""
-
-    def recur(gates: Tensor, mask: Tensor) -> Tensor:
-        return _recur(gates, mask, _accumulate_in_training)
-
-    shapes = tf.TensorSpec((None, None, n_gates)), tf.TensorSpec((None, None), tf.bool)
-    with tf.init_scope():
-        return tf.function(recur, jit_compile=True, autograph=False).get_concrete_function(*shapes)
+    shapes = ((None, None, n_gates), "float32"), ((None, None), "bool")
+    return compiled(lambda gates, mask: _recur(gates, mask, _accumulate_in_training), shapes)
 
 
 @register

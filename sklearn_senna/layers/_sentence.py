@@ -11,7 +11,7 @@ from tensorflow import Tensor
 
 from .._utils.types import State
 from ._backend import Shape, register
-from ._control import scan, shift
+from ._control import compiled, scan, shift
 
 _NEVER = -1e30
 
@@ -60,14 +60,8 @@ def _winning_steps(values: Tensor, mask: Tensor, by_distance: Tensor) -> Tensor:
 
 @lru_cache(maxsize=8)
 def _compiled_winning_steps(n_distances: int, n_units: int) -> Callable[..., Tensor]:
-    shapes = [
-        tf.TensorSpec((None, None, n_units)),
-        tf.TensorSpec((None, None), tf.bool),
-        tf.TensorSpec((n_distances, n_units)),
-    ]
-    with tf.init_scope():
-        search = tf.function(_winning_steps, jit_compile=True, autograph=False)
-        return search.get_concrete_function(*shapes)
+    values, mask = ((None, None, n_units), "float32"), ((None, None), "bool")
+    return compiled(_winning_steps, [values, mask, ((n_distances, n_units), "float32")])
 
 
 def _pick(matrix: Tensor, rows: Tensor) -> Tensor:

@@ -11,6 +11,8 @@ import keras
 import tensorflow as tf
 from tensorflow import Tensor
 
+from ...layers._control import compiled
+
 # A function of an activation's input, and of the gradient of its output.
 Term = Callable[[Tensor, Tensor], Tensor]
 
@@ -46,17 +48,16 @@ def _backward(
 @lru_cache(maxsize=8)
 def corrupt_scorer(activation: str, group_size: int, n_units: int) -> Callable[..., Tensor]:
     """Give a function from (contexts, corrupt, kernel) to (groups, contexts, corrupt) scores."""
-    parts, pairs = (tf.TensorSpec((None, group_size, n)) for n in (n_units, group_size))
-    shapes = parts, parts, tf.TensorSpec((n_units, 1))
-    compiled = partial(tf.function, jit_compile=True, autograph=False)
-    forward = compiled(partial(_forward, activation)).get_concrete_function(*shapes)
-    backward = compiled(partial(_backward, activation)).get_concrete_function(*shapes, pairs)
+    parts, pairs = (((None, group_size, width), "float32") for width in (n_units, group_size))
+    shapes = parts, parts, ((n_units, 1), "float32")
+    forward = compiled(partial(_forward, activation), shapes)
+    backward = compiled(partial(_backward, activation), [*shapes, pairs])
 
     @tf.custom_gradient
     def scores(*inputs: Tensor) -> tuple[Tensor, Callable[[Tensor], tuple[Tensor, ...]]]:
         held = [
-            tf.stop_gradient(tf.ensure_shape(t, s.shape))
-            for t, s in zip(inputs, shapes, strict=True)
+            tf.stop_gradient(tf.ensure_shape(tensor, shape))
+            for tensor, (shape, _) in zip(inputs, shapes, strict=True)
         ]
         return forward(*held), lambda above: backward(*held, above)
 
