@@ -8,6 +8,7 @@ import joblib
 import numpy as np
 import pytest
 from oracles import run_python
+from saved.answers import assert_alike, saved_answers
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
@@ -21,26 +22,10 @@ SAVED = Path(__file__).with_name("saved")
 SAVED_FILES = sorted(SAVED.glob("format*/*.skops"))
 
 
-def assert_alike(found, expected):
-    if isinstance(expected, dict):
-        assert found.keys() == expected.keys()
-        found, expected = list(map(found.get, expected)), list(expected.values())
-    if isinstance(expected, list | tuple):
-        for pair in zip(found, expected, strict=True):
-            assert_alike(*pair)
-    elif isinstance(expected, float | np.ndarray):
-        np.testing.assert_allclose(found, expected, atol=1e-4 if np.ndim(expected) else 1e-3)
-    else:
-        assert found == expected
-
-
 @pytest.mark.parametrize("path", SAVED_FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_saved_models_open_whole(path, monkeypatch):
     monkeypatch.chdir(path.parent)
-    method, X, answers = joblib.load(path.with_name("answers.joblib"))[path.stem]
-    if path.parent.name == "format1":  # which did not take "e\u0301" for "é", as all models now do
-        pairs = [pair for pair in zip(X, answers, strict=True) if "\u0301" not in str(pair[0])]
-        X, answers = map(list, zip(*pairs, strict=True))
+    method, X, answers = saved_answers(path)
     for model in (sklearn_senna.load(path, [len]), joblib.load(path.with_suffix(".joblib"))):
         assert_alike(getattr(model, method)(X), answers)
         assert clone(model).get_params().keys() == model.get_params().keys()

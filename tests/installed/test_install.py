@@ -11,6 +11,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pytest
+from saved.answers import assert_alike, saved_answers
 
 import sklearn_senna
 from sklearn_senna.cli import main
@@ -58,7 +59,9 @@ def run(*command, **options):
     """Run a program as a user would, without the settings that this process has made."""
     environment = {name: v for name, v in os.environ.items() if not name.startswith("TF_")}
     finished = subprocess.run(command, capture_output=True, text=True, env=environment, **options)
-    assert (finished.returncode, finished.stderr) == (0, "")
+    assert finished.returncode == 0, finished.stderr
+    # The command may say what it did, but no library may print a notice or a warning.
+    assert all(line.startswith("senna redact: read") for line in finished.stderr.splitlines())
     return finished.stdout
 
 
@@ -121,25 +124,12 @@ def test_a_subcommand_works_or_says_what_to_install(name, is_serving, capsys):
         assert expected.exists() if isinstance(expected, Path) else expected in printed
 
 
-def assert_alike(found, expected):
-    if isinstance(expected, dict):
-        assert found.keys() == expected.keys()
-        found, expected = list(map(found.get, expected)), list(expected.values())
-    if isinstance(expected, list | tuple):
-        for pair in zip(found, expected, strict=True):
-            assert_alike(*pair)
-    elif isinstance(expected, float | np.ndarray):
-        np.testing.assert_allclose(found, expected, atol=1e-4 if np.ndim(expected) else 1e-3)
-    else:
-        assert found == expected
-
-
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_a_saved_model_gives_its_answers(path, monkeypatch):
     for start, library in NEEDS.items():
         if path.stem.startswith(start) and not find_spec(library):
             pytest.skip(f"it needs {library}")
     monkeypatch.chdir(path.parent)
-    method, X, answers = joblib.load("answers.joblib")[path.stem]
+    method, X, answers = saved_answers(path)
     for model in sklearn_senna.load(path, [len]), joblib.load(path.with_suffix(".joblib")):
         assert_alike(getattr(model, method)(X), answers)
