@@ -10,8 +10,7 @@ from oracles import run_python
 
 from sklearn_senna import Redactor, RuleTagger, extract, presets, redact
 from sklearn_senna._finding.patterns import Pattern
-from sklearn_senna._finding.ready_patterns import PERSONAL
-from sklearn_senna.privacy._search import _ready_matches
+from sklearn_senna.privacy._gates import PERSONAL, ready_matches
 from sklearn_senna.privacy._view import View
 
 REDACTOR = Redactor(
@@ -29,6 +28,7 @@ TOUCHING = [
     ("Thanks -tam@example.org +ann@example.org", "Thanks -[EMAIL] +[EMAIL]"),
     ("Email:-jo@example.org", "Email:-[EMAIL]"),
     ("source:2001:db8::7 IPv6:2001:db8::1", "source:[IP] IPv6:[IP]"),
+    ("server 192.0.2.7, ip.addr==192.0.2.8", "server [IP], ip.addr==[IP]"),
     ("Tel415-555-0134", "Tel[PHONE]"),
     ("Tel.555-123-4567x12", "Tel.[PHONE]"),
     ("Room 12 020 7946 0958", "Room 12 [PHONE]"),
@@ -171,7 +171,7 @@ def test_no_gate_shuts_out_a_match():
         for entity in Pattern(expression, label).find(text)
     }
     assert len(ungated) > 70
-    assert ungated <= set(_ready_matches(text))
+    assert ungated <= set(ready_matches(text))
 
 
 def test_no_pattern_reads_from_one_text_into_the_next():

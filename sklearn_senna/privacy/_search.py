@@ -10,14 +10,13 @@ from numbers import Integral
 from sklearn.base import BaseEstimator
 
 from .._finding import Finder, Wanted, finder_of
-from .._finding.patterns import Pattern
-from .._finding.ready_patterns import OUTLINE, PERSONAL, Gate
 from .._finding.terms import Terms
 from .._saving.ready import shared_model
 from ..exceptions import Argument, InputError
 from ..tagging import RuleTagger
 from ..tags import Entity
-from ._clues import LABELS, Value, after_card, value_at, values_in_text
+from ._clues import LABELS, value_at, values_in_text
+from ._gates import PERSONAL, ready_matches
 from ._names import Names
 from ._stretches import PEOPLE, Stretch, covers, widened
 from ._view import View
@@ -31,7 +30,6 @@ _SURE = 0.4
 _SURE_OF_KEY = 0.8
 # What stands between the fields of a batch. No pattern reads across it.
 _BETWEEN = "\n\0\n"
-_SPACE = re.compile(r"[ \n]")
 _LONGEST_TOKEN = 100_000
 _BLOB = re.compile(rf"(?<!\S)\S{{{_LONGEST_TOKEN},}}")
 
@@ -60,42 +58,6 @@ class Field:
 @cache
 def _default_finder() -> Finder:
     return finder_of(shared_model(_DEFAULT_MODEL))
-
-
-_pattern = cache(Pattern)  # each is compiled when its gate first opens
-_gate = cache(re.compile)
-_GATES = {gate for _, gates, _ in PERSONAL for gate in gates}
-
-
-def _windows(text: str, outline: bytes, gate: Gate) -> list[list[int]]:
-    """Give the stretches of whole words around a gate's matches, in order and apart."""
-    expression, reach = gate
-    windows: list[list[int]] = []
-    done = 0
-    for match in _gate(expression).finditer(text if isinstance(expression, str) else outline):
-        if match.end() + reach > done:
-            before = max(match.start() - reach, done)
-            start = max(text.rfind(" ", done, before), text.rfind("\n", done, before))
-            space = _SPACE.search(text, match.end() + reach)
-            done = space.end() if space else len(text)
-            if start < 0 and windows:
-                windows[-1][1] = done
-            else:
-                windows.append([max(start, 0), done])
-    return windows
-
-
-def _ready_matches(text: str) -> Iterator[Value]:
-    """Give the start, end and label of each match of the ready patterns."""
-    outline = text.encode("ascii", "replace").translate(OUTLINE)
-    windows = {gate: _windows(text, outline, gate) for gate in _GATES}
-    for label, gates, expressions in PERSONAL:
-        for start, end in (window for gate in gates for window in windows[gate]):
-            for expression in expressions:
-                for match in _pattern(expression, label).matches(text, start, end):
-                    yield *match.span(), label
-                    if label == "CARD":
-                        yield from after_card(text, match.end())
 
 
 def _without_blobs(text: str) -> str:
@@ -218,7 +180,7 @@ class Search:
             if field.key and (value := value_at(text, field.key, start + indent, end)):
                 values.append(value)
         # Plain digits are a phone number only where no key says that they are something else.
-        found = [(*match, False) for match in _ready_matches(text)]
+        found = [(*match, False) for match in ready_matches(text)]
         found += [(*value, True) for value in values]
         found.sort(key=lambda row: row[2] == "PHONE")
         for start, end, label, is_value in found:
