@@ -223,6 +223,11 @@ def test_convert_keeps_all_columns(senna):
     assert senna("convert", "a.txt", "--column", "pos=1") == "Orla\tNNP\tI-PER\nleft\tVBD\tO\n\n"
 
 
+def test_a_table_of_one_span_a_row_is_told_by_its_header(senna):
+    Path("a.csv").write_text("text,start_char,end_char,label\nOrla left,0,4,PER\n")
+    assert senna("convert", "a.csv") == "Orla\tB-PER\nleft\tO\n\n"
+
+
 def test_help_imports_no_library():
     code = """
 import sys

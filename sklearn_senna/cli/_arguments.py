@@ -11,6 +11,7 @@ from ._options import (
     TEXT_FORMATS,
     TOOLS,
     add_corpus_options,
+    add_list,
     add_model_options,
     add_pairs,
     add_precision_option,
@@ -22,6 +23,8 @@ from ._options import (
     add_training_options,
     count,
 )
+
+_LABELLED = "labelled files, or a folder of brat's"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -87,7 +90,7 @@ def _info(command: argparse.ArgumentParser) -> None:
 
 def _check(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("files", nargs="+", metavar="FILE", help="labelled files, or a folder of brat's")
+    add("files", nargs="+", metavar="FILE", help=_LABELLED)
     add("-n", "--show", type=count, default=20, metavar="N", help="how many (default: 20)")
     add("--cv", type=int, default=5, metavar="FOLDS", help="how many models to fit (default: 5)")
     add("-f", "--format", choices=["table", "jsonl"], default="table")
@@ -97,32 +100,25 @@ def _check(command: argparse.ArgumentParser) -> None:
 
 def _train(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("files", nargs="+", metavar="FILE", help="labelled files, or a folder of brat's")
+    add("files", nargs="+", metavar="FILE", help=_LABELLED)
     add("-o", "--output", required=True, metavar="MODEL", help="the file to write")
     add_pairs(add, "--metadata", "a note to keep in the file, which senna info shows")
     add("--dev", metavar="FILE", help="score each epoch on this, and keep the best")
     add("--preset", choices=["accurate", "collobert_window", "collobert_sentence"])
-    add("--vectors", action="append", default=[], metavar="FILE", help="pretrained word vectors")
-    add("--hub-vectors", action="append", default=[], metavar="NAME", help="a Hub model's table")
+    add_list(add, "--vectors", "FILE", "pretrained word vectors")
+    add_list(add, "--hub-vectors", "NAME", "a Hub model's table")
     add(
         "--context",
         choices=["sentence", "document"],
         help="document lets a word draw on its other uses in the file's documents",
     )
     add("--transformer", metavar="NAME", help="a frozen Hub model to read each sentence with")
-    add(
-        "--gazetteer",
-        action="append",
-        default=[],
-        metavar="[LABEL=]FILE",
-        help="a list of names, one a line",
-    )
-    add(
+    add_list(add, "--gazetteer", "[LABEL=]FILE", "a list of names, one a line")
+    add_list(
+        add,
         "--unlabelled",
-        action="append",
-        default=[],
-        metavar="TEXT",
-        help="a file or folder of text, which the model labels for a fast one to learn from",
+        "TEXT",
+        "a file or folder of text, which the model labels for a fast one to learn from",
     )
     add(
         "--cv",
@@ -142,7 +138,7 @@ def _distill(command: argparse.ArgumentParser) -> None:
     add("files", nargs="+", metavar="TEXT", help="files or folders of text, a text a line")
     add("--teacher", metavar="MODEL", help="a model file or a Hub model's name; or give only rules")
     add("-o", "--output", required=True, metavar="MODEL", help="the file to write")
-    add("--labelled", action="append", default=[], metavar="FILE", help="true tags to learn too")
+    add_list(add, "--labelled", "FILE", "true tags to learn too")
     add_teaching_options(add)
     add_training_options(add, "the student")
     add_rule_options(command)
@@ -152,7 +148,7 @@ def _distill(command: argparse.ArgumentParser) -> None:
 
 def _evaluate(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("files", nargs="+", metavar="FILE", help="labelled files, or a folder of brat's")
+    add("files", nargs="+", metavar="FILE", help=_LABELLED)
     add(
         "-m",
         "--model",
@@ -184,7 +180,7 @@ def _pretrain(command: argparse.ArgumentParser) -> None:
 
 def _convert(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("files", nargs="+", metavar="FILE", help="labelled files, or a folder of brat's")
+    add("files", nargs="+", metavar="FILE", help=_LABELLED)
     add("-o", "--output", metavar="FILE", help="by default standard output")
     add(
         *("-f", "--format"),

@@ -66,9 +66,8 @@ def _terms(arguments: Namespace) -> dict[str, list[str]]:
         label, path = labelled_path(given)
         if not os.path.exists(path):
             raise ValueError(f"there is no file {path}; --terms takes LABEL=FILE, a term a line.")
-        for name, listed in read_terms(
-            path, label=label or None, encoding=arguments.encoding
-        ).items():
+        by_label = read_terms(path, label=label or None, encoding=arguments.encoding)
+        for name, listed in by_label.items():
             terms.setdefault(name, []).extend(listed)
     return terms
 

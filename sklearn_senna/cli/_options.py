@@ -70,6 +70,11 @@ def labelled_path(text: str) -> tuple[str, str]:
     return label, path
 
 
+def add_list(add: Add, flag: str, metavar: str, help: str) -> None:
+    """Declare an option that may be repeated."""
+    add(flag, action="append", default=[], metavar=metavar, help=help)
+
+
 def add_pairs(add: Add, flag: str, help: str, metavar: str = "NAME=VALUE") -> None:
     add(flag, type=_setting, action="append", default=[], metavar=metavar, help=help)
 
@@ -80,13 +85,11 @@ def add_text_options(add: Add) -> None:
 
 
 def add_error_option(add: Add) -> None:
-    add(
-        "--on-error", choices=["raise", "skip"], help="skip leaves bad records out, and counts them"
-    )
+    add("--on-error", choices=["raise", "skip"], help="skip leaves out and counts bad records")
 
 
 def add_model_options(add: Add) -> None:
-    add("--trusted", action="append", default=[], metavar="NAME", help="a function in the model")
+    add_list(add, "--trusted", "NAME", "a function in the model")
     add("--pickle", action="store_true", help="open joblib model files, which can run any code")
 
 
@@ -141,13 +144,12 @@ def add_precision_option(add: Add) -> None:
 
 def add_rule_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("rules, alone or around the model").add_argument
-    add("--terms", action="append", default=[], metavar="[LABEL=]FILE", help="a term a line")
-    add(
+    add_list(add, "--terms", "[LABEL=]FILE", "a term a line")
+    add_list(
+        add,
         "--pattern",
-        action="append",
-        default=[],
-        metavar="LABEL=EXPRESSION",
-        help="a regular expression; or a ready one: EMAIL, URL, PHONE, IP, CARD, IBAN, DATE, "
+        "LABEL=EXPRESSION",
+        "a regular expression; or a ready one: EMAIL, URL, PHONE, IP, CARD, IBAN, DATE, "
         "MONEY, PERCENT, MAC, COORDINATES, SECRET, or all",
     )
     add("--lowercase", action="store_true", help="terms match in any case")

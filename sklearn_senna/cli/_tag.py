@@ -1,5 +1,6 @@
 """senna tag: tag or classify raw text."""
 
+import gc
 import os
 import sys
 import warnings
@@ -78,6 +79,7 @@ def run(arguments: Namespace) -> None:
     if arguments.label_config:
         write_output(output, [_label_config(analyzer, arguments.label_key)])
         return
+    gc.freeze()  # or each full collection would walk the models and all that has been imported
     if is_typed:
         print("Type a text a line; Ctrl-D ends.", file=sys.stderr)
     if arguments.sample:

@@ -8,18 +8,18 @@ from pathlib import Path
 from .._utils.messages import file_error
 from .._utils.text_files import stream_lines, unpacked_name
 from .._utils.types import FilePath
-from ..exceptions import Argument, Reader
+from ..exceptions import Reader
 from ._annotations.brat import is_brat
 from ._headings import matching_columns
 from ._parquet import is_parquet, open_parquet
 
 _BY_SUFFIX = {
-    **dict.fromkeys((".json", ".jsonl", ".ndjson", ".zip", ".spacy"), "annotations"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson", ".manifest", ".zip", ".spacy"), "annotations"),
     **{".conllu": "conllu", ".conllup": "conllu", ".csv": "csv", ".props": "props"},
 }
 # Each pattern's reader, and what it shows the file to be.
 _BY_CONTENT = [
-    (r"""\A\s*(\{\s*["']\w+["']\s*:|\[\s*[\[({]\s*["'])""", "annotations", "JSON"),
+    (r"""\A\s*(\{\s*["'][\w.-]+["']\s*:|\[\s*[\[({]\s*["'])""", "annotations", "JSON"),
     (r"\A\s*\w+\|t\|.*\n\w+(\|a\||\t\d+\t\d+\t)", "annotations", "PubTator's format"),
     (r"\A# global\.columns = ", "conllu", "CoNLL-U Plus"),
     (r"^1(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}$", "conllu", "CoNLL-U"),
@@ -66,8 +66,14 @@ def not_for_tagging(path: FilePath, what: str) -> ValueError:
 
 
 def _has_header(line: str) -> bool:
-    cells = re.split("[\t,;]", line.strip())
+    cells = re.split("[\t,;|]", line.strip())
     return all(matching_columns(cells, role, "auto") for role in ("word", "tag"))
+
+
+def _has_offset_columns(line: str) -> bool:
+    """Tell the header of a table with one span a row. One of tokens may have offsets too."""
+    names = set(re.split("[\t,;|]", re.sub(r'["_ ]|char|offset', "", line.strip().lower())))
+    return names >= {"start", "end"} and not names & {"word", "token"}
 
 
 def _is_comma_separated(lines: Sequence[str]) -> bool:
@@ -88,13 +94,14 @@ def format_of(path: Path, encoding: str) -> str:
     if path.exists() and not path.is_file():
         if known:
             return known
-        raise file_error(
-            path, "it can be read only once.", "Name its ", Argument("input_format"), "."
-        )
+        raise file_error(path, "it can be read only once.", "Say how, as ", Reader("conll"), ".")
     lines = list(islice(stream_lines(path, encoding, _CHARACTERS_SEEN), _LINES_SEEN))
     if not known and (found := _by_content(lines)):
         return found[0]
-    is_table = any(map(_has_header, lines[:_MOST_TITLE_LINES])) or _is_comma_separated(lines)
+    opening = lines[:_MOST_TITLE_LINES]
+    if any(map(_has_offset_columns, opening)):
+        return "annotations"
+    is_table = any(map(_has_header, opening)) or _is_comma_separated(lines)
     if known == "csv" or (is_table and not known):
         return "annotations" if any(map(_SPAN_CELL.search, lines)) else "csv"
     return known or "conll"
