@@ -1,6 +1,7 @@
 """The ConvolutionalClassifier estimator."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from numbers import Integral
 from typing import ClassVar
 
@@ -25,6 +26,7 @@ from ._design import Samples
 from ._texts import TextDesign, TextScorer
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
     """A convolutional network over the words of a text, after Kim (2014).
 
@@ -89,6 +91,30 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
     True
     """
 
+    window_sizes: Sequence[int] | int = (2, 3, 4)
+    n_filters: int = 100
+    activation: str = "relu"
+    pooling: str = "max"
+    embedding_size: int = 64
+    word_vectors: GivenVectors = None
+    fine_tune_vectors: bool = False
+    word_features: Sequence[str] | None = ("case", "prefix5")
+    tokenizer: GivenTokenizer = None
+    class_weight: ClassWeight = None
+    dropout: float | Auto = "auto"
+    label_smoothing: float | Auto = "auto"
+    solver: str = "adam"
+    learning_rate_init: float | Auto = "auto"
+    batch_size: int | Auto = "auto"
+    max_iter: int | Auto = "auto"
+    early_stopping: bool | Auto = "auto"
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 5
+    tol: float = 1e-4
+    engine: str = "auto"
+    random_state: Seed = None
+    verbose: bool | int = False
+
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralClassifier._rules,
         "window_sizes": whole(1) | SIZES,
@@ -102,57 +128,6 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
     }
 
     _migrations = (dict, with_normal_encoder)
-
-    def __init__(
-        self,
-        *,
-        window_sizes: Sequence[int] | int = (2, 3, 4),
-        n_filters: int = 100,
-        activation: str = "relu",
-        pooling: str = "max",
-        embedding_size: int = 64,
-        word_vectors: GivenVectors = None,
-        fine_tune_vectors: bool = False,
-        word_features: Sequence[str] | None = ("case", "prefix5"),
-        tokenizer: GivenTokenizer = None,
-        class_weight: ClassWeight = None,
-        dropout: float | Auto = "auto",
-        label_smoothing: float | Auto = "auto",
-        solver: str = "adam",
-        learning_rate_init: float | Auto = "auto",
-        batch_size: int | Auto = "auto",
-        max_iter: int | Auto = "auto",
-        early_stopping: bool | Auto = "auto",
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 5,
-        tol: float = 1e-4,
-        engine: str = "auto",
-        random_state: Seed = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.window_sizes = window_sizes
-        self.n_filters = n_filters
-        self.activation = activation
-        self.pooling = pooling
-        self.embedding_size = embedding_size
-        self.word_vectors = word_vectors
-        self.fine_tune_vectors = fine_tune_vectors
-        self.word_features = word_features
-        self.tokenizer = tokenizer
-        self.class_weight = class_weight
-        self.dropout = dropout
-        self.label_smoothing = label_smoothing
-        self.solver = solver
-        self.learning_rate_init = learning_rate_init
-        self.batch_size = batch_size
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.tol = tol
-        self.engine = engine
-        self.random_state = random_state
-        self.verbose = verbose
 
     def explain(
         self, X: Iterable[Document], n: int = 5, *, label: Hashable = None

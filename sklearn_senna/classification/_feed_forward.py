@@ -1,7 +1,7 @@
 """The FeedForwardClassifier estimator."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -23,6 +23,7 @@ from ._design import Samples
 from ._matrices import MatrixDesign, MatrixScorer, OngoingTraining
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class FeedForwardClassifier(NeuralClassifier[MatrixScorer]):
     """A feed-forward network over a sparse or dense matrix, such as a vectoriser gives.
 
@@ -74,48 +75,28 @@ class FeedForwardClassifier(NeuralClassifier[MatrixScorer]):
     ['sail']
     """
 
+    hidden_layer_sizes: Sequence[int] | int = (100,)
+    activation: str = "relu"
+    class_weight: ClassWeight = None
+    dropout: float | Auto = "auto"
+    label_smoothing: float | Auto = "auto"
+    solver: str = "adam"
+    learning_rate_init: float | Auto = "auto"
+    batch_size: int | Auto = "auto"
+    max_iter: int | Auto = "auto"
+    early_stopping: bool | Auto = "auto"
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 5
+    tol: float = 1e-4
+    engine: str = "auto"
+    random_state: Seed = None
+    verbose: bool | int = False
+
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralClassifier._rules,
         "hidden_layer_sizes": whole(1) | SIZES,
         "activation": one_of("relu", "tanh", "logistic"),
     }
-
-    def __init__(
-        self,
-        *,
-        hidden_layer_sizes: Sequence[int] | int = (100,),
-        activation: str = "relu",
-        class_weight: ClassWeight = None,
-        dropout: float | Auto = "auto",
-        label_smoothing: float | Auto = "auto",
-        solver: str = "adam",
-        learning_rate_init: float | Auto = "auto",
-        batch_size: int | Auto = "auto",
-        max_iter: int | Auto = "auto",
-        early_stopping: bool | Auto = "auto",
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 5,
-        tol: float = 1e-4,
-        engine: str = "auto",
-        random_state: Seed = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activation = activation
-        self.class_weight = class_weight
-        self.dropout = dropout
-        self.label_smoothing = label_smoothing
-        self.solver = solver
-        self.learning_rate_init = learning_rate_init
-        self.batch_size = batch_size
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.tol = tol
-        self.engine = engine
-        self.random_state = random_state
-        self.verbose = verbose
 
     def partial_fit(
         self,

@@ -1,16 +1,18 @@
 """What a function of the caller's gives for each token, as a column."""
 
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Callable, Sized
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 from .._encoding.columns import Column
-from .._encoding.sentences import Tokens, check_sentences, is_sequence
+from .._encoding.sentences import Tokens, is_sequence
 from .._utils.messages import brief
 from .._utils.parameters import Rule, one_of
 from .._utils.types import Sentence, Sentences, State
 from ._base import FixedFeature, Samples, with_column
 
 
+@dataclass(eq=False, repr=False)
 class FunctionFeature(FixedFeature):
     """Add what a function gives for each token as a column.
 
@@ -37,29 +39,21 @@ class FunctionFeature(FixedFeature):
     [[{'word': 'Orla', 'title': True}, {'word': 'left', 'title': False}]]
     """
 
+    function: Callable[..., Any]
+    _: KW_ONLY
+    column: str = "function"
+    takes: str = "word"
+    word_column: str = "word"
+
     _rules: ClassVar[dict[str, Rule]] = {
         **FixedFeature._rules,
         "function": Rule(callable, "a function"),
         "takes": one_of("word", "token", "position", "sentence"),
     }
 
-    def __init__(
-        self,
-        function: Callable[..., Any],
-        *,
-        column: str = "function",
-        takes: str = "word",
-        word_column: str = "word",
-    ) -> None:
-        self.function = function
-        self.column = column
-        self.takes = takes
-        self.word_column = word_column
-
     def _transform(self, X: Sentences) -> Samples:
-        given = check_sentences(X)
-        tokens = self._tokens(given)
-        sentences: Sequence[Sentence] = given
+        tokens = self._tokens(X)
+        sentences = tokens.sentences
         if self.takes == "word":
             sentences = tokens.by_sentence(tokens.required_words())
         values = []
@@ -72,9 +66,7 @@ class FunctionFeature(FixedFeature):
                 )
                 raise
         # A token that is a tuple often holds the gold tag, so only the function may see it.
-        kept: list[Sentence] = [
-            [{} if isinstance(token, tuple) else token for token in s] for s in given
-        ]
+        kept = [[{} if isinstance(t, tuple) else t for t in row] for row in tokens.sentences]
         return with_column(Tokens(kept, self.word_column), self.column, values)
 
     def _values(self, sentence: Sentence) -> Column:

@@ -1,6 +1,7 @@
 """Matches from lists of names as a column."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar, Self
 
 import numpy as np
@@ -92,6 +93,7 @@ def _with_normal_trie(state: State) -> State:
     return state | {"trie_": _Trie.build(entries, trie["folds"])}
 
 
+@dataclass(eq=False, repr=False)
 class GazetteerFeature(ColumnFeature[_Trie]):
     """Mark the tokens that match a list of names.
 
@@ -130,29 +132,20 @@ class GazetteerFeature(ColumnFeature[_Trie]):
     ['B-ORG', 'I-ORG', 'E-ORG', 'O', 'S-LOC']
     """
 
+    entries: Entries
+    _: KW_ONLY
+    column: str = "gazetteer"
+    case_sensitive: bool = True
+    tokenizer: Callable[[str], list[str]] | None = None
+    encoding: str = "utf-8"
+    word_column: str = "word"
+
     _rules: ClassVar[dict[str, Rule]] = {
         **ColumnFeature._rules,
         "case_sensitive": FLAG,
         "tokenizer": one_of(None) | Rule(callable, "a function"),
     }
     _migrations = (dict, _with_normal_trie)
-
-    def __init__(
-        self,
-        entries: Entries,
-        *,
-        column: str = "gazetteer",
-        case_sensitive: bool = True,
-        tokenizer: Callable[[str], list[str]] | None = None,
-        encoding: str = "utf-8",
-        word_column: str = "word",
-    ) -> None:
-        self.entries = entries
-        self.column = column
-        self.case_sensitive = case_sensitive
-        self.tokenizer = tokenizer
-        self.encoding = encoding
-        self.word_column = word_column
 
     def fit(self, X: Sentences | None = None, y: Labels | None = None) -> Self:
         """Read and index the entries.

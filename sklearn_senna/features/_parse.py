@@ -1,6 +1,7 @@
 """A constituency tree as token columns."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from sys import intern
 from typing import Any, ClassVar
@@ -84,11 +85,12 @@ def _relative_columns(tree: Tree, predicate: Sequence[int]) -> list[list[str]]:
     return columns
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ParseFeature(FixedFeature):
     """Add a constituency tree to each token as string columns.
 
     Nothing is learned, so :meth:`transform` needs no :meth:`fit`. The caller's tokens are copied
-    with all their columns but ``source``.
+    with all their columns but ``source``. A sample is a list of tokens, or a bracketed string.
 
     Parameters
     ----------
@@ -159,48 +161,18 @@ class ParseFeature(FixedFeature):
     town False E-NP R1 VP VP
     """
 
+    column: str = "parse"
+    source: str = "parse"
+    n_levels: int = 3
+    relative_to_predicate: bool = True
+    word_column: str = "word"
+
     _rules: ClassVar[dict[str, Rule]] = {
         **FixedFeature._rules,
         "source": STRING,
         "n_levels": whole(0),
         "relative_to_predicate": FLAG,
     }
-
-    def __init__(
-        self,
-        *,
-        column: str = "parse",
-        source: str = "parse",
-        n_levels: int = 3,
-        relative_to_predicate: bool = True,
-        word_column: str = "word",
-    ) -> None:
-        self.column = column
-        self.source = source
-        self.n_levels = n_levels
-        self.relative_to_predicate = relative_to_predicate
-        self.word_column = word_column
-
-    def transform(self, X: Iterable[Document]) -> Samples:
-        """Give the samples with the tree's columns in place of the tree.
-
-        Parameters
-        ----------
-        X : sequence of samples
-            Each is a list of tokens that hold a tree in ``source``, or a bracketed string.
-
-        Returns
-        -------
-        list of lists of dict
-            Each sample's tokens, as new dicts.
-
-        Examples
-        --------
-        >>> X = [[{"word": "Sit", "parse": "(S(VP*)"}, {"word": "!", "parse": "*)"}]]
-        >>> ParseFeature(n_levels=1).transform(X)
-        [[{'word': 'Sit', 'parse_0': 'S-VP'}, {'word': '!', 'parse_0': 'O'}]]
-        """
-        return super().transform(X)
 
     def _transform(self, X: Iterable[Document]) -> Samples:
         check_params(self, self._rules)

@@ -1,6 +1,7 @@
 """One tagger's output as a column for the next."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from itertools import chain
 from typing import ClassVar, Self
 
@@ -36,6 +37,7 @@ def _out_of_fold(
     return _fitted(tagger, X, y, train).predict([X[i] for i in test])
 
 
+@dataclass(eq=False, repr=False)
 class TaggerFeature(ColumnFeature[BaseEstimator]):
     """Add a tagger's predicted tags as a column, as from parts of speech to chunks.
 
@@ -79,6 +81,15 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
     [[{'word': 'we', 'pos': 'PRON'}, {'word': 'row', 'pos': 'VERB'}]]
     """
 
+    tagger: BaseEstimator
+    target: str | None = None
+    _: KW_ONLY
+    column: str | None = None
+    inputs: Sequence[str] = ()
+    cv: int = 5
+    n_jobs: int | None = None
+    word_column: str = "word"
+
     _rules: ClassVar[dict[str, Rule]] = {
         **ColumnFeature._rules,
         "tagger": Rule(lambda t: hasattr(t, "get_params") and hasattr(t, "predict"), "a tagger"),
@@ -88,25 +99,6 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
         "cv": whole(2),
         "n_jobs": N_JOBS,
     }
-
-    def __init__(
-        self,
-        tagger: BaseEstimator,
-        target: str | None = None,
-        *,
-        column: str | None = None,
-        inputs: Sequence[str] = (),
-        cv: int = 5,
-        n_jobs: int | None = None,
-        word_column: str = "word",
-    ) -> None:
-        self.tagger = tagger
-        self.target = target
-        self.column = column
-        self.inputs = inputs
-        self.cv = cv
-        self.n_jobs = n_jobs
-        self.word_column = word_column
 
     def fit(self, X: Sentences, y: Labels | None = None) -> Self:
         """Fit the tagger on all of ``X``, unless it is frozen.

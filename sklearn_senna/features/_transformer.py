@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Hashable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache, partial
 from itertools import accumulate, chain, groupby, pairwise
 from operator import itemgetter
@@ -47,6 +48,7 @@ def _load(name: str, revision: str | None, device: str, changes: Hashable) -> _L
     return _Loaded(Encoder(name, revision, device))
 
 
+@dataclass(eq=False, repr=False)
 class TransformerFeature(HubModel, FixedFeature):
     """Add each token's vector in its sentence, from a frozen Hugging Face model, as a column.
 
@@ -104,6 +106,18 @@ class TransformerFeature(HubModel, FixedFeature):
     (768,)
     """
 
+    model_name: FilePath
+    _: KW_ONLY
+    layer: int | Sequence[int] | Auto = "auto"
+    column: str = "transformer"
+    revision: str | None = None
+    recase: bool = True
+    word_column: str = "word"
+    device: str = "auto"
+    precision: str = "float32"
+    context: int = 0
+    verbose: bool | Auto = "auto"
+
     _rules: ClassVar[dict[str, Rule]] = {
         **FixedFeature._rules,
         "model_name": instance_of(str, os.PathLike, description="a model's name or folder"),
@@ -116,31 +130,6 @@ class TransformerFeature(HubModel, FixedFeature):
         "verbose": AUTO | FLAG | whole(0),
     }
     _migrations = (dict, without("normalises_"))
-
-    def __init__(
-        self,
-        model_name: FilePath,
-        *,
-        layer: int | Sequence[int] | Auto = "auto",
-        column: str = "transformer",
-        revision: str | None = None,
-        recase: bool = True,
-        word_column: str = "word",
-        device: str = "auto",
-        precision: str = "float32",
-        context: int = 0,
-        verbose: bool | Auto = "auto",
-    ) -> None:
-        self.model_name = model_name
-        self.layer = layer
-        self.column = column
-        self.revision = revision
-        self.recase = recase
-        self.word_column = word_column
-        self.device = device
-        self.precision = precision
-        self.context = context
-        self.verbose = verbose
 
     def fit(self, X: Sentences, y: Labels | None = None) -> Self:
         """Load the model, and note which it is. Nothing is trained.

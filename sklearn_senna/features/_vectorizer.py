@@ -1,5 +1,6 @@
 """A scikit-learn vectoriser's row for each token as a column."""
 
+from dataclasses import KW_ONLY, dataclass
 from itertools import filterfalse, pairwise
 from typing import ClassVar, Self
 
@@ -46,6 +47,7 @@ def _column_values(matrix: np.ndarray | sparse.sparray) -> Column:
     return [dict(members[start:end]) for start, end in pairwise(matrix.indptr.tolist())]
 
 
+@dataclass(eq=False, repr=False)
 class VectorizerFeature(ColumnFeature[BaseEstimator]):
     """Add each token's row from a scikit-learn vectoriser or encoder as a column.
 
@@ -78,6 +80,12 @@ class VectorizerFeature(ColumnFeature[BaseEstimator]):
     [[{'word': 'ebb', 'vector': {'0': 2, '1': 1}}]]
     """
 
+    vectorizer: BaseEstimator
+    _: KW_ONLY
+    column: str = "vector"
+    source: str | None = None
+    word_column: str = "word"
+
     _rules: ClassVar[dict[str, Rule]] = {
         **ColumnFeature._rules,
         "vectorizer": Rule(
@@ -85,19 +93,6 @@ class VectorizerFeature(ColumnFeature[BaseEstimator]):
         ),
         "source": one_of(None) | STRING,
     }
-
-    def __init__(
-        self,
-        vectorizer: BaseEstimator,
-        *,
-        column: str = "vector",
-        source: str | None = None,
-        word_column: str = "word",
-    ) -> None:
-        self.vectorizer = vectorizer
-        self.column = column
-        self.source = source
-        self.word_column = word_column
 
     def fit(self, X: Sentences, y: Labels | None = None) -> Self:
         """Fit the vectoriser, with each token as a sample.

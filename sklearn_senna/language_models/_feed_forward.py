@@ -1,6 +1,7 @@
 """The FeedForwardLanguageModel estimator."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -30,6 +31,7 @@ def _start_from_vectors(table: np.ndarray, words: np.ndarray, word_vectors: Give
     table[known, : rows.shape[1]] = rows * (table.std() / (rows.std() or 1))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel[NeuralRuntime]):
     """The neural language model of Bengio et al. (2003).
 
@@ -89,6 +91,28 @@ class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel[NeuralRuntime]
     ['tide', 'waits', '</s>']
     """
 
+    order: int = 5
+    vocabulary: Vocabulary = None
+    word_vectors: GivenVectors = None
+    embedding_size: int = 128
+    hidden_layer_sizes: Sequence[int] | int = (384,)
+    activation: str = "tanh"
+    n_sampled: int = 512
+    dropout: float | Auto = "auto"
+    weight_decay: float = 0.1
+    solver: str = "muon"
+    learning_rate_init: float | Auto = "auto"
+    batch_size: int | Auto = "auto"
+    max_iter: int | Auto = "auto"
+    early_stopping: bool | Auto = "auto"
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 5
+    tol: float = 1e-4
+    engine: str = "auto"
+    word_column: str = "word"
+    random_state: Seed = None
+    verbose: bool | int = False
+
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralLanguageModel._rules,
         "order": order_rule(2),
@@ -98,53 +122,6 @@ class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel[NeuralRuntime]
         "weight_decay": NOT_NEGATIVE,
     }
     _network_type = NextWordNetwork
-
-    def __init__(
-        self,
-        *,
-        order: int = 5,
-        vocabulary: Vocabulary = None,
-        word_vectors: GivenVectors = None,
-        embedding_size: int = 128,
-        hidden_layer_sizes: Sequence[int] | int = (384,),
-        activation: str = "tanh",
-        n_sampled: int = 512,
-        dropout: float | Auto = "auto",
-        weight_decay: float = 0.1,
-        solver: str = "muon",
-        learning_rate_init: float | Auto = "auto",
-        batch_size: int | Auto = "auto",
-        max_iter: int | Auto = "auto",
-        early_stopping: bool | Auto = "auto",
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 5,
-        tol: float = 1e-4,
-        engine: str = "auto",
-        word_column: str = "word",
-        random_state: Seed = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.order = order
-        self.vocabulary = vocabulary
-        self.word_vectors = word_vectors
-        self.embedding_size = embedding_size
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activation = activation
-        self.n_sampled = n_sampled
-        self.dropout = dropout
-        self.weight_decay = weight_decay
-        self.solver = solver
-        self.learning_rate_init = learning_rate_init
-        self.batch_size = batch_size
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.tol = tol
-        self.engine = engine
-        self.word_column = word_column
-        self.random_state = random_state
-        self.verbose = verbose
 
     def encode(self, X: Sentences) -> Arrays:
         """Give the inputs of :meth:`to_keras`'s model, which gives a score for each word.

@@ -1,5 +1,6 @@
 """The InterpolatedLanguageModel estimator."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar, Self
 
 import numpy as np
@@ -63,6 +64,7 @@ def _check_vocabularies(members: Models) -> None:
             )
 
 
+@dataclass(eq=False, repr=False)
 class InterpolatedLanguageModel(Composition[_Mixture], LanguageModel[_Mixture]):
     """A weighted mean of several language models' probabilities.
 
@@ -99,23 +101,16 @@ class InterpolatedLanguageModel(Composition[_Mixture], LanguageModel[_Mixture]):
     True
     """
 
+    estimators: Members
+    _: KW_ONLY
+    weights: ArrayLike | None = None
+    validation_fraction: float = 0.1
+    random_state: Seed = None
+
     _rules: ClassVar[dict[str, Rule]] = {
         "validation_fraction": FRACTION,
         "random_state": RANDOM_STATE,
     }
-
-    def __init__(
-        self,
-        estimators: Members,
-        *,
-        weights: ArrayLike | None = None,
-        validation_fraction: float = 0.1,
-        random_state: Seed = None,
-    ) -> None:
-        self.estimators = estimators
-        self.weights = weights
-        self.validation_fraction = validation_fraction
-        self.random_state = random_state
 
     def fit(self, X: Sentences, y: Labels | None = None, *, X_val: Sentences | None = None) -> Self:
         """Fit the members and, unless they are given, the weights.

@@ -1,5 +1,6 @@
 """The NGramLanguageModel estimator."""
 
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from ._base import VOCABULARY, LanguageModel, TextRuntime, order_rule
 from ._smoothing import add_k, kneser_ney
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class NGramLanguageModel(LanguageModel[TextRuntime]):
     """A language model of smoothed n-gram counts.
 
@@ -46,6 +48,12 @@ class NGramLanguageModel(LanguageModel[TextRuntime]):
     1.87
     """
 
+    order: int = 3
+    smoothing: str = "kneser_ney"
+    k: float = 1.0
+    vocabulary: Vocabulary = None
+    word_column: str = "word"
+
     _rules: ClassVar[dict[str, Rule]] = {
         "order": order_rule(1),
         "smoothing": one_of("kneser_ney", "add_k"),
@@ -53,21 +61,6 @@ class NGramLanguageModel(LanguageModel[TextRuntime]):
         "vocabulary": VOCABULARY,
         "word_column": STRING,
     }
-
-    def __init__(
-        self,
-        *,
-        order: int = 3,
-        smoothing: str = "kneser_ney",
-        k: float = 1.0,
-        vocabulary: Vocabulary = None,
-        word_column: str = "word",
-    ) -> None:
-        self.order = order
-        self.smoothing = smoothing
-        self.k = k
-        self.vocabulary = vocabulary
-        self.word_column = word_column
 
     def fit(self, X: Sentences, y: Labels | None = None) -> Self:
         """Count the n-grams.

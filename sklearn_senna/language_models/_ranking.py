@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -34,6 +35,7 @@ def _steps(window_size: int) -> np.ndarray:
     return np.r_[-margin:0, 1 : margin + 1, 0]
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class RankingLanguageModel(NeuralLanguageModel):
     """Learn word vectors from unlabelled text, as Collobert et al. (2011) do.
 
@@ -107,6 +109,32 @@ class RankingLanguageModel(NeuralLanguageModel):
     (True, True)
     """
 
+    window_size: int = 5
+    max_words: int = 100_000
+    lowercase: bool = True
+    criterion: str = "ranking"
+    n_corrupt: int = 16
+    sampling_power: float = 0.75
+    subsample: float | None = 1e-4
+    embedding_size: int = 64
+    hidden_layer_sizes: Sequence[int] | int = (128,)
+    activation: str = "relu"
+    dropout: float | Auto = "auto"
+    solver: str = "adam"
+    learning_rate_init: float | Auto = "auto"
+    batch_size: int | Auto = "auto"
+    max_iter: int | Auto = "auto"
+    checkpoint_path: FilePath | None = None
+    checkpoint_interval: float = 120
+    early_stopping: bool | Auto = "auto"
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 5
+    tol: float = 1e-4
+    engine: str = "auto"
+    word_column: str = "word"
+    random_state: Seed = None
+    verbose: bool | int = False
+
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralLanguageModel._rules,
         "window_size": Rule(lambda n: whole(3).accepts(n) and n % 2, "an odd number above 1"),
@@ -121,61 +149,6 @@ class RankingLanguageModel(NeuralLanguageModel):
         "checkpoint_interval": NOT_NEGATIVE,
     }
     _network_type = RankingNetwork
-
-    def __init__(
-        self,
-        *,
-        window_size: int = 5,
-        max_words: int = 100_000,
-        lowercase: bool = True,
-        criterion: str = "ranking",
-        n_corrupt: int = 16,
-        sampling_power: float = 0.75,
-        subsample: float | None = 1e-4,
-        embedding_size: int = 64,
-        hidden_layer_sizes: Sequence[int] | int = (128,),
-        activation: str = "relu",
-        dropout: float | Auto = "auto",
-        solver: str = "adam",
-        learning_rate_init: float | Auto = "auto",
-        batch_size: int | Auto = "auto",
-        max_iter: int | Auto = "auto",
-        checkpoint_path: FilePath | None = None,
-        checkpoint_interval: float = 120,
-        early_stopping: bool | Auto = "auto",
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 5,
-        tol: float = 1e-4,
-        engine: str = "auto",
-        word_column: str = "word",
-        random_state: Seed = None,
-        verbose: bool | int = False,
-    ) -> None:
-        self.window_size = window_size
-        self.max_words = max_words
-        self.lowercase = lowercase
-        self.criterion = criterion
-        self.n_corrupt = n_corrupt
-        self.sampling_power = sampling_power
-        self.subsample = subsample
-        self.embedding_size = embedding_size
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activation = activation
-        self.dropout = dropout
-        self.solver = solver
-        self.learning_rate_init = learning_rate_init
-        self.batch_size = batch_size
-        self.max_iter = max_iter
-        self.checkpoint_path = checkpoint_path
-        self.checkpoint_interval = checkpoint_interval
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.tol = tol
-        self.engine = engine
-        self.word_column = word_column
-        self.random_state = random_state
-        self.verbose = verbose
 
     def score_samples(self, X: Sentences) -> np.ndarray:
         """Give how well each sentence's words fit their windows.
