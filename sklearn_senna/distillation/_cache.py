@@ -132,6 +132,6 @@ def _repeats_answers(teacher: Finder, folder: AnswerFolder, text: StoredText) ->
 
 def _by_document(teacher: Finder, batch: Batch, targets: SoftTargets) -> list[list[Any]]:
     """Give each document's tags, or its spans."""
-    sentences = list(targets.by_sentence(batch.splits.sentence_offsets, teacher.tagset))
+    sentences: list[Any] = list(targets.by_sentence(batch.splits.sentence_offsets, teacher.tagset))
     bounds = pairwise(batch.splits.text_offsets.tolist())
     return [[item for answer in sentences[first:stop] for item in answer] for first, stop in bounds]

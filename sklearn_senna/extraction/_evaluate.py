@@ -50,7 +50,7 @@ def evaluate(
     {'precision': 1.0, 'recall': 0.5, 'f1-score': 0.66..., 'support': 2}
     """
     texts = check_texts(texts, "texts")
-    true = spans_of_texts(texts, spans, "spans")
+    true: list[Any] = spans_of_texts(texts, spans, "spans")
     found = extract(estimator, texts, threshold=threshold, overlap=overlap)
-    trimmed = spans_of_texts(texts, found, "what was found")
+    trimmed: list[Any] = spans_of_texts(texts, found, "what was found")
     return span_classification_report(true, trimmed, output_dict=True, zero_division=0)

@@ -189,7 +189,7 @@ class HubTagger(HubModel, Tagger[_HubDecoder]):
         """
         check_params(self, self._rules)
         _load(*self._source(anew=True))
-        vars(self).update(self._pin(anew=True))
+        self.__dict__.update(self._pin(anew=True))
         return self
 
     @property

@@ -21,7 +21,7 @@ from ..exceptions import Argument, InputError
 from ..tags import Entity
 from ..text._tokenizer import TOKENIZER, GivenTokenizer, as_tokenizer
 from ._llm.client import Client, Service, Unanswered
-from ._llm.prompt import Prompt, passages, read_answer, written_answer
+from ._llm.prompt import Message, Prompt, passages, read_answer, written_answer
 from ._text_tagger import TextTagger
 
 _BYTES_A_TOKEN = 4  # roughly, in UTF-8
@@ -105,7 +105,8 @@ class LLMTagger(TextTagger):
         -------
         self
         """
-        types, examples = self._types(), []
+        types = self._types()
+        examples: list[str] = []
         pairs = [] if X is None or y is None else labelled_texts(check_documents(X), y)
         for text, spans in pairs:
             for start, end in passages(text):
@@ -146,7 +147,8 @@ class LLMTagger(TextTagger):
             ``requests`` is the number of different passages that are not cached, ``prompt_tokens``
             a rough count of their tokens, and ``messages`` the first passage's prompt.
         """
-        prompt, first, sizes = self._prompt(), [], {}
+        prompt, sizes = self._prompt(), {}
+        first: list[Message] = []
         service = self._service(prompt, address="")
         for text in check_texts(texts, "texts"):
             for start, end in passages(text):
@@ -243,7 +245,7 @@ class LLMTagger(TextTagger):
         return address
 
     def _client(self) -> Client:
-        return vars(self).setdefault("_runtime", Client())
+        return self.__dict__.setdefault("_runtime", Client())
 
     def _build_runtime(self) -> Client:  # type: ignore[override]
         return Client()

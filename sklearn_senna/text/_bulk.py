@@ -75,8 +75,9 @@ class Splits(NamedTuple):
         if len(self.starts) <= LONGEST_READ:
             return self
         old = self.sentence_offsets
-        long = np.flatnonzero(np.diff(old) > LONGEST_READ)
-        new = np.unique(np.hstack([old, *(np.arange(*old[i : i + 2], LONGEST_READ) for i in long)]))
+        long = np.flatnonzero(np.diff(old) > LONGEST_READ).tolist()
+        cuts = [np.arange(old[place], old[place + 1], LONGEST_READ) for place in long]
+        new = np.unique(np.hstack([old, *cuts]))
         text_offsets = new.searchsorted(old[self.text_offsets])
         return self._replace(sentence_offsets=new, text_offsets=text_offsets)
 
