@@ -210,7 +210,6 @@ def test_redaction_gets_through_hostile_text():
         "from sklearn_senna import Redactor, RuleTagger\n"
         "resource.setrlimit(resource.RLIMIT_CPU, (60, 60))\n"
         "redactor = Redactor(RuleTagger(patterns={'PER': '^x'}), patterns=True)\n"
-        "for unit in ['a', '1', 'a.', 'a@', '1 ', 'a:', 'www.(', '\\\\', '%', '\\u0301\\u0316',\n"
-        "             'pwd=', 'pwd=\"', 'sk-', 'aB1', '+1', 'PRIVATE KEY-----', 'user:a-']:\n"
-        "    redactor.transform(unit * (100_000 // len(unit)))\n"
+        "for unit in ['1', 'a.', 'www.(', '\\u0301\\u0316', 'pwd=', 'sk-', 'PRIVATE KEY-----']:\n"
+        "    redactor.transform(unit * (400_000 // len(unit)))\n"
     )

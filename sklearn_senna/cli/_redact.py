@@ -22,11 +22,6 @@ from ._models import has_rules, open_model, with_rules
 from ._redact_arguments import KEY_VARIABLE
 
 _PLAIN_TEXT = ("lines", "paragraphs")
-_PAGE_START = (
-    '<!doctype html>\n<meta charset="utf-8"><title>What would be hidden</title>\n'
-    '<body style="font-family:sans-serif;max-width:50em;margin:2em auto;padding:0 1em">\n'
-    "<h1>What would be hidden</h1><p>This page is as private as the text that it shows.</p><hr>\n"
-)
 
 
 def _check(arguments: Namespace) -> None:
@@ -142,18 +137,6 @@ def _searched(
         yield from chain.from_iterable(reader.map(search, arguments.jobs))
 
 
-def _page(reader: RecordReader, stream: RedactionStream, arguments: Namespace) -> Iterator[str]:
-    from ..inspection import render_spans  # here, since it is slow to import
-
-    yield _PAGE_START
-    for _, findings in _searched(reader, stream, arguments):
-        texts, spans = [], []
-        for key, text, entities in stream.review(findings):
-            texts.append((prefix := f"{key}: " if key else "") + text)
-            spans.append([(e.start + len(prefix), e.end + len(prefix), e.label) for e in entities])
-        yield render_spans(texts, spans) + "\n"
-
-
 def _redacted(
     reader: RecordReader, stream: RedactionStream, arguments: Namespace
 ) -> Generator[list[Record], None, None]:
@@ -180,12 +163,13 @@ def run(arguments: Namespace) -> None:
         return
     stream = _redactor(arguments).stream(mapping)
     if arguments.format == "html":
-        write_output(output, _page(reader, stream, arguments))
+        batches = (findings for _, findings in _searched(reader, stream, arguments))
+        write_output(output, stream.review(batches))
     else:
         # In Parquet a hidden number becomes null, from which nothing could be restored.
         misfit = "null" if mapping is None else "raise"
-        with closing(_redacted(reader, stream, arguments)) as batches:
-            write_records(output, batches, like=reader, heading=stream.heading, on_misfit=misfit)
+        with closing(_redacted(reader, stream, arguments)) as redacted:
+            write_records(output, redacted, like=reader, heading=stream.heading, on_misfit=misfit)
     counts = ", ".join(f"{count:,} {label}" for label, count in stream.counts.most_common())
     outcome = f"{'would hide' if arguments.format else 'hid'} {counts or 'nothing'}"
     summary = f"senna redact: read {counted(stream.n_records, 'record')}, and {outcome}"

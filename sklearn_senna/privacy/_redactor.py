@@ -196,9 +196,8 @@ class Redactor(TransformerMixin, PlainStateEstimator[None]):
         list of list of Entity
             Each text's, in order and apart.
         """
-        stream = self.stream()
-        batches = stream._in_batches(check_texts(texts, "texts"), self.n_jobs)
-        return [entities for batch in batches for _, _, entities in stream.review(batch)]
+        batches = self.stream()._in_batches(check_texts(texts, "texts"), self.n_jobs)
+        return [finding.fields[0].entities for batch in batches for finding in batch]
 
     def pseudonymize(
         self, X: Any, mapping: Mapping[str, Original] | None = None

@@ -40,6 +40,7 @@ class Field:
     def __init__(self, text: str, key: str = "", is_key: bool = False, value: object = "") -> None:
         self.text = text
         self.key = key
+        self.prefix = f"{key}: " if key else ""
         self.is_key = is_key
         self.value = value
         self.view = View(text)
@@ -112,12 +113,11 @@ class Search:
         :meth:`finish`, which needs all of the document's names.
         """
         fields = list(chain.from_iterable(records))
-        prefixes = [f"{field.key}: " if field.key else "" for field in fields]
         for finder, estimator in self._finders:
             if isinstance(estimator, RuleTagger):
                 self._apply_rules(finder, estimator, fields, first)
                 continue
-            shown = prefixes if self._reads_keys else [""] * len(fields)
+            shown = [field.prefix if self._reads_keys else "" for field in fields]
             texts = [prefix + field.view.text for prefix, field in zip(shown, fields, strict=True)]
             for index, start, end, label, probability in self._spans(finder, texts, first):
                 if end > (shift := len(shown[index])):
@@ -125,7 +125,7 @@ class Search:
                         fields[index], max(start - shift, 0), end - shift, label, probability
                     )
         if self._has_patterns:
-            self._match(fields, prefixes, "\n" if are_lines else _BETWEEN)
+            self._match(fields, "\n" if are_lines else _BETWEEN)
         for record in () if are_lines else records:
             self.remember(record, names := Names())
             self.finish(record, names)
@@ -165,13 +165,9 @@ class Search:
             elif index < len(fields):
                 self._guess(field, start, end, label, probability)
 
-    def _match(self, fields: list[Field], prefixes: list[str], between: str) -> None:
+    def _match(self, fields: list[Field], between: str) -> None:
         """Add the matches of the ready patterns and the clues, in one pass over the whole batch."""
-        parts = [
-            part
-            for prefix, field in zip(prefixes, fields, strict=True)
-            for part in (between + prefix, field.view.text)
-        ]
+        parts = [part for field in fields for part in (between + field.prefix, field.view.text)]
         text, bounds = "".join(parts), list(accumulate(map(len, parts)))
         starts, ends = bounds[::2], bounds[1::2]
         values = list(values_in_text(text))

@@ -18,6 +18,7 @@ from .._finding.batch import BATCH_CHARACTERS
 from .._utils.messages import placed
 from .._utils.streams import in_threads
 from ..exceptions import InputError, Place
+from ..io._html import PAGE_END, PAGE_START, Marked, paragraph
 from ..tags import Entity
 from ._clues import words_of
 from ._names import Names
@@ -26,6 +27,7 @@ from ._records import Path, text_of, visited
 from ._search import Field, Search
 from ._workers import can_fork, forked
 
+_WARNING = "<h1>What would be hidden</h1><p>This page is as private as its text.</p><hr>\n"
 _FEWEST_BATCHES = 3  # that pay for forking
 _WARM_UP = "Orla left at nine. " * 200
 # Keys that say only that free text follows.
@@ -159,10 +161,20 @@ class RedactionStream:
         self._finish(findings)
         return list(map(self._hidden, findings))
 
-    def review(self, findings: list[Finding]) -> list[tuple[str, str, list[Entity]]]:
-        """Give the key, the text and the entities of each value that :meth:`search` searched."""
-        self._finish(findings)
-        return [(field.key, field.text, field.entities) for field in _fields_of(findings)]
+    def review(self, batches: Iterable[list[Finding]]) -> Iterator[str]:
+        """Give the parts of an HTML page that marks what would be hidden, and hides nothing."""
+        yield PAGE_START + _WARNING
+        hues: dict[str, int] = {}
+        for findings in batches:
+            self._finish(findings)
+            for field in _fields_of(findings):
+                shift = len(field.prefix)
+                marks: list[Marked] = [
+                    (entity.start + shift, entity.end + shift, entity.label, None)
+                    for entity in field.entities
+                ]
+                yield paragraph(field.prefix + field.text, marks, hues) + "\n"
+        yield PAGE_END
 
     def heading(self, text: str) -> str:
         """Redact a table's heading, which is seldom data, and so only where it surely is."""
