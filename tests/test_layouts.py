@@ -3,6 +3,7 @@
 The records are invented, in the layouts of the tools and corpora that they are named after.
 """
 
+import gzip
 import json
 import random
 import warnings
@@ -142,6 +143,11 @@ LAYOUTS = {
         "nom": "Nos phrases",
         "liste": [{"phrase": TEXT, "marques": spans("[$S, $E, $L]")}],
     },
+    "gate": {"text": TEXT, "entities": {s[2]: [{"indices": s[:2]}] for s in IN_CHARACTERS}},
+    "kili": {
+        "content": TEXT,
+        "job": spans('{"beginOffset": $S, "endOffset": $E, "categories": [{"name": $L}]}'),
+    },
     "keyed by id": {"d1": {"text": TEXT, "entities": PLAIN}},
     "keyed by label": {"text": TEXT, "gold": {"PER": [[0, 12]], "LOC": [[18, 22]]}},
     "label first": {"text": TEXT, "entities": spans("[$L, $S, $E]")},
@@ -279,6 +285,13 @@ def test_files_that_were_once_refused_or_misread(name, tags):
     assert read_annotations(FAULTS / name)[1] == [tags]
 
 
+@pytest.mark.parametrize("row", [{"text": TEXT, "spans": PLAIN}, {"tokens": TOKENS, "tags": TAGS}])
+def test_a_table_that_is_saved_a_column_a_key(row, saved):
+    frame = pd.DataFrame([row] * 2)
+    for columns in frame.to_dict(), frame.to_dict("list"):
+        assert read_annotations(saved(columns)) == ([TOKENS] * 2, [TAGS] * 2)
+
+
 def test_a_table_of_one_span_a_row(tmp_path):
     rows = "".join(f"{TEXT},{start},{end},{label}\n" for start, end, label, _ in IN_CHARACTERS)
     (tmp_path / "a.csv").write_text(f"text,start,end,label\n{rows}")
@@ -328,6 +341,31 @@ def test_labels_that_are_not_read_never_become_all_outside(labels):
         read_annotations([{"text": TEXT, **labels}])
     if "predictions" in labels:
         assert read_annotations([{"text": TEXT, **labels}], label_key="predictions") == READ
+
+
+def test_spans_with_no_text_are_named_as_such():
+    with pytest.raises(ValueError, match=r"could hold the text.*text_key="):
+        read_annotations([{"id": 1, "label": [[0, 4, "PER"]]}])
+
+
+def test_a_real_corpus_whose_offsets_count_in_each_sentence(data_dir):
+    path = data_dir / "redocred" / "dev.json.gz"
+    samples = zip(*read_annotations(path, overlap="keep"), strict=True)
+    found = {(*tokens[a:b], label) for tokens, marked in samples for a, b, label in marked}
+    expected = {
+        (*record["sents"][mention["sent_id"]][slice(*mention["pos"])], mention["type"])
+        for record in json.loads(gzip.decompress(path.read_bytes()))
+        for entity in record["vertexSet"]
+        for mention in entity
+    }
+    assert found == expected
+
+
+def test_spaces_at_a_texts_start_count(tmp_path):
+    frame = pd.DataFrame({"text": ["  Orla left"], "label": ['[[2, 6, "PER"]]']})
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    for source in frame, tmp_path / "a.csv":
+        assert read_annotations(source) == ([["Orla", "left"]], [["B-PER", "O"]])
 
 
 def test_two_lists_of_tags_are_layers():

@@ -166,7 +166,7 @@ def test_mismatches_are_explained(metric, predicted, weights, message):
 @pytest.mark.parametrize(
     ("y", "options", "message"),
     [
-        ([["O"], ["DET", "NOUN"]], {}, "y_true, sentence 1: tag 0 is 'DET'.*token accuracy"),
+        ([["O"], ["DET", "NOUN", "DET"]], {}, "y_true, sentence 1: tag 0 is 'DET'.*token accuracy"),
         ([["SYM", 7]], {"strict": True}, "tag 0 is 'SYM'"),
         ([["B-X", {"O", "I-X"}]], {"strict": True}, "fully labelled"),
         ([["S-X"]], {"strict": True, "scheme": "IOB2"}, "IOB2 does not have"),

@@ -143,6 +143,7 @@ def test_csv_quoting_draws_a_warning(read, content, words):
 
 def test_a_header_is_no_token(read):
     assert read("Token\tLabel\na\tO\n") == ([["a"]], [["O"]])
+    assert read("pos\ttag\ttoken\nN\tB-X\ta\nV\tO\tb\n") == ([["a", "b"]], [["B-X", "O"]])
     assert read("word tag\n\nword tag\n") == ([["word"], ["word"]], [["tag"], ["tag"]])
 
 

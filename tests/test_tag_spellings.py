@@ -6,7 +6,7 @@ import pytest
 from oracles import small_tagger
 
 from sklearn_senna._encoding.tagset import TagSet
-from sklearn_senna.inspection import error_report
+from sklearn_senna.inspection import error_report, render_spans
 from sklearn_senna.metrics import span_f1_score
 from sklearn_senna.tags import Span, convert_tags, detect_scheme
 
@@ -28,23 +28,27 @@ def spelled(name):
 
 @pytest.mark.parametrize("name", SPELLINGS)
 def test_spans_come_back_in_the_callers_spelling(name):
-    own, scheme = spelled(name), "IO" if name == "bare" else None
+    own = spelled(name)
     partly = [*own[:-1], [None, *own[-1][1:]]]
-    tagger = small_tagger(tag_scheme=scheme or "auto", max_iter=15).fit(X, partly)
+    tagger = small_tagger(max_iter=15).fit(X, partly)
     tagger = pickle.loads(pickle.dumps(tagger))
     assert tagger.predict(X).tolist() == own
     assert tagger.predict_spans(X)[0][0][0] == Span(0, 2, "per" if name == "lower case" else "PER")
-    assert tagger.score(X, own) == span_f1_score(own, own, scheme=scheme) == 1
+    assert tagger.score(X, own) == span_f1_score(own, own) == 1
     assert tagger.score(X[:1], [[*own[0][:3], own[0][2], own[0][2]]]) == pytest.approx(2 / 3)
     assert error_report(tagger, X, own).counts["correct"]["seen"] == 30
     assert tagger.log_likelihood(X, own).min() > -1
-    assert str(convert_tags(own, "IOB2", source=scheme)).upper() == str(y)
+    assert str(convert_tags(own, "IOB2", source=detect_scheme(own))).upper() == str(y)
 
 
-def test_bare_types_are_pointed_to_io_and_parts_of_speech_are_not():
-    with pytest.warns(UserWarning, match="tag_scheme='IO'"):
-        TagSet.learn(spelled("bare"), "auto")
+def test_bare_types_are_spans_and_parts_of_speech_are_not():
+    assert TagSet.learn(spelled("bare"), "auto").scheme == detect_scheme(spelled("bare")) == "IO"
+    assert TagSet.learn(spelled("bare"), "plain").scheme is None
     assert TagSet.learn([["O", "V", "D", "N", "P", "N"]], "auto").scheme is None
+
+
+def test_bare_types_are_drawn_as_spans():
+    assert render_spans(X, spelled("bare")) == render_spans(X, y)
 
 
 def test_one_stray_tag_does_not_change_the_scheme():

@@ -126,3 +126,13 @@ def test_whatever_is_written_reads_back_the_same(tmp_path_factory, rows, has_tag
         assert not path.exists()
     else:
         assert read_conll(path, tag=-1 if has_tags else None) == (X, y)
+
+
+def test_a_full_disk_names_the_file(tmp_path, monkeypatch):
+    def fail(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", fail)
+    with pytest.raises(OSError, match=r"No space.*tagged\.txt"):
+        write_conll(tmp_path / "tagged.txt", [["a"]])
+    assert not list(tmp_path.iterdir())

@@ -7,7 +7,7 @@ from .._utils.messages import brief, warn
 from .._utils.types import PartialTag, Tags
 from ..exceptions import Argument, InputError, InputWarning, Place
 from ..tags import _PREFIXES as PREFIXES
-from ..tags._spelling import IO, OUTSIDE_TAGS, looks_like_io, split_tag, tag_counts
+from ..tags._spelling import OUTSIDE_TAGS, split_tag, tag_counts
 from .partial import first_named
 from .sentences import Numbers
 
@@ -44,11 +44,6 @@ def warn_of_doubtful_plain_tags(y: Sequence[Tags], numbers: Numbers | None) -> N
         warn(InputWarning(problem, "Were the tags read from the right column?"))
         return
     # Spans that are scored as plain tags get an accuracy that looks splendid, as most tags are O.
-    if looks_like_io(counts):
-        problem = "Tags are taken as plain and scored by accuracy, but look like types of spans."
-        advice = "For spans set ", Argument("tag_scheme", IO), ", or else ", _PLAIN, "."
-        warn(InputWarning(problem, *advice))
-        return
     by_prefix: Counter[str] = Counter()
     for tag, count in counts.items():
         prefix, label = split_tag(tag) or ("", "")

@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import IO, Any
 
-from ..exceptions import Argument
+from ..exceptions import Argument, Reader
 from .messages import file_error, line_error
 from .processes import cleaning_up_if_killed
 from .types import FilePath
@@ -38,12 +38,6 @@ UNDECODED = re.compile("[\udc80-\udcff]")
 
 # The look behind keeps a long run of carriage returns linear.
 _WINDOWS_LINE_END = re.compile(r"\r(?<!\r\r)\r*+\n")
-# How files open that no encoding would mend.
-_NO_TEXT = {
-    b"PAR1": "Parquet. read_annotations, read_csv and read_labelled_texts read it.",
-    b"PK\3\4": "a zip archive or a spreadsheet. Unpack it, or save the sheet as CSV.",
-    b"\x1f\x8b": "gzip's. End its name in .gz.",
-}
 _PACKERS: dict[str, ModuleType] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 
 
@@ -120,9 +114,9 @@ def decoding_error(
     """Describe a failure to decode, which came after ``n_lines_read`` whole lines."""
     problem = f"the text is not valid {encoding} ({error})"
     if isinstance(error, UnicodeDecodeError):
-        for opening, kind in _NO_TEXT.items():
-            if error.object.startswith(opening):
-                return file_error(path, f"this is no text, but {kind}")
+        if error.object.startswith(b"PAR1"):
+            advice = "Use ", Reader("annotations"), ", or for a token a row ", Reader("csv"), "."
+            return file_error(path, "this is no text, but Parquet.", *advice)
         n_lines_read += error.object.count(b"\n", 0, error.start)
         problem = f"byte {error.object[error.start]:#04x} is not valid {encoding}"
     return line_error(path, n_lines_read + 1, f"{problem}.", *NAME_ENCODING)

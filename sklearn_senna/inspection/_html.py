@@ -13,6 +13,7 @@ from .._utils.text_files import replace_file
 from .._utils.types import Document, FilePath, Sentence
 from ..io._html import PAGE_END, PAGE_START, Marked, paragraph
 from ..tags import Span, detect_scheme
+from ..tags._spelling import IO, standard_tag
 from ._spans import spans_of
 
 
@@ -93,7 +94,10 @@ def render_spans(texts: str | Iterable[Document], spans: Iterable[Any]) -> Html:
         raise ValueError(f"spans must hold one list for each of the {len(texts)} texts.")
     spans = [given.tolist() if isinstance(given, np.ndarray) else list(given) for given in spans]
     y = [given for given in spans if given and not isinstance(given[0], tuple | list)]
-    has_spans = bool(detect_scheme(y)) or all(tag in ("O", None) for tags in y for tag in tags)
+    scheme = detect_scheme(y)
+    if scheme == IO:
+        spans = [[standard_tag(tag, IO) for tag in given] for given in spans]
+    has_spans = bool(scheme) or all(tag in ("O", None) for tags in y for tag in tags)
     paragraphs = []
     hues: dict[str, int] = {}
     for index, (text, given) in enumerate(zip(texts, spans, strict=True)):

@@ -3,12 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import partial
-from itertools import islice, pairwise, zip_longest
+from itertools import islice, pairwise
+from statistics import mode
 from typing import Any
 
 from .._utils.messages import brief, counted, file_error, line_error, warn
-from .._utils.text_files import read_lines
 from .._utils.types import Auto, FilePath
 from ..exceptions import Argument, InputError, InputWarning, Place, Reader
 from ..tags import Span
@@ -26,23 +25,11 @@ from ._rows import (
     check_width,
     checked_position,
     column_positions,
-    is_blank,
     make_tokens,
     other_columns,
     split_sentences,
-    usual_row,
 )
-from ._sentence_rows import (
-    are_parallel,
-    holds_sentences,
-    inline_cells,
-    inline_mark,
-    items,
-    paired,
-    parallel_files,
-    without_intents,
-    words_then_tags,
-)
+from ._sentence_rows import holds_sentences, sentence_lines, spread
 
 
 def read_conll(
@@ -115,12 +102,17 @@ def read_conll(
     has_tabs, is_automatic = any("\t" in line for line in lines[:200]), word == tag == "auto"
     if is_automatic:
         refuse_other_format(path, lines)
-        sentences, layout = _sentence_lines(path, lines, encoding, bad) or (None, layout)
+        sentences, layout = sentence_lines(path, lines, encoding, bad) or (None, layout)
     if sentences is None:
         sentences = list(split_sentences(lines))
         if columns in (None, "all") and ((word, tag) == (0, -1) or (is_automatic and has_tabs)):
             _drop_ragged_middles(sentences, is_automatic)
         sentences = _of_one_width(path, sentences, has_tabs, bad)
+    header = _take_header(sentences)
+    if header and word == "auto":
+        word = matching_columns(header, "word", "auto")[0]
+        if tag == "auto" and word == len(header) - 1:  # where the tags would be looked for
+            tag = matching_columns(header, "tag", "auto")[0]
     X: list[list[Any]] = []
     y: list[list[Any]] = []
     if sentences:
@@ -129,20 +121,17 @@ def read_conll(
         word_column, tag_column = _positions(path, sentences, word, tag, layers)
         _warn_of_unread_layer(path, sentences, layers)
         layout += f" (words in {word_column}, tags in {layers or tag_column})"
-        if tag_column is not None:
-            sentences = _without_header(sentences, word_column, tag_column)
         if tag_column is not None and _has_sentence_rows(
             path, sentences, word_column, tag_column, is_automatic
         ):
             rows = [row for sentence in sentences for row in sentence.rows]
-            spread = bad.good(partial(_spread, path, word_column, tag_column), rows)
-            sentences = [sentence for sentence in spread if sentence.rows]
+            sentences = spread(path, rows, bad, word_column, tag_column)
             word_column, tag_column, width = 0, 1, 2
             layout += ", a sentence a row"
         elif len(sentences) == 1 and word_column > 0:
             sentences = _parted_by_ids(sentences[0])
         if columns == "all":
-            columns = other_columns([""] * width, [word_column, tag_column, *layers])
+            columns = other_columns(header or [""] * width, [word_column, tag_column, *layers])
         kept = column_positions(path, columns, width)
 
         def read(sentence: Sentence) -> Sentence:
@@ -157,7 +146,7 @@ def read_conll(
         sentences = bad.good(read, sentences)
         words = X if kept is None else [[token["word"] for token in tokens] for tokens in X]
         refuse_missing_words(str(path), words)
-        _warn_of_quoting(path, words, has_tabs)
+        _warn_of_quoting(path, words, has_tabs, bool(header))
         if kept is None and word == "auto" and (prefix := _language_prefix(X)):
             X = [[token.removeprefix(prefix) for token in tokens] for tokens in X]
             layout += f", less the {prefix!r} before each word"
@@ -167,46 +156,6 @@ def read_conll(
     opens = [sentence.opens_document for sentence in sentences]
     groups = document_groups(opens) if return_groups else None
     return Reading.of(X, None if tag is None else y, groups, layout, opens)
-
-
-def _sentence_lines(
-    path: FilePath, lines: list[str], encoding: str, bad: BadRecords
-) -> tuple[list[Sentence], str] | None:
-    """Give a file of one sentence a line as if it had columns, and say how it was written."""
-    if pair := parallel_files(path):
-        words, tags = (read_lines(file, encoding) for file in pair)
-        if are_parallel(words, tags):
-            both = enumerate(zip_longest(words, tags, fillvalue=""), 1)
-            rows = [Row(number, list(cells)) for number, cells in both if "".join(cells).strip()]
-            return bad.good(partial(_spread, pair[0], 0, 1), rows), f"{pair[1].name} beside it"
-    if in_two_cells := words_then_tags(lines):
-        rows, layout = in_two_cells
-        return bad.good(partial(_spread, path, 0, 1), rows), layout
-    slots = without_intents(lines)
-    lines = slots or lines
-    if not (mark := inline_mark(lines)):
-        return None
-    filled = [(number, line) for number, line in enumerate(lines, 1) if not is_blank(line)]
-    marks = Counter(item.count(mark) for _, line in filled[:200] for item in items(line))
-    width = 1 + marks.most_common(1)[0][0]
-
-    def rows_of(number: int, line: str) -> list[Row]:
-        return [Row(number, cells) for cells in inline_cells(path, number, line, mark, width)]
-
-    if all(len(items(line)) == 1 for _, line in filled):  # then blank lines part the sentences
-        blocks = [[(r.line, r.cells[0]) for r in rows] for rows, _ in split_sentences(lines)]
-    else:
-        blocks = [[line] for line in filled]
-    found = bad.good(lambda block: [row for line in block for row in rows_of(*line)], blocks)
-    layout = f"word{mark}TAG, less each line's intent" if slots else f"word{mark}TAG"
-    return [Sentence(rows, False) for rows in found], layout
-
-
-def _spread(path: FilePath, word: int, tag: int, row: Row) -> Sentence:
-    """Turn a row that holds a whole sentence in two cells into a row a token."""
-    words, tags = paired(Place(str(path), row.line), row.cells[word], row.cells[tag])
-    cells = zip(words, map(str, tags), strict=True)
-    return Sentence([Row(row.line, list(pair)) for pair in cells], False)
 
 
 def _has_sentence_rows(
@@ -286,7 +235,8 @@ def _of_one_width(
         problem = f"its lines have from {min(widths)} to {max(widths)} words, and no columns."
         advice = "If it is unlabelled text, label some of it first, or let a teacher: see distill."
         raise file_error(path, problem, advice)
-    usual = usual_row(rows)
+    width = mode(len(row.cells) for row in rows)
+    usual = next(row for row in rows if len(row.cells) == width)
 
     def checked(sentence: Sentence) -> Sentence:
         try:
@@ -351,9 +301,8 @@ def _positions(
     first = sentences[0].rows[0]
     width = len(first.cells)
     word_column = None if word == "auto" else checked_position(path, "word", word, width)
-    tag_column = (
-        None if layers or tag in ("auto", None) else checked_position(path, "tag", tag, width)
-    )
+    is_position = not (layers or tag in ("auto", None))
+    tag_column = checked_position(path, "tag", tag, width) if is_position else None
     if tag is not None and width == 1:
         raise line_error(
             path,
@@ -364,12 +313,8 @@ def _positions(
         )
     columns = columns_of([[row.cells for row in sentence.rows] for sentence in sentences], width)
     if tag == "auto":
-        tag_column = choose_tags(
-            str(path),
-            columns,
-            [word_column] if word_column is not None and word_column < width - 1 else [],
-            joins_layers=True,
-        )
+        taken = [] if word_column is None or word_column == width - 1 else [word_column]
+        tag_column = choose_tags(str(path), columns, taken, joins_layers=True)
     if word_column is None:
         word_column = choose_words(columns, layers if tag_column is None else [tag_column])
     if word_column in (tag_column, *layers):
@@ -377,26 +322,30 @@ def _positions(
     return word_column, tag_column
 
 
-def _warn_of_quoting(path: FilePath, X: list[list[str]], has_tabs: bool) -> None:
+def _warn_of_quoting(path: FilePath, X: list[list[str]], has_tabs: bool, has_header: bool) -> None:
     """Notice a CSV writer's work: every word in quotes, or a lone quote written as four."""
     words = set().union(*X)
     if not words or '"' in words or not ('"' * 4 in words or all(w[0] == '"' for w in words)):
         return
     quoted = '"' * 4 if '"' * 4 in words else X[0][0]
     problem = f"{brief(quoted)} looks quoted as in CSV, but column files have no quoting."
-    advice: list[str | Argument] = ["Use ", Reader("csv"), " with ", Argument("header", False)]
+    advice: list[str | Argument] = ["Use ", Reader("csv"), " with ", Argument("header", has_header)]
     advice += ["."] if has_tabs else [" and ", Argument("separator", " "), "."]
     warn(InputWarning(problem, "The quotes are kept. ", *advice, where=Place(str(path))))
 
 
-def _without_header(sentences: list[Sentence], word: int, tag: int) -> list[Sentence]:
-    """Leave out a first row of headings, such as ``token`` and ``label``."""
-    (first, *rest), opens_document = sentences[0]
-    has_headings = word in matching_columns(first.cells, "word", "auto")
-    if not (has_headings and matching_columns([first.cells[tag]], "tag", "auto")):
-        return sentences
-    if any(
-        row.cells[tag] == first.cells[tag] for rows, _ in sentences for row in rows if row != first
-    ):
-        return sentences
-    return [Sentence(rest, opens_document), *sentences[1:]] if rest else sentences[1:]
+def _take_header(sentences: list[Sentence]) -> list[str] | None:
+    """Remove and give a first row of headings, such as ``token`` and ``label``."""
+    if not sentences:
+        return None
+    first = sentences[0].rows[0]
+    words, tags = (matching_columns(first.cells, role, "auto") for role in ("word", "tag"))
+    if not (words and tags):
+        return None
+    tag = tags[0]
+    if sum(row.cells[tag] == first.cells[tag] for rows, _ in sentences for row in rows) > 1:
+        return None
+    del sentences[0].rows[0]
+    if not sentences[0].rows:
+        del sentences[0]
+    return first.cells

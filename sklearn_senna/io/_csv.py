@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from functools import partial
+from itertools import chain, pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -27,8 +28,6 @@ _SEPARATOR = one_of(None) | Rule(
 )
 _LONGEST_LIKELY_SENTENCE = 200
 
-# X, y, and whether each sentence opens a document.
-_Read = tuple[list[list[Any]], list[list[Any]], list[bool]]
 # A column by its heading or position.
 _Given = str | int | None
 
@@ -130,31 +129,29 @@ def read_csv(
     elif isinstance(path, str | os.PathLike) and is_parquet(path):
         table = parquet_table(path)
     elif isinstance(path, str | os.PathLike):
-        table = file_table(
-            path, encoding, separator, header, lambda row: _is_header(row, word, tag)
-        )
+        table = file_table(path, encoding, separator, header, partial(_is_header, word, tag))
     else:
         raise ValueError(f"path must be a path or a pandas DataFrame, not {type(path).__name__}.")
     bad = BadRecords(on_error, "sentence")
     X: list[list[Any]] = []
     y: list[list[Any]] = []
-    opens_document: list[bool] = []
+    sentences: list[_Sentence] = []
     layout = "a table"
     if table.header:
         positions = _find_positions(table, word, tag, sentence, document)
-        names = [
-            repr(table.header[i]) if i is not None and table.header[i] else i for i in positions[:2]
-        ]
-        layout += f" (words in {names[0]}, tags in {names[1]})"
+        names = {index: repr(name) if name else index for index, name in enumerate(table.header)}
+        tags_in = None if positions.tag is None else names[positions.tag]
+        layout += f" (words in {names[positions.word]}, tags in {tags_in})"
         if positions.tag is not None and _has_sentence_rows(table, positions, positions.tag):
             if columns not in (None, "all"):
                 raise file_error(table.name, "a row holds a whole sentence, so drop columns.")
-            X, y, opens_document = _read_sentence_rows(table, positions, positions.tag, bad)
+            table = _spread(table, positions, positions.tag, bad)
+            positions, columns = _Positions(0, 1, 2, 3), None
             layout += ", a sentence a row"
-        else:
-            kept = other_columns(table.header, positions) if columns == "all" else columns
-            X, y, opens_document = _read_token_rows(table, positions, kept, bad)
+        kept = other_columns(table.header, positions) if columns == "all" else columns
+        X, y, sentences = _read_token_rows(table, positions, kept, bad)
     bad.warn()
+    opens_document = [sentence.opens_document for sentence in sentences]
     groups = document_groups(opens_document) if return_groups else None
     return Reading.of(X, None if tag is None else cleaned_tags(y), groups, layout)
 
@@ -175,30 +172,25 @@ def _has_sentence_rows(table: Table, positions: _Positions, tag: int) -> bool:
     return holds_sentences(table.name, words, tags, may_be_texts=not (has_blocks or is_token))
 
 
-def _read_sentence_rows(table: Table, positions: _Positions, tag: int, bad: BadRecords) -> _Read:
-    def read(row: NumberedRow) -> tuple[list[str], list[Any], str]:
+def _spread(table: Table, positions: _Positions, tag: int, bad: BadRecords) -> Table:
+    """Turn a table of one sentence a row into one of a token a row."""
+
+    def token_rows(row: NumberedRow) -> list[NumberedRow]:
         number, cells = table.fitted(row)
-        return *paired(table.place(number), cells[positions.word], cells[tag]), _id(
-            cells, positions.document
-        )
+        pairs = zip(*paired(table.place(number), cells[positions.word], cells[tag]), strict=True)
+        return [(number, [*pair, number, _id(cells, positions.document)]) for pair in pairs]
 
-    X, y, opens_document, current = [], [], [], ""
-    for words, tags, document in bad.good(read, table.filled_rows()):
-        if any(isinstance(label, Integral) for label in tags):
-            raise file_error(
-                table.name,
-                "the tags are numbers, whose names are not in the rows.",
-                *("Use ", Reader("annotations"), " with ", Argument("label_names"), "."),
-            )
-        if words:
-            X.append(words)
-            y.append(tags)
-            opens_document.append(document not in ("", current))
-            current = document or current
-    return X, y, opens_document
+    rows = list(chain.from_iterable(bad.good(token_rows, table.filled_rows())))
+    if any(isinstance(cells[1], Integral) for _, cells in rows):
+        advice = "Use ", Reader("annotations"), " with ", Argument("label_names"), "."
+        raise file_error(table.name, "the tags are numbers, whose names are not here.", *advice)
+    return table._replace(header=["word", "tag", "sentence", "document"], rows=rows)
 
 
-def _read_token_rows(table: Table, positions: _Positions, columns: Any, bad: BadRecords) -> _Read:
+def _read_token_rows(
+    table: Table, positions: _Positions, columns: Any, bad: BadRecords
+) -> tuple[list[list[Any]], list[list[Any]], list[_Sentence]]:
+    """Give the tokens, the tags and the rows of each sentence that can be read."""
     kept = None
     if columns is not None:
         kept = {
@@ -223,10 +215,10 @@ def _read_token_rows(table: Table, positions: _Positions, columns: Any, bad: Bad
         advice = f"If it is outside every span, write O; such rows: {len(gaps)}."
         warn(InputWarning(problem, advice, where=table.place(gaps[0])))
     _warn_of_odd_sentences(table, sentences, positions)
-    return X, y, [sentence.opens_document for sentence in sentences]
+    return X, y, sentences
 
 
-def _is_header(row: list[str], word: _Given, tag: _Given) -> bool:
+def _is_header(word: _Given, tag: _Given, row: list[str]) -> bool:
     """Tell whether a row is a header with the wanted columns."""
     wanted = {"word": word} if tag is None else {"word": word, "tag": tag}
     return all(
@@ -263,8 +255,8 @@ def _find_positions(
             *("Name it with ", Argument(role), "."),
         )
     if word_column == tag_column:
-        raise ValueError(
-            f"{table.name}: word and tag are both column {tag_column}; give each its own."
+        raise file_error(
+            table.name, f"word and tag are both column {tag_column}; give each its own."
         )
     return _Positions(word_column, tag_column, found.get("sentence"), found.get("document"))
 
@@ -329,6 +321,7 @@ def _id(cells: list[Any], position: int | None) -> str:
 
 
 def _token(table: Table, row: NumberedRow, word: int, kept: Mapping[str, Any] | None) -> Any:
+    """Give a row's word or, with ``kept`` columns, a dict."""
     number, cells = row
     text = cells[word]
     if not isinstance(text, str):

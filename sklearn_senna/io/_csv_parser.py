@@ -47,6 +47,7 @@ class CsvParser:
         mark, padding = re.escape(separator), "" if separator == " " else " *+"
         opened = f"{padding}{quote}[^{quote}]*+(?:{quote}{quote}[^{quote}]*+)*+"
         cell = f"{opened}{quote}{padding}|(?!{padding}{quote})[^{mark}]*+"
+        # These match a row that has a separator after its last cell, or that ends inside quotes.
         self._cell = re.compile(f"({cell}){mark}")
         self._whole_row = re.compile(f"(?:(?:{cell}){mark})*+")
         self._open_row = re.compile(f"(?:(?:{cell}){mark})*+{opened}")

@@ -181,6 +181,7 @@ def _choices(task: Json) -> Any:
 
 
 def _json_example(record: Record, text: Column, label: Column) -> _Example:
+    """Take the text and its classes from a record, as the labelling tools write them too."""
     fields = record.value
     with about_record(record.where):
         if not isinstance(fields, Mapping):

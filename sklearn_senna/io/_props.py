@@ -179,6 +179,7 @@ def _read_frames(
     encoding: str,
     on_error: str,
 ) -> list[_Frames]:
+    """Give each sentence's tokens and the roles of each of its predicates."""
     bad = BadRecords(on_error, "sentence")
     sentences = list(split_sentences(read_blocks(path, encoding, bad)))
     if not sentences:

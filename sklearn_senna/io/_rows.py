@@ -1,7 +1,6 @@
 """What every file of one token a row shares: cells, comments, sentences and tokens."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from numbers import Integral
@@ -110,12 +109,6 @@ def split_sentences(lines: Sequence[str]) -> Iterator[Sentence]:
             yield Sentence(rows, opens_document)
             rows, opens_document = [], False
         opens_document |= is_mark
-
-
-def usual_row(rows: Sequence[Row]) -> Row:
-    """Give the first row of the commonest width."""
-    ((width, _),) = Counter([len(row.cells) for row in rows]).most_common(1)
-    return next(row for row in rows if len(row.cells) == width)
 
 
 def check_width(path: FilePath, rows: Sequence[Row], usual: Row) -> None:

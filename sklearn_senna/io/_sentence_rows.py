@@ -3,21 +3,24 @@
 import ast
 import json
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import chain, islice, zip_longest
+from functools import partial
+from itertools import chain, zip_longest
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import numpy as np
 
 from .._utils.messages import brief, counted, line_error
+from .._utils.text_files import read_lines
 from .._utils.types import FilePath
 from ..exceptions import InputError, Place
 from ..tags._spelling import is_typed, split_tag
+from ._bad_records import BadRecords
 from ._formats import not_for_tagging
-from ._rows import Row
+from ._rows import Row, Sentence, is_blank, split_sentences
 
 _ITEM = re.compile("[^ \t\2]+")
 _LINES_SEEN = 200
@@ -61,13 +64,13 @@ def listed(cell: Any) -> list[Any] | None:
 
 def parsed_cell(cell: Any) -> Any:
     """Give the list or dict that a text spells, as pandas or a labelling tool writes it."""
-    if not isinstance(cell, str) or cell[:1] not in "[({":
+    if not isinstance(cell, str) or (text := cell.strip())[:1] not in "[({":
         return cell
-    if (members := listed(cell)) is not None:
+    if (members := listed(text)) is not None:
         return members
-    for parse in (json.loads, ast.literal_eval) if _NESTED.match(cell) else ():
+    for parse in (json.loads, ast.literal_eval) if _NESTED.match(text) else ():
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return parse(cell)
+            return parse(text)
     return cell
 
 
@@ -75,9 +78,9 @@ def _tags_in(cell: Any) -> list[Any]:
     if (members := listed(cell)) is not None:
         return members
     text = "" if cell is None else str(cell)
-    at_commas = re.split(", ?", text.removeprefix("[").removesuffix("]"))
-    if len(at_commas) > 1 and all(map(split_tag, at_commas)):
-        return at_commas
+    parts = re.split(", ?", text.removeprefix("[").removesuffix("]"))
+    if len(parts) > 1 and all(map(split_tag, parts)):
+        return parts
     return items(text)
 
 
@@ -153,26 +156,60 @@ def paired(where: Place, words: Any, tags: Any) -> tuple[list[str], list[Any]]:
     return tokens, [tag.strip() if isinstance(tag, str) else tag for tag in labels]
 
 
-def words_then_tags(lines: Sequence[str]) -> tuple[list[Row], str] | None:
-    """Give two cells a sentence, where its tags follow ``|||`` or stand on the next line."""
-    firsts = list(islice(filter(str.strip, lines), _LINES_SEEN))
-    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+def spread(
+    path: FilePath, rows: Iterable[Row], bad: BadRecords, word: int = 0, tag: int = 1
+) -> list[Sentence]:
+    """Turn rows that hold a whole sentence in two cells into sentences of a row a token."""
+
+    def token_rows(row: Row) -> list[Row]:
+        words, tags = paired(Place(str(path), row.line), row.cells[word], row.cells[tag])
+        return [Row(row.line, list(pair)) for pair in zip(words, map(str, tags), strict=True)]
+
+    return [Sentence(found, False) for found in bad.good(token_rows, rows) if found]
+
+
+def sentence_lines(
+    path: FilePath, lines: list[str], encoding: str, bad: BadRecords
+) -> tuple[list[Sentence], str] | None:
+    """Give a file of one sentence a line as if it had columns, and say how it was written."""
+    if pair := parallel_files(path):
+        words, tags = (read_lines(file, encoding) for file in pair)
+        if _are_parallel(words, tags):
+            both = enumerate(zip_longest(words, tags, fillvalue=""), 1)
+            rows = [Row(number, list(cells)) for number, cells in both]
+            return spread(pair[0], rows, bad), f"{pair[1].name} beside it"
+    filled = [(number, line) for number, line in enumerate(lines, 1) if not is_blank(line)]
+    firsts = [line for _, line in filled[:_LINES_SEEN]]
     if firsts and all(_BARS in line for line in firsts):
         rows = [Row(number, list(line.rpartition(_BARS)[::2])) for number, line in filled]
-        return rows, "words ||| tags"
-    words, tags = firsts[::2], firsts[1::2]
-    has_spans = any(is_typed(tag) for line in tags for tag in items(line))
-    are_columns = _all_span_tags([line.split()[-1] for line in words])
-    if are_columns or not (has_spans and _all_span_tags(tags)):
+        return spread(path, rows, bad), "words ||| tags"
+    if _are_tags_under_words(firsts[::2], firsts[1::2]):
+        pairs = zip_longest(filled[::2], filled[1::2], fillvalue=(0, ""))
+        rows = [Row(number, [upper, lower]) for (number, upper), (_, lower) in pairs]
+        return spread(path, rows, bad), "tags under the words"
+    # Corpora of slots end each line with its intent, as in "<=> PlayMusic".
+    has_intents = all(_INTENT in line for _, line in filled)
+    if has_intents:
+        filled = [(number, line.rpartition(_INTENT)[0]) for number, line in filled]
+    if not (mark := _inline_mark([items(line) for _, line in filled[:_LINES_SEEN]])):
         return None
-    pairs = zip_longest(filled, filled, fillvalue=(0, ""))
-    rows = [Row(number, [upper, lower]) for (number, upper), (_, lower) in pairs]
-    return rows, "tags under the words"
+    if all(len(items(line)) == 1 for _, line in filled):  # then blank lines part the sentences
+        blocks = [[(r.line, r.cells[0]) for r in block] for block, _ in split_sentences(lines)]
+    else:
+        blocks = [[numbered] for numbered in filled]
+    n_marks = mode(item.count(mark) for _, line in filled[:_LINES_SEEN] for item in items(line))
+    sentences = bad.good(partial(_inline_sentence, path, mark, n_marks), blocks)
+    return sentences, f"word{mark}TAG" + ", less each line's intent" * has_intents
 
 
-def inline_mark(lines: Sequence[str]) -> str | None:
+def _are_tags_under_words(words: Sequence[str], tags: Sequence[str]) -> bool:
+    has_spans = any(is_typed(tag) for line in tags for tag in items(line))
+    are_columns = _all_span_tags([items(line)[-1:] for line in words])
+    return has_spans and _all_span_tags(tags) and not are_columns
+
+
+def _inline_mark(rows: Sequence[list[str]]) -> str | None:
     """Give what joins each word to its tag, as in ``Orla/NNP``, if the lines are written so."""
-    rows = list(map(items, islice(filter(str.strip, lines), _LINES_SEEN)))
     if all(len(row) > 1 and is_typed(row[-1]) and row[-1][1] in "-_" for row in rows):
         return None  # columns, such as Hà_Nội B_LOC
     seen = list(chain.from_iterable(rows))
@@ -184,27 +221,23 @@ def inline_mark(lines: Sequence[str]) -> str | None:
     return ":" if seen and n_tagged >= 0.8 * len(seen) else None
 
 
-def without_intents(lines: Sequence[str]) -> list[str] | None:
-    """Cut the ``<=> PlayMusic`` with which corpora of slots end each line, if they all do."""
-    if not all(_INTENT in line for line in lines if line.strip()):
-        return None
-    return [line.rpartition(_INTENT)[0] for line in lines]
-
-
-def inline_cells(path: FilePath, number: int, line: str, mark: str, width: int) -> list[list[str]]:
-    """Give each token's cells. A word may hold the mark, as ``1/2/CD`` does."""
-    rows = [item.rsplit(mark, width - 1) for item in items(line)]
-    for cells in rows:
-        if len(cells) != width or not all(cells):
+def _inline_sentence(
+    path: FilePath, mark: str, n_marks: int, lines: Sequence[tuple[int, str]]
+) -> Sentence:
+    """Cut each token into its cells. A word may hold the mark, as ``1/2/CD`` does."""
+    rows = [
+        Row(number, item.rsplit(mark, n_marks)) for number, line in lines for item in items(line)
+    ]
+    for number, cells in rows:
+        if len(cells) <= n_marks or not all(cells):
             problem = f"{brief(mark.join(cells))} lacks a word or a tag."
             raise line_error(path, number, problem, f"Write each token as word{mark}TAG.")
-    return rows
+    return Sentence(rows, False)
 
 
 def _renamed(path: Path, old: str, new: str) -> Path:
-    return path.with_name(
-        re.sub(rf"(?:(?<![a-z])|(?=\.)){re.escape(old)}(?![a-z])", new, path.name)
-    )
+    whole_word = rf"(?:(?<![a-z])|(?=\.)){re.escape(old)}(?![a-z])"
+    return path.with_name(re.sub(whole_word, new, path.name))
 
 
 def parallel_files(path: FilePath) -> tuple[Path, Path] | None:
@@ -217,13 +250,13 @@ def parallel_files(path: FilePath) -> tuple[Path, Path] | None:
     return None
 
 
-def are_parallel(words: Sequence[str], tags: Sequence[str]) -> bool:
+def _are_parallel(words: Sequence[str], tags: Sequence[str]) -> bool:
     """Tell lines of words and lines of their tags from two column files."""
     pairs = zip(map(items, words[:_LINES_SEEN]), map(items, tags), strict=False)
     rows = [(tokens, labels) for tokens, labels in pairs if tokens]
     matching = [labels for tokens, labels in rows if len(tokens) == len(labels)]
     if 4 * len(matching) <= 3 * len(rows):
         return False
-    _, n_alike = Counter(map(len, matching)).most_common(1)[0]
-    is_ragged = 2 * n_alike <= len(matching)
+    lengths = list(map(len, matching))
+    is_ragged = 2 * lengths.count(mode(lengths)) <= len(matching)
     return is_ragged or _all_span_tags(matching)

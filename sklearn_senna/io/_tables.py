@@ -55,18 +55,14 @@ def is_frame(source: Any) -> bool:
     return hasattr(source, "columns") and hasattr(source, "iloc")
 
 
-def frame_cells(frame: Any) -> tuple[list[str], list[list[Any]]]:
-    """Give a DataFrame's headings and rows, a named index among them, with None for gaps."""
+def frame_table(frame: Any, is_trimmed: bool = True) -> Table:
+    """Take a DataFrame's cells, and those of a named index."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     cells = frame.to_numpy(dtype=object, copy=True)
     cells[frame.isna().to_numpy(dtype=bool)] = None
-    return list(map(str, frame.columns)), cells.tolist()
-
-
-def frame_table(frame: Any) -> Table:
-    header, rows = frame_cells(frame)
-    return Table("the DataFrame", header, list(enumerate(map(_trimmed, rows))))
+    rows = (_trimmed(row, is_trimmed) for row in cells.tolist())
+    return Table("the DataFrame", list(map(str, frame.columns)), list(enumerate(rows)))
 
 
 def parquet_table(path: FilePath) -> Table:
@@ -84,6 +80,7 @@ def file_table(
     separator: str | None,
     header: bool | str,
     is_header: Callable[[list[str]], bool],
+    is_trimmed: bool = True,
 ) -> Table:
     """Read a CSV file. With ``header``, what stands above the row that ``is_header`` is a title."""
     lines = read_lines(path, encoding)
@@ -107,9 +104,10 @@ def file_table(
                 *("say ", Argument("header", True), " or ", Argument("header", False), "."),
             )
     rows = _parse(os.fspath(path), lines[start:], start + 1, separator)
+    rows = [(number, _trimmed(cells, is_trimmed)) for number, cells in rows]
     first = rows[0][1]
     if header:
-        names = [cell or "" for cell in first[: _filled_width(first)]]
+        names = [(cell or "").strip() for cell in first[: _filled_width(first)]]
         rows = [row for row in rows if row[1] != first]  # files that were joined repeat it
     else:
         widths = Counter(filter(None, (_filled_width(cells) for _, cells in rows)))
@@ -141,7 +139,7 @@ def _parse(name: str, lines: list[str], first_line: int, separator: str) -> list
         rows = [(row.line, row.cells) for row in parser.rows(f"{line}\n" for line in lines)]
         if parser.has_bare_quotes:  # then no quote in the file is more than text
             rows = list(enumerate((line.split(separator) for line in lines), first_line))
-        return [(number, _trimmed(cells)) for number, cells in rows]
+        return rows
 
     if any(line.startswith("'") or f"{separator}'" in line for line in lines):
         for quote in "\"'":
@@ -154,9 +152,10 @@ def _parse(name: str, lines: list[str], first_line: int, separator: str) -> list
     return parsed('"')
 
 
-def _trimmed(cells: list[Any]) -> list[Any]:
+def _trimmed(cells: list[Any], strips: bool = True) -> list[Any]:
     """Strip padding, and make empty cells None. A space that is alone in a cell is a token."""
-    cells = [(cell.strip(" ") or cell or None) if isinstance(cell, str) else cell for cell in cells]
+    padding = " " if strips else ""
+    cells = [(c.strip(padding) or c or None) if isinstance(c, str) else c for c in cells]
     return [None] * len(cells) if all(map(is_empty, cells)) else cells
 
 

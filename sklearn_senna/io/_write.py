@@ -4,8 +4,9 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
+from .._encoding.sentences import check_tags
 from .._utils.text_files import BYTE_ORDER_MARK, replace_file
-from .._utils.types import FilePath
+from .._utils.types import FilePath, Tags
 from ..tags import Span, spans_to_tags
 from ..tags._span_lists import layers_of, may_hold_spans, span_lists
 from ._rows import DOCUMENT_MARK, WORD_COLUMN, is_blank, is_document_mark
@@ -75,12 +76,11 @@ def write_conll(
     replace_file(path, "".join(f"{line}\n" for line in lines).encode(encoding))
 
 
-def _tag_layers(sentences: list[list[Any]], y: Iterable[Any]) -> list[list[list[Any]]]:
+def _tag_layers(sentences: list[list[Any]], y: Iterable[Any]) -> Sequence[Sequence[Tags]]:
     """Give the columns of tags to write: one, or for spans as many as overlap."""
     given = list(y)
     if not may_hold_spans(given):
-        _check_lengths(sentences, tags := _as_lists("y", given))
-        return [tags]
+        return [check_tags(_as_lists("y", given), sentences)]
     dealt = list(map(layers_of, span_lists(given, "y", sentences)))
     layers = list(zip_longest(*dealt, fillvalue=[])) or [([],) * len(sentences)]
     return [list(map(spans_to_tags, layer, map(len, sentences))) for layer in layers]
@@ -97,17 +97,6 @@ def _as_lists(name: str, sentences: Iterable[Any]) -> list[list[Any]]:
                 f"sentence {index} of {name} is empty, which a column file cannot hold; drop it."
             )
     return lists
-
-
-def _check_lengths(sentences: list[list[Any]], y: list[list[Any]]) -> None:
-    if len(sentences) != len(y):
-        raise ValueError(f"X has {len(sentences)} sentences but y has {len(y)}; they must match.")
-    for index, (sentence, tags) in enumerate(zip(sentences, y, strict=True)):
-        if len(sentence) != len(tags):
-            raise ValueError(
-                f"sentence {index} has {len(sentence)} tokens but {len(tags)} tags; "
-                "X and y must match sentence by sentence."
-            )
 
 
 def _document_openers(groups: list[Hashable], n_sentences: int) -> set[int]:
@@ -136,6 +125,7 @@ def _column_names(sentences: list[list[Any]], columns: Sequence[str] | None) -> 
 
 
 def _token_cells(token: Any, names: list[str], has_no_others: bool) -> list[str]:
+    """Give the word and the named columns of a token."""
     values = token if isinstance(token, Mapping) else {WORD_COLUMN: token}
     expected = [WORD_COLUMN, *names]
     if any(name not in values for name in expected) or (
@@ -168,6 +158,7 @@ def _checked_cell(name: str, value: Any, padding: str | None = " ") -> str:
 
 
 def _join_cells(cells: list[str], encoding: str, opens_file: bool) -> str:
+    """Make a row, and refuse one that would read back as something else."""
     line = "\t".join(cells)
     if is_blank(cells[-1]):
         raise ValueError("its last cell is blank, which would not read back; use a placeholder.")

@@ -425,6 +425,8 @@ def _scheme_to_hold_to(
     true: list[Tags], predicted: list[Tags], strict: bool, scheme: str | None
 ) -> str | None:
     """Give the scheme of a strict reading, or None for conlleval's reading."""
+    if scheme is None and detect_scheme([*true, *predicted]) == "IO":
+        return "IO"
     if scheme is not None:
         scheme = _checked_scheme(scheme)
         if scheme == "IO":

@@ -3,7 +3,7 @@
 The schemes are ``"IOB1"``, ``"IOB2"``, ``"IOBES"``, ``"BILOU"`` and ``"BMES"``. A tag is ``O``,
 or a prefix with a hyphen and a label (``B-WORK-OF-ART``), or a bare prefix (``B``), whose label
 is ``""``. Other spellings are read too: ``b-per``, ``B_PER`` and ``PER-B``, with ``o`` or ``0``
-outside. Bare types, as in ``PER PER O``, look like plain tags: name them as the scheme ``"IO"``.
+outside. Bare types, as in ``PER PER O``, are the scheme ``"IO"``, if ``O`` is common.
 """
 
 from collections import Counter
@@ -13,7 +13,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from .._utils.types import Labels, PartialTag, Row, Sentence, Sentences, Tags
-from ._spelling import IO, join_tag, split_tag, standard_tag, tag_counts
+from ._spelling import IO, join_tag, looks_like_io, split_tag, standard_tag, tag_counts
 
 __all__ = [
     "SCHEMES",
@@ -121,7 +121,10 @@ def detect_scheme(y: Labels) -> str | None:
     y = list(y)
     if any(isinstance(tags, str) for tags in y):
         raise ValueError("y needs one sequence of tags a sentence; for one sentence, pass [tags].")
-    found = list(map(split_tag, tag_counts(y)))
+    counts = tag_counts(y)
+    found = list(map(split_tag, counts))
+    if None in found and looks_like_io(counts):
+        return IO
     parts = [part for part in found if part is not None and part[0] != "O"]
     if not parts or None in found:
         return None

@@ -53,6 +53,7 @@ def brat_documents(path: Path, encoding: str, notes: Notes, bad: BadRecords) -> 
 
 
 def _read_pair(path: Path, encoding: str) -> Document:
+    """Read an .ann file and the text beside it."""
     lines, text_path = read_lines(path, encoding), _partner(path, ".txt")
     if not text_path.is_file():
         raise FileNotFoundError(f"{path} holds only spans; put its text beside it, as {text_path}.")

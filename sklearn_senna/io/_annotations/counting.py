@@ -1,26 +1,18 @@
 """Decide by evidence what a source's offsets count: which text or its tokens, and with what end."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..._utils.messages import brief
 from ...exceptions import Argument, InputError
-from .documents import TOKENS
+from .documents import TOKENS, Asked
 from .offsets import fits_words
 from .records import TEXT_KEY
-from .shapes import GivenSpan
+from .shapes import GivenSpan, SpanSearch
 
 _SPANS_WEIGHED = 2000
 # A lead of this many spans leaves no doubt.
 _CLEAR_LEAD = 10
-
-
-class Sample(NamedTuple):
-    """A record's spans, and all that they might point into."""
-
-    texts: Mapping[str, str]
-    tokens: Sequence[str]
-    spans: Sequence[GivenSpan]
 
 
 class Counting(NamedTuple):
@@ -35,10 +27,10 @@ class Counting(NamedTuple):
         return f"read as {unit} with the end {'included' if self.includes_end else 'excluded'}"
 
 
-def _support(counting: Counting, sample: Sample, span: GivenSpan) -> float:
+def _support(counting: Counting, record: SpanSearch, span: GivenSpan) -> float:
     """Say how well a span fits a way of counting: below 0 if it cannot be, 1 if it looks right."""
     key, start, end = counting.text_key, span.start, span.end + counting.includes_end
-    units = sample.tokens if key is None else sample.texts.get(key, "")
+    units = record.tokens if key is None else record.texts.get(key, "")
     if not 0 <= start < end <= len(units):
         return -1
     if span.quote is not None:
@@ -56,41 +48,44 @@ def _support(counting: Counting, sample: Sample, span: GivenSpan) -> float:
 
 
 def choose_counting(
-    samples: Sequence[Sample], text_keys: Sequence[str], offsets: str, ends: str
+    spans: Sequence[tuple[SpanSearch, GivenSpan]], text_keys: Sequence[str], asked: Asked
 ) -> Counting:
-    """Give the way of counting that the spans fit best. Of equals, the more usual wins."""
-    spans = [(sample, span) for sample in samples for span in sample.spans][:_SPANS_WEIGHED]
-    keys: list[str | None] = [] if offsets == TOKENS else [*sorted(text_keys, key=_unusualness)]
-    if not keys or (offsets == "auto" and any(sample.tokens for sample in samples)):
+    """Give the way of counting that the spans, each with its record, fit best."""
+    spans, is_free = spans[:_SPANS_WEIGHED], asked.offsets == "auto"
+    keys: list[str | None] = (
+        [] if asked.offsets == TOKENS else [*sorted(text_keys, key=_unusualness)]
+    )
+    if not keys or (is_free and any(record.tokens for record, _ in spans)):
         keys.append(None)
-    endings = [False, True] if offsets == ends == "auto" else [ends == "included"]
+    endings = [False, True] if is_free and asked.ends == "auto" else [asked.ends == "included"]
     ways = [Counting(key, includes_end) for key in keys for includes_end in endings]
     support = {way: sum(_support(way, *pair) for pair in spans) for way in ways}
-    best = max(ways, key=support.__getitem__)
+    usual, best = ways[0], max(ways, key=support.__getitem__)
     # A slip or two must not move all the spans of a file.
-    if ways[0].text_key and support[best] - support[ways[0]] < max(1.5, len(spans) / 20):
-        best = best if best.text_key is None and support[best] > support[ways[0]] + 0.5 else ways[0]
-    tied = [way for way in ways if support[way] == support[best] and way.text_key is not None]
-    keys = list(dict.fromkeys(way.text_key for way in tied))
-    if len(keys) > 1 and _unusualness(keys[0]) == _unusualness(keys[1]):
-        problem = f"several of the keys {brief(keys)} could hold the text."
-        raise InputError(problem, "Name it, as in ", Argument("text_key", keys[0]), ".")
+    needed = 0.5 if best.text_key is None else max(1, min(len(spans) / 20, _CLEAR_LEAD))
+    if usual.text_key and support[best] - support[usual] <= needed:
+        best = usual
+    _refuse_tied_texts([way.text_key for way in ways if support[way] == support[best]])
     other_end = best._replace(includes_end=not best.includes_end)
-    if other_end not in support or not spans or (best.text_key and not best.includes_end):
+    # Among many spans some have one token, whose two offsets would be equal with the end included.
+    is_plain = not best.includes_end and (best.text_key or len(spans) >= 2 * _CLEAR_LEAD)
+    if is_plain or other_end not in support or not spans:
         return best
     lead = support[best] - support[other_end]
-    # Among many spans some have one token, whose two offsets would be equal with the end included.
-    if best.text_key is None and not best.includes_end and len(spans) >= 2 * _CLEAR_LEAD:
-        return best
     if lead == 0:
         raise InputError(
             "the offsets of its spans count tokens, and nothing shows whether the end is included.",
             *("Pass ", Argument("ends", "excluded"), " or ", Argument("ends", "included"), "."),
         )
-    is_other_possible = best.text_key is not None or all(
-        _support(other_end, *pair) >= 0 for pair in spans
-    )
-    return best._replace(is_doubtful=is_other_possible and lead < _CLEAR_LEAD)
+    is_other_possible = best.text_key or all(_support(other_end, *pair) >= 0 for pair in spans)
+    return best._replace(is_doubtful=lead < _CLEAR_LEAD and bool(is_other_possible))
+
+
+def _refuse_tied_texts(tied: Sequence[str | None]) -> None:
+    keys = list(dict.fromkeys(filter(None, tied)))
+    if len(keys) > 1 and _unusualness(keys[0]) == _unusualness(keys[1]):
+        problem = f"several of the keys {brief(keys)} could hold the text."
+        raise InputError(problem, "Name it with ", Argument("text_key"), ".")
 
 
 def _unusualness(key: str | None) -> int:

@@ -45,6 +45,7 @@ def doc_bin_documents(
 
 
 def _docs(path: FilePath) -> list[Any]:
+    """Give a file's ``Doc`` objects, unless it would unpack to too much."""
     spacy = import_extra("spacy", "spacy")
     data = Path(path).read_bytes()
     try:

@@ -95,8 +95,13 @@ def as_whole_number(value: Any) -> int | None:
     return int(value) if is_whole and not isinstance(value, bool) and abs(value) < 2**63 else None
 
 
-def named_label(number: int, names: Mapping[int, str]) -> str:
-    """Give the name of a numbered label."""
+def label_name(label: Any, names: Mapping[int, str] | None) -> str:
+    """Give a label or a tag as text, trimmed. A number is looked up, if there are ``names``."""
+    number = as_whole_number(label)
+    if number is None and not (isinstance(label, str) and label.strip()):
+        raise ValueError(f"{brief(label)} is no label. Give it a name, such as 'PER'.")
+    if number is None or names is None:
+        return str(label).strip() if isinstance(label, str) else str(number)
     if number not in names:
         raise InputError(
             f"label {number} is not among the {len(names)} label names, which count from 0.",

@@ -7,20 +7,10 @@ from typing import Any, NamedTuple
 
 from ..._utils.messages import brief
 from ..._utils.types import Json
-from ...exceptions import Argument, InputError, Reader
+from ...exceptions import Argument, InputError, Place, Reader
 from .alignment import document_of_tokens
-from .counting import Sample, choose_counting
-from .documents import (
-    CODE_POINTS,
-    UTF16,
-    Asked,
-    Document,
-    Mark,
-    about_record,
-    as_whole_number,
-    is_list,
-    named_label,
-)
+from .counting import choose_counting
+from .documents import CODE_POINTS, UTF16, Asked, Document, Mark, about_record, is_list, label_name
 from .notes import Note, Notes
 from .offsets import unit_of_tokens
 from .shapes import (
@@ -32,7 +22,7 @@ from .shapes import (
     key_words,
     named_offsets,
 )
-from .token_rows import sentences_in
+from .token_rows import choose_or_join, sentences_in
 from .tools import Version, could_be_doccano, doccano_key, with_provenance
 
 # Where several keys hold spans, these are read.
@@ -53,7 +43,7 @@ class Findings(NamedTuple):
     """All that could be the text and the spans of one record."""
 
     version: Version
-    texts: dict[str, str]
+    search: SpanSearch  # which has its texts and tokens
     sentences: list[list[str]]
     spans: dict[Any, list[GivenSpan]]  # by key
     complaints: dict[Any, str]  # of the keys that hold something else
@@ -62,9 +52,9 @@ class Findings(NamedTuple):
 def search_record(version: Version, asked: Asked) -> Findings:
     """Look for spans under each key of a record."""
     fields = version.fields
-    texts, sentences = _texts_in(fields), sentences_in(fields, asked.text_key)
-    findings = Findings(version, texts, sentences, {}, {})
-    search = SpanSearch(list(texts.values()), list(chain.from_iterable(sentences)))
+    sentences = sentences_in(fields, asked.text_key)
+    search = SpanSearch(_texts_in(fields), list(chain.from_iterable(sentences)))
+    findings = Findings(version, search, sentences, {}, {})
     candidates = fields if version.regions is None else version.regions
     if named_offsets(fields) and not any(map(is_container, fields.values())):
         candidates = {_WHOLE_RECORD: [{k: v for k, v in fields.items() if k != "text"}]}
@@ -107,18 +97,14 @@ class Layout:
         self._notes = notes
         self._span_keys = list(asked.label_keys) or self._choose_span_keys(records)
         self._has_usual_keys = all(_USUAL_KEY.fullmatch(str(key)) for key in self._span_keys)
-        samples = [
-            Sample(record.texts, list(chain.from_iterable(record.sentences)), spans)
-            for record in records
-            if (spans := self._spans_of(record))
-        ]
+        spans = [(record.search, span) for record in records for span in self._spans_of(record)]
         with about_record(records[0].version.where):
-            text_keys = self._text_keys(records)
-            self._counting = choose_counting(samples, text_keys, asked.offsets, asked.ends)
+            self._counting = choose_counting(spans, self._text_keys(records), asked)
         if self._counting.is_doubtful:
             notes.add(Note.COUNTING_GUESSED, records[0].version.where, str(self._counting))
 
     def _choose_span_keys(self, records: Sequence[Findings]) -> list[Any]:
+        """Choose the tool's key of spans, or the usual ones, or the only one that has any."""
         firsts: dict[Any, Version] = {}  # the first record with a labelled span under each key
         for record in records:
             for key, spans in record.spans.items():
@@ -130,26 +116,25 @@ class Layout:
         elif any(record.version.is_label_studio for record in records):
             keys = list(firsts)  # which it names after the project's controls
         elif not keys and len(firsts) > 1:
-            with about_record(next(iter(firsts.values())).where):
-                raise InputError(
-                    f"the spans could be under any of the keys {brief(list(firsts))}.",
-                    *("Choose with, say, ", Argument("label_key", next(iter(firsts)))),
-                    *(", or join them with ", Argument("label_key", list(firsts)[:20]), "."),
-                )
+            raise InputError(
+                f"the spans could be under any of the keys {brief(list(firsts))}.",
+                *choose_or_join(list(firsts), next(iter(firsts))),
+                where=Place(item=records[0].version.where),
+            )
         for key in [key for key in firsts if keys and key not in keys][:1]:
             self._notes.add(Note.UNREAD_KEY, firsts[key].where, f"key {brief(key)}")
         return keys or list(firsts)
 
     def _text_keys(self, records: Sequence[Findings]) -> list[str]:
         """Give the keys that could hold the text."""
-        keys = list(dict.fromkeys(key for record in records for key in record.texts))
+        keys = list(dict.fromkeys(key for record in records for key in record.search.texts))
         if (asked := self._asked.text_key) is not None:
             return [next((key for key in keys if asked in (key, key.partition(".")[2])), asked)]
         # A text that is missing must not be replaced by some other field.
-        if any("text" in record.version.fields for record in records) and "text" not in keys:
+        if "text" not in keys and any(r.version.fields.get("text", "") is None for r in records):
             return ["text"]
-        is_taken = re.compile(f"id|{_BOOKKEEPING.pattern}|labels?").fullmatch
-        return [key for key in keys if not is_taken(key)]
+        keys = [key for key in keys if not (_BOOKKEEPING.fullmatch(key) or key in ("id", "label"))]
+        return keys if keys or any(record.sentences for record in records) else ["text"]
 
     def _spans_of(self, record: Findings) -> list[GivenSpan]:
         """Give a record's spans. Those that count from a sentence's start are moved on."""
@@ -201,13 +186,13 @@ class Layout:
                 )
 
     def _text(self, record: Findings) -> str:
-        if (key := self._counting.text_key) not in record.texts:
+        if (key := str(self._counting.text_key)) not in record.search.texts:
             raise InputError(
                 f"none of the keys {brief(list(record.version.fields))} could hold the text, "
                 "which is a str.",
                 *("Fill it in, or name its key with ", Argument("text_key"), "."),
             )
-        return record.texts[key]
+        return record.search.texts[key]
 
     def _other_fields(self, record: Findings) -> Json:
         """Give what is neither a record's labels nor a tool's bookkeeping."""
@@ -231,17 +216,8 @@ class Layout:
             elif not span.labels:
                 self._notes.add(Note.NO_LABEL, where, f"from {span.start} to {span.end}")
             else:
-                labels = [self._label(where, label) for label in span.labels]
+                labels = [label_name(label, self._asked.label_names) for label in span.labels]
+                if self._asked.label_names is None and not isinstance(span.labels[0], str):
+                    self._notes.add(Note.NUMBERED, where)
                 marks += [Mark(span.start, end, label, span.quote) for label in labels]
         return marks
-
-    def _label(self, where: str, label: Any) -> str:
-        number, names = as_whole_number(label), self._asked.label_names
-        if number is not None and names is not None:
-            return named_label(number, names)
-        if isinstance(label, str) and label.strip():
-            return label.strip()
-        if number is None:
-            raise ValueError(f"a span's label is {brief(label)}. Give it a name, such as 'PER'.")
-        self._notes.add(Note.NUMBERED, where)
-        return str(number)

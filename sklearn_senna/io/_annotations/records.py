@@ -13,17 +13,18 @@ from typing import Any, NamedTuple
 
 from ..._utils.messages import brief, file_error, line_error
 from ..._utils.text_files import BYTE_ORDER_MARK, check_expansion, decode, read_lines, unpacked_name
-from ..._utils.types import FilePath
+from ..._utils.types import FilePath, Json
 from ...exceptions import Reader
 from .._bad_records import BadRecords, read_blocks
 from .._headings import matching_columns
 from .._sentence_rows import parsed_cell
-from .._tables import file_table, frame_cells, is_frame
+from .._tables import file_table, frame_table, is_frame
+from .documents import is_list
 from .pubtator import is_pubtator, pubtator_records
-from .shapes import SpanSearch, is_container, named_offsets
+from .shapes import SpanSearch, is_container, named_offsets, rows_of_columns
 
 # The keys under which a record usually has its text or its tokens.
-TEXT_KEY = re.compile(r"(?i).*(text|content)|sentence|utterance|body|tokens|words|sents")
+TEXT_KEY = re.compile(r"(?i).*(text|content)|sentence|utterance|document|body|tokens|words|sents")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError)
 _DEEPEST_WRAPPING = 4
 
@@ -45,8 +46,8 @@ def numbered_records(prefix: str, values: Iterable[Any]) -> Iterator[Record]:
 def values_in_memory(source: Any) -> Iterable[Any]:
     """Give the members of a collection, or the rows of a DataFrame as dicts."""
     if is_frame(source):
-        header, rows = frame_cells(source)
-        return (dict(zip(header, cells, strict=True)) for cells in rows)
+        table = frame_table(source, is_trimmed=False)  # since offsets count a text's spaces
+        return (dict(zip(table.header, cells, strict=True)) for _, cells in table.rows)
     if isinstance(source, Mapping | bytes) or hasattr(source, "read"):
         raise ValueError(
             f"source must be a path or a list of records, not {type(source).__name__}. For one "
@@ -74,7 +75,7 @@ def records_in_file(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[
     if is_pubtator(text):
         yield from (Record(*placed) for placed in pubtator_records(os.fspath(path), text, bad))
     elif suffix in (".csv", ".tsv") and text.lstrip()[:1] not in "[{":
-        table = file_table(path, encoding, None, True, _is_header)
+        table = file_table(path, encoding, None, True, _is_header, is_trimmed=False)
         for number, cells in bad.good(table.fitted, table.filled_rows()):
             fields = dict(zip(table.header, map(parsed_cell, cells), strict=True))
             yield Record(str(table.place(number)), fields)
@@ -116,6 +117,7 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def _records_in_text(name: str, text: str, bad: BadRecords) -> Iterator[Record]:
+    """Give the records of a text: one a line, or in one list, or wrapped in a dict."""
     text = text.removeprefix(BYTE_ORDER_MARK)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     is_object = [line[0] == "{" and line.rstrip()[-1] == "}" for _, line in lines]
@@ -125,12 +127,29 @@ def _records_in_text(name: str, text: str, bad: BadRecords) -> Iterator[Record]:
     else:
         values = _values(name, 1, text)
     for number, value in values:
+        if len(values) == 1 and isinstance(value, dict):
+            value = _rows_if_columns(value) or value
         # A list is the records, unless it is one (text, spans) pair.
         if isinstance(value, list | tuple) and not (value and isinstance(value[0], str)):
             place = f"{name}, " if len(values) == 1 else f"{name}, line {number}, "
             yield from numbered_records(place, value)
         else:
             yield from _unwrapped(f"{name}, line {number}", value)
+
+
+def _rows_if_columns(fields: Json) -> list[Json] | None:
+    """Give the rows of a table that is saved a column a key, as pandas does by default."""
+    columns = {key: [*v.values()] if isinstance(v, dict) else v for key, v in fields.items()}
+    rows = rows_of_columns(columns) or []
+    cells = [(row, row[key]) for row in rows for key in row if TEXT_KEY.fullmatch(str(key))]
+    # In one record's lists, a member is a token. In columns it is a text, or tokens beside tags.
+    n_texts = sum(isinstance(cell, str) and " " in cell for _, cell in cells)
+    n_tagged = sum(
+        is_list(cell)
+        and sum(is_list(other) and len(other) == len(cell) for other in row.values()) > 1
+        for row, cell in cells
+    )
+    return rows if 2 * (n_texts + n_tagged) > len(rows) else None
 
 
 def _values(name: str, first_line: int, text: str) -> list[tuple[int, Any]]:
@@ -154,7 +173,7 @@ def _values(name: str, first_line: int, text: str) -> list[tuple[int, Any]]:
         except (AttributeError, ValueError, TypeError, OverflowError, RecursionError, MemoryError):
             pass
     problem = f"this is neither JSON nor a Python literal ({problem[:100]})."
-    if text.lstrip()[:1] in "[{(":
+    if text.lstrip()[:1] in "[{(" or ".json" in name.lower():
         raise line_error(name, first_line + line - 1, problem, "Mend it or export it again.")
     advice = "A brat text needs its .ann file beside it. For columns, use ", Reader("conll"), "."
     raise line_error(name, first_line + line - 1, problem, *advice)
@@ -182,6 +201,7 @@ def _unwrapped(where: str, value: Any) -> Iterator[Record]:
 
 
 def _inner_records(holder: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
+    """Search a value for collections of records, and give each record with its path."""
     if not depth or not isinstance(holder, Mapping | list):
         return
     members: Sequence[Any] = list(
@@ -217,8 +237,8 @@ def _is_record(value: Any) -> bool:
         return len(value) == 2 and isinstance(value[0], str) and isinstance(value[1], Mapping)
     if not isinstance(value, Mapping) or named_offsets(value):
         return False
-    texts = [text for text in value.values() if isinstance(text, str) and " " in text]
+    texts = {key: text for key, text in value.items() if isinstance(text, str) and " " in text}
     lists = (inner for inner in value.values() if isinstance(inner, list))
     has_spans = any(SpanSearch(texts, []).spans_under("", inner)[0] for inner in lists)
-    is_span = bool(SpanSearch([], []).spans_under("", [value])[0]) and not has_spans
+    is_span = bool(SpanSearch({}, []).spans_under("", [value])[0]) and not has_spans
     return (_has_text_key(value) and not is_span) or bool(texts and has_spans)

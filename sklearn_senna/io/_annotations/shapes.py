@@ -17,7 +17,7 @@ SPAN_FORMS = "A span is two whole offsets and a label, in a list or a dict."
 # What a key is likely to hold, by the first pattern that its words match.
 _ROLES = {
     "label": r"\b(labels?|taxonomy)\b(?! (text|source))",
-    "type": r"\b(types?|category|class|tags?|group|slot|alias|infons)\b",
+    "type": r"\b(types?|categor(y|ies)|class|tags?|group|slot|alias|infons)\b",
     "start": r"\b(start|begin|beg|from|first)\b(?! id)|^(char )?offset$",
     "end": r"\b(end|stop|to|last)\b(?! id)",
     "length": r"\b(length|len|size)\b",
@@ -27,7 +27,9 @@ _ROLES = {
 }
 # Where a label is looked for, in order. Beside these, "key" is a dict's key, as in {"PER": [...]}.
 _LABEL_RANKS = {"label": 0, "type": 1, "name": 2, "key": 3, "": 4}
-_NO_LABEL_KEY = re.compile(r"(?i)spans?|offsets?|entities|ents|labels?|annotations?|values?|ner")
+_NO_LABEL_KEY = re.compile(
+    r"(?i)(span|offset|range|label|annotation|value)s?|indices|positions|entities|ents|ner"
+)
 # How far a quote may lie from its offsets, which may count other units than Python does.
 _QUOTE_SLACK = 200
 _LONGEST_SPAN_LIST = 6
@@ -99,10 +101,12 @@ def _unnamed_offsets(fields: Json) -> tuple[int, int] | None:
 
 
 def _names_in(fields: Json) -> Iterator[_Name]:
+    """Give the values of a dict that could be a span's label, each with its rank."""
     for key, value in fields.items():
         role = _role(key)
-        if role in ("label", "type") and isinstance(value, Mapping):
-            yield from _names_in(value)
+        inner = value[0] if isinstance(value, list) and len(value) == 1 else value
+        if role in ("label", "type") and isinstance(inner, Mapping) and not named_offsets(inner):
+            yield from _names_in(inner)
         elif role == "label" and is_list(value) and not any(isinstance(v, Mapping) for v in value):
             # Of a taxonomy's path, the last step is the label.
             yield 0, [path[-1] if is_list(path) and len(path) else path for path in value]
@@ -125,9 +129,9 @@ def rows_of_columns(fields: Json) -> list[Json] | None:
 class SpanSearch:
     """Finds the spans in one record's values. Its texts and tokens tell a quote from a label."""
 
-    def __init__(self, texts: Sequence[str], tokens: Sequence[str]) -> None:
-        self._texts = texts
-        self._tokens = tokens
+    def __init__(self, texts: Mapping[str, str], tokens: Sequence[str]) -> None:
+        self.texts = texts
+        self.tokens = tokens
 
     def spans_under(self, key: Any, value: Any) -> tuple[list[GivenSpan], str | None]:
         """Give the spans in a field, and a complaint if it also holds what is no span."""
@@ -151,6 +155,7 @@ class SpanSearch:
     def _search_list(
         self, items: list[Any], names: list[_Name], is_member: bool
     ) -> Iterator[GivenSpan]:
+        """Read a list as one span if it has two numbers, and else search its members."""
         numbers = [number for number in map(as_whole_number, items) if number is not None]
         strings = [item for item in items if isinstance(item, str)]
         words = [string for string in strings if as_whole_number(string) is None]
@@ -172,6 +177,7 @@ class SpanSearch:
     def _search_dict(
         self, fields: Json, names: list[_Name], is_member: bool
     ) -> Iterator[GivenSpan]:
+        """Read a dict as one span, or search its values. ``names`` come from those around it."""
         if "start" in map(_role, fields) and (rows := rows_of_columns(fields)) is not None:
             yield from self._search_list(rows, names, is_member)
             return
@@ -183,11 +189,14 @@ class SpanSearch:
         spans: list[GivenSpan] = []
         # Offsets with no label beside them may be those of a region, which has spans inside.
         if offsets is None or not direct_names:
+            is_labelled = any(rank < _LABEL_RANKS["name"] for rank, _ in direct_names)
             is_keyed_by_label = all(v is None or is_container(v) for v in fields.values())
             for key, value in fields.items():
                 is_label = is_keyed_by_label and not _NO_LABEL_KEY.fullmatch(str(key))
                 inner = [(_LABEL_RANKS["key"], str(key)), *names] if is_label else names
                 spans += self._search(value, inner, is_member=False)
+                if spans and is_labelled:  # any further offsets are the same span's again
+                    break
         if offsets is not None and not spans:
             spans = [self._span(*offsets, names)]
         for span in spans:
@@ -213,9 +222,9 @@ class SpanSearch:
             return False
         first, last = max(0, start - _QUOTE_SLACK), end + _QUOTE_SLACK
         has_its_length = len(name) - (end - start) in (0, 1)
-        if has_its_length and any(name in text[first:last] for text in self._texts):
+        if has_its_length and any(name in text[first:last] for text in self.texts.values()):
             return True
-        covered = ("".join(self._tokens[start:stop]) for stop in (end, end + 1))
+        covered = ("".join(self.tokens[start:stop]) for stop in (end, end + 1))
         return "".join(name.split()) in covered
 
 

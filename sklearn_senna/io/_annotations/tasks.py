@@ -32,6 +32,7 @@ class TaskWriter:
     def task(
         self, text: str, entities: Sequence[Entity], fields: Json, score: float | None = None
     ) -> Json:
+        """Make the task of one text, with its entities as pre-labels."""
         unit = UNITS[self.format] if self.offsets == "auto" else self.offsets
         count = utf16_counter(text) if unit == UTF16 else int
         counted = [e._replace(start=count(e.start), end=count(e.end)) for e in entities]

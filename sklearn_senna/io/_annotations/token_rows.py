@@ -9,19 +9,11 @@ from ..._utils.messages import brief, warn
 from ..._utils.types import Json
 from ...exceptions import Argument, InputError, InputWarning, ParameterError, Place, Reader
 from ...tags import convert_partial_tags, detect_scheme, tags_to_spans
-from ...tags._spelling import IO, is_typed, looks_like_io, split_tag, tag_counts
+from ...tags._spelling import is_typed, split_tag
 from .._columns import cleaned_tags
 from .._sentence_rows import items, paired
 from .alignment import document_of_tokens
-from .documents import (
-    Asked,
-    Document,
-    Mark,
-    TokenRow,
-    as_whole_number,
-    is_list,
-    named_label,
-)
+from .documents import Asked, Document, Mark, TokenRow, as_whole_number, is_list, label_name
 from .shapes import is_container
 from .tools import Version, doccano_key
 
@@ -53,6 +45,10 @@ def _is_flat(value: Any) -> bool:
     return is_list(value) and not any(map(is_container, value[:1]))
 
 
+def _may_hold_spans(value: Any) -> bool:
+    return is_container(value) and not (_is_flat(value) and len(value))
+
+
 def _span_layers(records: Sequence[Json]) -> list[Any]:
     """Give the keys that hold span tags in every record, the one with the most spans first."""
     n_inside: Counter[Any] = Counter()
@@ -82,25 +78,15 @@ class TokenRowReader:
         token_keys = _usual_token_keys(fields, asked.text_key)
         tag_keys = asked.label_keys or [*_TAG_KEYS, *self._layers]
         tag_key = next((key for key in tag_keys if _is_flat(fields.get(key))), None)
-        if tag_key is not None and not (self._has_spans or asked.text_key):
-            token_keys += [
-                key
-                for key, value in fields.items()
-                if key not in tag_keys and _is_flat(value) and len(value) == len(fields[tag_key])
-                if len(value) and split_tag(fields[tag_key][0]) and isinstance(value[0], str)
-            ]
+        if tag_key in self._layers and not (self._has_spans or asked.text_key):
+            # Beside span tags, any other list may be the tokens.
+            token_keys += [key for key in fields if key not in tag_keys]
         tokens = next((fields[key] for key in token_keys if _is_flat(fields.get(key))), None)
         if tokens is None:
-            return self._spaced_row(version, token_keys, tag_keys)
-        has_text = any(isinstance(fields.get(key), str) for key in ("text", "data"))
-        has_nested = any(is_container(v) and not _is_flat(v) for v in fields.values())
+            return self._spaced_row(version, _usual_token_keys(fields, asked.text_key), tag_keys)
         if tag_key is None or (len(tokens) and not len(fields[tag_key])):
-            if (
-                has_text
-                or has_nested
-                or tag_key is not None
-                or any(map(_is_empty, fields.values()))
-            ):
+            has_text = any(isinstance(fields.get(key), str) for key in ("text", "data"))
+            if has_text or any(map(_may_hold_spans, fields.values())):
                 return None
             raise InputError(
                 f"it has tokens, but no list of tags under {' or '.join(map(str, tag_keys))}.",
@@ -137,9 +123,8 @@ class TokenRowReader:
         if others and not self._has_warned:
             self._has_warned = True
             problem = f"there are further layers of tags, {brief(others)}. Only {chosen!r} is read."
-            advice = "Choose with, say, ", Argument("label_key", others[0]), ", or join them with "
-            joined = Argument("label_key", [chosen, *others])
-            warn(InputWarning(problem, *advice, joined, ".", where=Place(item=version.where)))
+            advice = choose_or_join([chosen, *others], others[0])
+            warn(InputWarning(problem, *advice, where=Place(item=version.where)))
 
     def _joined_layers(self, version: Version, words: list[str]) -> Document:
         """Give the spans of all the named layers. A bare ``B`` is named after its key."""
@@ -163,27 +148,25 @@ class TokenRowReader:
         number = as_whole_number(tag)
         if tag is None or number in _UNLABELLED:
             return None
-        if number is None:
-            if not isinstance(tag, str) or not tag.strip():
-                raise ValueError(f"{brief(tag)} in {key!r} is no tag. Give a name or a number.")
-            return str(tag).strip()
-        if self._asked.label_names is None:
+        if number is not None and self._asked.label_names is None:
             raise InputError(
                 f"{key!r} holds numbers, whose names are not in the rows.",
                 *("Pass them in order with ", Argument("label_names")),
                 f", as dataset.features[{key!r}].feature.names has them.",
             )
-        return named_label(number, self._asked.label_names)
+        return label_name(tag, self._asked.label_names)
 
 
-def _is_empty(value: Any) -> bool:
-    return is_list(value) and not len(value)
+def choose_or_join(keys: list[Any], example: Any) -> tuple[str | Argument, ...]:
+    """Give the advice for a source that has labels under several keys."""
+    joined = Argument("label_key", keys[:20])
+    return "Choose with, say, ", Argument("label_key", example), ", or join them with ", joined, "."
 
 
 def rewrite_as_iob2(rows: list[TokenRow]) -> None:
     """Rewrite span tags in place, bare types among them. Plain tags stay as they are."""
     y = [[None if tag == _UNLABELLED_IN_SPACY else tag for tag in row.tags] for row in rows]
     y = cleaned_tags(y)
-    if scheme := detect_scheme(y) or (IO if looks_like_io(tag_counts(y)) else None):
+    if scheme := detect_scheme(y):
         for row, tags in zip(rows, y, strict=True):
-            row.tags[:] = convert_partial_tags(tags, "IOB2", IO if scheme == IO else None)
+            row.tags[:] = convert_partial_tags(tags, "IOB2", scheme)

@@ -131,6 +131,7 @@ def _for_each_text(name: str, given: Any, texts: list[str], what: str) -> list[A
 
 
 def _checked_entity(text: str, entity: Any) -> Entity:
+    """Refuse an entity that does not stand in its text as it says."""
     if not is_list(entity) or len(entity) != len(Entity._fields):
         raise ValueError(f"{brief(entity)} is no Entity(start, end, label, text, probability).")
     start, end = map(as_whole_number, entity[:2])
