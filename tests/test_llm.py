@@ -215,6 +215,32 @@ def test_no_text_is_paid_for_twice(server, taught, tmp_path):
     assert len(taught) == len(TEXTS)
 
 
+def test_a_text_that_the_server_refuses_stops_no_run(server, taught, tmp_path):
+    server.answer = lambda text, _: refusal(400, "content policy") if "bad" in text else doses(text)
+    for _ in range(2):
+        with pytest.warns(UserWarning, match="1 text left out"):
+            distill(teacher(), ["bad \udc80", *TEXTS[:3]], cache=tmp_path)
+        assert len(taught) == 3
+
+
+def test_a_model_that_never_answers_is_soon_given_up(server):
+    server.answer = lambda *_: completion("<think>", "length")
+    with pytest.raises(ConnectionError, match="8 passages failed; its answer was cut short"):
+        distill(teacher(), TEXTS)
+    assert len(server.requests) == 16
+
+
+def test_a_file_cannot_choose_the_address(monkeypatch, tmp_path):
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    save(teacher(base_url="https://llm.invalid/v1"), tmp_path / "llm.skops")
+    monkeypatch.setattr("sklearn_senna.tagging._llm_tagger._given_addresses", set())
+    tagger = load(tmp_path / "llm.skops")
+    with pytest.raises(ValueError, match="which you have not given"):
+        tagger._address()
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://llm.invalid/v1")
+    assert tagger._address() == "https://llm.invalid/v1"
+
+
 def test_a_long_text_goes_as_passages(server):
     text = " ".join(TEXTS * 4).replace("night", "n" * 7)
     (entities,) = extract(teacher(), [text])
@@ -252,6 +278,7 @@ def test_the_nearest_examples_are_shown(tmp_path):
         ("<A AT & T> in <B São\nPaulo>", [("at&t", "A"), ("Sa\u0303o Paulo", "B")]),
         ("<A O’Neil>, <B STRASSE>", [("O'Neil", "A"), ("Straße", "B")]),
         ("他在<A 北京大学>和<B 北京>工作", [("北京 大学", "A"), ("北京", "B")]),
+        ("<A 5 mg>, not 2.5 mg", [("5 mg", "A")]),
         ("<A 서울>에 산다", [("서울", "A")]),
     ],
 )

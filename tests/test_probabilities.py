@@ -193,3 +193,8 @@ def test_validation_data_sets_the_temperature(sample):
     assert tagger.temperature_ == pytest.approx(
         copy.copy(tagger).calibrate(X[40:200], y[40:200]).temperature_
     )
+
+
+def test_training_on_keeps_the_temperature(tagger, sample):
+    trained = copy.copy(tagger).partial_fit(sample[0][:5], sample[1][:5])
+    assert trained.temperature_ == tagger.temperature_ > 1

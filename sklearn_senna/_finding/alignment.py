@@ -16,6 +16,8 @@ _UNSPACED = re.compile(
     "[\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
     "\U00020000-\U0003ffff]"
 )
+# On either side of the point or comma in a number: "5 mg" is not in "2.5 mg".
+_INSIDE_NUMBER = re.compile(r"(?<=\d[.,])\d|(?<=\d)[.,]\d")
 _LOOKALIKES = str.maketrans("‘’“”\u2010\u2011\u2013\u2014", "''\"\"----")
 
 
@@ -87,6 +89,8 @@ class _SearchedText:
         return tuple(kept)
 
     def _is_inside_word(self, offset: int) -> bool:
+        if _INSIDE_NUMBER.match(self._text, offset):
+            return True
         sides = self._text[max(offset - 1, 0) : offset + 1]
         are_letters = all(unicodedata.category(character)[0] in "LNM" for character in sides)
         return len(sides) == 2 and are_letters and not _UNSPACED.search(sides)

@@ -1,5 +1,6 @@
 """The Finder: what every use of a tagger on documents goes through."""
 
+import zlib
 from collections.abc import Iterable, Sequence
 from copy import copy
 from itertools import chain, pairwise
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from .._encoding.sentences import Tokens
 from .._encoding.span_labels import SpanLabels
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import TokenEncoder
@@ -19,6 +21,13 @@ from .soft_targets import SoftTargets, SpanTargets, TagTargets
 from .spans import BEST_PATH, ScoredSpans, Spans, Wanted, object_array
 
 ANY_OVERLAP = (NESTED, CROSSING, SAME_BOUNDS)
+
+
+def sentence_hashes(tokens: Tokens) -> np.ndarray:
+    """Give a 32-bit checksum of the words of each sentence that has any."""
+    joined = (" ".join(filter(None, words)) for words in tokens.texts())
+    checksums = (zlib.crc32(text.encode(errors="surrogatepass")) for text in joined if text)
+    return np.fromiter(checksums, np.uint32)
 
 
 class Tagged(NamedTuple):
@@ -37,13 +46,17 @@ class Finder:
 
     ``tagset`` writes spans as tags; its list of tags is empty where they are not known beforehand.
     ``encoder`` is that of the network behind the finder, if there is one. ``n_jobs`` is how many
-    batches may be searched at once.
+    batches may be searched at once. ``has_rules`` tells that some spans are exact matches, and
+    ``has_budget`` that it counts what it spends, so that no copy may work in another process.
     """
 
     tokenizer: Tokenizer
     tagset: TagSet
     encoder: TokenEncoder | None = None
     n_jobs: int | None = None
+    has_rules = has_budget = False
+    # Checksums of the sentences that it was trained on.
+    sentence_hashes = np.empty(0, np.uint32)
     _steps: Sequence[BaseEstimator] | None = None  # None outside a pipeline
 
     def __init__(self, tokenizer: Tokenizer, can_nest: bool = False) -> None:
@@ -106,6 +119,11 @@ class Finder:
     def soft_targets(self, batch: Batch, as_spans: bool) -> SoftTargets:
         """Give what a student learns from: probabilities of spans, or else of tags."""
         return self._soft_targets(self.transformed(batch), as_spans)
+
+    def count_seen(self, batch: Batch) -> int:
+        """Count the sentences that the tagger is known to have been trained on."""
+        hashes = sentence_hashes(Tokens(batch.sentences, self.word_column))
+        return int(np.isin(hashes, self.sentence_hashes).sum())
 
     def predict_spans(
         self, batch: Batch, wanted: Wanted = BEST_PATH, may_overlap: bool = False

@@ -17,6 +17,8 @@ from .terms import Terms
 class RuleFinder(Finder):
     """Matches terms and patterns. The matches win, and ``inner`` finds the spans around them."""
 
+    has_rules = True
+
     def __init__(
         self, rules: Sequence[Terms | Pattern], labels: set[str], inner: Finder | None
     ) -> None:
@@ -25,6 +27,7 @@ class RuleFinder(Finder):
         else:
             super().__init__(inner.tokenizer, can_nest=inner.scheme == SPANS)
             self.encoder, self.n_jobs = inner.encoder, inner.n_jobs
+            self.has_budget, self.sentence_hashes = inner.has_budget, inner.sentence_hashes
         self._rules = rules
         self._rule_labels = labels
         self._inner = inner

@@ -13,6 +13,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from .._finding import Batch, Finder, finder_of
+from .._finding.labelling import labelling
 from .._finding.soft_targets import SoftTargets, SpanTargets, TagTargets
 from .._utils.messages import warn
 from .._utils.text_files import replace_file
@@ -80,8 +81,9 @@ def folder_in_cache(
     finder = finder_of(teacher, allows_plain=True)
     for version in count():
         is_new = not (path := Path(cache, f"{key}-{version}")).exists()
-        if _repeats_answers(finder, folder := AnswerFolder(path, as_spans), text):
-            break
+        with labelling(cache):  # where a language model inside has its answers
+            if _repeats_answers(finder, folder := AnswerFolder(path, as_spans), text):
+                break
     if is_new and version:
         problem = f"{outside_code[0]} answers otherwise than before, so all is labelled again."
         advice = "If its answers vary by chance, keep them from now on with "

@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.parallel import Parallel, delayed
 
-from .._estimators.composition import parts_of
 from .._finding import Batch, finder_of
 from .._finding.labelling import labelling
 from .._utils.progress import no_bars, progress_of
@@ -42,7 +41,7 @@ def label(
     if not missing:
         return
     jobs = (delayed(_ask)(teacher, text.read(stored), folder.as_spans, cache) for stored in missing)
-    if any(hasattr(part, "max_requests") for part in parts_of(teacher)):
+    if finder_of(teacher, allows_plain=True).has_budget:
         n_jobs = 1  # or each process would spend that budget
     results = Parallel(n_jobs, return_as="generator", batch_size=1)(jobs)
     writes_log = verbose and not sys.stderr.isatty()  # which gets no bar, but a line now and then

@@ -55,6 +55,7 @@ def extract(
         spans that they chose, so with them it only leaves some out.
     overlap : {"likeliest", "keep"}, default="likeliest"
         Of spans that overlap, whether the likelier wins, unless the tagger nests, or all are given.
+        A function or a language model may always nest.
 
     Returns
     -------

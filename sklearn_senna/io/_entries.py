@@ -1,6 +1,5 @@
 """Lists of names, as a gazetteer and rules take them."""
 
-import csv
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
@@ -10,6 +9,7 @@ from .._utils.messages import brief, warn
 from .._utils.text_files import stream_lines, unpacked_name
 from .._utils.types import FilePath
 from ..exceptions import InputWarning, Place
+from ._csv_parser import CsvParser
 
 # Matching from one token takes at most this many steps.
 LONGEST_ENTRY = 100
@@ -67,8 +67,8 @@ def read_terms(entries: Any, encoding: str, label: str | None) -> Iterator[tuple
     for place, entry, entry_label in read_entries(entries, encoding, label):
         is_empty = False
         if is_csv:
-            row = next(csv.reader([str(entry)], delimiter=";" if ";" in entry else ","))
-            if len(cells := [cell for cell in row if cell.strip()]) > 1:
+            (row,) = CsvParser(place, ";" if ";" in entry else ",").rows([f"{entry}\n"])
+            if len(cells := [cell for cell in row.cells if cell.strip()]) > 1:
                 raise ValueError(f"{place}: {len(cells)} columns; save the terms' column alone.")
             entry = "".join(cells)
         yield place, entry, entry_label

@@ -39,7 +39,7 @@ from ..text._tokenizer import TOKENIZER, Tokenizer, as_tokenizer
 from ._decoding.decoder import Answer, Decoder, Request
 from ._decoding.finder import DecoderFinder
 from ._decoding.predictor import CHUNK_TOKENS, Predictor
-from ._fitting.corpus import Corpus, corpus_type, sentence_hashes
+from ._fitting.corpus import Corpus, corpus_type
 from ._fitting.run import Run, fit_tagger
 from ._fitting.settings import Settings
 from ._fitting.stored import TrainingCorpus, training_corpus
@@ -293,8 +293,13 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         int
             Always 0 for a model of release 0.1.
         """
-        tokens = Tokens(check_sentences(X), self._fitted_runtime().encoder.word_column)
-        return int(np.isin(sentence_hashes(tokens), self.sentence_hashes_).sum())
+        finder = self._finder()
+        return finder.count_seen(finder.batch_of_sentences(X))
+
+    def _finder(self) -> DecoderFinder:
+        finder = super()._finder()
+        finder.sentence_hashes = self.sentence_hashes_
+        return finder
 
     def _calibrated(self, temperature: float | None) -> Self:
         """Adopt a temperature, or say that none could be found."""

@@ -34,5 +34,5 @@ def in_documents(X: Sentences, groups: Groups) -> list[Sentence]:
     (['Okafor', 'left'], [['Okafor', 'spoke'], ['Okafor', 'left']])
     """
     given = check_sentences(X)
-    sentences = tokenized_alike(given, list(map(list, given)))  # with no earlier document
+    sentences = tokenized_alike(given, list(map(list, given)))  # plain lists again
     return list(as_documents(sentences, numbered_groups(groups, len(sentences)).tolist()))

@@ -30,7 +30,8 @@ from ._decoding.decoder import Decoder, Request, Scored, sums_over
 from ._decoding.predictor import CHUNK_TOKENS
 from ._span_tagger import SpanTagger
 
-# A greedy member's scores rule out what its own path does; in a mean that only counts against it.
+# A greedy member gives minus infinity to tags that its own path forbids. This floor lets the other
+# members outvote it.
 _LEAST_LOG_PROBABILITY = -30.0
 # Where votes are tied, the earlier member wins.
 _SENIORITY = 1e-4

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 from typing import Any, ClassVar, Self
 from urllib.parse import urlsplit
 
@@ -25,6 +24,9 @@ from ._llm.prompt import Message, Prompt, passages, read_answer, written_answer
 from ._text_tagger import TextTagger
 
 _BYTES_A_TOKEN = 4  # roughly, in UTF-8
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+# Those of the taggers that this process has copied or saved, which it may load again.
+_given_addresses: set[str | None] = set()
 
 
 @dataclass(eq=False, repr=False)
@@ -51,7 +53,7 @@ class LLMTagger(TextTagger):
         How many requests are under way at once.
     max_requests : int, optional
         The most that this object may send. Then a ``PermissionError`` stops the work, and the
-        answers so far are kept.
+        answers so far are kept. Tries after a busy or failing server are not counted.
     n_examples : int, default=5
         How many of :meth:`fit`'s examples are shown with a passage.
     cache : str or path-like, optional
@@ -89,6 +91,7 @@ class LLMTagger(TextTagger):
     }
     # The examples' passages and their written answers, by turns.
     packed_examples_ = pack_strings([])
+    _loaded_address = None
 
     def fit(self, X: Iterable[Document] | None = None, y: Iterable[Any] | None = None) -> Self:
         """Keep labelled examples, to show the nearest with each passage. Nothing is sent.
@@ -155,24 +158,26 @@ class LLMTagger(TextTagger):
                 messages = prompt.messages(text[start:end])
                 first = first or messages
                 if self._client().known(service, key := service.key_of(messages)) is None:
-                    sizes[key] = sum(len(m["content"].encode(errors="replace")) for m in messages)
+                    sizes[key] = sum(len(m["content"].encode()) for m in messages)
         n_tokens = sum(sizes.values()) // _BYTES_A_TOKEN
         return {"requests": len(sizes), "prompt_tokens": n_tokens, "messages": first}
 
     def _finder(self) -> FunctionFinder:
-        types = self._types()
+        prompt = self._prompt()
         failures: dict[str, Unanswered] = {}  # so that one call does not ask for them again
 
         def search(batch: Batch) -> Spans:
-            return batch.search(partial(self._entities, first=batch.first, failures=failures))
+            return batch.search(lambda texts: self._entities(texts, batch.first, prompt, failures))
 
-        return FunctionFinder(search, as_tokenizer(self.tokenizer), labels=set(types))
+        finder = FunctionFinder(search, as_tokenizer(self.tokenizer), labels=set(self.types))
+        finder.has_budget = True
+        return finder
 
     def _entities(
-        self, texts: list[str], first: int, failures: dict[str, Unanswered]
+        self, texts: list[str], first: int, prompt: Prompt, failures: dict[str, Unanswered]
     ) -> list[list[Entity]]:
         """Ask about all the passages of some texts, and place the answers in the texts."""
-        prompt, client = self._prompt(), self._client()
+        client = self._client()
         cut = [[(start, text[start:end]) for start, end in passages(text)] for text in texts]
         asked = [passage for parts in cut for _, passage in parts if passage not in failures]
         prompts = list(map(prompt.messages, asked))
@@ -190,7 +195,7 @@ class LLMTagger(TextTagger):
                 else:
                     raise ValueError(
                         f"text {first + place}, {brief(texts[place])}, has no labels: "
-                        f"{failures[passage].reason.rstrip('.')}. Ask again, or try another model."
+                        f"{failures[passage].reason}. Ask again, or try another model."
                     )
         return by_text
 
@@ -236,13 +241,28 @@ class LLMTagger(TextTagger):
     def _address(self) -> str:
         address = self.base_url or os.environ.get("OPENAI_BASE_URL", "")
         parts = urlsplit(address)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.username:
+        if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
             raise InputError(
                 "the language model needs an address with no password in it, and has no default.",
                 *("Give ", Argument("base_url", "http://localhost:8080/v1"), " or the like, "),
                 "or set OPENAI_BASE_URL. A key goes in OPENAI_API_KEY.",
             )
+        is_given = address in (*_given_addresses, os.environ.get("OPENAI_BASE_URL"))
+        if address == self._loaded_address and not is_given and parts.hostname not in _THIS_MACHINE:
+            raise InputError(
+                f"this tagger was saved with the address {address}, which you have not given.",
+                "To send your texts and key there, set OPENAI_BASE_URL to it.",
+            )
         return address
+
+    def __getstate__(self) -> State:
+        if self.base_url != self._loaded_address:
+            _given_addresses.add(self.base_url)
+        return super().__getstate__()
+
+    def __setstate__(self, state: State) -> None:
+        super().__setstate__(state)
+        self._loaded_address = self.base_url
 
     def _client(self) -> Client:
         return self.__dict__.setdefault("_runtime", Client())

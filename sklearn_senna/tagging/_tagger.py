@@ -341,7 +341,7 @@ class SennaTagger(NetworkTagger[Predictor]):
         """Set ``temperature_``, so that probabilities match how often the tagger is right.
 
         This improves on what :meth:`fit` estimates with no validation data, above all for text of
-        another kind. No prediction changes. Any further training sets it anew.
+        another kind. No prediction changes. Training on keeps it, unless it has validation data.
 
         Parameters
         ----------

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cache, partial
-from itertools import accumulate, chain, compress, filterfalse
+from itertools import chain, compress, filterfalse
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -25,7 +25,6 @@ from .._utils.extras import import_extra
 from .._utils.packed_strings import PackedStrings, pack_strings, unpack_strings
 from .._utils.parameters import FLAG, STRING, WORDS, Rule, check_params, one_of, whole
 from .._utils.types import Document, Labels, Sentence
-from ..tags import Entity, Span
 from ._bulk import Splits, split_words
 from ._methods import (
     PartFinder,
@@ -46,21 +45,6 @@ class Split(NamedTuple):
 
     tokens: list[str]
     extents: list[Extent]
-
-    def entities(self, text: str, spans: Iterable[tuple[Span, float]]) -> list[Entity]:
-        """Turn spans of these tokens, with their probabilities, into stretches of their text."""
-        entities = []
-        for (first, stop, label), probability in spans:
-            start, end = self.extents[first][0], self.extents[stop - 1][1]
-            entities.append(Entity(start, end, label, text[start:end], probability))
-        return entities
-
-    @classmethod
-    def joined(cls, words: list[str]) -> tuple[str, Self]:
-        """Make a text of words that have none, with one space between them."""
-        starts = accumulate((len(word) + 1 for word in words), initial=0)
-        extents = [(start, start + len(word)) for start, word in zip(starts, words, strict=False)]
-        return " ".join(words), cls(words, extents)
 
 
 def _cut(text: str, extents: Iterable[Extent]) -> list[str]:

@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 
+from ..._encoding.patterns import Extent
 from ..._utils.messages import brief
 from ...exceptions import Argument, InputError
 from ...tags import Span
@@ -120,19 +121,25 @@ def marked_sentences(
             first, sentence_spans = cut, []
 
 
+def pieces_between(extents: Iterable[Extent], edges: Iterable[int]) -> Iterator[list[Extent]]:
+    """Give each token's pieces, when tokens are cut at the ``edges`` of some spans."""
+    cuts = sorted(set(edges))
+    for start, end in extents:
+        yield list(
+            pairwise([start, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)], end])
+        )
+
+
 def _cut_at_marks(document: Document, split: Split, lowercase: bool, notes: Notes) -> Split:
     """Cut each token in which a mark starts or ends."""
-    edges = sorted({edge for mark in document.marks for edge in (mark.start, mark.end)})
+    edges = (edge for mark in document.marks for edge in (mark.start, mark.end))
     cut = Split([], [])
-    for token, (start, end) in zip(*split, strict=True):
-        inner = edges[bisect_right(edges, start) : bisect_left(edges, end)]
-        if not inner:
-            cut.tokens.append(token)
-            cut.extents.append((start, end))
-            continue
-        extents = list(pairwise([start, *inner, end]))
-        pieces = [document.text[first:last] for first, last in extents]
-        notes.add(Note.SPLIT_TOKEN, document.where, f"now {brief(pieces)}")
-        cut.tokens.extend(map(str.lower, pieces) if lowercase else pieces)
+    for token, extents in zip(split.tokens, pieces_between(split.extents, edges), strict=True):
         cut.extents.extend(extents)
+        if len(extents) == 1:
+            cut.tokens.append(token)
+        else:
+            pieces = [document.text[start:end] for start, end in extents]
+            notes.add(Note.SPLIT_TOKEN, document.where, f"now {brief(pieces)}")
+            cut.tokens.extend(map(str.lower, pieces) if lowercase else pieces)
     return cut

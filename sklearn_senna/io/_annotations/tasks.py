@@ -1,14 +1,15 @@
 """One text with its spans, as each labelling tool imports it."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain
 
 from ..._encoding.patterns import token_extents
 from ..._utils.types import Json
 from ...exceptions import Argument, InputError
 from ...tags import Entity
+from .alignment import pieces_between
 from .documents import CODE_POINTS, UTF16
 from .offsets import utf16_counter
 
@@ -92,11 +93,8 @@ class TaskWriter:
         self, text: str, entities: Sequence[Entity], fields: Json, score: float | None
     ) -> Json:
         """Make Prodigy's task, with tokens that no span cuts, since it would refuse such a span."""
-        edges = sorted({edge for entity in entities for edge in entity[:2]})
-        tokens: list[tuple[int, int]] = []
-        for first, last in token_extents(text, "words"):
-            inner = edges[bisect_right(edges, first) : bisect_left(edges, last)]
-            tokens += pairwise([first, *inner, last])
+        edges = (edge for entity in entities for edge in entity[:2])
+        tokens = list(chain.from_iterable(pieces_between(token_extents(text, "words"), edges)))
         starts = [start for start, _ in tokens]
         spans = [
             {"start": start, "end": end, "label": label}

@@ -1,6 +1,5 @@
 """Labelled sentences, checked, with what travels beside each one."""
 
-import zlib
 from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -34,13 +33,6 @@ def useful_sentences(is_labelled: ArrayLike, weights: np.ndarray) -> np.ndarray:
     if not useful.any():
         raise ValueError("sample_weight is zero for every sentence that has tokens.")
     return useful
-
-
-def sentence_hashes(tokens: Tokens) -> np.ndarray:
-    """Give a 32-bit checksum of the words of each sentence that has any."""
-    joined = (" ".join(filter(None, words)) for words in tokens.texts())
-    checksums = (zlib.crc32(text.encode(errors="surrogatepass")) for text in joined if text)
-    return np.fromiter(checksums, np.uint32)
 
 
 @dataclass(frozen=True)

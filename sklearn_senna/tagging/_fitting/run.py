@@ -87,11 +87,12 @@ def _train(tasks: Sequence[Task], run: Run, start: Weights | None = None) -> Fit
     return fit(objectives, sources, schedule, run.rng, run.callbacks)
 
 
-def _attributes(task: Task, trained: State) -> State:
+def _attributes(task: Task, trained: State, earlier: Predictor | None = None) -> State:
     """Give a tagger's fitted attributes, from its task and what training made."""
     state = task.attributes() | trained
-    sizes = state["n_training_tokens_"], state["n_iter_"]
-    return state | {"temperature_": fitted_temperature(task, state["weights_"], *sizes)}
+    return state | {
+        "temperature_": fitted_temperature(task, state, earlier.temperature if earlier else None)
+    }
 
 
 def fit_tagger(
@@ -119,7 +120,7 @@ def fit_tagger(
         task = Task(settings, corpus, validation, encoder, tagset)
         refuse_other_shape(earlier.network, task.network, settings)
         start = grown_weights(earlier.network, earlier.weights, task.network)
-    return _attributes(task, _train([task], run, start).attributes())
+    return _attributes(task, _train([task], run, start).attributes(), earlier)
 
 
 def _task_encoders(

@@ -12,6 +12,7 @@ from ..._encoding.predicates import warn_of_misplaced_v
 from ..._encoding.soft import SoftTags
 from ..._encoding.tagset import TagSet
 from ..._encoding.tokens import EncodedTokens, TokenEncoder
+from ..._finding.finder import sentence_hashes
 from ..._networks.heads import TagTargets
 from ..._training.batches import Batch, BatchSource
 from ..._training.batches.documents import DocumentBatches
@@ -23,7 +24,7 @@ from ...exceptions import InputWarning
 from ...io._tokenized import tokenizer_of
 from ...tags._span_lists import SPANS
 from .._decoding.constraints import refuse_contradictions
-from .corpus import Corpus, sentence_hashes
+from .corpus import Corpus
 from .settings import Settings
 from .stored import TrainingCorpus
 

@@ -6,7 +6,7 @@ import os
 import re
 import sqlite3
 import threading
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -20,7 +20,9 @@ from .prompt import Message, read_answer
 _CACHE_FILE = "language_model.sqlite"
 # The official client waits between these tries, for as long as Retry-After says.
 _N_RETRIES = 5
-_ABOUT_OPTIONS = re.compile("format|schema|json|temperature|token", re.IGNORECASE)
+_MOST_FIRST_FAILURES = 8
+_ABOUT_MODEL = re.compile("model", re.IGNORECASE)
+_ABOUT_OPTIONS = re.compile("format|schema|json|temperature|token|context|content", re.IGNORECASE)
 
 
 class Service(NamedTuple):
@@ -50,6 +52,7 @@ class Client:
     def __init__(self) -> None:
         self.usage: Counter[str] = Counter()
         self._answers: dict[str, str] = {}
+        self._n_failures = 0
         self._lock = threading.Lock()
         # For each address and model that has answered, which of ``_options`` it takes.
         self._modes: dict[tuple[str, str], int] = {}
@@ -60,40 +63,47 @@ class Client:
 
     def known(self, service: Service, key: str) -> str | None:
         """Give an answer that has been paid for already."""
-        if service.cache is None:
-            return self._answers.get(key)
         if key in self._answers:
-            self._keep(service, key, self._answers[key])
-        rows = _in_cache(service.cache, "SELECT answer FROM answers WHERE key = ?", key)
-        return json.loads(rows[0][0]) if rows else None
+            self._keep(service, key, self._answers[key])  # the cache may be a new one
+        elif service.cache is not None:
+            rows = _in_cache(service.cache, "SELECT answer FROM answers WHERE key = ?", key)
+            self._answers.update((key, json.loads(answer)) for (answer,) in rows)
+        return self._answers.get(key)
 
     def answers(self, service: Service, prompts: Sequence[list[Message]]) -> list[str | Unanswered]:
         """Give each prompt's answer, asking only for those that are not known."""
         keys = list(map(service.key_of, prompts))
-        answers: dict[str, Any] = {key: self.known(service, key) for key in keys}
-        waiting = [
-            pair for pair in dict(zip(keys, prompts, strict=True)).items() if not answers[pair[0]]
-        ]
+        by_key = dict(zip(keys, prompts, strict=True))
+        answers: dict[str, Any] = {key: self.known(service, key) for key in by_key}
+        waiting = deque(key for key, answer in answers.items() if answer is None)
         if waiting:
             with (
                 _connection(service) as connection,
                 ThreadPoolExecutor(service.concurrency) as pool,
             ):
 
-                def ask(key: str, messages: list[Message]) -> None:
-                    answers[key] = self._ask(connection, service, key, messages)
+                def ask(key: str) -> None:
+                    answers[key] = self._ask(connection, service, key, by_key[key])
 
-                if service[:2] not in self._modes:  # alone, so that a wrong key costs one request
-                    ask(*waiting.pop(0))
+                # One at a time until it works, so that a wrong key or model costs little.
+                while waiting and not (self._answers and service[:2] in self._modes):
+                    ask(key := waiting.popleft())
+                    self._give_up_if_useless(service, answers[key])
                 # An error cancels the requests that have not begun; the others' answers are kept.
-                list(pool.map(lambda pair: ask(*pair), waiting))
+                list(pool.map(ask, waiting))
         return [answers[key] for key in keys]
 
+    def _give_up_if_useless(self, service: Service, answer: str | Unanswered) -> None:
+        """Stop where a model has never answered, and has now failed on several passages."""
+        if isinstance(answer, Unanswered) and not self._answers:
+            self._n_failures += 1
+            if self._n_failures >= _MOST_FIRST_FAILURES:
+                raise _no_answer(service, f"{self._n_failures} passages failed; {answer.reason}")
+
     def _keep(self, service: Service, key: str, answer: str) -> None:
-        if service.cache is None:
-            self._answers[key] = answer
-        else:
-            statement = "INSERT OR REPLACE INTO answers VALUES (?, ?)"
+        self._answers[key] = answer
+        if service.cache is not None:
+            statement = "INSERT OR IGNORE INTO answers VALUES (?, ?)"
             _in_cache(service.cache, statement, key, json.dumps(answer))
 
     def _ask(
@@ -132,9 +142,11 @@ class Client:
                 )
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
                 words = _words_of(error)
-                if settled is not None:  # so it is this text that it refuses
-                    return Unanswered(f"the server refused it: {words}")
-                if service.model in words and not _ABOUT_OPTIONS.search(words):
+                if (
+                    settled is None
+                    and _ABOUT_MODEL.search(words)
+                    and not _ABOUT_OPTIONS.search(words)
+                ):
                     break
             except openai.OpenAIError as error:
                 words = _words_of(error)
@@ -144,10 +156,9 @@ class Client:
             else:
                 self._modes[service[:2]] = mode
                 return completion
-        raise ConnectionError(
-            f"{service.address} gave no answer for the model {service.model!r}: {words} Check the "
-            "address, the model's name, and the key in OPENAI_API_KEY."
-        )
+        else:  # whatever the options, so it is this text that it refuses
+            return Unanswered(f"the server refused it: {words}")
+        raise _no_answer(service, words)
 
     def _spend_request(self, max_requests: int | None) -> None:
         with self._lock:
@@ -157,6 +168,13 @@ class Client:
                     "raise it, or run again with the same cache."
                 )
             self.usage["requests"] += 1
+
+
+def _no_answer(service: Service, reason: str) -> ConnectionError:
+    return ConnectionError(
+        f"{service.address} gave no answer for the model {service.model!r}: {reason}. Check the "
+        "address, the model's name, and the key in OPENAI_API_KEY."
+    )
 
 
 def _options(schema: Json, n_characters: int, is_second_try: bool) -> list[State]:
@@ -186,7 +204,7 @@ def _words_of(error: Exception) -> str:
     """Give a server's own message, without the key, which some repeat."""
     key = os.environ.get("OPENAI_API_KEY")
     words = str(error).replace(key, "[key]") if key else str(error)
-    return f"{words[:500].rstrip('.')}."
+    return words[:500].rstrip(".")
 
 
 def _in_cache(folder: FilePath, statement: str, *values: str) -> list[tuple[str]]:

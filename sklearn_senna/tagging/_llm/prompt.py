@@ -17,6 +17,7 @@ Message = dict[str, str]
 LONGEST_PASSAGE = 1500
 # Where a passage may end, the best first: at a line's end, a sentence's, a clause's or a word's.
 _BREAKS = tuple(map(re.compile, [r"\n\s*", r"[.!?]\s+|[。！？]", r"[,;:]\s+|[，；、]", r"\s+"]))
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _INSTRUCTIONS = """\
 Find the entities in the text that the user sends. These are the types:
 
@@ -98,7 +99,9 @@ class Prompt:
         turns = [("system", self._instructions)]
         for example, answer in self._nearest(passage):
             turns += ("user", example), ("assistant", answer)
-        return [{"role": role, "content": text} for role, text in [*turns, ("user", passage)]]
+        turns.append(("user", passage))
+        # A lone surrogate cannot be sent.
+        return [{"role": role, "content": _SURROGATE.sub("\ufffd", text)} for role, text in turns]
 
     def _nearest(self, passage: str) -> list[tuple[str, str]]:
         """Give the examples that are most like a passage, the nearest last."""
