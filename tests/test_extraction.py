@@ -10,6 +10,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from sklearn_senna import (
+    FunctionFeature,
     GazetteerFeature,
     SennaTagger,
     Tokenizer,
@@ -50,6 +51,9 @@ def test_a_tagger_takes_over_its_readers_tokenizer(tmp_path):
     tagger = small_tagger().fit(in_documents(X * 20, [0] * 20), y * 20)
     assert tagger._tokenizer().method == "whitespace"
     assert found(tagger, "see X/y now") == [("X/y", "A")]
+    for sentences in X * 20, in_documents(X * 20, [0] * 20):
+        pipeline = make_pipeline(FunctionFeature(len), small_tagger(max_iter=1))
+        assert pipeline.fit(sentences, y * 20)[-1]._tokenizer().method == "whitespace"
 
 
 @pytest.mark.parametrize(

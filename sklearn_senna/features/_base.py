@@ -14,6 +14,7 @@ from .._estimators.base import PlainStateEstimator, Runtime
 from .._utils.messages import located
 from .._utils.parameters import STRING, Rule, check_params
 from .._utils.types import Labels, Sentences
+from ..io._tokenized import tokenized_alike
 
 Samples = list[list[dict[str, Any]]]
 # Columns to leave out.
@@ -59,12 +60,14 @@ def with_column(tokens: Tokens, column: str, values: Column, without: Hidden = (
 
 def in_whole_documents(transform: Callable[[Sentences], Samples], X: Sentences) -> Samples:
     """Transform each document of ``X`` whole, as a tagger may read sentences that are not in X."""
-    if not is_sequence(X) or not has_documents(given := list(X)):
-        return transform(given if is_sequence(X) else X)
+    if not is_sequence(X):
+        return transform(X)  # which says what is wrong
+    if not has_documents(given := list(X)):
+        return tokenized_alike(given, transform(given))
     whole, places = whole_documents(given)
     is_same = are_whole(given)
     with nullcontext() if is_same else located("counting through the whole documents of X"):
-        transformed = in_same_documents(whole, transform(whole))
+        transformed = in_same_documents(whole, tokenized_alike(whole, transform(whole)))
     return [transformed[place] for place in places]
 
 

@@ -19,6 +19,7 @@ from .._encoding.sentences import Tokens, check_sentences
 from .._estimators.composition import unfrozen
 from .._utils.parameters import N_JOBS, STRING, Rule, instance_of, one_of, whole
 from .._utils.types import Groups, Labels, Sentences, Tags
+from ..io._tokenized import tokenized_alike
 from ..tags._span_lists import holds_spans
 from ._base import ColumnFeature, Samples, copied_rows, refuse_clash, required_column, with_column
 
@@ -157,7 +158,8 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
         *predictions, tagger = Parallel(self.n_jobs)(jobs)
         tags = dict(zip(chain(*tests), chain(*predictions), strict=True))
         self._adopt({"tagger_": tagger})
-        return in_same_documents(X, self._with_tags(tokens, map(tags.__getitem__, range(len(X)))))
+        tagged = self._with_tags(tokens, map(tags.__getitem__, range(len(X))))
+        return in_same_documents(X, tokenized_alike(X, tagged))
 
     def _transform(self, X: Sentences) -> Samples:
         tagger, X = self._fitted_runtime(), check_sentences(X)
