@@ -23,7 +23,7 @@ class ClassAnswers(NamedTuple):
         return [self.classes[index] for index in self.probabilities.argmax(axis=1)]
 
     @property
-    def sureness(self) -> np.ndarray:
+    def confidence(self) -> np.ndarray:
         """The probability that each sample's whole answer is right."""
         if self.is_multilabel:
             return np.maximum(self.probabilities, 1 - self.probabilities).prod(axis=1)

@@ -148,7 +148,7 @@ class Analyzer:
             return analyses
         if self._classifier is not None:
             answers = class_answers(self._classifier, analyses.texts)
-            analyses.classes = list(zip(answers.labels, answers.sureness.tolist(), strict=True))
+            analyses.classes = list(zip(answers.labels, answers.confidence.tolist(), strict=True))
             return analyses
         batch = TextBatch(analyses.texts, self.tokenizer)
         if "roles" in self._finders:
@@ -178,7 +178,7 @@ class Analyzer:
         """
         texts = check_texts(texts, "texts")
         if self._classifier is not None:
-            return np.log(class_answers(self._classifier, texts).sureness)
+            return np.log(class_answers(self._classifier, texts).confidence)
         batch = TextBatch(texts, self.tokenizer)
         if not (logs := [finder.confidence(batch) for _, finder in self._token_finders()]):
             raise ValueError("texts cannot be ranked by semantic roles; give another model.")

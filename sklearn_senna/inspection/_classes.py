@@ -100,7 +100,7 @@ def sorted_class_errors(
 ) -> ClassErrorReport:
     """Count a classifier's confusions, and list its errors."""
     pairs = list(zip(_hashable(true), _hashable(answers.labels), strict=True))
-    names, confidence = checked_ids(ids, len(texts)), answers.sureness.tolist()
+    names, confidence = checked_ids(ids, len(texts)), answers.confidence.tolist()
     errors = [
         ClassError(index, names[index], texts[index], *pair, confidence[index])
         for index, pair in enumerate(pairs)

@@ -217,7 +217,7 @@ def rank_by_uncertainty(
         X = list(X)
     if classifies(estimator):
         texts = texts_of(X)
-        confidence = class_answers(estimator, X).sureness
+        confidence = class_answers(estimator, X).confidence
         return _least_first(confidence, texts if any(texts) else range(len(texts)))
     finder = finder_of(estimator, allows_plain=True)
 

@@ -144,6 +144,7 @@ def log_likelihood(scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tens
 
 
 def _log_partition_terms(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
+    """Give terms whose sum over a sentence is log Z, the logadd of all its paths' scores."""
     held = ops.stop_gradient(scores), mask, ops.stop_gradient(transitions)
     incoming, outgoing = _both_ways(*held, _compiled_sweep(scores.shape[-1]))
     forward = incoming + held[0]

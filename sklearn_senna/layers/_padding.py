@@ -54,6 +54,7 @@ def _has_no_gap(mask: Tensor) -> Tensor:
 
 
 def _checked_lengths(lengths: Tensor, scores: Tensor) -> Tensor:
+    """Give one length a sentence as int32, refusing a mask or a length that does not fit."""
     lengths = ops.convert_to_tensor(lengths)
     if len(lengths.shape) == 2 and lengths.shape[1] == 1:
         lengths = lengths[:, 0]

@@ -31,6 +31,7 @@ def _accumulate_in_training(
 
 
 def _recur(gates: Tensor, mask: Tensor, accumulate: Callable[..., Tensor] = _accumulate) -> Tensor:
+    """Run the gated recurrence: half the units read forwards, and the rest backwards."""
     forget, candidates, output = tf.split(gates, 3, axis=-1)
     half = output.shape[-1] // 2
 

@@ -139,6 +139,7 @@ class SentencePooling(keras.layers.Layer):
         return _pick(values, positions + steps) + _pick(by_distance, distances)
 
     def _mean(self, values: Tensor, mask: Tensor, by_distance: Tensor) -> Tensor:
+        """Give each token the mean over its sentence of ``values`` plus their distances' rows."""
         numbers = _sentence_numbers(mask)
         positions = tf.broadcast_to(tf.range(tf.shape(mask)[1]), tf.shape(mask))
         first = _over_sentences(tf.math.unsorted_segment_min, positions, numbers)

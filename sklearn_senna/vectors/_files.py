@@ -85,6 +85,7 @@ def read_vectors(
 def _collect(
     path: FilePath, blocks: Iterable[_Block], unit: str = "word"
 ) -> tuple[list[str], np.ndarray]:
+    """Join blocks into words and a matrix. A repeated word keeps its first vector."""
     # A bytearray grows in place, so neither a header's claim nor a final copy costs memory.
     data = bytearray()
     words: dict[str, None] = {}
@@ -117,6 +118,7 @@ def _collect(
 
 
 def _parse_header(path: FilePath, number: int, line: str) -> _Header | None:
+    """Read a line of two numbers as a header; give None for any other line."""
     match = _HEADER.fullmatch(line)
     if match is None:
         return None
@@ -276,6 +278,7 @@ def _text_width(path: FilePath, rows: Sequence[tuple[int, str]], header: _Header
 def _text_blocks(
     path: FilePath, lines: Iterator[tuple[int, str]], max_words: int | None
 ) -> Iterator[_Block]:
+    """Parse the numbered lines of a text file of vectors, a block of rows at a time."""
     first_rows = list(islice(lines, _PROBE_ROWS))
     header = _parse_header(path, *first_rows[0]) if first_rows else None
     if header:
@@ -303,6 +306,7 @@ def _text_blocks(
 def _counted_rows(
     path: FilePath, rows: Iterable[tuple[int, str]], header: _Header
 ) -> Iterator[tuple[int, str]]:
+    """Pass the rows on, refusing more or fewer than the header claims."""
     n_found = 0
     for n_found, (number, line) in enumerate(rows, 1):
         # GloVe adds this row, and leaves it out of its header's count.
@@ -337,6 +341,7 @@ def _split_row(path: FilePath, number: int, line: str, width: int) -> tuple[str,
 
 
 def _parse_vectors(path: FilePath, numbers: Sequence[int], vectors: Sequence[str]) -> np.ndarray:
+    """Parse rows of numbers, or name the line of the first field that is no number."""
     try:
         return np.loadtxt(vectors, np.float32, comments=None, delimiter=" ", ndmin=2)
     except ValueError:

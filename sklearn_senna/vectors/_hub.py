@@ -111,6 +111,7 @@ def _table_key(model: FilePath, keys: Collection[str]) -> str:
 
 
 def _read_table(model: FilePath, revision: str | None) -> np.ndarray:
+    """Read a model's table of piece vectors from its safetensors weights."""
     safetensors = import_extra("safetensors", "hub")
     import_extra("ml_dtypes", "hub")  # teaches NumPy bfloat16
     path = _find(model, "model.safetensors", revision)

@@ -75,7 +75,7 @@ class TaggerHead(Head):
     purpose = "tagger"
     # The backbone that architecture="auto" picks, and which of its ``Defaults`` this head changes.
     architecture: ClassVar[str] = "window"
-    own_defaults: ClassVar[State] = {}
+    changed_defaults: ClassVar[State] = {}
     tagset_type: ClassVar[type[TagSet]] = TagSet
 
     tagset: TagSet

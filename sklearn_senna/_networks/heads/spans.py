@@ -111,7 +111,7 @@ class SpanHead(TaggerHead):
 
     # With no transitions to join the tokens of a long span, a recurrence does that.
     architecture = "recurrent"
-    own_defaults: ClassVar[State] = {
+    changed_defaults: ClassVar[State] = {
         "hidden_layer_sizes": (128,),
         "n_epochs": 9,
         "word_dropout": 0.05,

@@ -18,6 +18,7 @@ _VECTOR_MACHINES = ("x86_64", "amd64")
 
 
 def _chosen_lanes() -> ModuleType:
+    """Give ``vector`` where it works and else ``plain``, unless ``SENNA_KERNELS`` names one."""
     wanted = os.environ.get("SENNA_KERNELS", "")
     if wanted not in ("", "plain", "vector"):
         raise ValueError(f"SENNA_KERNELS must be 'plain' or 'vector', not {wanted!r}.")

@@ -1,7 +1,8 @@
-"""Values of sixteen lanes, written as LLVM instructions. ``plain`` says what each function does.
+"""Vectors of sixteen floats ("lanes") inside Numba kernels, written as LLVM instructions.
 
 Left to itself, the compiler keeps no running sums in registers across an outer loop. LLVM splits
-these values to fit any processor's registers.
+these values to fit any processor's registers. Each intrinsic is given its arguments' types, and
+defines the function that its docstring describes. ``offset`` counts floats into ``array``.
 """
 
 from collections.abc import Callable, Sequence
@@ -39,6 +40,8 @@ _LANES = _Lanes("lanes")
 
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
+    """Tells Numba to hold lanes as one LLVM vector."""
+
     def __init__(self, manager: models.DataModel, kind: Type) -> None:
         super().__init__(manager, kind, _VECTOR)
 
@@ -66,12 +69,14 @@ def _is_floats(array: Type) -> bool:
 
 
 def _splat(builder: IRBuilder, value: Value) -> Value:
+    """Give a vector with ``value`` in every lane."""
     empty = ir.Constant(ir.VectorType(value.type, LANES), None)
     first = builder.insert_element(empty, value, _INDEX(0))
     return builder.shuffle_vector(first, empty, _PLACES(None))
 
 
 def _call(builder: IRBuilder, name: str, result: ir.Type, *arguments: Value) -> Value:
+    """Call one of LLVM's built-in functions."""
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     function = get_or_insert_function(builder.module, kind, f"llvm.{name}")
     return builder.call(function, arguments)
@@ -91,12 +96,15 @@ def _whole_or_part(builder: IRBuilder, count: Value) -> AbstractContextManager:
 
 
 def _mask(builder: IRBuilder, count: Value) -> Value:
+    """Give a vector that is true in the first ``count`` lanes."""
     places = ir.VectorType(_INDEX, LANES)(list(map(_INDEX, range(LANES))))
     return builder.icmp_signed("<", places, _splat(builder, count))
 
 
 @intrinsic
 def load(typing: Context, array: Type, offset: Type, count: Type) -> Definition:
+    """Read up to ``count`` floats. Any further lanes hold ``_LOWEST``."""
+
     def write(builder: IRBuilder, address: Value, count: Value) -> Value:
         address = builder.bitcast(address, _VECTOR.as_pointer())
         with _whole_or_part(builder, count) as (whole, part):
@@ -115,6 +123,8 @@ def load(typing: Context, array: Type, offset: Type, count: Type) -> Definition:
 
 @intrinsic
 def store(typing: Context, array: Type, offset: Type, count: Type, value: Type) -> Definition:
+    """Write the first ``count`` lanes of ``value``."""
+
     def write(builder: IRBuilder, address: Value, count: Value, value: Value) -> None:
         address = builder.bitcast(address, _VECTOR.as_pointer())
         with _whole_or_part(builder, count) as (whole, part):
@@ -130,6 +140,8 @@ def store(typing: Context, array: Type, offset: Type, count: Type, value: Type) 
 
 @intrinsic
 def prefetch(typing: Context, array: Type, offset: Type) -> Definition:
+    """Start to bring a cache line of the array into the processor's cache."""
+
     def write(builder: IRBuilder, address: Value) -> None:
         address = builder.bitcast(address, ir.IntType(8).as_pointer())
         for_reading, locality, of_data = map(ir.IntType(32), (0, 2, 1))
@@ -140,6 +152,8 @@ def prefetch(typing: Context, array: Type, offset: Type) -> Definition:
 
 @intrinsic
 def spread(typing: Context, array: Type, offset: Type) -> Definition:
+    """Read one float into every lane."""
+
     def write(builder: IRBuilder, address: Value) -> Value:
         return _splat(builder, builder.load(address))
 
@@ -148,11 +162,14 @@ def spread(typing: Context, array: Type, offset: Type) -> Definition:
 
 @intrinsic
 def filled(typing: Context, value: Type) -> Definition:
+    """Give lanes that all hold ``value``."""
     return _on_values(_LANES(types.float32), _splat)
 
 
 @intrinsic
 def largest(typing: Context, value: Type) -> Definition:
+    """Give the largest of the lanes."""
+
     def write(builder: IRBuilder, value: Value) -> Value:
         for step in (8, 4, 2, 1):
             swapped = _PLACES([lane ^ step for lane in range(LANES)])
@@ -164,6 +181,8 @@ def largest(typing: Context, value: Type) -> Definition:
 
 @intrinsic
 def place_of(typing: Context, wanted: Type, value: Type) -> Definition:
+    """Give the index of the first lane in which ``value`` equals ``wanted``."""
+
     def write(builder: IRBuilder, wanted: Value, value: Value) -> Value:
         equal = builder.bitcast(builder.fcmp_ordered("==", wanted, value), ir.IntType(LANES))
         return builder.zext(builder.cttz(equal, ir.IntType(1)(0)), _INDEX)
@@ -178,6 +197,8 @@ def add(typing: Context, a: Type, b: Type) -> Definition:
 
 @intrinsic
 def multiply_add(typing: Context, a: Type, b: Type, total: Type) -> Definition:
+    """Give ``a * b + total``, lane by lane."""
+
     def write(builder: IRBuilder, a: Value, b: Value, total: Value) -> Value:
         return _call(builder, "fmuladd.v16f32", _VECTOR, a, b, total)
 
@@ -186,6 +207,7 @@ def multiply_add(typing: Context, a: Type, b: Type, total: Type) -> Definition:
 
 @intrinsic
 def larger(typing: Context, a: Type, b: Type) -> Definition:
+    """Give the larger of ``a`` and ``b``, lane by lane."""
     return _on_values(_LANES(_LANES, _LANES), _larger)
 
 

@@ -39,6 +39,7 @@ def _of_all_paths(
 def _of_one_path(
     scores: np.ndarray, offsets: np.ndarray, chain: Chain, weights: np.ndarray, tags: np.ndarray
 ) -> _Counts:
+    """Give the true path's weighted score, and its counts of each tag and transition."""
     n_tags, firsts = scores.shape[1], offsets[:-1]
     chosen = np.arange(len(tags)), tags
     incoming = np.append(0, chain.transitions[tags[:-1], tags[1:]])
@@ -87,6 +88,7 @@ def _loss_and_gradients(
     mask: np.ndarray,
     weights: np.ndarray,
 ) -> list[np.ndarray]:
+    """Give a batch's CRF loss, and its gradients by the scores, the transitions and the start."""
     opens = mask.copy()
     opens[:, 1:] &= ~mask[:, :-1]
     offsets = np.flatnonzero(np.append(opens[mask], True))

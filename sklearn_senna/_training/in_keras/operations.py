@@ -225,6 +225,7 @@ class KerasOperations(Operations[KerasTensor]):
         return self._conv(n_units, size, name=name, dtype=policy, **options, **_EMPTY_KERNEL)
 
     def _embed(self, source: Input) -> KerasTensor:
+        """Give one input's part of the tokens' vectors."""
         size, width, name = source.size, source.width, source.layer_name
         if source.kind == "lookup":
             table = self._embedding(size, width, name=name, **_EMPTY_TABLE)

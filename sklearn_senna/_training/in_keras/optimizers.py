@@ -90,6 +90,7 @@ class RowAdam(RowOptimizer):
         return self.BETA_1**count, self.BETA_2**count
 
     def _update_whole(self, gradient: Tensor, variable: Variable, rate: Tensor) -> None:
+        """Take Adam's step, with any weight decay, on all of a variable."""
         weights, (power_1, power_2) = variable.value, self._powers()
         if self.weight_decay and self._role(variable) in _DECAYING:
             weights.assign(weights * (1 - rate * self.weight_decay))
@@ -107,6 +108,7 @@ class RowAdam(RowOptimizer):
         )
 
     def _update_rows(self, slices: tf.IndexedSlices, variable: Variable, rate: Tensor) -> None:
+        """Take Adam's step on only the rows of a table that the batch used."""
         means, squares = self._means[id(variable)].value, self._squares[id(variable)].value
         power_1, power_2 = self._powers()
         rows, gradient = _sum_repeated_rows(slices)

@@ -32,6 +32,8 @@ def _forward(activation: str, contexts: Tensor, corrupt: Tensor, kernel: Tensor)
 def _backward(
     activation: str, contexts: Tensor, corrupt: Tensor, kernel: Tensor, above: Tensor
 ) -> tuple[Tensor, ...]:
+    """Give the gradients by ``contexts``, ``corrupt`` and ``kernel``, from the scores' (above)."""
+
     def summed(term: Term, parts: Tensor, others: Tensor, above: Tensor) -> Tensor:
         each = range(others.shape[1])
         return tf.add_n([term(parts + others[:, k : k + 1], above[:, :, k : k + 1]) for k in each])

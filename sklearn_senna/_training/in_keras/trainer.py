@@ -67,6 +67,7 @@ class Trainer:
         callbacks: Sequence[Callback] | None = None,
         checkpoint: Checkpoint | None = None,
     ) -> Fitted:
+        """Train for the schedule's epochs, or until early stopping or Ctrl-C ends it."""
         callbacks = callbacks or ()
         is_list = isinstance(callbacks, list | tuple)
         if not is_list or not all(isinstance(callback, Callback) for callback in callbacks):
@@ -134,6 +135,7 @@ class Trainer:
         listeners: CallbackList,
         checkpoint: Checkpoint | None,
     ) -> None:
+        """Train on one epoch's batches, skipping those that a checkpoint has done."""
         schedule = self._schedule
         for batch in prefetched(islice(batches, history.n_steps, None)):
             listeners.on_train_batch_begin(history.n_steps)

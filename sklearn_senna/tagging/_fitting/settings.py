@@ -93,7 +93,7 @@ class Settings:
         head = self.predictor_type.head_type
         if backbone.architecture != head.architecture:
             return backbone.defaults
-        return replace(backbone.defaults, **head.own_defaults)
+        return replace(backbone.defaults, **head.changed_defaults)
 
     def word_width(self, has_predicate: bool) -> int:
         """Settle ``embedding_size``."""
