@@ -21,14 +21,15 @@ from ..exceptions import InputError, Place
 from ..io._html import PAGE_END, PAGE_START, Marked, paragraph
 from ..tags import Entity
 from ._clues import words_of
+from ._fields import Field
 from ._names import Names
 from ._pseudonyms import Original, Pseudonyms
 from ._records import Path, text_of, visited
-from ._search import Field, Search
+from ._search import Search
 from ._workers import can_fork, forked
 
 _WARNING = "<h1>What would be hidden</h1><p>This page is as private as its text.</p><hr>\n"
-_FEWEST_BATCHES = 3  # that pay for forking
+_FEWEST_BATCHES = 3  # a shorter job does not pay for forking
 _WARM_UP = "Orla left at nine. " * 200
 # Keys that say only that free text follows.
 _PLAIN_KEYS = ("text", "body", "message", "content")
@@ -40,7 +41,7 @@ class Finding(NamedTuple):
     record: Any
     fields: list[Field]
     is_searched: list[bool]  # for each value
-    document: Hashable
+    document: Hashable  # of which it is a line, or None
 
 
 @lru_cache(maxsize=4096)
@@ -95,14 +96,14 @@ class RedactionStream:
     def __init__(
         self,
         search: Search,
-        chosen: Collection[str] | None,
+        fields: Collection[str] | None,
         writer: Callable[[Entity], str] | Pseudonyms,
     ) -> None:
         self.counts = Counter[str]()
         self.n_records = 0
         self._search = search
         self._run: Callable[..., list[list[Field]]] = search.search
-        self._chosen = None if chosen is None else {name.strip().casefold() for name in chosen}
+        self._chosen_fields = {name.strip().casefold() for name in fields or ()}
         self._writer = writer
         self._names: defaultdict[Hashable, Names] = defaultdict(Names)  # by document
         # What read_ahead found, as offsets and labels only, and each batch's place among that.
@@ -147,7 +148,8 @@ class RedactionStream:
             self._spool = spool = tempfile.SpooledTemporaryFile(2**22)  # noqa: SIM115
             weakref.finalize(self, spool.close)
         for fields in in_threads(searched, batches, n_jobs):
-            self._search.remember(fields, self._names[document])
+            for field in fields:
+                field.add_names_to(self._names[document])
             with self._spool_lock:
                 self._spooled[_digest(fields)] = spool.seek(0, 2)
                 pickle.dump([(field.matches, field.guesses) for field in fields], spool)
@@ -178,7 +180,7 @@ class RedactionStream:
 
     def heading(self, text: str) -> str:
         """Redact a table's heading, which is seldom data, and so only where it surely is."""
-        self.n_records -= 1  # it is none
+        self.n_records -= 1  # a heading is no record
         return self.hide(self._searched([Finding(text, [Field(text, is_key=True)], [True], None)]))[
             0
         ]
@@ -207,15 +209,16 @@ class RedactionStream:
             yield from in_threads(lambda job: self._searched(*job), chain(opening, jobs), n_jobs)
 
     def _unsearched(self, record: Any, document: Hashable) -> Finding:
+        """Make a field of each value of a record that is to be searched."""
         if isinstance(record, str):
             return Finding(record, [Field(record)], [True], document)
         finding = Finding(record, [], [], document)
-        missing = set(self._chosen or ())
+        missing = set(self._chosen_fields)
 
         def collect(value: Any, path: Path) -> Any:
-            names = self._chosen and self._chosen & _names_along(path)
-            missing.difference_update(names or ())
-            text = text_of(value, path) if self._chosen is None or names else ""
+            names = self._chosen_fields & _names_along(path)
+            missing.difference_update(names)
+            text = text_of(value, path) if names or not self._chosen_fields else ""
             finding.is_searched.append(bool(text))
             if text:
                 finding.fields.append(Field(text, _key_of(path), None in path, value))
@@ -230,6 +233,7 @@ class RedactionStream:
         return finding
 
     def _searched(self, findings: list[Finding], first: int = 0) -> list[Finding]:
+        """Fill the fields with what is found in them, or with what read_ahead found there."""
         fields = _fields_of(findings)
         if self._spool and (place := self._spooled.get(_digest(fields))) is not None:
             with self._spool_lock:
@@ -244,15 +248,15 @@ class RedactionStream:
         return findings
 
     def _finish(self, findings: list[Finding]) -> None:
-        """Seek a document's names in its lines, and count what is hidden."""
+        """Settle the lines of a document, which search left open, and count what is hidden."""
         if findings and (document := findings[0].document) is not None:
-            self._search.remember(_fields_of(findings), self._names[document])
-            self._search.finish(_fields_of(findings), self._names[document])
+            self._search.settle(_fields_of(findings), self._names[document])
         fields = _fields_of(findings)
         self.n_records += len(findings)
         self.counts.update([entity.label for field in fields for entity in field.entities])
 
     def _hidden(self, finding: Finding) -> Any:
+        """Rebuild a record with its entities replaced."""
         if isinstance(self._writer, Pseudonyms):
             self._writer.add([(f.original(e), e.label) for f in finding.fields for e in f.entities])
         fields, is_searched = iter(finding.fields), iter(finding.is_searched)
@@ -266,6 +270,7 @@ class RedactionStream:
         return visited(finding.record, rewritten)
 
     def _rewritten(self, field: Field) -> str:
+        """Give a field's text with its entities replaced."""
         writer, done = self._writer, 0
         parts: list[str] = []
         between = writer.escaped if isinstance(writer, Pseudonyms) else str

@@ -1,4 +1,4 @@
-"""From the overlapping stretches that were found in a text to the ones that are hidden."""
+"""Turn the overlapping finds of one text into the stretches that are hidden."""
 
 import re
 from bisect import bisect_right
@@ -13,7 +13,7 @@ PARTICLES = frozenset(_PARTICLE.split("|"))
 
 
 class Stretch(NamedTuple):
-    """Something found, with its offsets in a view."""
+    """A find of a rule or a tagger, with its offsets in the decoded text."""
 
     start: int
     end: int
@@ -98,6 +98,7 @@ def _guessed(text: str, guesses: list[Stretch], holes: list[Stretch]) -> Iterato
         for piece in _pieces(text, guess, _WITHIN_LINE if is_secret else _WITHIN_QUOTES):
             words = text[piece.start : piece.end]
             # The model takes Tel415-555-0134, or 12 020 7946 0958, for one number.
+            # What the pattern leaves of that is a word before the number, and no part of it.
             is_beside = (words.isalpha() and not words.isupper()) or (
                 len(words) < 4 and text.startswith((" 0", " +"), piece.end)
             )
