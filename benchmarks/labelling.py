@@ -30,6 +30,12 @@ def calibration_error(tagger: SennaTagger, X: list, y: list) -> float:
 
 
 def _calibration(folder: Path, split: str, seed: int) -> None:
+    for corpus in CORPUS, "ncbi_disease", "mit_restaurant", "zh_resume_ner", "wnut17":
+        examples = list(zip(*read_split(corpus, "train"), strict=True))
+        X, y = zip(*random.Random(seed).sample(examples, 250), strict=True)
+        tagger = SennaTagger(random_state=seed).fit(X, y)
+        error = calibration_error(tagger, *read_split(corpus, split))
+        print_row(f"calibration error: 250 of {corpus}", f"{error:.3f}")
     tagger = tagging.fit_default(folder, CORPUS, split, seed).model()
     X, y = read_split(CORPUS, split)
     before = calibration_error(tagger, X, y)

@@ -37,7 +37,8 @@ def test_soft_voting_decodes_the_mean_scores(ensemble):
         scores, ensemble.predict(test), ensemble.predict_proba(test), strict=True
     ):
         assert path == [tags[place] for place in best_path(own, *chain)]
-        expected = path_marginals(own, *chain)[:, [tags.index(tag) for tag in ensemble.classes_]]
+        tempered = (np.divide(part, mean(lambda m: m.temperature_)) for part in (own, *chain))
+        expected = path_marginals(*tempered)[:, [tags.index(tag) for tag in ensemble.classes_]]
         np.testing.assert_allclose(chances, expected, atol=1e-4)
 
 

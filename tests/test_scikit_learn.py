@@ -15,6 +15,7 @@ REQUIRED = {
     "EnsembleTagger": [[("a", SennaTagger())]],
     "FunctionFeature": [len],
     "FunctionTagger": [len],
+    "LLMTagger": [["DRUG"], "some-model"],
     "HubTagger": ["model"],
     "GazetteerFeature": [["Tarn"]],
     "InterpolatedLanguageModel": [[("a", senna.NGramLanguageModel())]],

@@ -93,7 +93,8 @@ def test_probabilities_against_enumeration(tagger):
     model, tags = tagger.to_keras(), tagger.transition_tags_
     start = np.where([tag[0] in "BSO" for tag in tags], model.get_layer("crf").start, -np.inf)
     end = np.where([tag[0] in "ESO" for tag in tags], 0, -np.inf)
-    by_tag = path_marginals(model(tagger.encode(X)).numpy()[0], tagger.transitions_, start, end)
+    scores = model(tagger.encode(X)).numpy()[0], tagger.transitions_, start, end
+    by_tag = path_marginals(*(part / tagger.temperature_ for part in scores))
     as_iob2 = np.array([tag.replace("S-", "B-").replace("E-", "I-") for tag in tags])
     expected = by_tag @ (as_iob2[:, None] == tagger.classes_)
     np.testing.assert_allclose(tagger.predict_proba(X)[0], expected, atol=1e-5)

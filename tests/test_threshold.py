@@ -22,7 +22,8 @@ def enumerated(tagger):
     decoder = tagger._fitted_runtime()
     (chunk,) = decoder.scored(Request([WORDS]))
     chances = Counter()
-    for path, log in zip(*enumerate_paths(chunk.scores, *decoder.chain), strict=True):
+    tempered = (part / tagger.temperature_ for part in (chunk.scores, *decoder.chain))
+    for path, log in zip(*enumerate_paths(*tempered), strict=True):
         if log > -100:
             for start, end, label in tags_to_spans([decoder.tagset.tags[tag] for tag in path]):
                 chances[" ".join(WORDS[start:end]), label] += np.exp(log)

@@ -69,6 +69,12 @@ def estimators(X, y):
         "documents": (SennaTagger(context="document", **plain), list, y, "predict_proba"),
         "spans": (senna.SpanTagger(threshold=0.1, **plain), list, spans, "predict_spans"),
         "llm": (senna.LLMTagger({"PER": "a person"}, "m").fit(X, y), " ".join, None, "plan"),
+        "redactor": (
+            senna.Redactor(rules, keep=["the"], labels=["A", "B"]),
+            " ".join,
+            None,
+            "transform",
+        ),
         "hub": (senna.HubTagger("classifier"), list, None, "predict_proba"),
         "function": (senna.FunctionTagger(list), lambda words: [], None, "predict_spans"),
         "window": (window, list, None, "predict_proba"),

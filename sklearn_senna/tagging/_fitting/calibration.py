@@ -9,7 +9,8 @@ from .task import Task
 # A network learns its sentences by heart, and is then too sure of new ones. On held-out data of six
 # corpora the best temperature was about this at 5,000 tokens, and fell as this power of them.
 _USUAL, _USUAL_TOKENS, _POWER = 1.62, 5000, -0.05
-_EPOCHS_TO_MEMORISE = 5
+# A network whose training loss stays this high has learned nothing by heart.
+_LOSS_WITHOUT_MEMORY = 0.5
 _FEWEST_VALIDATION_SENTENCES = 100
 
 
@@ -21,9 +22,10 @@ def fitted_temperature(task: Task, state: State, earlier: float | None) -> float
     # A student has learned its teacher's doubts, and the other heads have no chain.
     if task.is_soft or task.settings.predictor_type is not Predictor:
         return 1.0
-    n_tokens, n_epochs = state["n_training_tokens_"], state["n_iter_"]
-    excess = max(_USUAL * (max(n_tokens, 500) / _USUAL_TOKENS) ** _POWER - 1, 0)
-    estimate = earlier or 1 + excess * min(max(n_epochs - 1, 0) / (_EPOCHS_TO_MEMORISE - 1), 1)
+    size = max(state["n_training_tokens_"], 500) / _USUAL_TOKENS
+    loss = min([*state["loss_curve_"], _LOSS_WITHOUT_MEMORY])
+    excess = max(_USUAL * size**_POWER - 1, 0) * (1 - loss / _LOSS_WITHOUT_MEMORY)
+    estimate = earlier or 1 + excess
     if task.validation is None or len(task.validation) < _FEWEST_VALIDATION_SENTENCES:
         return estimate
     predictor = Predictor(task.network, state["weights_"])
