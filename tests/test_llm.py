@@ -319,3 +319,18 @@ def test_true_strings_are_placed_again(data_dir, path, space):
         placed = {(e.end, e.label) for e in align(space.join(words), mentions)[0]}
         n_right, n_all = n_right + len(true & placed), n_all + len(true) + len(placed)
     assert 2 * n_right / n_all >= 0.99
+
+
+def test_the_command_plans_stops_and_goes_on(server, senna, tmp_path):
+    (tmp_path / "a.txt").write_text("\n".join(TEXTS))
+    (tmp_path / "gold.txt").write_text("Swallow O\n9 B-DOSE\ng I-DOSE\n")
+    command = "distill", "a.txt", "--llm", "m", "--type", "DOSE=an amount", "--type", "DRUG"
+    plan = senna(*command, "--dry-run", "--labelled", "gold.txt")
+    assert all(part in plan for part in ("DOSE: an amount", "Swallow 9 g", "requests 40,"))
+    assert not server.requests
+    command += "-o", "m.skops", "--set", "max_iter=1", "--set", "word_vectors=None"
+    assert "requests 15," in senna(*command, "--max-requests", 15, fails=True)
+    assert "requests 25," in senna(*command, "--dry-run")
+    senna(*command, "--pattern", "DRUG=omeprazole")
+    assert sorted(server.passages()) == sorted(TEXTS)
+    assert {"B-DOSE", "B-DRUG"} <= set(load("m.skops").classes_)

@@ -137,13 +137,21 @@ def _distill(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("files", nargs="+", metavar="TEXT", help="files or folders of text, a text a line")
     add("--teacher", metavar="MODEL", help="a model file or a Hub model's name; or give only rules")
-    add("-o", "--output", required=True, metavar="MODEL", help="the file to write")
+    add("-o", "--output", metavar="MODEL", help="the file to write")
     add_list(add, "--labelled", "FILE", "true tags to learn too")
     add_teaching_options(add)
     add_training_options(add, "the student")
     add_rule_options(command)
     add_model_options(add)
     add_corpus_options(command)
+
+    add = command.add_argument_group("a language model as the teacher").add_argument
+    add("--llm", metavar="MODEL", help="its name; answers are kept in OUTPUT.answers, or --cache")
+    add_list(add, "--type", "NAME[=DESCRIPTION]", "a label to find; may be repeated")
+    add("--base-url", metavar="URL", help="its server's address (default: $OPENAI_BASE_URL)")
+    add("--max-requests", type=int, metavar="N", help="stop after so many")
+    add("--concurrency", type=count, default=8, metavar="N", help="requests at once (default: 8)")
+    add("--dry-run", action="store_true", help="show the prompt and its cost, and send nothing")
 
 
 def _evaluate(command: argparse.ArgumentParser) -> None:

@@ -9,7 +9,6 @@ from .._utils.messages import file_error
 from .._utils.text_files import stream_lines, unpacked_name
 from .._utils.types import FilePath
 from ..exceptions import Reader
-from ._annotations.brat import is_brat
 from ._headings import matching_columns
 from ._parquet import is_parquet, open_parquet
 
@@ -83,9 +82,9 @@ def _is_comma_separated(lines: Sequence[str]) -> bool:
 
 
 def format_of(path: Path, encoding: str) -> str:
-    """Give the name of the file's reader, without its ``read_``."""
+    """Give the name of the file's reader, without its ``read_``. The caller tells brat's files."""
     known = _BY_SUFFIX.get(unpacked_name(path).suffix)
-    if is_brat(path) or known == "annotations":
+    if known == "annotations":
         return "annotations"
     if is_parquet(path):
         with open_parquet(path) as file:

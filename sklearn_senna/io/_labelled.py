@@ -22,6 +22,7 @@ from ..tags import detect_scheme, tags_to_spans
 from ..tags._span_lists import holds_spans, without_clashes
 from ..tags._spelling import IO, looks_like_io, tag_counts
 from ..text._tokenizer import GivenTokenizer
+from ._annotations.brat import is_brat
 from ._annotations.documents import Document
 from ._annotations.reader import read_annotations
 from ._conll import read_conll
@@ -208,7 +209,8 @@ def _read_sentences(
     readings: list[tuple[str, Reading]] = []
     pairs = set()
     for path in paths:
-        name, given = format or format_of(Path(path), options["encoding"]), dict(options)
+        file, given = Path(path), dict(options)
+        name = format or ("annotations" if is_brat(file) else format_of(file, options["encoding"]))
         if name == "annotations":
             given = {"tokenizer": tokenizer} | ({"overlap": "keep"} if kind == "spans" else {})
             given |= options
