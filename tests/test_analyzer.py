@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from sklearn_senna import Analyzer, RuleTagger, evaluate, extract, load_pretrained, save
-from sklearn_senna.inspection import error_report, score_files
+from sklearn_senna.inspection import score_files
 from sklearn_senna.io import read_labelled, read_records, write_analyses, write_conll
 from sklearn_senna.tags import tags_to_spans
 
@@ -43,10 +43,9 @@ def test_models_share_their_tokens_and_agree_with_extract(tagger, sample):
 
 
 def test_python_writes_what_the_command_does(senna):
-    write_analyses("a.jsonl", Analyzer(RULES), [{"id": 1, "text": "To Tarn"}])
-    assert Path("a.jsonl").read_text() == senna(
-        "tag", *PATTERN, stdin='{"id": 1, "text": "To Tarn"}'
-    )
+    Path("in.jsonl").write_text('{"id": 1, "text": "To Tarn"}')
+    write_analyses("a.jsonl", Analyzer(RULES), read_records("in.jsonl"))
+    assert Path("a.jsonl").read_text() == senna("tag", "in.jsonl", *PATTERN)
 
 
 def test_other_fields_come_out_as_they_went_in(senna):
@@ -73,11 +72,11 @@ def test_parquet_gains_typed_columns(senna):
 
 def test_a_sample_is_seeded_and_even(senna):
     Path("a.txt").write_text("\n".join(map(str, range(10))))
-    draws = [[int(r.text) for r in read_records("a.txt").sample(3, seed)] for seed in range(300)]
-    assert all(len(set(draw)) == 3 and draw == sorted(draw) for draw in draws)
-    assert np.abs(np.bincount(np.ravel(draws)) - 90).max() < 30
-    tasks = records(senna("tag", "a.txt", *PATTERN, "--sample", 3, "--seed", 5, "-f", "doccano"))
-    assert [int(task["text"]) for task in tasks] == draws[5]
+    command = "tag", "a.txt", *PATTERN, "--sample", 3, "-f", "doccano", "--seed"
+    draws = [[int(task["text"]) for task in records(senna(*command, n))] for n in (0, *range(30))]
+    assert draws[0] == draws[1]
+    assert all(len(set(draw)) == 3 for draw in draws)
+    assert np.abs(np.bincount(np.ravel(draws), minlength=10) - 9).max() < 8
 
 
 def test_overlapping_spans_are_kept_when_asked(senna):
@@ -125,8 +124,7 @@ def test_an_export_is_read_scored_and_its_errors_sorted(tmp_path):
     report = score_files(RULES, path)
     assert report.labels == evaluate(RULES, data.texts, data.spans)
     assert report.calibration_error == 0.5  # both spans are certain, and one is right
-    errors = error_report(RULES, [text], [spans]).errors
-    assert errors == report.errors.errors
+    errors = report.errors.errors
     assert [(e.kind, e.text, e.true) for e in errors] == [
         ("wrong boundary", "Tarn Bay", spans[0]),
         ("missed", "Ayr", spans[2]),

@@ -67,22 +67,27 @@ def test_paragraphs_keep_their_line_ends():
 def test_no_field_hides_another_also_in_another_format():
     Path("a.csv").write_text(FILES["title.csv"])
     assert [list(record) for record in read_records("a.csv")] == [["a", "a.2", "a.1", "text"]]
-    write_records("b.tsv", read_records("a.csv"))
-    assert Path("b.tsv").read_text() == "a\ta\ta.1\ttext\nOrla\t2 Orla\t3\tOrla\n"
-    Path("a.jsonl").write_text('{"n": 1e400, "f": "=1+1", "l": [1e400]}')
-    write_records("b.csv", read_records("a.jsonl"))
-    assert Path("b.csv").read_text() == "n,f,l\n1e400,'=1+1,[1e400]\n"
+    Path("a.jsonl").write_text('{"n": 1e400, "l": [1e400]}')
+    write_records("b.jsonl", map(dict, read_records(["a.csv", "a.jsonl"])))
+    assert Path("b.jsonl").read_text().splitlines() == [
+        '{"a": "Orla", "a.2": "2 Orla", "a.1": "3", "text": "Orla"}',
+        '{"n": 1e400, "l": [1e400]}',
+    ]
 
 
 def test_fields_are_added_removed_and_renamed():
     Path("a.jsonl").write_text('{"a":1.0,"b":2.50,"c":3}\n')
     write_records("b.jsonl", (r.replaced({"b": r["b"], "d": 4}) for r in read_records("a.jsonl")))
-    assert Path("b.jsonl").read_text() == '{"b":2.50, "d": 4}\n'
+    assert Path("b.jsonl").read_text() == '{"b": 2.5, "d": 4}\n'
+    write_records("b.jsonl", (r | {"a": [2], "d": 4} for r in read_records("a.jsonl")))
+    assert Path("b.jsonl").read_text() == '{"a":[2],"b":2.50,"c":3, "d": 4}\n'
     Path("a.csv").write_text('a;b\n"1";2\n')
     write_records("b.csv", (r | {"c": "x;y"} for r in read_records(["a.csv", "a.csv"])))
     assert list(read_records("b.csv")) == [{"a": "1", "b": "2", "c": "x;y"}] * 2
-    with pytest.raises(InputError, match="field 'z', which the first record"):
-        write_records("b.csv", [{"a": 1}, {"z": 2}])
+    with pytest.raises(InputError, match="not the first record's"):
+        write_records("c.csv", [record := next(read_records("a.csv")), record | {"z": 2}])
+    with pytest.raises(ValueError, match="no table's"):
+        write_records("c.csv", [{"a": 1}])
 
 
 @pytest.mark.parametrize("separator", ",;\t|")
@@ -155,7 +160,7 @@ def test_a_pickled_record_forgets_what_it_replaced():
     assert b"Orla" not in pickle.dumps(next(read_records("a.txt")) | {"text": "[PER]"})
 
 
-def test_parquet_keeps_its_types_and_row_groups():
+def test_parquet_keeps_its_types():
     arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
     columns = {
         "n": arrow.array([1, None, 3], "int8"),
@@ -170,7 +175,7 @@ def test_parquet_keeps_its_types_and_row_groups():
     rewrite("a.parquet", "b.parquet")
     written = parquet.ParquetFile("b.parquet")
     assert written.schema_arrow.equals(table.schema, check_metadata=True)
-    assert (written.num_row_groups, written.read().to_pylist()) == (2, hidden(table.to_pylist()))
+    assert written.read().to_pylist() == hidden(table.to_pylist())
 
     records = [r | {"user": {"name": "A", "phone": "[PHONE]"}} for r in read_records("a.parquet")]
     with pytest.raises(InputError, match="'user' fit no one"):

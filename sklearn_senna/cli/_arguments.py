@@ -11,11 +11,11 @@ from ._options import (
     TEXT_FORMATS,
     TOOLS,
     add_corpus_options,
+    add_error_option,
     add_list,
     add_model_options,
     add_pairs,
     add_precision_option,
-    add_raw_text_options,
     add_rule_options,
     add_teaching_options,
     add_text_options,
@@ -78,7 +78,11 @@ def _tag(command: argparse.ArgumentParser) -> None:
     add("--prefix", default="", help="goes before the names of the fields that are added")
     add("--label-key", default="label", help="doccano's key or Label Studio's control for labels")
     add_text_options(add)
-    add_raw_text_options(add)
+    add("--text-key", default="text", help="the text's field or column (default: text)")
+    add("--jobs", type=int, metavar="N", help="how many threads work; -1 is one a core")
+    add_threshold_option(add)
+    add_error_option(add)
+    add_model_options(add)
     add_rule_options(command)
 
 

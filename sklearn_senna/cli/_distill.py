@@ -4,7 +4,6 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
-from typing import Any
 
 from sklearn.base import BaseEstimator
 
@@ -14,6 +13,7 @@ from .. import (
     LLMTagger,
     TransformerFeature,
     default_student,
+    distill,
     list_pretrained,
     save,
 )
@@ -22,7 +22,7 @@ from .._utils.types import Document
 from ._files import check_output, read_files
 from ._interruption import interruptible
 from ._models import configured, has_rules, hub_tagger, open_model, with_rules
-from ._teaching import agreement_of, taught, unlabelled_texts
+from ._teaching import agreement_of, teaching_options, unlabelled_texts
 
 
 def _language_model(arguments: Namespace) -> LLMTagger:
@@ -65,23 +65,23 @@ def run(arguments: Namespace) -> None:
     texts = unlabelled_texts(arguments.files, arguments)
     llm = _language_model(arguments) if arguments.llm else None
     teacher = with_rules(llm or _model(arguments), arguments)
-    labelled: tuple[Any, Any] = None, None
-    may_overlap = arguments.overlap == "keep"
+    X, y, may_overlap = None, None, arguments.overlap == "keep"
     if arguments.labelled:
         tokenizer = Analyzer(teacher).tokenizer
         data = read_files(arguments.labelled, arguments, kind="tags", tokenizer=tokenizer)
-        labelled, may_overlap = (data.X, data.y), may_overlap or data.kind == "spans"
+        X, y, may_overlap = data.X, data.y, may_overlap or data.kind == "spans"
         if llm:
-            llm.fit(*labelled)
+            llm.fit(X, y)
     if llm and arguments.dry_run:
         _show_plan(llm, texts)
         return
     default = default_student(teacher, may_overlap)
     params = default.get_params(deep=False) | {"tokenizer": arguments.tokenizer}
     student = configured(type(default), arguments, params)
+    options = teaching_options(arguments)
     with interruptible(arguments.output) as outcome:
         try:
-            student = taught(teacher, student, texts, labelled, arguments)
+            student = distill(teacher, texts, student=student, X=X, y=y, **options)
         finally:
             if llm:
                 usage = (f"{name.replace('_', ' ')} {n:,}" for name, n in llm.usage_.items())

@@ -5,7 +5,6 @@ import re
 from argparse import Namespace
 from collections.abc import Hashable
 
-from .. import Analyzer
 from .._utils.terminal import printable, write
 from .._utils.types import State
 from ..inspection import ClassErrorReport, ErrorReport, ScoreReport, score_files
@@ -75,11 +74,8 @@ def _as_text(report: ScoreReport, gain: Comparison | None, arguments: Namespace)
 def run(arguments: Namespace) -> None:
     first, has_several = None, len(arguments.model) > 1
     for name in arguments.model:
-        model = open_model(name, arguments)
-        if arguments.task and not has_several and len(Analyzer(model).layers) == 1:
-            raise ValueError(f"{name} has only one task; drop --task.")
         report = score_files(
-            model,
+            open_model(name, arguments),
             arguments.files,
             task=arguments.task,
             threshold=arguments.threshold,

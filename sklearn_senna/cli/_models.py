@@ -74,21 +74,17 @@ def _terms(arguments: Namespace) -> dict[str, list[str]]:
 
 def with_rules(model: BaseEstimator | None, arguments: Namespace) -> BaseEstimator:
     """Put the rules of --terms and --pattern around a model."""
-    pairs: list[tuple[str, str | list[str]]] = []
+    patterns: dict[str, list[str]] = {}
     for given in arguments.pattern:
         label, equals, expression = given.partition("=")
-        if equals:
-            pairs.append((label, expression))
-        elif given.upper() in (*PATTERNS, "ALL"):
-            pairs += (pair for pair in PATTERNS.items() if given.upper() in (pair[0], "ALL"))
-        else:
+        ready = {name: found for name, found in PATTERNS.items() if given.upper() in (name, "ALL")}
+        if not (equals or ready):
             raise ValueError(
                 f"--pattern {given!r} is not LABEL=EXPRESSION, 'all' or one of "
                 f"{', '.join(PATTERNS)}."
             )
-    patterns: dict[str, list[str]] = {}
-    for label, found in pairs:
-        patterns.setdefault(label, []).extend([found] if isinstance(found, str) else found)
+        for name, found in (ready or {label: expression}).items():
+            patterns.setdefault(name, []).extend([found] if isinstance(found, str) else found)
     if model is not None and not (patterns or arguments.terms):
         return model
     terms, lowercase = _terms(arguments), arguments.lowercase

@@ -162,16 +162,3 @@ def add_threshold_option(add: Add) -> None:
         metavar="P",
         help="take every span of at least this probability; 0.1 misses fewer",
     )
-
-
-def add_raw_text_options(add: Add, action: str | type[argparse.Action] = "store") -> None:
-    add(
-        "--text-key",
-        action=action,
-        default="text",
-        help="the text's field or column (default: text)",
-    )
-    add("--jobs", type=int, metavar="N", help="how many threads work; -1 is one a core")
-    add_threshold_option(add)
-    add_error_option(add)
-    add_model_options(add)

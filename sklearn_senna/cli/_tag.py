@@ -1,7 +1,9 @@
 """senna tag: tag or classify raw text."""
 
 import gc
+import html
 import os
+import random
 import sys
 import warnings
 from argparse import Namespace
@@ -10,7 +12,7 @@ from pathlib import Path
 from .. import Analyzer, Tokenizer, list_pretrained
 from .._utils.output import write_output
 from .._utils.text_files import unpacked_name
-from ..io import label_studio_config, read_records, write_analyses
+from ..io import read_records, write_analyses
 from ._files import check_output
 from ._models import has_rules, open_model, with_rules
 
@@ -55,11 +57,17 @@ def _analyzer(arguments: Namespace) -> Analyzer:
 
 
 def _label_config(analyzer: Analyzer, label_key: str) -> str:
+    """Give the configuration for Label Studio, which refuses labels that it lacks."""
     layer, *others = analyzer.layers
     if others or layer.kind not in ("spans", "classes") or not layer.labels:
         raise ValueError("--label-config needs one --model with known spans or classes.")
-    choice = "multiple" if layer.is_multilabel else "single" if layer.kind == "classes" else None
-    return label_studio_config(layer.labels, label_key=label_key, choice=choice)
+    item, choice = "Label", ""
+    if layer.kind == "classes":
+        item, choice = "Choice", ' choice="multiple"' if layer.is_multilabel else ' choice="single"'
+    labels = "".join(f'    <{item} value="{html.escape(str(label))}"/>\n' for label in layer.labels)
+    control = f'<{item}s name="{html.escape(label_key)}" toName="text"{choice}>'
+    text = '<Text name="text" value="$text"/>'
+    return f"<View>\n  {control}\n{labels}  </{item}s>\n  {text}\n</View>\n"
 
 
 def run(arguments: Namespace) -> None:
@@ -83,7 +91,8 @@ def run(arguments: Namespace) -> None:
     if is_typed:
         print("Type a text a line; Ctrl-D ends.", file=sys.stderr)
     if arguments.sample:
-        records = records.sample(arguments.sample, arguments.seed)
+        rng = random.Random(arguments.seed)
+        records = records.lowest(arguments.sample, lambda texts: [rng.random() for _ in texts])
     if arguments.least_sure:
         n_jobs = arguments.jobs or analyzer.n_jobs
         records = records.lowest(arguments.least_sure, analyzer.confidence, n_jobs)

@@ -2,12 +2,11 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from sklearn.base import BaseEstimator
 
-from .. import distill
-from .._utils.types import Document, Labels, Sentences
+from .._utils.types import Document, State
 from ..exceptions import Argument, InputError
 from ..io import read_records
 from ._models import last_step
@@ -40,25 +39,9 @@ def unlabelled_texts(paths: Sequence[str], arguments: Namespace) -> Iterator[Doc
     return read()
 
 
-def taught(
-    teacher: BaseEstimator,
-    student: BaseEstimator,
-    texts: Iterable[Document],
-    labelled: tuple[Sentences, Labels] | tuple[None, None],
-    arguments: Namespace,
-) -> BaseEstimator:
-    """Distil a student, as the options ask."""
-    X, y = labelled
-    return distill(
-        teacher,
-        texts,
-        student=student,
-        X=X,
-        y=y,
-        cache=arguments.cache,
-        n_jobs=arguments.jobs,
-        verbose=sys.stderr.isatty(),
-    )
+def teaching_options(arguments: Namespace) -> State:
+    """Give the arguments of ``distill`` that the options set."""
+    return {"cache": arguments.cache, "n_jobs": arguments.jobs, "verbose": sys.stderr.isatty()}
 
 
 def agreement_of(student: BaseEstimator) -> str:

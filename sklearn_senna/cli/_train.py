@@ -21,7 +21,7 @@ from ._files import check_output, read_files
 from ._interruption import interruptible, unfinished_is_fatal
 from ._models import last_step, notes_of
 from ._setups import Setup, setups
-from ._teaching import agreement_of, taught, unlabelled_texts
+from ._teaching import agreement_of, teaching_options, unlabelled_texts
 
 # Each fold's student learns from this much of the text, whose encoding the folds can share.
 _STUDENT_CHARACTERS = 400_000
@@ -97,7 +97,8 @@ def run(arguments: Namespace) -> None:
             model = setup.fitted(X, y, data.groups, validation)
         notes, score = [], last_step(model).best_validation_score_
         if arguments.unlabelled:
-            model = taught(model, setup.student(model, arguments.context), texts, (X, y), arguments)
+            student = setup.student(model, arguments.context)
+            model = distill(model, texts, student=student, X=X, y=y, **teaching_options(arguments))
             notes.append(agreement_of(model))
             score = None if validation is None else model.score(*validation)
         tagger = last_step(model).set_params(verbose=False)

@@ -16,7 +16,7 @@ from .._saving.ready import shared_model
 from .._utils.streams import answer_stream
 from ..classification._answers import class_answers, classifies
 from ..exceptions import Argument, InputError
-from ..io._analyses.analysis import Analyses, TagColumn
+from ..io._analyses.analysis import Analyses
 from ..tags import predicate_samples
 from ..text._tokenizer import GivenTokenizer, Tokenizer, as_tokenizer
 
@@ -156,7 +156,7 @@ class Analyzer:
         for name, finder in self._token_finders():
             if tokens:
                 tags, places, spans = finder.tag(batch, self._wanted)
-                analyses.columns[name] = TagColumn(tags, places)
+                analyses.columns[name] = tags, places
             else:
                 spans = finder.find(batch, self._wanted) if finder.scheme else None
             if spans is not None:

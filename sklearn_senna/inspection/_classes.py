@@ -1,4 +1,4 @@
-"""A classifier's errors, and the labels of its data that look wrong."""
+"""A classifier's errors."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
-from sklearn.utils import _safe_indexing
 
 from .._encoding.targets import check_labels, refuse_other_names
 from .._utils.messages import counted
-from ..classification._answers import ClassAnswers, class_answers
+from ..classification._answers import ClassAnswers
 from ._spans import checked_ids
 
 _MOST_LISTED = 20
@@ -64,42 +62,33 @@ class ClassErrorReport:
         return "\n".join(lines)
 
 
-def n_samples(X: Any) -> int:
-    return X.shape[0] if hasattr(X, "shape") else len(X)
-
-
 def texts_of(X: Any) -> list[str]:
     """Give each sample as text, which is empty for a row of numbers."""
     if len(getattr(X, "shape", ())) > 1:
-        return [""] * n_samples(X)
+        return [""] * X.shape[0]
     return [
         sample if isinstance(sample, str) else " ".join(t for t in sample if isinstance(t, str))
         for sample in X
     ]
 
 
-def _hashable(labels: list[Any]) -> list[Hashable]:
+def hashable(labels: list[Any]) -> list[Hashable]:
+    """Turn each list of several labels into a tuple."""
     return [tuple(label) if isinstance(label, list) else label for label in labels]
 
 
-def _true_labels(answers: ClassAnswers, y: Any) -> list[Hashable]:
+def true_labels(answers: ClassAnswers, y: Any) -> list[Hashable]:
+    """Check a classifier's ``y``, and give each sample's class, or its tuple of labels."""
     refuse_other_names(y, np.array(answers.classes, object), "y")
     y = check_labels(y, len(answers.probabilities))
-    return _hashable(list(map(answers.named, y)) if y.ndim > 1 else y.tolist())
+    return hashable(list(map(answers.named, y)) if y.ndim > 1 else y.tolist())
 
 
 def class_errors(
-    estimator: BaseEstimator, X: Any, y: Any, ids: Iterable[Hashable] | None
-) -> ClassErrorReport:
-    answers = class_answers(estimator, X)
-    return sorted_class_errors(answers, texts_of(X), _true_labels(answers, y), ids)
-
-
-def sorted_class_errors(
     answers: ClassAnswers, texts: list[str], true: list[Any], ids: Iterable[Hashable] | None
 ) -> ClassErrorReport:
     """Count a classifier's confusions, and list its errors."""
-    pairs = list(zip(_hashable(true), _hashable(answers.labels), strict=True))
+    pairs = list(zip(hashable(true), hashable(answers.labels), strict=True))
     names, confidence = checked_ids(ids, len(texts)), answers.confidence.tolist()
     errors = [
         ClassError(index, names[index], texts[index], *pair, confidence[index])
@@ -107,28 +96,3 @@ def sorted_class_errors(
         if pair[0] != pair[1]
     ]
     return ClassErrorReport(dict(Counter(pairs)), sorted(errors, key=lambda e: -e.probability))
-
-
-def class_doubts(
-    estimator: BaseEstimator, X: Any, y: Any, is_held: np.ndarray
-) -> list[tuple[int, Hashable, Hashable, float]]:
-    """Fit a clone without the held samples, and list those of them that it gets wrong.
-
-    Each comes with its label, the clone's guess, and the label's probability.
-    """
-    held, kept = np.flatnonzero(is_held), np.flatnonzero(~is_held)
-    model = clone(estimator).fit(_safe_indexing(X, kept), _safe_indexing(y, kept))
-    answers = class_answers(model, _safe_indexing(X, held))
-    true, doubts = _true_labels(answers, _safe_indexing(y, held)), []
-    rows = zip(held.tolist(), true, _hashable(answers.labels), answers.probabilities, strict=True)
-    for sample, label, guess, probabilities in rows:
-        if label != guess:
-            names = label if isinstance(label, tuple) else (label,)
-            is_given = np.array([name in names for name in answers.classes])
-            agreeing = (
-                np.where(is_given, probabilities, 1 - probabilities).min()
-                if answers.is_multilabel
-                else probabilities @ is_given
-            )
-            doubts.append((sample, label, guess, float(agreeing)))
-    return doubts

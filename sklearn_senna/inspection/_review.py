@@ -1,11 +1,13 @@
 """What is worth a person's time: unlabelled sentences to label, and labels to look at again."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+from sklearn.utils import _safe_indexing
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._encoding.documents import check_texts
@@ -22,7 +24,7 @@ from .._utils.streams import answer_stream
 from .._utils.types import Document, Groups, Labels, Sentence, Sentences, Tag, Tags
 from ..classification._answers import class_answers, classifies
 from ..tags._spelling import standard_tags
-from ._classes import class_doubts, texts_of
+from ._classes import hashable, texts_of, true_labels
 from ._spans import Placed, checked_ids, in_context, past_tokenizer, quoted, spans_of
 
 
@@ -50,7 +52,7 @@ class Suspect(_Suspect, Placed):
     """
 
 
-def _doubts(
+def _tag_doubts(
     estimator: BaseEstimator, X: list[Sentence], y: list[Tags], is_held: np.ndarray, has_spans: bool
 ) -> list[Suspect]:
     """Fit a clone without the held sentences, and list their labels that it disagrees with."""
@@ -82,8 +84,31 @@ def _doubts(
             by_label = marginals[start:end].mean(axis=0) @ is_label
             if (best := labels[by_label.argmax()]) != label:
                 probability = float(by_label[places[label]]) if label in places else 0.0
-                text = quoted(words, start, end)
-                suspects.append(Suspect(index, start, end, text, label, best, probability))
+                parts = words[:start], words[start:end], words[end:]
+                suspect = Suspect(index, start, end, quoted(parts[1]), label, best, probability)
+                suspects.append(suspect._placed(None, in_context(*parts)))
+    return suspects
+
+
+def _class_doubts(estimator: BaseEstimator, X: Any, y: Any, is_held: np.ndarray) -> list[Suspect]:
+    """Fit a clone without the held samples, and list those of them that it gets wrong."""
+    held, kept = np.flatnonzero(is_held), np.flatnonzero(~is_held)
+    model = clone(estimator).fit(_safe_indexing(X, kept), _safe_indexing(y, kept))
+    answers = class_answers(model, samples := _safe_indexing(X, held))
+    labels = true_labels(answers, _safe_indexing(y, held)), hashable(answers.labels)
+    rows = zip(held.tolist(), texts_of(samples), *labels, answers.probabilities, strict=True)
+    suspects = []
+    for index, text, label, guess, probabilities in rows:
+        if label != guess:
+            names = label if isinstance(label, tuple) else (label,)
+            is_given = np.array([name in names for name in answers.classes])
+            agreeing = (
+                np.where(is_given, probabilities, 1 - probabilities).min()
+                if answers.is_multilabel
+                else probabilities @ is_given
+            )
+            suspect = Suspect(index, 0, len(text), text, label, guess, float(agreeing))
+            suspects.append(suspect._placed(None, text))
     return suspects
 
 
@@ -133,57 +158,29 @@ def suspect_labels(
     Suspect(sentence=5, start=1, end=2, text='Tarn', label='PER', suggestion='LOC', probability=0.0)
     """
     check_argument("cv", cv, whole(2))
+    texts: list[Any]
     if classifies(estimator):
-        return _suspect_classes(estimator, X, y, cv, groups, n_jobs, ids)
-    estimator, X = past_tokenizer(estimator, X)
-    names = checked_ids(ids, len(X))
-    tagger = steps_and_tagger(estimator)[1]
-    y, tokens = check_tags(y, X), Tokens(X, getattr(tagger, "word_column", "word"))
-    has_spans = TagSet.learn(y, getattr(tagger, "tag_scheme", "auto")).scheme is not None
-    texts = tokens.texts() if any(tokens.words) else range(len(X))
-    folds = _folds(texts, np.arange(len(X)), groups, cv)
+        texts, doubts = texts_of(X), _class_doubts
+        check_labels(y, len(texts))
+        rows = np.asarray(y.toarray() if hasattr(y, "toarray") else y).tolist()
+        ranks = np.argsort(list(map(str, rows)), kind="stable").argsort()
+        has_words = any(texts)
+    else:
+        estimator, X = past_tokenizer(estimator, X)
+        tagger = steps_and_tagger(estimator)[1]
+        y, tokens = check_tags(y, X), Tokens(X, getattr(tagger, "word_column", "word"))
+        scheme = TagSet.learn(y, getattr(tagger, "tag_scheme", "auto")).scheme
+        texts, doubts = list(tokens.texts()), partial(_tag_doubts, has_spans=scheme is not None)
+        ranks, has_words = np.arange(len(X)), any(tokens.words)
+    names, size = checked_ids(ids, len(texts)), len(texts)
+    # Neighbours in rank go to different folds, since they are the best evidence on each other.
+    numbers = ranks % cv * size + ranks if groups is None else numbered_groups(groups, size)
+    folds = balanced_folds(with_repeats_together(numbers, texts if has_words else range(size)), cv)
     found = Parallel(n_jobs)(
-        delayed(_doubts)(estimator, X, y, folds == fold, has_spans) for fold in np.unique(folds)
+        delayed(doubts)(estimator, X, y, folds == fold) for fold in np.unique(folds)
     )
-    words = tokens.by_sentence(tokens.words)
-    return [
-        doubt._placed(names[doubt.sentence], in_context(words[doubt.sentence], *doubt[1:3]))
-        for doubt in sorted(chain.from_iterable(found), key=lambda s: (s.probability, s[:2]))
-    ]
-
-
-def _folds(
-    texts: Iterable[Hashable], ranks: np.ndarray, groups: Groups | None, n_folds: int
-) -> np.ndarray:
-    """Give each sample a fold. Neighbours in rank part, as the best evidence on each other."""
-    size = len(ranks)
-    dealt = ranks % n_folds * size + ranks
-    numbers = dealt if groups is None else numbered_groups(groups, size)
-    return balanced_folds(with_repeats_together(numbers, texts), n_folds)
-
-
-def _suspect_classes(
-    estimator: BaseEstimator,
-    X: Any,
-    y: Any,
-    cv: int,
-    groups: Groups | None,
-    n_jobs: int | None,
-    ids: Iterable[Hashable] | None,
-) -> list[Suspect]:
-    texts = texts_of(X)
-    check_labels(y, len(texts))
-    names = checked_ids(ids, len(texts))
-    rows = np.asarray(y.toarray() if hasattr(y, "toarray") else y).tolist()
-    by_class = np.argsort(list(map(str, rows)), kind="stable").argsort()
-    folds = _folds(texts if any(texts) else range(len(texts)), by_class, groups, cv)
-    found = Parallel(n_jobs)(
-        delayed(class_doubts)(estimator, X, y, folds == fold) for fold in np.unique(folds)
-    )
-    return [
-        Suspect(i, 0, len(texts[i]), texts[i], *doubt)._placed(names[i], texts[i])
-        for i, *doubt in sorted(chain.from_iterable(found), key=lambda row: (row[3], row[0]))
-    ]
+    suspects = sorted(chain.from_iterable(found), key=lambda s: (s.probability, s[:2]))
+    return [suspect._placed(names[suspect.sentence], suspect.context) for suspect in suspects]
 
 
 def rank_by_uncertainty(

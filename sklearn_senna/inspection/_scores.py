@@ -1,34 +1,30 @@
 """Score a model on labelled files."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.metrics import accuracy_score, classification_report
 
-from .._estimators.composition import steps_and_tagger
 from .._finding import Finder, Wanted, checked_wanted, finders_by_task
+from .._finding.batch import BATCH_CHARACTERS
+from .._finding.spans import ScoredSpans
 from .._utils.messages import counted, warn
+from .._utils.streams import answer_stream
 from .._utils.types import FilePath, Groups, Seed, State
 from ..classification._answers import class_answers, classifies
 from ..exceptions import Argument, InputError, InputWarning
 from ..io import LabelledData, read_labelled
-from ..metrics import (
-    Comparison,
-    compare,
-    span_classification_report,
-    span_f1_score,
-    unscored_labels,
-)
-from ..tagging._fitting.corpus import corpus_type
+from ..metrics import Comparison, compare, span_classification_report, unscored_labels
 from ..tags import Span
-from ..tags._span_lists import SPANS, span_lists
+from ..tags._span_lists import SPANS
 from ..tags._spelling import span_labels, tag_counts
 from ..text._tokenizer import GivenTokenizer, as_tokenizer
-from ._classes import ClassErrorReport, sorted_class_errors
-from ._errors import ErrorReport, errors_in_sentences, errors_in_texts, found_in_texts
+from ._classes import ClassErrorReport, class_errors
+from ._errors import ErrorReport, sorted_errors
+from ._spans import paired_spans
 
 _N_BINS = 10
 # Of sentences that training had. An honest test set repeats a few short ones.
@@ -49,7 +45,7 @@ class ScoreReport:
     sizes : dict
         How many ``"sentences"``, ``"tokens"`` and raw ``"texts"`` were scored.
     labels : dict or None
-        Each label's precision, recall and F1, where there are fully labelled spans or classes.
+        Each label's precision, recall and F1, for spans and classes.
     calibration_error : float or None
         How far the found spans' probabilities are from the share of them that is right: the mean
         gap over ten bins of probability, each weighted by its spans.
@@ -67,12 +63,12 @@ class ScoreReport:
     sizes: dict[str, int]
     errors: ErrorReport | ClassErrorReport
     # What two models are compared on.
-    _true: Sequence[Any]
-    _predicted: Sequence[Any]
+    _true: list[Any]
+    _predicted: list[Any]
     _groups: Groups | None = None
     labels: State | None = None
     calibration_error: float | None = None
-    _table: str = field(default="", init=False)
+    _table: str = ""
 
     def __repr__(self) -> str:
         unit = "sentences" if "sentences" in self.sizes else "texts"
@@ -89,26 +85,10 @@ class ScoreReport:
 
         It is None where the two split the texts differently, or are scored differently.
         """
-        if self.metric != baseline.metric or list(self._true) != list(baseline._true):
+        if self.metric != baseline.metric or self._true != baseline._true:
             return None
         sides = baseline._predicted, self._predicted
         return compare(self._true, *sides, groups=baseline._groups, random_state=random_state)
-
-    def _add_spans(self, scored: Sequence[Sequence[tuple[Span, float]]]) -> None:
-        """Add what needs fully labelled spans. ``scored`` are the found ones' probabilities."""
-        sides = self._true, self._predicted
-        self.labels = span_classification_report(*sides, output_dict=True, zero_division=0)
-        self._table = span_classification_report(*sides, digits=4, zero_division=0)
-        outcomes = [
-            (probability, span in true)
-            for pairs, true in zip(scored, map(set, span_lists(self._true)), strict=True)
-            for span, probability in pairs
-        ]
-        if outcomes:
-            probabilities, is_right = np.array(outcomes).T
-            bins = np.minimum(probabilities * _N_BINS, _N_BINS - 1).astype(int)
-            gaps = np.bincount(bins, probabilities - is_right)
-            self.calibration_error = float(np.abs(gaps).sum() / len(outcomes))
 
 
 def score_files(
@@ -160,97 +140,98 @@ def score_files(
     """
     if classifies(estimator):
         return _of_classes(estimator, read_labelled(path, kind="classes", **options))
-    finder, tagger = _task(estimator, task)
+    finder = _task(estimator, task)
     if tokenizer is not None:
         finder = finder.after(as_tokenizer(tokenizer), ())
     if threshold and finder.scheme is None:
         raise InputError("the model's tags mark no spans.", "Drop ", Argument("threshold"), ".")
     kind = "predicates" if finder.labels == {"V"} else SPANS if finder.scheme == SPANS else "tags"
     data = read_labelled(path, kind=kind, tokenizer=finder.tokenizer, **options)
-    corpus = corpus_type(data.y, finder.scheme).checked(data.X, data.y, None, None, "")
     if finder.tagset.tags:
-        _refuse_other_tags(finder, data)
-        corpus.warn_of_unknown_labels(finder.tagset)
-    n_seen = tagger.count_seen(data.X) if hasattr(tagger, "count_seen") else 0
-    if n_seen >= _SUSPECT_SHARE * len(data.X):
+        _check_labels(_labels_in(data, finder), finder.labels or finder.tagset.classes.tolist())
+    batch = finder.batch_of_sentences(data.X)
+    if (n_seen := finder.count_seen(batch)) >= _SUSPECT_SHARE * len(data.X):
         problem = f"the model was trained on {n_seen:,} of these {len(data.X):,} sentences."
         warn(InputWarning(problem, "Score it on others, as these flatter it."))
     wanted = checked_wanted(threshold, "likeliest")
     sizes = {"sentences": len(data.X), "tokens": sum(map(len, data.X))}
     if data.documents and finder.scheme and not gold_tokens:
-        return _of_texts(finder, data, wanted, sizes)
-
-    batch = finder.batch_of_sentences(data.X)
-    predicted, ignored = finder.predict(batch, wanted), unscored_labels(data.X)
-    true: Sequence[Any] = finder.tagset.standard(data.y)
-    found: Sequence[Any] = finder.tagset.standard(predicted)
-    has_all_spans = finder.scheme and not any(None in tags for tags in data.y)
-    if has_all_spans:
-        true, found = (
-            [[span for span in spans if span.label not in ignored] for spans in span_lists(side)]
-            for side in (true, found)
-        )
-    metric, score = "f1" if finder.scheme else "accuracy", corpus.score_of(predicted, finder.tagset)
-    errors = errors_in_sentences(finder, data.X, data.y, predicted, data.ids)
-    report = ScoreReport(metric, score, sizes, errors, true, found, data.groups)
-    if has_all_spans:
-        scored = finder.predict_spans(batch, wanted)
-        report._add_spans([[p for p in pairs if p[0].label not in ignored] for pairs in scored])
-    return report
-
-
-def _task(estimator: BaseEstimator, task: Hashable) -> tuple[Finder, BaseEstimator]:
-    """Give the finder of the task to score, and its tagger."""
-    finders, tagger = finders_by_task(estimator), steps_and_tagger(estimator)[1]
-    if None in finders:
-        return finders[None], tagger
-    by_name = {str(name): name for name in finders}
-    if len(finders) > 1 and str(task) not in by_name:
-        advice = "Give ", Argument("task"), f" one of {list(by_name)}."
-        raise InputError("the model has several tasks.", *advice)
-    name = by_name.get(str(task), next(iter(finders)))
-    return finders[name], tagger.taggers_[name]
-
-
-def _refuse_other_tags(finder: Finder, data: LabelledData) -> None:
-    known: set[Any] = finder.labels or set(finder.tagset.classes.tolist()) - {"O"}
-    true: set[Any]
-    if data.kind == "spans":
-        true = {span.label for spans in data.y for span in spans}
+        samples, ids, groups = data.texts or [], [text.name for text in data.documents], None
+        scored, sizes["texts"] = _found_in_texts(finder, samples, wanted), len(samples)
+        pairs = list(map(_pair_of_text, data.documents, scored))
     else:
-        true = set(tag_counts(data.y)) - {"O"}
-        true = set((finder.scheme and span_labels(true, finder.scheme)) or true)
-    if true and not true & known:
-        raise _unknown_labels("has none of these tags:", true, known, InputError)
+        samples, ids, groups = data.X, data.ids, data.groups
+        predicted = finder.predict(batch, wanted)
+        scored = finder.predict_spans(batch, wanted) if finder.scheme else []
+        pairs = list(paired_spans(data.y, predicted, finder.scheme, unscored_labels(samples)))
+    errors = sorted_errors(finder, samples, pairs, ids)
+    true, found = map(list, zip(*pairs, strict=True))
+    if not finder.scheme:  # each labelled token is a span
+        accuracy = sum(errors.counts["correct"].values()) / sum(map(len, true))
+        return ScoreReport("accuracy", accuracy, sizes, errors, data.y, predicted, groups)
+    labels = span_classification_report(true, found, output_dict=True, zero_division=0)
+    table = span_classification_report(true, found, digits=4, zero_division=0)
+    f1, gap = labels["micro avg"]["f1-score"], _calibration_error(pairs, scored)
+    return ScoreReport("f1", f1, sizes, errors, true, found, groups, labels, gap, table)
 
 
-def _unknown_labels(problem: str, true: Iterable[Any], known: Iterable[Any], kind: type) -> Any:
-    listed = [sorted(labels, key=str)[:_MOST_LISTED] for labels in (true, known)]
-    return kind(
-        f"the model {problem} {listed[0]}; its own are {listed[1]}.",
-        *("Give the labels the model's names, or choose their column with ", Argument("tag"), "."),
-    )
+def _task(estimator: BaseEstimator, task: Hashable) -> Finder:
+    """Give the finder of the task to score, or the only one."""
+    finders = {str(name): finder for name, finder in finders_by_task(estimator).items()}
+    if len(finders) > 1 and str(task) not in finders:
+        advice = "Give ", Argument("task"), f" one of {list(finders)}."
+        raise InputError("the model has several tasks.", *advice)
+    return finders.get(str(task)) or next(iter(finders.values()))
 
 
-def _of_texts(
-    finder: Finder, data: LabelledData, wanted: Wanted, sizes: dict[str, int]
-) -> ScoreReport:
-    documents, texts = data.documents or [], data.texts or []
-    true: list[Any] = [[Span(*mark[:3]) for mark in document.marks] for document in documents]
-    scored = found_in_texts(finder, texts, wanted)
-    for document, spans, pairs in zip(documents, true, scored, strict=True):
-        if document.is_partial:  # nobody has said what is right outside its spans
-            pairs[:] = [pair for pair in pairs if any(_overlap(pair[0], span) for span in spans)]
-    found: list[Any] = [[span for span, _ in pairs] for pairs in scored]
-    errors = errors_in_texts(finder, texts, true, found, [text.name for text in documents])
-    score = span_f1_score(true, found, zero_division=0)
-    report = ScoreReport("f1", score, sizes | {"texts": len(texts)}, errors, true, found)
-    report._add_spans(scored)
-    return report
+def _labels_in(data: LabelledData, finder: Finder) -> set[Any]:
+    if data.kind == "spans":
+        return {span.label for spans in data.y for span in spans}
+    tags = set(tag_counts(data.y)) - {"O", None}
+    return set((finder.scheme and span_labels(tags, finder.scheme)) or tags)
 
 
-def _overlap(a: Span, b: Span) -> bool:
-    return a.start < b.end and b.start < a.end
+def _check_labels(true: set[Any], known: Iterable[Any]) -> list[Any]:
+    """Give the true labels that the model lacks, with a warning. If it has none, refuse them."""
+    unknown, listed = sorted(true.difference(known), key=str), sorted(known, key=str)
+    names = f"{unknown[:_MOST_LISTED]}; its own are {listed[:_MOST_LISTED]}."
+    advice = "Give the labels the model's names, or choose their column with ", Argument("tag"), "."
+    if unknown and len(unknown) == len(true):
+        raise InputError(f"the model has none of these tags: {names}", *advice)
+    if unknown:
+        warn(InputWarning(f"the model lacks the labels {names}", *advice))
+    return unknown
+
+
+def _found_in_texts(finder: Finder, texts: list[str], wanted: Wanted) -> list[ScoredSpans]:
+    """Give each text's spans in characters, with their probabilities."""
+
+    def search(some_texts: list[str], first: int) -> list[ScoredSpans]:
+        batch = finder.batch_of_texts(some_texts, first)
+        by_text = batch.entities(finder.find(batch, wanted))
+        return [[(Span(*e[:3]), e.probability) for e in entities] for entities in by_text]
+
+    return list(answer_stream(texts, BATCH_CHARACTERS, search, finder.n_jobs))
+
+
+def _pair_of_text(document: Any, scored: ScoredSpans) -> tuple[list[Span], list[Span]]:
+    """Give a text's true spans, and those of the found ones that can be judged."""
+    true, found = [Span(*mark[:3]) for mark in document.marks], [span for span, _ in scored]
+    if document.is_partial:  # nobody has said what is right outside its spans
+        found = [a for a in found if any(a.start < b.end and b.start < a.end for b in true)]
+    return true, found
+
+
+def _calibration_error(pairs: list[Any], scored: list[ScoredSpans]) -> float | None:
+    outcomes = []
+    for sides, spans in zip(pairs, scored, strict=True):
+        true, judged = map(set, sides)
+        outcomes += [(probability, span in true) for span, probability in spans if span in judged]
+    if not outcomes:
+        return None
+    probabilities, is_right = np.array(outcomes).T
+    bins = np.minimum(probabilities * _N_BINS, _N_BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, probabilities - is_right)).sum() / len(outcomes))
 
 
 def _of_classes(estimator: BaseEstimator, data: LabelledData) -> ScoreReport:
@@ -258,11 +239,7 @@ def _of_classes(estimator: BaseEstimator, data: LabelledData) -> ScoreReport:
     answers = answers._replace(classes=list(map(str, answers.classes)))
     has_lists = isinstance(data.y[0], list)
     lists = data.y if has_lists else [[label] for label in data.y]
-    given = {label for labels in lists for label in labels}
-    if unknown := sorted(given - set(answers.classes)):
-        if len(unknown) == len(given):
-            raise _unknown_labels("lacks the labels", unknown, answers.classes, InputError)
-        warn(_unknown_labels("lacks the labels", unknown, answers.classes, InputWarning))
+    unknown = _check_labels({label for labels in lists for label in labels}, answers.classes)
     true, names = data.y, None
     sides: list[Any] = [true, answers.labels]
     if answers.is_multilabel:
@@ -271,7 +248,7 @@ def _of_classes(estimator: BaseEstimator, data: LabelledData) -> ScoreReport:
         sides = [np.array([np.isin(names, row) for row in y]) for y in (true, answers.labels)]
     elif has_lists:
         raise ValueError("some texts have several labels, and the model gives each one class.")
-    errors = sorted_class_errors(answers, data.X, true, data.ids)
+    errors = class_errors(answers, data.X, true, data.ids)
     is_right = [[int(a == b)] for a, b in zip(true, answers.labels, strict=True)]
     score, sizes = accuracy_score(*sides), {"texts": len(true)}
     report = ScoreReport("accuracy", score, sizes, errors, [[1]] * len(true), is_right)

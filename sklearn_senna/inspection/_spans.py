@@ -1,7 +1,7 @@
 """The sentences that an estimator tags, and their true and predicted spans side by side."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import Self
+from typing import Any, Self
 
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
@@ -15,7 +15,7 @@ from ..tags._span_lists import SPANS, checked_spans, holds_spans
 from ..tags._spelling import standard_tags
 from ..text._tokenizer import Tokenizer, token_lists
 
-_CONTEXT_WORDS = 6
+CONTEXT_WORDS = 6
 
 
 def past_tokenizer(
@@ -58,16 +58,14 @@ def paired_spans(
         yield gold, found
 
 
-def quoted(words: Sequence[str | None], start: int, end: int) -> str:
-    return " ".join(word or "" for word in words[start:end])
+def quoted(words: Sequence[str | None]) -> str:
+    return " ".join(word or "" for word in words)
 
 
-def in_context(words: Sequence[str | None], start: int, end: int) -> str:
-    """Give some words in brackets, with a few of their sentence on either side."""
-    before = quoted(words, max(start - _CONTEXT_WORDS, 0), start)
-    return (
-        f"{before} [{quoted(words, start, end)}] {quoted(words, end, end + _CONTEXT_WORDS)}".strip()
-    )
+def in_context(before: list[Any], words: list[Any], after: list[Any]) -> str:
+    """Give some words in brackets, with a few of those on either side."""
+    left, right = quoted(before[-CONTEXT_WORDS:]), quoted(after[:CONTEXT_WORDS])
+    return f"{left} [{quoted(words)}] {right}".strip()
 
 
 def checked_ids(ids: Iterable[Hashable] | None, n_samples: int) -> Sequence[Hashable]:

@@ -9,7 +9,7 @@ from ._corpus import TextCorpus
 from ._csv import read_csv
 from ._labelled import LabelledData, read_labelled
 from ._labelled_texts import read_labelled_texts
-from ._lists import label_studio_config, read_terms
+from ._lists import read_terms
 from ._props import read_predicates, read_props
 from ._records.reader import RecordReader, read_records
 from ._records.record import Record
@@ -22,7 +22,6 @@ __all__ = [
     "Record",
     "RecordReader",
     "TextCorpus",
-    "label_studio_config",
     "read_annotations",
     "read_conll",
     "read_conllu",

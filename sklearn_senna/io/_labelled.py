@@ -3,9 +3,8 @@
 import inspect
 import os
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -16,11 +15,11 @@ from .._encoding.context import as_documents
 from .._encoding.groups import numbered_groups
 from .._utils.messages import counted, file_error
 from .._utils.parameters import check_argument, one_of
-from .._utils.types import FilePath, State, Tags
+from .._utils.types import FilePath, State
 from ..exceptions import InputError, Reader
 from ..tags import detect_scheme, tags_to_spans
 from ..tags._span_lists import holds_spans, without_clashes
-from ..tags._spelling import IO, looks_like_io, tag_counts
+from ..tags._spelling import tag_counts
 from ..text._tokenizer import GivenTokenizer
 from ._annotations.brat import is_brat
 from ._annotations.documents import Document
@@ -77,21 +76,13 @@ class LabelledData:
     groups: np.ndarray
     ids: list[Hashable]
     documents: list[Document] | None  # the raw texts, with their records' other fields
-    readings: list[tuple[str, Reading]]  # with their paths
+    summaries: list[str]
 
     def __iter__(self) -> Iterator[list[Any]]:
         return iter((self.X, self.y))
 
     def __repr__(self) -> str:
         return "\n".join(self.summaries)
-
-    @cached_property
-    def summaries(self) -> list[str]:
-        summary = _summary_of_classes if self.kind == "classes" else _summary_of_sentences
-        return [
-            f"{path} as {reading.layout}; {summary(*reading[:2])}"
-            for path, reading in self.readings
-        ]
 
     @property
     def texts(self) -> list[str] | None:
@@ -196,7 +187,8 @@ def _read_classes(paths: list[str], options: State) -> LabelledData:
     texts, labels, ids = ([item for _, found in readings for item in found[i]] for i in range(3))
     lists = [list(map(str, _listed(label))) for label in labels]
     y = lists if any(len(names) != 1 for names in lists) else [names[0] for names in lists]
-    return LabelledData(texts, y, "classes", np.arange(len(y)), ids, None, readings)
+    summaries = [f"{path} as {r.layout}; {_summary_of_classes(*r[:2])}" for path, r in readings]
+    return LabelledData(texts, y, "classes", np.arange(len(y)), ids, None, summaries)
 
 
 def _read_sentences(
@@ -233,12 +225,8 @@ def _read_sentences(
     by_file = [reading.documents for _, reading in readings]
     documents = None if None in by_file else [text for texts in by_file for text in texts or ()]
     kind = "spans" if holds_spans(y) or not any(y) else "tags"
-    return LabelledData(X, y, kind, groups, ids, documents, readings)
-
-
-def scheme_of(y: Sequence[Tags]) -> str | None:
-    """Give the scheme of span tags, taking bare types beside an outside tag for IO."""
-    return detect_scheme(y) or (IO if looks_like_io(tag_counts(y)) else None)
+    summaries = [f"{path} as {r.layout}; {_summary_of_sentences(*r[:2])}" for path, r in readings]
+    return LabelledData(X, y, kind, groups, ids, documents, summaries)
 
 
 def _listed(label: object) -> list[Any]:
@@ -262,7 +250,7 @@ def _summary_of_sentences(X: list[Any], y: list[Any]) -> str:
         labels = [span.label for spans in y for span in spans]
         n_overlaps = sum(len(spans) - len(without_clashes(spans)) for spans in y)
         spans = f"{counted(len(labels), 'span')}, {n_overlaps:,} over others"
-    elif scheme := scheme_of(y):
+    elif scheme := detect_scheme(y):
         filled = (["O" if tag is None else tag for tag in tags] for tags in y)
         labels = [span.label for tags in filled for span in tags_to_spans(tags, scheme=scheme)]
         spans = f"{scheme}, {counted(len(labels), 'span')}"

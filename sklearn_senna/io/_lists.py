@@ -1,7 +1,4 @@
-"""Lists of terms, and of labels for Label Studio."""
-
-from collections.abc import Iterable
-from xml.sax.saxutils import quoteattr
+"""Lists of terms."""
 
 from .._utils.text_files import unpacked_name
 from .._utils.types import FilePath
@@ -36,39 +33,3 @@ def read_terms(
     for _, term, given in _entries.read_terms(path, encoding, label):
         terms.setdefault(given or unpacked_name(path).stem.upper(), []).append(str(term))
     return terms
-
-
-def label_studio_config(
-    labels: Iterable[object], *, label_key: str = "label", choice: str | None = None
-) -> str:
-    """Give a labelling configuration for Label Studio, which refuses labels that it lacks.
-
-    Parameters
-    ----------
-    labels : iterable
-        The model's labels.
-    label_key : str, default="label"
-        The control's name, as the tasks have it.
-    choice : {"single", "multiple"}, optional
-        For a classifier, how many labels a text may have. By default they mark spans.
-
-    Examples
-    --------
-    >>> print(label_studio_config(["PER"]))
-    <View>
-      <Labels name="label" toName="text">
-        <Label value="PER"/>
-      </Labels>
-      <Text name="text" value="$text"/>
-    </View>
-    """
-    item, mode = ("Choice", f" choice={quoteattr(choice)}") if choice else ("Label", "")
-    lines = [
-        "<View>",
-        f'  <{item}s name={quoteattr(label_key)} toName="text"{mode}>',
-        *(f"    <{item} value={quoteattr(str(label))}/>" for label in labels),
-        f"  </{item}s>",
-        '  <Text name="text" value="$text"/>',
-        "</View>",
-    ]
-    return "".join(f"{line}\n" for line in lines)

@@ -11,7 +11,7 @@ from .._utils.output import write_output
 from .._utils.parameters import check_argument, one_of
 from .._utils.types import FilePath, Json, State
 from ..exceptions import Argument, InputError
-from ..tags import SCHEMES, Entity, Span, convert_partial_tags, tags_to_spans
+from ..tags import SCHEMES, Entity, Span, convert_partial_tags, detect_scheme, tags_to_spans
 from ..tags._span_lists import checked_spans
 from ..tags._spelling import tag_counts
 from ..text._bulk import Splits
@@ -19,8 +19,8 @@ from ._analyses.columns import props_columns, tab_separated
 from ._annotations.documents import about_record
 from ._annotations.tasks import UNITS, TaskWriter
 from ._annotations.writer import write_tasks
-from ._labelled import LabelledData, scheme_of
-from ._records.writer import write_records
+from ._labelled import LabelledData
+from ._records.json_lines import to_json
 from ._write import write_conll
 
 
@@ -67,7 +67,7 @@ def write_labelled(
     sentences = list(map(_columns, data.X))
     if format == "jsonl":
         row = _row_of_spans if data.kind == "spans" else _row_of_tags
-        write_records(path, map(row, sentences, y), format="jsonl")
+        write_output(path, (to_json(fields) + "\n" for fields in map(row, sentences, y)))
     elif format == "props":
         write_output(path, _props(sentences, y, data.groups.tolist()))
     else:
@@ -99,7 +99,7 @@ def _converted(data: LabelledData, format: str, scheme: str | None) -> list[Any]
         problem = "spans that may overlap are written as layers of IOB2."
         raise InputError(problem, "Drop ", Argument("scheme"), ".")
     if data.kind == "tags" and (scheme or format in UNITS):
-        source = scheme_of(y)
+        source = detect_scheme(y)
         if not source and tag_counts(y).keys() != {"O"}:
             advice = "Choose the tags' column with ", Argument("tag"), "."
             raise InputError("the tags mark no spans.", *advice)

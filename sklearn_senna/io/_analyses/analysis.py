@@ -52,20 +52,14 @@ class Analysis(NamedTuple):
     probability: float | None = None
 
 
-class TagColumn(NamedTuple):
-    """One model's tags for a batch's tokens."""
-
-    tags: list[Tag]  # the different ones
-    places: np.ndarray  # of each token's tag in ``tags``
-
-
 @dataclass
 class Analyses(Sequence[Analysis]):
     """A batch's answers. An ``Analysis`` is made only when asked for, as JSON needs none."""
 
     texts: list[str]
     splits: Splits | None = None  # where the tokens were wanted
-    columns: dict[str, TagColumn] = field(default_factory=dict)
+    # By layer, its different tags, and the place among them of each token's.
+    columns: dict[str, tuple[list[Tag], np.ndarray]] = field(default_factory=dict)
     entities: dict[str, list[list[Entity]]] = field(default_factory=dict)  # by layer and text
     roles_by_text: list[list[list[Entity]]] | None = None
     roles_by_sentence: list[list[list[Span]]] | None = None
@@ -96,8 +90,8 @@ class Analyses(Sequence[Analysis]):
         for number, (start, end) in enumerate(bounds, first):
             starts, ends = splits.starts[start:end].tolist(), splits.ends[start:end].tolist()
             tags = {
-                name: [column.tags[place] for place in column.places[start:end].tolist()]
-                for name, column in self.columns.items()
+                name: [different[place] for place in places[start:end].tolist()]
+                for name, (different, places) in self.columns.items()
             }
             roles = None if self.roles_by_sentence is None else self.roles_by_sentence[number]
             offsets = list(zip(starts, ends, strict=True))

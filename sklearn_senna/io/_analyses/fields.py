@@ -1,18 +1,33 @@
 """A batch's answers as JSON, to add to its records."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from json.encoder import encode_basestring as quoted
+from typing import Any
 
 import numpy as np
 
 from ..._encoding.text_words import code_points
+from ..._utils.types import State
 from ...tags import Entity
 from .._records.json_lines import to_json
 from .analysis import Analyses, Analysis
 
 # For fewer tokens than this, it is not worth compiling a kernel.
 _LEAST_IN_BULK = 1000
+
+
+def example_fields(layers: Sequence[Any], has_tokens: bool) -> State:
+    """Give the fields that an analyzer's layers add, with values that show their types."""
+    labels = {layer.name: (layer.labels or [""])[0] for layer in layers if layer.kind != "roles"}
+    if layers[0].kind == "classes":
+        label = [labels["label"]] if layers[0].is_multilabel else labels["label"]
+        return {"label": label, "probability": 0.0}
+    token = {"text": "", "start": 0, "end": 0, "sentence": 0, **labels}
+    span = {"start": 0, "end": 0, "label": "", "text": "", "probability": 0.0}
+    by_kind = {"spans": [span], "roles": [[span]]}
+    fields: State = {"tokens": [token]} if has_tokens else {}
+    return fields | {layer.name: by_kind[layer.kind] for layer in layers if layer.kind in by_kind}
 
 
 def json_fields(analyses: Analyses, name: str) -> list[str]:
@@ -60,9 +75,9 @@ def _tokens_of_all(analyses: Analyses) -> list[str]:
         extents += np.cumulative_sum(n_more, include_initial=True)[np.searchsorted(wide, extents)]
     pieces = [*token_json.ESCAPES, *token_json.FRAME]
     tags = np.empty((len(numbers), len(analyses.columns)), np.int64)
-    for layer, (name, column) in enumerate(analyses.columns.items()):
-        tags[:, layer] = column.places + len(pieces)
-        pieces += (f", {quoted(name)}: {to_json(tag)}" for tag in column.tags)
+    for layer, (name, (different, places)) in enumerate(analyses.columns.items()):
+        tags[:, layer] = places + len(pieces)
+        pieces += (f", {quoted(name)}: {to_json(tag)}" for tag in different)
     encoded = [piece.encode(errors="surrogatepass") for piece in pieces]
     bounds, utf8 = np.cumsum([0, *map(len, encoded)]), _utf8(joined)
     # Room for the frame with its numbers, the tags, and an escape for every byte.

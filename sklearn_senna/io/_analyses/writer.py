@@ -1,43 +1,40 @@
 """Analyse a stream of records, and write them with the answers."""
 
 import json
-import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from json.encoder import encode_basestring as quoted
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
-from ..._utils.extras import import_extra
+import numpy as np
+
 from ..._utils.messages import located
 from ..._utils.output import check_not_input, write_output
 from ..._utils.parameters import check_argument, one_of
 from ..._utils.text_files import unpacked_name
-from ..._utils.types import FilePath, Json
+from ..._utils.types import FilePath
 from ...exceptions import Argument, InputError
 from .._annotations.tasks import UNITS, TaskWriter, file_parts
 from .._html import PAGE_END, PAGE_START
 from .._records.json_lines import JsonLayout, to_json
-from .._records.reader import RecordReader
+from .._records.parquet import parquet_bytes
+from .._records.reader import RecordReader, format_by_name
 from .._records.record import Record
 from .._records.tables import csv_lines
-from .._records.writer import NewTable, write_records
-from .analysis import Analyses
+from .analysis import Analyses, Analysis
 from .columns import as_conll, as_html, as_table, label_text
-from .fields import json_fields
+from .fields import example_fields, json_fields
 
 if TYPE_CHECKING:
     from ...extraction import Analyzer
 
 _FORMAT = one_of(None, "table", "conll", "jsonl", "csv", "parquet", "html", *UNITS)
-_BY_SUFFIX = {".ndjson": "jsonl", ".pq": "parquet"} | {
-    f".{name}": name for name in ("conll", "jsonl", "csv", "parquet", "html")
-}
 _SPAN_COLUMNS = ("start", "end", "label", "span", "probability")
 
 
 def write_analyses(
     path: FilePath,
     analyzer: "Analyzer",
-    records: Iterable[str | Json],
+    records: RecordReader,
     *,
     format: str | None = None,
     tokens: bool = True,
@@ -55,7 +52,7 @@ def write_analyses(
         The file. ``"-"`` is standard output.
     analyzer : Analyzer
         The models.
-    records : RecordReader, or iterable of str or of mappings with a ``"text"``
+    records : RecordReader
         A record's other fields come out as they went in, where the format has room for them.
     format : str, optional
         ``"table"``, ``"conll"``, ``"jsonl"``, ``"csv"``, ``"parquet"`` or ``"html"``, which
@@ -73,29 +70,25 @@ def write_analyses(
 
     Examples
     --------
-    >>> from sklearn_senna import Analyzer, RuleTagger
-    >>> write_analyses("-", Analyzer(RuleTagger(terms={"LOC": ["Tarn"]})), ["To Tarn"])
-    word  entities
-    To    O
-    Tarn  B-LOC
+    >>> write_analyses("b.csv", Analyzer(tagger), read_records("a.txt"))  # doctest: +SKIP
     """
     check_argument("format", format, _FORMAT)
-    reader = records if isinstance(records, RecordReader) else RecordReader.of(records)
-    check_not_input(path, reader.paths)
-    format = format or _BY_SUFFIX.get(unpacked_name(path).suffix)
+    if not isinstance(records, RecordReader):
+        raise ValueError("records must be what read_records gives; for a list, use analyze.")
+    check_not_input(path, records.paths)
+    suffix = format_by_name(path) or unpacked_name(path).suffix[1:]
+    format = format or (suffix if suffix in ("conll", "jsonl", "csv", "parquet", "html") else None)
     _check_format(format, analyzer, tokens)
-    first = reader.peek() or Record(text="")
-    if format is None:
-        is_plain = first.format in (None, "lines", "paragraphs") and len(first) == 1
-        format = "table" if is_plain and tokens else "jsonl"
-    answers = _Answers(analyzer, tokens and format not in ("csv", *UNITS), prefix)
+    first = records.peek() or Record(text="")
+    is_plain = first.format in (None, "lines", "paragraphs")
+    format = format or ("table" if is_plain and tokens else "jsonl")
+    writer = _Writer(analyzer, format, tokens, prefix, label_key, first)
     n_jobs = n_jobs or analyzer.n_jobs
     if format == "parquet":
-        batches = reader.map(answers.records, n_jobs)
-        write_records(path, batches, format=format, like=reader, types=answers.parquet_types())
+        batches = records.map(writer.with_answers, n_jobs)
+        write_output(path, parquet_bytes(batches, records.layout, writer.added), encoding=None)
     else:
-        form = _text_form(format, answers, first, label_key)
-        write_output(path, _parts(form, reader.map(form.write, n_jobs)))
+        write_output(path, _framed(records.map(writer.written, n_jobs), *writer.frame()))
 
 
 def _check_format(format: str | None, analyzer: "Analyzer", has_tokens: bool) -> None:
@@ -114,153 +107,119 @@ def _check_format(format: str | None, analyzer: "Analyzer", has_tokens: bool) ->
         )
 
 
-class _Answers:
-    """Gives a batch of records their answers, in each form that has fields."""
+def _framed(batches: Iterable[list[str]], opening: str, between: str, end: str) -> Iterator[str]:
+    yield opening
+    for number, texts in enumerate(batches):
+        yield (between if number else "") + between.join(texts)
+    yield end
 
-    def __init__(self, analyzer: "Analyzer", has_tokens: bool, prefix: str) -> None:
-        self.prefix = prefix
-        self.classifies = analyzer.layers[0].kind == "classes"
+
+class _Writer:
+    """Writes batches of records with their answers, in one format."""
+
+    def __init__(
+        self,
+        analyzer: "Analyzer",
+        format: str,
+        has_tokens: bool,
+        prefix: str,
+        label_key: str,
+        first: Record,
+    ) -> None:
         self._analyzer = analyzer
-        self._has_tokens = has_tokens
-        names = ["tokens"] if has_tokens else []
-        names += (layer.name for layer in analyzer.layers if layer.kind != "tags")
-        self._names = ["label", "probability"] if self.classifies else names
-        self._prefixed_names = [prefix + name for name in self._names]
+        self._format = format
+        self._has_tokens = has_tokens and format not in ("csv", *UNITS)
+        self._first = first
+        self._hues: dict[str, int] = {}
+        self._tasks = TaskWriter(format, label_key=label_key, score_key=f"{prefix}score")
+        self._fields = fields = example_fields(analyzer.layers, has_tokens)
+        if format == "csv" and analyzer.layers[0].kind == "spans":
+            fields = dict.fromkeys(_SPAN_COLUMNS)
+        # The fields that each record gains, with an example of each.
+        self.added = {prefix + name: example for name, example in fields.items()}
 
-    def analyze(self, records: list[Record]) -> Analyses:
-        return self._analyzer.analyze([record.text for record in records], tokens=self._has_tokens)
+    def frame(self) -> tuple[str, str, str]:
+        """Give what stands before the records, between two, and after them."""
+        if self._format == "csv":
+            with located(self._first.place):
+                self._check_free([self._first])
+            headings = self._first.origin.layout.headings if self._first.origin else {}
+            names = (headings.get(name, name) for name in self._first)
+            return csv_lines([[*names, *self.added]]), "", ""
+        if self._format == "label_studio":
+            return file_parts(self._format)
+        return (PAGE_START, "", PAGE_END) if self._format == "html" else ("", "", "")
 
-    def _added(self, records: list[Record]) -> dict[str, list[str]]:
-        """Give each added field's values, written as JSON."""
-        for record in records:
-            _check_free(record, self._prefixed_names)
-        analyses = self.analyze(records)
-        return {self.prefix + name: json_fields(analyses, name) for name in self._names}
+    def written(self, records: list[Record]) -> list[str]:
+        """Give each record's text."""
+        analyses = self._analyze(records)
+        if self._format == "jsonl":
+            keys = [f", {quoted(name)}: " for name in self.added]
+            return [
+                "".join([_unclosed(record), *map(str.__add__, keys, values), "}\n"])
+                for record, values in self._with_json(records, analyses)
+            ]
+        if self._format == "csv":
+            return list(map(self._rows, records, analyses))
+        if self._format == "html":
+            return [as_html(analysis, self._hues) for analysis in analyses]
+        if self._format in UNITS:
+            scores = np.exp(self._analyzer.confidence(analyses.texts)).tolist()
+            return list(map(self._task, records, analyses, scores))
+        return list(map(as_table if self._format == "table" else as_conll, analyses))
 
-    def json_lines(self, records: list[Record]) -> list[str]:
-        added = [(f", {quoted(name)}: ", values) for name, values in self._added(records).items()]
-        lines = []
-        for index, record in enumerate(records):
-            parts = [_as_json(record)[:-1].rstrip()]
-            for opening, values in added:
-                parts += opening, values[index]
-            lines.append("".join([*parts, "}\n"]))
-        return lines
-
-    def records(self, records: list[Record]) -> list[Record]:
-        added = self._added(records)
+    def with_answers(self, records: list[Record]) -> list[Record]:
+        """Give the records with their added fields."""
         return [
-            record | {name: json.loads(values[index]) for name, values in added.items()}
-            for index, record in enumerate(records)
+            record | dict(zip(self.added, map(json.loads, values), strict=True))
+            for record, values in self._with_json(records, self._analyze(records))
         ]
 
-    def parquet_types(self) -> dict[str, Any]:
-        """Give the added columns' types, which the first rows may be too empty to show."""
-        arrow, layers = import_extra("pyarrow", "parquet"), self._analyzer.layers
-        label_types = {
-            layer.name: arrow.array(layer.labels or [""]).type
-            for layer in layers
-            if layer.kind != "roles"
-        }
-        text, offsets = ("text", "string"), [("start", "int64"), ("end", "int64")]
-        token = arrow.struct([text, *offsets, ("sentence", "int64"), *label_types.items()])
-        span = arrow.struct([*offsets, ("label", "string"), text, ("probability", "float64")])
-        types = dict.fromkeys(self._names, arrow.list_(span))
-        types |= {"tokens": arrow.list_(token), "roles": arrow.list_(arrow.list_(span))}
-        if self.classifies:
-            (label,) = label_types.values()
-            types["label"] = arrow.list_(label) if layers[0].is_multilabel else label
-            types["probability"] = arrow.float64()
-        return {self.prefix + name: types[name] for name in self._names}
+    def _analyze(self, records: list[Record]) -> Analyses:
+        return self._analyzer.analyze([record.text for record in records], tokens=self._has_tokens)
 
-    def rows(self, records: list[Record], table: NewTable) -> list[str]:
-        """Give a row for each span, or for a class. A record with no span keeps a row."""
-        lines = []
-        for record, analysis in zip(records, self.analyze(records), strict=True):
-            answers: list[Sequence[object]]
-            if analysis.probability is not None:
-                answers = [(label_text(analysis.label), round(analysis.probability, 4))]
-            else:
-                (entities,) = analysis.entities.values()
-                answers = [(*entity[:4], round(entity.probability, 4)) for entity in entities]
-            cells = table.cells(record)
-            lines.append(
-                csv_lines([*cells, *row] for row in answers or [[""] * len(_SPAN_COLUMNS)])
+    def _with_json(
+        self, records: list[Record], analyses: Analyses
+    ) -> Iterator[tuple[Record, Sequence[str]]]:
+        """Pair each record with the values of its added fields, written as JSON."""
+        self._check_free(records)
+        columns = [json_fields(analyses, name) for name in self._fields]
+        return zip(records, zip(*columns, strict=True), strict=True)
+
+    def _check_free(self, records: list[Record]) -> None:
+        """Refuse to overwrite a record's field."""
+        if taken := [name for record in records for name in self.added if name in record]:
+            raise InputError(
+                f"it has a field {taken[0]!r} already.",
+                *("Keep both with a prefix, such as ", Argument("prefix", "senna_"), "."),
             )
-        return lines
 
-    def tasks(self, records: list[Record], writer: TaskWriter) -> list[Json]:
-        tasks, analyses = [], self.analyze(records)
-        confidence = self._analyzer.confidence(analyses.texts)
-        for record, analysis, log in zip(records, analyses, confidence.tolist(), strict=True):
-            if self.classifies:
-                labels = analysis.label if isinstance(analysis.label, list) else [analysis.label]
-                classes = list(map(str, labels))
-                tasks.append(writer.task_of_classes(record.text, record, classes, math.exp(log)))
-            else:
-                (entities,) = analysis.entities.values()
-                tasks.append(writer.task(record.text, entities, record, math.exp(log)))
-        return tasks
+    def _rows(self, record: Record, analysis: Analysis) -> str:
+        """Write a row for each span, or for a class. A record with no span keeps a row."""
+        if others := record.keys() - self._first.keys():
+            problem = f"it has the field {min(others)!r}, which the first record and so the header"
+            raise InputError(f"{problem} lack.", "Write JSON Lines.")
+        answers: list[Sequence[object]]
+        if analysis.probability is not None:
+            answers = [(label_text(analysis.label), round(analysis.probability, 4))]
+        else:
+            (entities,) = analysis.entities.values()
+            answers = [(*entity[:4], round(entity.probability, 4)) for entity in entities]
+        cells = list(map(record.get, self._first))
+        return csv_lines([*cells, *row] for row in answers or [[""] * len(self.added)])
+
+    def _task(self, record: Record, analysis: Analysis, score: float) -> str:
+        if analysis.probability is not None:
+            labels = analysis.label if isinstance(analysis.label, list) else [analysis.label]
+            task = self._tasks.task_of_classes(record.text, record, list(map(str, labels)), score)
+        else:
+            (entities,) = analysis.entities.values()
+            task = self._tasks.task(record.text, entities, record, score)
+        return to_json(task, is_ascii=True) + ("" if self._format == "label_studio" else "\n")
 
 
-def _check_free(record: Record, names: list[str]) -> None:
-    """Refuse to overwrite a record's field."""
-    if taken := record.keys() & names:
-        raise InputError(
-            f"it has a field {min(taken)!r} already.",
-            *("Keep both with a prefix, such as ", Argument("prefix", "senna_"), "."),
-        )
-
-
-def _as_json(record: Record) -> str:
+def _unclosed(record: Record) -> str:
+    """Write a record as JSON, without its closing brace."""
     if record.origin and isinstance(record.origin.layout, JsonLayout):
-        return record.origin.layout.rewritten(record, record.origin).strip()
-    return to_json(record)
-
-
-class _TextForm(NamedTuple):
-    """How a format writes a batch of records, and what stands around them."""
-
-    write: Callable[[list[Record]], list[str]]
-    opening: str = ""
-    between: str = ""
-    closing: str = ""
-
-
-def _text_form(format: str, answers: _Answers, first: Record, label_key: str) -> _TextForm:
-    if format == "jsonl":
-        return _TextForm(answers.json_lines)
-    if format == "csv":
-        table = NewTable(first)
-        names = ("label", "probability") if answers.classifies else _SPAN_COLUMNS
-        added = [answers.prefix + name for name in names]
-        with located(first.place):
-            _check_free(first, added)
-        header = csv_lines([[*table.headings, *added]])
-        return _TextForm(lambda batch: answers.rows(batch, table), header)
-    if format in UNITS:
-        writer = TaskWriter(format, label_key=label_key, score_key=f"{answers.prefix}score")
-        is_array = format == "label_studio"
-        ending = "" if is_array else "\n"
-        return _TextForm(
-            lambda batch: [to_json(task, True) + ending for task in answers.tasks(batch, writer)],
-            *(file_parts(format) if is_array else ()),
-        )
-    if format == "html":
-        hues: dict[str, int] = {}
-        return _TextForm(
-            lambda batch: [as_html(analysis, hues) for analysis in answers.analyze(batch)],
-            PAGE_START,
-            closing=PAGE_END,
-        )
-    write = as_table if format == "table" else as_conll
-    return _TextForm(lambda batch: list(map(write, answers.analyze(batch))))
-
-
-def _parts(form: _TextForm, batches: Iterable[list[str]]) -> Iterator[str]:
-    yield form.opening
-    before = ""
-    for texts in batches:
-        yield before + form.between.join(texts)
-        before = form.between
-    yield form.closing
+        return record.origin.written.strip()[:-1].rstrip()
+    return to_json(record)[:-1]

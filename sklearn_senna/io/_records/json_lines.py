@@ -4,14 +4,16 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any
 
 from ..._utils.messages import line_error
 from ...exceptions import Argument, InputError
 from .lines import Line, LineLayout
 from .record import Origin, Record, unique_names
 
-_BETWEEN_VALUES = re.compile(r"[ \t\r\n:,]*")
+# In valid JSON: a key, or a value that is no container.
+_SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s"{}\[\]:,]+')
 
 
 class _NonFinite(float):
@@ -73,45 +75,39 @@ def _member(key: object, value: object, is_ascii: bool) -> str:
     return f"{to_json(str(key), is_ascii)}: {to_json(value, is_ascii)}"
 
 
-class _Piece(NamedTuple):
-    """A key or a value as it is written, and the punctuation and spaces before it."""
+def _scalar_pairs(old: Any, new: Any) -> Iterator[tuple[Any, Any]]:
+    """Give each key and scalar of ``old``, in order, with what stands in its place in ``new``.
 
-    gap: str
-    written: str
-
-
-def _pieces(container: str) -> Iterator[_Piece]:
-    """Give the items of a valid JSON array, or the keys and values of an object in turn."""
-    end = 1
-    while (gap := _BETWEEN_VALUES.match(container, end)) and gap.end() < len(container) - 1:
-        end = _DECODER.raw_decode(container, gap.end())[1]
-        yield _Piece(gap[0], container[gap.end() : end])
-
-
-def _patched(written: str, old: Any, new: Any) -> str:
-    """Write ``new`` in the place of ``old``, keeping the spelling of all that they share."""
-    if isinstance(new, type(old)) and new == old:
-        return written
-    is_ascii = written.isascii() and "\\u" in written
+    A ``ValueError`` says that the two differ in shape.
+    """
     if isinstance(old, dict) and isinstance(new, Mapping):
-        pieces = list(_pieces(written))
-        keys, values = (dict(zip(old, pieces[first::2], strict=True)) for first in (0, 1))
-        parts: list[str] = []
-        for name, value in new.items():
-            gap = ", " if parts else ""
-            if name not in old:
-                parts.append(gap + _member(name, value, is_ascii))
-                continue
-            if ("," in keys[name].gap) == bool(parts):
-                gap = keys[name].gap
-            patched = _patched(values[name].written, old[name], value)
-            parts.append(gap + keys[name].written + values[name].gap + patched)
-    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        items = zip(_pieces(written), old, new, strict=True)
-        parts = [piece.gap + _patched(piece.written, *values) for piece, *values in items]
+        old, new = (list(chain.from_iterable(side.items())) for side in (old, new))
+    if not isinstance(old, dict | list):
+        yield old, new
+    elif isinstance(old, list) and isinstance(new, list):
+        for pair in zip(old, new, strict=True):
+            yield from _scalar_pairs(*pair)
     else:
-        return to_json(new, is_ascii)
-    return written[0] + "".join(parts) + written[len(written[:-1].rstrip()) :]
+        raise ValueError
+
+
+def _patched(written: str, record: Record) -> str:
+    """Write a record over its line, keeping the spelling of all that they share."""
+    old, is_ascii = _DECODER.decode(written), written.isascii() and "\\u" in written
+    members = list(record.items())
+    try:
+        pairs = iter(list(_scalar_pairs(old, dict(members[: len(old)]))))
+    except ValueError:
+        return to_json(record, is_ascii)
+
+    def replacement(match: re.Match[str]) -> str:
+        before, after = next(pairs)
+        is_same = isinstance(after, type(before)) and after == before
+        return match[0] if is_same else to_json(after, is_ascii)
+
+    body, _, padding = _SCALAR.sub(replacement, written).rpartition("}")
+    added = [_member(*member, is_ascii) for member in members[len(old) :]]
+    return (", ".join([body, *added]) if old else body + ", ".join(added)) + "}" + padding
 
 
 class JsonLayout(LineLayout):
@@ -130,9 +126,8 @@ class JsonLayout(LineLayout):
         return record
 
     def rewritten(self, record: Record, origin: Origin) -> str:
-        before, written, after = origin.written.partition(origin.written.strip())
         try:
-            return before + _patched(written, _DECODER.decode(written), record) + after
+            return _patched(origin.written, record)
         except RecursionError:
             raise InputError("it is nested too deeply to write.", where=record.place) from None
 

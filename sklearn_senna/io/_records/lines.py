@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ..._utils.messages import line_error
@@ -80,7 +80,8 @@ class Lines:
                 raise decoding_error(self.source, self._encoding, number - 1, error) from None
             if number == 1 and not unfinished and text.startswith(BYTE_ORDER_MARK):
                 self.byte_order_mark, text = BYTE_ORDER_MARK, text[1:]
-            texts, endings = _split(text)
+            parts = _LINE_END.split(text)
+            texts, endings = parts[::2], parts[1::2]
             last = texts.pop() if data else ""
             batch = []
             for text, ending in zip(texts, [*endings, ""], strict=False):
@@ -92,15 +93,6 @@ class Lines:
                 if len(unfinished) > LONGEST_TEXT:
                     batch.append(Line(number, unfinished, ""))
             yield batch
-
-
-def _split(text: str) -> tuple[list[str], list[str]]:
-    """Give a text's lines, and the line ends between them."""
-    if "\r" in text:
-        parts = _LINE_END.split(text)
-        return parts[::2], parts[1::2]
-    lines = text.split("\n")
-    return lines, ["\n"] * (len(lines) - 1)
 
 
 class LineLayout(Layout):
@@ -127,6 +119,10 @@ class LineLayout(Layout):
             self.blank_lines.append(line.text + line.ending)
             return None
         return self.record(self._fields(line), line.number, line.text, line.ending)
+
+    def opening(self, names: Iterable[str], edit: Callable[[str], str]) -> str:
+        """Give any title and header, rewritten by ``edit``, for records with these fields."""
+        return ""
 
     def rewritten(self, record: Record, origin: Origin) -> str:
         """Give a record as this file would have it, without its line end."""
@@ -161,11 +157,11 @@ class ParagraphLayout(LineLayout):
             yield [_joined(waiting)]
 
     def rewritten(self, record: Record, origin: Origin) -> str:
-        endings = iter(_split(origin.written)[1])
+        endings = iter(_LINE_END.findall(origin.written))
         return re.sub("\n", lambda _: next(endings, "\n"), record["text"])
 
     def _fields(self, line: Line) -> dict[str, str]:
-        return {"text": "\n".join(_split(line.text)[0])}
+        return {"text": _LINE_END.sub("\n", line.text)}
 
 
 def _joined(lines: list[Line]) -> Line:

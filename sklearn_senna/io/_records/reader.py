@@ -2,11 +2,11 @@
 
 import heapq
 import os
-import random
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, Self, TypeVar
 
@@ -15,7 +15,7 @@ from ..._utils.parameters import STRING, check_argument, one_of, whole
 from ..._utils.progress import Advance, progress_of
 from ..._utils.streams import in_threads
 from ..._utils.text_files import is_compressed, open_bytes, unpacked_name
-from ..._utils.types import FilePath, Json
+from ..._utils.types import FilePath
 from ...exceptions import Argument, InputError
 from .._bad_records import BadRecords
 from .._corpus import text_files
@@ -28,7 +28,7 @@ from .tables import FOR_PLAIN_TEXT, TableLayout, opens_table
 
 Answer = TypeVar("Answer")
 
-FORMAT = one_of(None, "lines", "paragraphs", "jsonl", "csv", "tsv", "parquet")
+_FORMAT = one_of(None, "lines", "paragraphs", "jsonl", "csv", "tsv", "parquet")
 _BY_SUFFIX = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
     **{".csv": "csv", ".tsv": "tsv", ".parquet": "parquet", ".pq": "parquet"},
@@ -92,26 +92,14 @@ def read_records(
     [{'id': '007', 'text': 'Orla left; sorry'}]
     >>> folder.cleanup()
     """
-    check_argument("format", format, FORMAT)
+    check_argument("format", format, _FORMAT)
     check_argument("text_key", text_key, STRING | one_of(None))
     paths = [os.fspath(p) for p in ([path] if isinstance(path, str | os.PathLike) else path)]
     paths = [str(file) for p in paths for file in (text_files(p) if os.path.isdir(p) else [p])]
     return RecordReader(paths, format, text_key, encoding, on_error, verbose)
 
 
-def _as_record(item: str | Json) -> Record:
-    if isinstance(item, Record):
-        return item
-    return Record(item) if isinstance(item, Mapping) and "text" in item else Record(text=item)
-
-
-def _detached(record: Record) -> Record:
-    """Let go of a row's batch of Parquet rows, which would stay in memory with it."""
-    if record.origin and record.format == "parquet":
-        record.origin = record.origin._replace(written=None)
-    return record
-
-
+@dataclass(eq=False)
 class RecordReader(Iterator[Record]):
     """The iterator that :func:`read_records` gives. It can also answer its records in batches.
 
@@ -126,25 +114,19 @@ class RecordReader(Iterator[Record]):
     >>> lengths = reader.map(lambda batch: [len(r.text) for r in batch])  # doctest: +SKIP
     """
 
-    def __init__(
-        self,
-        paths: list[str],
-        format: str | None,
-        text_key: str | None,
-        encoding: str,
-        on_error: str,
-        verbose: bool,
-    ) -> None:
-        self.paths = paths
-        self.encoding = encoding
-        self.layouts: list[Layout] = []  # of the files that have been opened
-        self._format = format
-        self._text_key = text_key
-        self._on_error = on_error
-        self._bad = BadRecords(on_error, "text")
+    paths: list[str]
+    format: str | None
+    text_key: str | None
+    encoding: str
+    on_error: str
+    verbose: bool
+
+    def __post_init__(self) -> None:
+        self.layout: Layout | None = None  # of the file that is being read
+        self._bad = BadRecords(self.on_error, "text")
         # This also refuses a missing file at once.
-        sizes = [0 if path == "-" else os.path.getsize(path) for path in paths]
-        self._batches = self._read(sizes, verbose)
+        sizes = [0 if path == "-" else os.path.getsize(path) for path in self.paths]
+        self._batches = self._read(sizes)
         self._records: Iterator[Record] | None = None
 
     def __next__(self) -> Record:
@@ -172,7 +154,22 @@ class RecordReader(Iterator[Record]):
         n_jobs : int, optional
             How many threads call it; -1 is one a core.
         """
-        return self._answered(function, self._batches, n_jobs)
+
+        def answers(batch: list[Record]) -> list[list[Answer] | InputError]:
+            try:
+                return [function(batch)] if batch else []
+            except ValueError as error:
+                if len(batch) == 1:
+                    return [placed(error, batch[0].place)]
+            return [result for record in batch for result in answers([record])]
+
+        for result in chain.from_iterable(in_threads(answers, self._batches, n_jobs)):
+            if isinstance(result, InputError):
+                self._bad.add(result)
+            else:
+                yield result
+        self._bad.warn()
+        self._bad = BadRecords(self.on_error, "text")
 
     def peek(self) -> Record | None:
         """Give the next batch's first record without using it up, or None at the end."""
@@ -193,6 +190,7 @@ class RecordReader(Iterator[Record]):
             How many to keep.
         score : callable
             Gives a number for each of a list of texts, as :meth:`Analyzer.confidence` does.
+            Random numbers draw a sample.
         n_jobs : int, optional
             How many threads call it.
         """
@@ -201,73 +199,23 @@ class RecordReader(Iterator[Record]):
         def scored(batch: list[Record]) -> list[tuple[float, Record]]:
             return list(zip(score([record.text for record in batch]), batch, strict=True))
 
-        heap: list[tuple[float, int, Record]] = []  # the highest on top
-        held: set[str] = set()
-        for number, (value, record) in enumerate(chain.from_iterable(self.map(scored, n_jobs))):
-            if record.text not in held:
-                held.add(record.text)
-                heapq.heappush(heap, (-value, -number, _detached(record)))
-                if len(heap) > n:
-                    held.remove(heapq.heappop(heap)[2].text)
-        return self._giving(record for *_, record in sorted(heap, reverse=True))
-
-    def sample(self, n: int, random_state: int | None = None) -> Self:
-        """Read all the records, and keep ``n`` that are drawn at random, in their order.
-
-        Parameters
-        ----------
-        n : int
-            How many to keep. Only so many are held in memory.
-        random_state : int, optional
-            Seeds the draw.
-        """
-        check_argument("n", n, whole(1))
-        rng = random.Random(random_state)
-        records = enumerate(map(_detached, chain.from_iterable(self.batches())))
-        drawn = heapq.nsmallest(n, records, key=lambda _: rng.random())
-        return self._giving(record for _, record in sorted(drawn))
-
-    @classmethod
-    def of(cls, records: Iterable[str | Json]) -> Self:
-        """Give a reader of texts or mappings that are in no file."""
-        if isinstance(records, str | Mapping | os.PathLike):
-            raise ValueError("records must be a list of texts or of dicts, or read_records(path).")
-        return cls([], None, None, "utf-8", "raise", False)._giving(map(_as_record, records))
-
-    def _giving(self, records: Iterator[Record]) -> Self:
+        kept: dict[str, tuple[float, Record]] = {}
+        for pairs in self.map(scored, n_jobs):
+            for value, record in pairs:
+                if record.origin and record.format == "parquet":  # or its batch would be held too
+                    record.origin = record.origin._replace(written=None)
+                kept.setdefault(record.text, (value, record))
+            kept = dict(heapq.nsmallest(n, kept.items(), key=lambda item: item[1][0]))
+        records = (record for _, record in kept.values())
         self._batches = iter(lambda: list(islice(records, _RECORDS_A_BATCH)), [])
-        self._records = None
         return self
 
-    def _answered(
-        self,
-        function: Callable[[list[Record]], list[Answer]],
-        batches: Iterable[list[Record]],
-        n_jobs: int | None,
-    ) -> Iterator[list[Answer]]:
-        def answers(batch: list[Record]) -> list[list[Answer] | InputError]:
-            try:
-                return [function(batch)] if batch else []
-            except ValueError as error:
-                if len(batch) == 1:
-                    return [placed(error, batch[0].place)]
-            return [result for record in batch for result in answers([record])]
-
-        for results in in_threads(answers, batches, n_jobs):
-            for result in results:
-                if isinstance(result, InputError):
-                    self._bad.add(result)
-                else:
-                    yield result
-        self._bad.warn()
-        self._bad = BadRecords(self._on_error, "text")
-
-    def _read(self, sizes: list[int], verbose: bool) -> Iterator[list[Record]]:
+    def _read(self, sizes: list[int]) -> Iterator[list[Record]]:
         has_total = all(sizes) and not any(map(is_compressed, self.paths))
-        with progress_of("reading", sum(sizes) if has_total else None, verbose) as advance:
+        with progress_of("reading", sum(sizes) if has_total else None, self.verbose) as advance:
             for path, size in zip(self.paths, sizes, strict=True):
-                if path != "-" and self._format in (None, "parquet") and is_parquet(path):
-                    self.layouts.append(layout := ParquetLayout(path, self._text_key))
+                if path != "-" and self.format in (None, "parquet") and is_parquet(path):
+                    self.layout = layout = ParquetLayout(path, self.text_key)
                     yield from layout.batches(size, advance)
                 else:
                     yield from self._read_lines(path, advance)
@@ -275,7 +223,7 @@ class RecordReader(Iterator[Record]):
     def _read_lines(self, path: str, advance: Advance) -> Iterator[list[Record]]:
         with nullcontext[Any](sys.stdin.buffer) if path == "-" else open_bytes(path) as stream:
             lines = Lines(stream, "standard input" if path == "-" else path, self.encoding, advance)
-            self.layouts.append(layout := self._layout(lines, self._format or format_by_name(path)))
+            self.layout = layout = self._layout(lines, self.format or format_by_name(path))
             for units in layout.units(lines.batches()):
                 batch: list[Record] = []
                 for unit in units:
@@ -290,7 +238,7 @@ class RecordReader(Iterator[Record]):
 
     def _layout(self, lines: Lines, format: str | None) -> LineLayout:
         """Choose how to read a file. As plain text, JSON would hide names behind escapes."""
-        key, first = self._text_key, next(lines.ahead(), None)
+        key, first = self.text_key, next(lines.ahead(), None)
         if first is None or format in ("lines", "paragraphs"):
             return (ParagraphLayout if format == "paragraphs" else LineLayout)(lines, None)
         if format == "parquet" or first.text.startswith("PAR1\x15"):

@@ -18,6 +18,7 @@ class Layout:
         self.source = source
         self.text_key = text_key
         self.byte_order_mark = ""
+        self.headings: dict[str, str] = {}  # a table's, by their fields' names, which never repeat
         # Blank lines wait here for the next record. Those that are left close the file.
         self.blank_lines: list[str] = []
 

@@ -27,10 +27,10 @@ def as_cell(value: object) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
 
 
-def csv_lines(rows: Iterable[Iterable[object]], separator: str = ",") -> str:
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
     """Write rows for a new file."""
     buffer = io.StringIO()
-    csv.writer(buffer, delimiter=separator).writerows(map(as_cell, row) for row in rows)
+    csv.writer(buffer).writerows(map(as_cell, row) for row in rows)
     return buffer.getvalue()
 
 
@@ -99,7 +99,7 @@ class TableLayout(LineLayout):
         self._header_line = header.number
         self._title: list[Line] = []
         self._header = CsvRow(0, [], [], "")
-        self.headings: dict[str, str] = {}  # by their fields' names, which are never repeated
+        self._columns: list[str] = []  # the fields of the records that are being written
 
     def units(self, batches: Iterable[list[Line]]) -> Iterator[list[CsvRow]]:  # type: ignore[override]
         for batch in batches:
@@ -150,13 +150,16 @@ class TableLayout(LineLayout):
             self.text_key = headings[first]
 
     def opening(self, names: Iterable[str], edit: Callable[[str], str]) -> str:
-        """Give the title and the header, for records with these fields."""
+        self._columns = list(names)
         title = "".join(edit(line.text) + line.ending for line in self._title)
         cells = dict(zip(self.headings, self._header.cells, strict=True))
-        edited = {name: edit(cells[name]) if name in cells else name for name in names}
+        edited = {name: edit(cells[name]) if name in cells else name for name in self._columns}
         return title + self._row(edited, self._header) + self._header.ending
 
     def rewritten(self, record: Record, origin: Origin) -> str:
+        if list(record) != self._columns:
+            problem = f"its fields are not the first record's, {self._columns}."
+            raise InputError(problem, "Write JSON Lines.", where=record.place)
         return self._row(record, origin.written)
 
     def _row(self, fields: Mapping[str, object], row: CsvRow) -> str:
