@@ -69,10 +69,11 @@ def _digest(fields: list[Field]) -> bytes:
 
 
 class RedactionStream:
-    """Redacts batch after batch, in flat memory but for names. :meth:`Redactor.stream` gives one.
+    """Redacts batch after batch, in flat memory but for the names that it carries.
 
-    Each batch goes through :meth:`search`, which is the slow part and may run in several threads,
-    and then in order through :meth:`hide` or :meth:`review`.
+    :meth:`Redactor.stream <sklearn_senna.Redactor.stream>` gives one. Each batch goes through
+    :meth:`search`, which is the slow part and may run in several threads, and then in order through
+    :meth:`hide` or :meth:`review`.
 
     Attributes
     ----------
