@@ -34,7 +34,7 @@ _MOST_LISTED = 20
 
 @dataclass(repr=False)
 class ScoreReport:
-    """What :func:`score_files` measured. It prints as ``senna evaluate`` does.
+    """What :func:`~sklearn_senna.inspection.score_files` measured. It prints as a report.
 
     Attributes
     ----------

@@ -47,7 +47,9 @@ _MOST_LISTED = 20
 
 @dataclass(repr=False)
 class LabelledData:
-    """What :func:`read_labelled` found. It unpacks as ``X, y``, and prints what was read.
+    """What :func:`~sklearn_senna.io.read_labelled` found.
+
+    It unpacks as ``X, y``, and prints what was read.
 
     Attributes
     ----------

@@ -27,14 +27,14 @@ from ._write import write_conll
 def write_labelled(
     path: FilePath, data: LabelledData, *, format: str | None = None, scheme: str | None = None
 ) -> None:
-    r"""Write what :func:`read_labelled` found in another format, as ``senna convert`` does.
+    r"""Write labelled data in another format, as ``senna convert`` does.
 
     Parameters
     ----------
     path : path
         The file, which is written whole or not at all. ``"-"`` is standard output.
     data : LabelledData
-        Sentences with their tags or spans.
+        Sentences with their tags or spans, as :func:`read_labelled` gives them.
     format : {"conll", "jsonl", "props", "doccano", "label_studio", "prodigy"}, optional
         By default ``"jsonl"`` for a file named so, ``"props"`` for semantic roles, and else
         ``"conll"``. A labelling tool gets the raw texts, or else each sentence joined by spaces.

@@ -101,7 +101,9 @@ def read_records(
 
 @dataclass(eq=False)
 class RecordReader(Iterator[Record]):
-    """The iterator that :func:`read_records` gives. It can also answer its records in batches.
+    """The iterator that :func:`~sklearn_senna.io.read_records` gives.
+
+    It can also answer its records in batches.
 
     Attributes
     ----------
@@ -189,8 +191,8 @@ class RecordReader(Iterator[Record]):
         n : int
             How many to keep.
         score : callable
-            Gives a number for each of a list of texts, as :meth:`Analyzer.confidence` does.
-            Random numbers draw a sample.
+            Gives a number for each of a list of texts, as
+            :meth:`sklearn_senna.Analyzer.confidence` does. Random numbers draw a sample.
         n_jobs : int, optional
             How many threads call it.
         """

@@ -22,7 +22,7 @@ def write_records(
     heading: Callable[[str], str] = str,
     on_misfit: str = "raise",
 ) -> None:
-    r"""Write records, and keep all that was not changed as :func:`read_records` found it.
+    r"""Write records, and keep all that was not changed as it stood in their file.
 
     Text formats keep every other byte: quotes, escapes, numbers, the order of keys, the separator,
     line ends and blank lines. Only a JSON record that has lost a value is written anew. Parquet
