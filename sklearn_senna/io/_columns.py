@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
-from .._utils.messages import brief, warn
-from ..exceptions import Argument, InputError, InputWarning, Place
+from .._utils.messages import warn
+from ..exceptions import Argument, InputWarning, Place
 from ..tags._spelling import (
     IO,
     OUTSIDE_TAGS,
@@ -56,10 +56,9 @@ class Column:
             return Kind.NUMBER
         if values <= {"O", "o"}:
             return Kind.OUTSIDE
-        outside = _outside_tag(self.counts)
-        counts: dict[Any, int] = {
-            "O" if tag == outside else tag: n for tag, n in self.counts.items()
-        }
+        counts: Counter[Any] = self.counts.copy()
+        if outside := _outside_tag(counts):
+            counts["O"] = counts.pop(outside)
         has_bare_types = "O" in counts and looks_like_io(counts)
         return Kind.SPAN_TAGS if has_bare_types or self._has_span_tags(values) else Kind.TEXT
 
@@ -89,21 +88,18 @@ class Column:
 
     @property
     def is_id(self) -> bool:
+        """Whether it holds numbers, or is the same all through each sentence."""
         if self.counts.total() == 1:  # one row shows nothing, unless a count starts in it
             return self.counts.keys() <= {"0", "1"}
-        return self.kind is Kind.NUMBER or self.names_sentences
+        longer = [rows for rows in self._sentences if len(rows) > 1]
+        names_sentences = all(len({c[self.position] for c in rows}) == 1 for rows in longer)
+        return self.kind is Kind.NUMBER or (bool(longer) and names_sentences)
 
     def repeats(self, other: "Column") -> bool:
         """Whether it mostly starts as the other does, as lemmas do beside their words."""
         rows = list(islice(chain.from_iterable(self._sentences), 1000))
         n_alike = sum(c[self.position][:3].lower() == c[other.position][:3].lower() for c in rows)
         return 2 * n_alike > len(rows) > 1
-
-    @property
-    def names_sentences(self) -> bool:
-        """Whether it is the same all through each sentence, as an id is."""
-        longer = [rows for rows in self._sentences if len(rows) > 1]
-        return bool(longer) and all(len({c[self.position] for c in rows}) == 1 for rows in longer)
 
 
 def columns_of(sentences: Sequence[Sequence[Sequence[str]]], width: int) -> list[Column]:
@@ -169,16 +165,10 @@ def _best_layer(source: str, columns: Sequence[Column], joins_layers: bool) -> C
     if fullest.labels & last.labels or fullest.n_inside > 3 * last.n_inside:
         best = fullest
     if others := [layer.position for layer in layers if layer is not best]:
-        problem = (
-            f"there are further layers of tags, in columns {others}. Only column {best.position} "
-            "is read."
-        )
+        problem = f"there are further layers of tags, in columns {others}, which are not read."
         advice: list[str | Argument] = ["Choose with, say, ", Argument("tag", others[0])]
         if joins_layers:
-            advice += [
-                ", or join them with ",
-                Argument("tag", [layer.position for layer in layers]),
-            ]
+            advice += ", or join them with ", Argument("tag", [c.position for c in layers])
         warn(InputWarning(problem, *advice, ".", where=Place(source)))
     return best
 
@@ -193,15 +183,6 @@ def choose_words(columns: Sequence[Column], taken: Collection[int]) -> int:
             if not (column.is_id or are_tags) or column.counts.keys() == {"_"}:
                 return column.position
     return free[0].position
-
-
-def refuse_missing_words(source: str, X: Sequence[Sequence[str]]) -> None:
-    if sum(map(len, X)) > 1 and all(word == "_" for words in X for word in words):
-        raise InputError(
-            f"every word is {brief('_')}, as in a treebank that comes without its text.",
-            "Its README says how to get the text and merge it in.",
-            where=Place(source),
-        )
 
 
 def _outside_tag(counts: Mapping[Any, int]) -> str | None:

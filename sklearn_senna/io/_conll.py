@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import islice, pairwise
+from functools import partial
+from itertools import pairwise
 from statistics import mode
 from typing import Any
 
@@ -14,20 +15,22 @@ from ..tags import Span
 from ..tags._span_lists import STACKING, in_order, unstacked_spans
 from ..tags._spelling import is_typed, split_tag
 from ._bad_records import BadRecords, read_blocks
-from ._columns import choose_tags, choose_words, cleaned_tags, columns_of, refuse_missing_words
+from ._columns import choose_tags, choose_words, cleaned_tags, columns_of
 from ._formats import refuse_other_format
 from ._headings import matching_columns
-from ._reading import Reading, document_groups
+from ._reading import Reading
 from ._rows import (
     Row,
     Sentence,
     cells_at,
     check_width,
     checked_position,
-    column_positions,
+    kept_columns,
     make_tokens,
     other_columns,
+    read_sentences,
     split_sentences,
+    words_of,
 )
 from ._sentence_rows import holds_sentences, sentence_lines, spread
 
@@ -109,73 +112,56 @@ def read_conll(
             _drop_ragged_middles(sentences, is_automatic)
         sentences = _of_one_width(path, sentences, has_tabs, bad)
     header = _take_header(sentences)
+    if not sentences:
+        bad.warn()
+        return Reading.of([], None if tag is None else [], layout, return_groups, [])
     if header and word == "auto":
         word = matching_columns(header, "word", "auto")[0]
         if tag == "auto" and word == len(header) - 1:  # where the tags would be looked for
             tag = matching_columns(header, "tag", "auto")[0]
-    X: list[list[Any]] = []
-    y: list[list[Any]] = []
-    if sentences:
-        width = len(sentences[0].rows[0].cells)
-        layers = _layer_positions(path, width, tag)
-        word_column, tag_column = _positions(path, sentences, word, tag, layers)
-        _warn_of_unread_layer(path, sentences, layers)
-        layout += f" (words in {word_column}, tags in {layers or tag_column})"
-        if tag_column is not None and _has_sentence_rows(
-            path, sentences, word_column, tag_column, is_automatic
-        ):
-            rows = [row for sentence in sentences for row in sentence.rows]
-            sentences = spread(path, rows, bad, word_column, tag_column)
-            word_column, tag_column, width = 0, 1, 2
-            layout += ", a sentence a row"
-        elif len(sentences) == 1 and word_column > 0:
-            sentences = _parted_by_ids(sentences[0])
-        if columns == "all":
-            columns = other_columns(header or [""] * width, [word_column, tag_column, *layers])
-        kept = column_positions(path, columns, width)
-
-        def read(sentence: Sentence) -> Sentence:
-            tokens = make_tokens(path, sentence.rows, word_column, kept)
-            if layers:
-                y.append(_joined_layers(path, sentence.rows, layers))
-            elif tag_column is not None:
-                y.append(cells_at(path, sentence.rows, tag_column, "tag"))
-            X.append(tokens)
-            return sentence
-
-        sentences = bad.good(read, sentences)
-        words = X if kept is None else [[token["word"] for token in tokens] for tokens in X]
-        refuse_missing_words(str(path), words)
-        _warn_of_quoting(path, words, has_tabs, bool(header))
-        if kept is None and word == "auto" and (prefix := _language_prefix(X)):
-            X = [[token.removeprefix(prefix) for token in tokens] for tokens in X]
-            layout += f", less the {prefix!r} before each word"
-        if tag_column is not None:
-            _warn_of_stacked_tags(path, y := cleaned_tags(y), tag_column)
-    bad.warn()
-    opens = [sentence.opens_document for sentence in sentences]
-    groups = document_groups(opens) if return_groups else None
-    return Reading.of(X, None if tag is None else y, groups, layout, opens)
-
-
-def _has_sentence_rows(
-    path: FilePath, sentences: list[Sentence], word: int, tag: int, is_automatic: bool
-) -> bool:
-    rows = list(islice((row for sentence in sentences for row in sentence.rows), 2000))
-    words, tags = ([row.cells[column] for row in rows] for column in (word, tag))
+    width = len(sentences[0].rows[0].cells)
+    layers = _layer_positions(path, sentences, tag)
+    word_column, tag_column = _positions(path, sentences, word, tag, layers)
+    layout += f" (words in {word_column}, tags in {layers or tag_column})"
+    rows = [row for sentence in sentences for row in sentence.rows]
     # Blank lines between runs of rows show that a row is a token, whatever it holds.
-    has_blocks = len(sentences) > 1 and any(len(sentence.rows) > 1 for sentence in sentences)
-    return holds_sentences(path, words, tags, may_be_texts=is_automatic and not has_blocks)
+    may_be_texts = is_automatic and len(sentences) in (1, len(rows))
+    if tag_column is not None and holds_sentences(
+        path, rows, word_column, tag_column, may_be_texts
+    ):
+        sentences = spread(path, rows, bad, word_column, tag_column)
+        word_column, tag_column, width = 0, 1, 2
+        layout += ", a sentence a row"
+    elif len(sentences) == 1 and word_column > 0:
+        sentences = _parted_by_ids(rows)
+    if columns == "all":
+        columns = other_columns(header or [""] * width, [word_column, tag_column, *layers])
+    kept = kept_columns(columns, partial(checked_position, path, width))
+
+    def read(rows: list[Row]) -> tuple[list[Any], list[Any]]:
+        tokens = make_tokens(path, rows, word_column, kept)
+        if tag_column is None:
+            return tokens, _joined_layers(path, rows, layers)
+        return tokens, cells_at(path, rows, tag_column, "tag")
+
+    X, y, opens = read_sentences(path, sentences, read, bad)
+    _warn_of_quoting(path, set(words_of(X)), has_tabs, bool(header))
+    if kept is None and word == "auto" and (prefix := _language_prefix(X)):
+        X = [[token.removeprefix(prefix) for token in tokens] for tokens in X]
+        layout += f", less the {prefix!r} before each word"
+    if tag_column is not None:
+        _warn_of_stacked_tags(path, y := cleaned_tags(y), tag_column)
+    return Reading.of(X, None if tag is None else y, layout, return_groups, opens)
 
 
-def _parted_by_ids(whole: Sentence) -> list[Sentence]:
+def _parted_by_ids(rows: list[Row]) -> list[Sentence]:
     """Cut a file with no blank lines where the id changes or the tokens' count restarts."""
-    ids = [row.cells[0] for row in whole.rows]
+    ids = [row.cells[0] for row in rows]
     if 2 * sum(a == b for a, b in pairwise(ids)) >= len(ids):
         cuts = [index for index, (a, b) in enumerate(pairwise(ids), 1) if a != b]
     else:
         cuts = [index for index in range(1, len(ids)) if ids[index] == ids[0] in ("0", "1")]
-    return [Sentence(whole.rows[a:b], False) for a, b in pairwise([0, *cuts, len(ids)])]
+    return [Sentence(rows[a:b], False) for a, b in pairwise([0, *cuts, len(ids)])]
 
 
 def _language_prefix(X: list[list[str]]) -> str:
@@ -251,25 +237,23 @@ def _of_one_width(
     return bad.good(checked, sentences)
 
 
-def _layer_positions(path: FilePath, width: int, tag: object) -> list[int]:
+def _layer_positions(path: FilePath, sentences: Sequence[Sentence], tag: object) -> list[int]:
     """Give the columns of a ``tag`` that lists several layers, or else none."""
     if not isinstance(tag, list | tuple | range):
         return []
     if not tag:
         raise ValueError("tag is an empty list; give the positions of the layers, as in [1, 2].")
+    width = len(sentences[0].rows[0].cells)
     # One split of a corpus may nest less deeply than another, and so lack the last layers.
     present = [n for n in tag if not (isinstance(n, int) and n >= width and n - 1 in tag)]
-    return [checked_position(path, "tag", position, width) for position in present]
-
-
-def _warn_of_unread_layer(path: FilePath, sentences: Sequence[Sentence], layers: list[int]) -> None:
-    if len(layers) < 2 or (position := max(layers) + 1) == len(sentences[0].rows[0].cells):
-        return
-    tags = {row.cells[position] for sentence in sentences for row in sentence.rows} - {"O"}
-    if tags and all(map(is_typed, tags)):
-        problem = f"column {position} holds a further layer of spans, which is not read."
-        advice = "To join it too, pass ", Argument("tag", [*layers, position]), "."
-        warn(InputWarning(problem, *advice, where=Place(str(path))))
+    layers = [checked_position(path, width, "tag", position) for position in present]
+    if len(layers) > 1 and (position := max(layers) + 1) < width:
+        tags = {row.cells[position] for sentence in sentences for row in sentence.rows} - {"O"}
+        if tags and all(map(is_typed, tags)):
+            problem = f"column {position} holds a further layer of spans, which is not read."
+            advice = "To join it too, pass ", Argument("tag", [*layers, position]), "."
+            warn(InputWarning(problem, *advice, where=Place(str(path))))
+    return layers
 
 
 def _joined_layers(path: FilePath, rows: Sequence[Row], layers: list[int]) -> list[Span]:
@@ -291,18 +275,14 @@ def _warn_of_stacked_tags(path: FilePath, y: list[list[str]], position: int) -> 
 
 
 def _positions(
-    path: FilePath,
-    sentences: Sequence[Sentence],
-    word: int | Auto,
-    tag: object,
-    layers: list[int],
+    path: FilePath, sentences: list[Sentence], word: int | Auto, tag: object, layers: list[int]
 ) -> tuple[int, int | None]:
     """Give the column of the words, and of the tags unless they are in ``layers``."""
     first = sentences[0].rows[0]
     width = len(first.cells)
-    word_column = None if word == "auto" else checked_position(path, "word", word, width)
+    word_column = None if word == "auto" else checked_position(path, width, "word", word)
     is_position = not (layers or tag in ("auto", None))
-    tag_column = checked_position(path, "tag", tag, width) if is_position else None
+    tag_column = checked_position(path, width, "tag", tag) if is_position else None
     if tag is not None and width == 1:
         raise line_error(
             path,
@@ -322,12 +302,11 @@ def _positions(
     return word_column, tag_column
 
 
-def _warn_of_quoting(path: FilePath, X: list[list[str]], has_tabs: bool, has_header: bool) -> None:
+def _warn_of_quoting(path: FilePath, words: set[str], has_tabs: bool, has_header: bool) -> None:
     """Notice a CSV writer's work: every word in quotes, or a lone quote written as four."""
-    words = set().union(*X)
     if not words or '"' in words or not ('"' * 4 in words or all(w[0] == '"' for w in words)):
         return
-    quoted = '"' * 4 if '"' * 4 in words else X[0][0]
+    quoted = '"' * 4 if '"' * 4 in words else min(words)
     problem = f"{brief(quoted)} looks quoted as in CSV, but column files have no quoting."
     advice: list[str | Argument] = ["Use ", Reader("csv"), " with ", Argument("header", has_header)]
     advice += ["."] if has_tabs else [" and ", Argument("separator", " "), "."]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from .._utils.messages import brief, file_error, line_error, warn
@@ -9,17 +10,17 @@ from .._utils.types import FilePath
 from ..exceptions import Argument, InputWarning, Place, Reader
 from ..tags._spelling import is_typed, split_tag
 from ._bad_records import BadRecords, read_blocks
-from ._columns import refuse_missing_words
 from ._conll import read_conll
-from ._reading import Reading, document_groups
+from ._reading import Reading
 from ._rows import (
     Row,
     Sentence,
     cells_at,
-    checked_columns,
     checked_position,
     is_blank,
+    kept_columns,
     make_tokens,
+    read_sentences,
     split_on_tabs,
 )
 
@@ -57,24 +58,14 @@ def read_conllu(
     columns : dict of str to str or int, optional
         Further fields to keep, each under a name of your choice. Tokens are then dicts, with
         the word under ``"word"``.
-    encoding : str, default="utf-8"
-        The file's encoding.
-    return_groups : bool, default=False
-        Whether to return ``groups`` too.
-    on_error : {"raise", "skip"}, default="raise"
-        Whether a sentence that cannot be read stops the reading, or is left out, with one warning
-        that counts and locates them all.
+    encoding, return_groups, on_error
+        As for :func:`read_conll`.
 
     Returns
     -------
-    X : list of lists of str or dict
-        Each sentence's tokens.
-    y : list of lists of str, or None
-        Each sentence's tags; None with ``tag=None``. An ``_`` in ``upos``, ``xpos``, ``head``
-        or ``deprel`` becomes None, an unlabelled token.
-    groups : ndarray of int
-        Each sentence's document, from 0. In a file of one document, each sentence is a group of
-        its own. Only with ``return_groups=True``.
+    X, y, groups
+        As from :func:`read_conll`. An ``_`` in ``upos``, ``xpos``, ``head`` or ``deprel`` becomes
+        None, an unlabelled token.
 
     Examples
     --------
@@ -93,38 +84,26 @@ def read_conllu(
     fields = _fields(path, lines)
     is_by_place = tag == "upos" or not isinstance(tag, str)
     if fields is _FIELDS and is_by_place and not columns and _has_few_columns(lines):
-        return read_conll(
-            path,
-            tag="auto" if isinstance(tag, str) else tag,
-            encoding=encoding,
-            return_groups=return_groups,
-            on_error=on_error,
-        )
+        options: dict[str, Any] = {"encoding": encoding, "on_error": on_error}
+        tag_column: Any = "auto" if tag == "upos" else tag
+        return read_conll(path, tag=tag_column, return_groups=return_groups, **options)
     tag_field = None if tag is None else _field(path, fields, "tag", tag)
-    kept = {
-        name: _field(path, fields, f"columns[{name!r}]", field)
-        for name, field in checked_columns({} if columns is None else columns).items()
-    }
-    X, y = [], []
+    kept = kept_columns(columns, partial(_field, path, fields))
 
-    def read(sentence: Sentence) -> bool:
-        rows = _word_rows(path, fields, sentence.rows)
-        tokens = make_tokens(path, rows, fields.index("form"), None if columns is None else {})
-        for name, field in kept.items():
+    def read(rows: list[Row]) -> tuple[list[Any], list[str]]:
+        rows = _word_rows(path, fields, rows)
+        tokens = make_tokens(path, rows, fields.index("form"), None if kept is None else {})
+        for name, field in (kept or {}).items():
             for token, row in zip(tokens, rows, strict=True):
                 token[name] = field.value(row.cells[field.position]) or None
-        if tag_field is not None:
-            cells = cells_at(path, rows, tag_field.position, tag_field.name)
-            y.append(cells if tag_field.key is None else list(map(tag_field.value, cells)))
-        X.append(tokens)
-        return sentence.opens_document
+        if tag_field is None:
+            return tokens, []
+        cells = cells_at(path, rows, tag_field.position, tag_field.name)
+        return tokens, list(map(tag_field.value, cells))
 
-    opens = bad.good(read, _split_sentences(lines))
-    groups = document_groups(opens)
-    refuse_missing_words(str(path), X if columns is None else [[t["word"] for t in s] for s in X])
+    X, y, opens = read_sentences(path, _split_sentences(lines), read, bad)
     tags = None if tag_field is None else _checked_tags(path, tag_field, y)
-    bad.warn()
-    return Reading.of(X, tags, groups if return_groups else None, f"CoNLL-U (tags in {tag})", opens)
+    return Reading.of(X, tags, f"CoNLL-U (tags in {tag})", return_groups, opens)
 
 
 class _Field(NamedTuple):
@@ -133,9 +112,7 @@ class _Field(NamedTuple):
     key: str | None = None  # of a field that holds Key=Value|Key=Value
 
     def value(self, cell: str) -> str:
-        if self.key is None:
-            return cell
-        return _pairs(cell).get(self.key.lower(), "_")
+        return cell if self.key is None else _pairs(cell).get(self.key.lower(), "_")
 
 
 def _pairs(cell: str) -> dict[str, str]:
@@ -160,7 +137,7 @@ def _has_few_columns(lines: Sequence[str]) -> bool:
 
 def _field(path: FilePath, fields: Sequence[str], argument: str, given: str | int) -> _Field:
     if not isinstance(given, str):
-        position = checked_position(path, argument, given, len(fields))
+        position = checked_position(path, len(fields), argument, given)
         return _Field(fields[position], position)
     name, _, key = (given, "", "") if given.lower() in fields else given.partition(":")
     if name.lower() not in fields:
@@ -222,17 +199,9 @@ def _checked_tags(path: FilePath, field: _Field, y: list[list[str]]) -> list[lis
     name = field.name if field.key is None else f"{field.name}:{field.key}"
     distinct = set().union(*y)
     if distinct == {"_"}:
-        raise file_error(
-            path,
-            f"every {name} is '_', so the file lacks that annotation.",
-            *(
-                "Name another field with ",
-                Argument("tag"),
-                ", or pass ",
-                Argument("tag", None),
-                ".",
-            ),
-        )
+        problem = f"every {name} is '_', so the file lacks that annotation."
+        other = "Name another field with ", Argument("tag"), ", or pass ", Argument("tag", None)
+        raise file_error(path, problem, *other, ".")
     if field.key is None and field.name == "misc":
         pairs = (pair for cell in sorted(distinct) for pair in _pairs(cell).items())
         if key := next((key for key, value in pairs if is_typed(value)), None):

@@ -8,8 +8,12 @@ from ..exceptions import Argument
 from ._rows import checked_position
 
 _ID = "(id|idx|index|no|nr|num|number)"
+_TEXT_NAMES = """text sentence content body message review document question tweet comment utterance
+    description title data"""
+_LABEL_NAMES = """label labels class category categories target cats accept tags tag intent
+    sentiment topic topics y"""
 # For each role, the usual headings. A later pattern counts only where the earlier finds nothing.
-_USUAL = {
+_USUAL: dict[str, Sequence[str]] = {
     "word": ("words?|tokens?|form", "text", "sentence|utterance"),
     "tag": (
         "(ner?|bio|iob2?|entity)?(tag|label)s?|ner?|bio|iob2?|entity",
@@ -19,6 +23,9 @@ _USUAL = {
     ),
     "sentence": (f"sent(ence)?{_ID}", "sent(ence)?"),
     "document": (f"doc(ument)?{_ID}", "doc(ument)?"),
+    # Those of texts with classes.
+    "text": _TEXT_NAMES.split(),
+    "label": _LABEL_NAMES.split(),
 }
 _PUNCTUATION = re.compile(r"[\W_]+")
 
@@ -42,7 +49,7 @@ def matching_columns(header: Sequence[str], role: str, name: str) -> list[int]:
 def find_column(source: str, header: Sequence[str], role: str, column: str | int) -> int | None:
     """Give the position that an argument asks for; None if ``"auto"`` finds nothing."""
     if not isinstance(column, str):
-        return checked_position(source, role, column, len(header))
+        return checked_position(source, len(header), role, column)
     found = matching_columns(header, role, column)
     if len(found) > 1:
         raise file_error(

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,9 +14,10 @@ from .._utils.parameters import AUTO, FLAG, STRING, check_argument, one_of
 from .._utils.text_files import BYTE_ORDER_MARK, read_text, stream_lines, unpacked_name
 from .._utils.types import FilePath, Json
 from ..exceptions import Argument, InputError, InputWarning, Place, Reader
-from ._annotations.documents import about_record
-from ._annotations.records import Record, records_in_file
-from ._bad_records import BadRecords, read_blocks
+from ._annotations.documents import Record
+from ._annotations.records import records_in_file
+from ._annotations.report import Report
+from ._bad_records import read_blocks
 from ._corpus import text_files
 from ._headings import find_column, matching_columns
 from ._parquet import is_parquet
@@ -27,12 +28,6 @@ from ._tables import Table, file_table, parquet_table
 # A column or a key, by its name or position.
 Column = str | int
 
-_USUAL_NAMES = {
-    "text": "text sentence content body message review document question tweet comment utterance "
-    "description title data",
-    "label": "label labels class category categories target cats accept tags tag intent sentiment "
-    "topic topics y",
-}
 _MOST_HEADING_WORDS = 3
 _FAST_TEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
 
@@ -46,8 +41,7 @@ class _Example(NamedTuple):
 
 def _position(names: Sequence[str], role: str, given: Column) -> int | None:
     """Find the name that is given, or for ``"auto"`` the most usual one for the role."""
-    wanted = _USUAL_NAMES[role].split() if given == "auto" else [str(given)]
-    return next((index for name in wanted for index in matching_columns(names, role, name)), None)
+    return next(iter(matching_columns(names, role, str(given))), None)
 
 
 def _unnamed(role: str, names: Sequence[Any], where: Place | None = None) -> InputError:
@@ -110,12 +104,7 @@ def _find_columns(
     table: Table, text: Column, label: Column | Sequence[Column], id_column: int | None
 ) -> tuple[int, int | list[int]]:
     """Give the column of texts, and that of classes or else those of 0 and 1, one a label."""
-
-    def find(role: str, given: Column) -> Any:
-        if given == "auto":
-            return _position(table.header, role, given)
-        return find_column(table.name, table.header, role, given)
-
+    find: Any = partial(find_column, table.name, table.header)
     texts = find("text", text)
     if isinstance(label, str | int):
         labels = find("label", label)
@@ -152,7 +141,7 @@ def _rejoin_spilled_texts(table: Table) -> None:
 
 
 def _table_examples(
-    table: Table, text: Column, label: Column | Sequence[Column], bad: BadRecords
+    table: Table, text: Column, label: Column | Sequence[Column], report: Report
 ) -> Iterator[_Example]:
     if not table.rows:
         return
@@ -160,7 +149,7 @@ def _table_examples(
     texts, labels = _find_columns(table, text, label, ids)
     if texts == len(table.header) - 1:
         _rejoin_spilled_texts(table)
-    for number, cells in bad.good(table.fitted, table.filled_rows()):
+    for number, cells in report.good(table.fitted, table.filled_rows()):
         if isinstance(labels, list):
             marked = (column for column in labels if str(cells[column])[0].lower() in "1t")
             found: Any = [table.header[column] or str(column) for column in marked]
@@ -182,18 +171,17 @@ def _choices(task: Json) -> Any:
 
 def _json_example(record: Record, text: Column, label: Column) -> _Example:
     """Take the text and its classes from a record, as the labelling tools write them too."""
-    fields = record.value
-    with about_record(record.where):
-        if not isinstance(fields, Mapping):
-            raise InputError(f"{brief(fields)} is no record with a text and a label.")
-        if isinstance(fields.get("data"), Mapping) and label == "auto":
-            fields = {"id": fields.get("id"), **fields["data"], "label": _choices(fields)}
-        if label == "auto" and isinstance(fields.get("accept"), list):  # Prodigy's correction
-            label = "accept"
-        keys, values = list(map(str, fields)), list(fields.values())
-        positions = [_position(keys, *r) for r in (("text", text), ("label", label), ("id", "id"))]
-        if positions[0] is None:
-            raise _unnamed("text", keys)
+    fields = record.fields
+    if not isinstance(fields, Mapping):
+        raise InputError(f"{brief(fields)} is no record with a text and a label.")
+    if isinstance(fields.get("data"), Mapping) and label == "auto":
+        fields = {"id": fields.get("id"), **fields["data"], "label": _choices(fields)}
+    if label == "auto" and isinstance(fields.get("accept"), list):  # Prodigy's correction
+        label = "accept"
+    keys, values = list(map(str, fields)), list(fields.values())
+    positions = [_position(keys, *r) for r in (("text", text), ("label", label), ("id", "id"))]
+    if positions[0] is None:
+        raise _unnamed("text", keys)
     content, found, name = (None if index is None else values[index] for index in positions)
     if isinstance(found, Mapping):  # Label Studio's choices, or spaCy's cats
         found = found.get("choices", [key for key, score in found.items() if score == 1])
@@ -201,8 +189,8 @@ def _json_example(record: Record, text: Column, label: Column) -> _Example:
     return _Example(record.where, content, None if is_refused else found, name)
 
 
-def _fast_text_examples(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[_Example]:
-    for number, line in enumerate(read_blocks(path, encoding, bad, by_line=True), 1):
+def _fast_text_examples(path: FilePath, encoding: str, report: Report) -> Iterator[_Example]:
+    for number, line in enumerate(read_blocks(path, encoding, report, by_line=True), 1):
         if line.strip():
             text = _FAST_TEXT_LABEL.sub("", line).strip().removeprefix(", ")
             yield _Example(f"{path}, line {number}", text, _FAST_TEXT_LABEL.findall(line) or None)
@@ -214,7 +202,7 @@ def class_folders(path: FilePath) -> list[Path]:
     return sorted(entry for entry in entries if entry.is_dir() and entry.name[0] not in "._")
 
 
-def _folder_examples(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[_Example]:
+def _folder_examples(path: FilePath, encoding: str, report: Report) -> Iterator[_Example]:
     if not (folders := class_folders(path)):
         raise file_error(path, "it has no folders.", "Put each class's texts in one of its name.")
     for folder in folders:
@@ -222,36 +210,31 @@ def _folder_examples(path: FilePath, encoding: str, bad: BadRecords) -> Iterator
             problem = f"it holds the folder {inner[0].name!r}, and not only texts."
             raise file_error(folder, problem, "Name the folder that holds one for each class.")
         for file in text_files(folder):
-            with bad.guard():
+            with report.guard():
                 text = read_text(file, encoding).removeprefix(BYTE_ORDER_MARK)
                 yield _Example(str(file), text, folder.name)
 
 
 def _examples(
-    path: FilePath,
-    text: Column,
-    label: Column | Sequence[Column],
-    header: bool | str,
-    encoding: str,
-    bad: BadRecords,
-) -> tuple[str, Iterator[_Example]]:
+    path: FilePath, text: Column, label: Any, header: bool | str, encoding: str, report: Report
+) -> tuple[str, Iterable[_Example]]:
     """Say what kind of file it is, and give its texts."""
     if Path(path).is_dir():
-        return "a folder a class", _folder_examples(path, encoding, bad)
+        return "a folder a class", _folder_examples(path, encoding, report)
     if is_parquet(path):
-        return "a table", _table_examples(parquet_table(path), text, label, bad)
+        return "a table", _table_examples(parquet_table(path), text, label, report)
     first = next((line for line in stream_lines(path, encoding, 10_000) if line.strip()), "")
     is_json = unpacked_name(path).suffix in (".json", ".jsonl", ".ndjson")
     if is_json or re.match(r'\s*(\[\s*)?\{\s*"', first):
         if not isinstance(label, str):
             raise ValueError("in JSON, label is the name of one key.")
         read = partial(_json_example, text=text, label=label)
-        return "JSON", iter(bad.good(read, records_in_file(path, encoding, bad)))
+        return "JSON", report.each(read, records_in_file(path, encoding, report))
     if _FAST_TEXT_LABEL.search(first):
-        return "fastText's format", _fast_text_examples(path, encoding, bad)
+        return "fastText's format", _fast_text_examples(path, encoding, report)
     first_label = label if isinstance(label, str | int) else label[0]
     table = _csv_table(path, text, first_label, header, encoding)
-    return "a table", _table_examples(table, text, label, bad)
+    return "a table", _table_examples(table, text, label, report)
 
 
 def _checked(example: _Example, separator: str | None) -> _Example:
@@ -271,9 +254,8 @@ def _checked(example: _Example, separator: str | None) -> _Example:
     return _Example(where, text, label, where if name is None else name)
 
 
-def _warn_of_joined_labels(path: FilePath, labels: Sequence[object]) -> None:
+def _warn_of_joined_labels(path: FilePath, classes: Sequence[str]) -> None:
     """Notice a class such as "delay;rude", which may be two labels if a part of it recurs."""
-    classes = sorted({label for label in labels if isinstance(label, str)})
     for separator in ";|,":
         parts = Counter(part.strip() for name in classes for part in name.split(separator))
         for name in classes:
@@ -284,10 +266,10 @@ def _warn_of_joined_labels(path: FilePath, labels: Sequence[object]) -> None:
                 return
 
 
-def _warn_of_like_labels(path: FilePath, labels: Sequence[object]) -> None:
+def _warn_of_like_labels(path: FilePath, classes: Sequence[str]) -> None:
     """Notice two classes that differ only in letter case, accents' form or a last dot."""
     by_look: dict[str, str] = {}
-    for name in dict.fromkeys(label for label in labels if isinstance(label, str)):
+    for name in classes:
         look = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
         if (first := by_look.setdefault(look, name)) != name:
             problem = f"{first!a} and {name!a} are read as two classes."
@@ -323,13 +305,10 @@ def read_labelled_texts(
         What parts several labels in one cell, such as ``"|"``.
     header : bool or "auto", default="auto"
         Whether a table has a header.
-    encoding : str, default="utf-8"
-        The files' encoding.
     return_ids : bool, default=False
         Whether to return ``ids`` too.
-    on_error : {"raise", "skip"}, default="raise"
-        Whether a record that cannot be read stops the reading, or is left out, with one warning
-        that counts and locates them all.
+    encoding, on_error
+        As for :func:`read_conll`. What may be left out is a text.
 
     Returns
     -------
@@ -353,28 +332,27 @@ def read_labelled_texts(
     """
     check_argument("label_separator", label_separator, one_of(None) | STRING)
     check_argument("header", header, AUTO | FLAG)
-    bad = BadRecords(on_error, "text")
-    layout, given = _examples(path, text, label, header, encoding, bad)
-    examples = bad.good(partial(_checked, separator=label_separator), given)
+    report = Report(on_error, "text")
+    layout, given = _examples(path, text, label, header, encoding, report)
+    examples = report.good(partial(_checked, separator=label_separator), given)
     is_multilabel = any(len(example.label or ()) > 1 for example in examples)
-    texts, labels, ids, unlabelled = [], [], [], []
+    texts, labels, ids = [], [], []
     for example in examples:
         if example.label is None or not (example.label or is_multilabel):
-            unlabelled.append(example.where)
+            report.note(example.where, "text", "left out for having no label")
         else:
             texts.append(example.text)
             labels.append(example.label if is_multilabel else example.label[0])
             ids.append(example.id)
-    if unlabelled and not texts:
+    if examples and not texts:
         advice = "If they are under an unusual key, name it with ", Argument("label"), "."
-        raise InputError("no text has a label.", *advice, where=Place(os.fspath(path)))
-    if unlabelled:
-        problem = f"{counted(len(unlabelled), 'text')} left out for having no label"
-        warn(InputWarning(f"{problem}, the first at {unlabelled[0]}."))
-    _warn_of_like_labels(path, [name for example in examples for name in example.label or ()])
+        raise file_error(path, "no text has a label.", *advice)
+    report.warn()
+    names = [name for example in examples for name in example.label or ()]
+    classes = sorted({name for name in names if isinstance(name, str)})
+    _warn_of_like_labels(path, classes)
     if not is_multilabel and label_separator is None:
-        _warn_of_joined_labels(path, labels)
-    bad.warn()
+        _warn_of_joined_labels(path, classes)
     reading = Reading((texts, labels, ids) if return_ids else (texts, labels))
     reading.layout = layout
     return reading

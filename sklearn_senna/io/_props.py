@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from functools import partial
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -20,21 +22,15 @@ from ._rows import (
     cells_at,
     check_width,
     checked_position,
-    column_positions,
+    kept_columns,
     make_tokens,
+    read_sentences,
     split_sentences,
 )
 
 # CoNLL-2004 repeats the label before the closing bracket: (A0* ... *A0).
 _BRACKET = re.compile(r"(?:\((?P<opens>[^()*]+))?\*(?:(?P<closes>[^()*]*)\))?")
 _ONTONOTES_LEADING = 11  # columns before the roles
-
-
-class _Frames(NamedTuple):
-    """A sentence, and the spans of each of its predicates."""
-
-    tokens: list[Any]
-    roles: list[list[Span]]
 
 
 def read_props(
@@ -64,13 +60,8 @@ def read_props(
         The position of the lemma's column. By default the last column that holds no brackets.
     columns : dict of str to int, optional
         Further leading columns to keep, each name with its position; -1 is the lemma.
-    encoding : str, default="utf-8"
-        The file's encoding.
-    return_groups : bool, default=False
-        Whether to return ``groups`` too.
-    on_error : {"raise", "skip"}, default="raise"
-        Whether a sentence that cannot be read stops the reading, or is left out, with one warning
-        that counts and locates them all.
+    encoding, return_groups, on_error
+        As for :func:`read_conll`.
 
     Returns
     -------
@@ -100,14 +91,13 @@ def read_props(
     [['B-ARG0', 'B-V']]
     >>> folder.cleanup()
     """
-    sentences = _read_frames(path, word, lemma, columns, encoding, on_error)
-    X, groups = predicate_samples(
-        [sentence.tokens for sentence in sentences],
-        [map(_predicate_span, sentence.roles) for sentence in sentences],
-        return_groups=True,
-    )
-    y = [spans_to_tags(spans, len(tokens)) for tokens, roles in sentences for spans in roles]
-    return Reading.of(X, y, np.array(groups, np.intp) if return_groups else None, "semantic roles")
+    sentences, frames = _read_frames(path, word, lemma, columns, encoding, on_error)
+    predicates = [map(_predicate_span, roles) for roles in frames]
+    X, groups = predicate_samples(sentences, predicates, return_groups=True)
+    y = list(map(spans_to_tags, chain.from_iterable(frames), map(len, X)))
+    reading = Reading((X, y, np.array(groups, np.intp)) if return_groups else (X, y))
+    reading.layout = "semantic roles"
+    return reading
 
 
 def read_predicates(
@@ -132,13 +122,9 @@ def read_predicates(
 
     Returns
     -------
-    X : list of lists of str or dict
-        Each sentence's tokens: words, or dicts if ``columns`` is given.
-    y : list of lists of str
-        Each sentence's tags: ``B-V``, ``I-V`` and ``O``.
-    groups : ndarray of int
-        Each sentence's index, which is its group in :func:`read_props`. Only with
-        ``return_groups=True``.
+    X, y, groups
+        As from :func:`read_conll`. The tags are ``B-V``, ``I-V`` and ``O``, and a group is the
+        sentence's index, as in :func:`read_props`.
 
     Examples
     --------
@@ -150,20 +136,18 @@ def read_predicates(
     ([['Orla', 'left'], ['Oh']], [['O', 'B-V'], ['O']])
     >>> folder.cleanup()
     """
-    X, y = [], []
-    for tokens, roles in _read_frames(path, word, lemma, columns, encoding, on_error):
-        X.append(tokens)
-        y.append(spans_to_tags(_merge_overlaps(list(map(_predicate_span, roles))), len(tokens)))
-    return Reading.of(X, y, np.arange(len(X)) if return_groups else None, "predicates")
+    X, frames = _read_frames(path, word, lemma, columns, encoding, on_error)
+    y = list(map(spans_to_tags, map(_merged_predicates, frames), map(len, X)))
+    return Reading.of(X, y, "predicates", return_groups, [])
 
 
 def _predicate_span(spans: list[Span]) -> Span:
     return next(span for span in spans if span.label == "V")
 
 
-def _merge_overlaps(spans: list[Span]) -> list[Span]:
+def _merged_predicates(roles: list[list[Span]]) -> list[Span]:
     merged: list[Span] = []
-    for span in sorted(spans):
+    for span in sorted(map(_predicate_span, roles)):
         if merged and span.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
         else:
@@ -178,12 +162,13 @@ def _read_frames(
     columns: Mapping[str, int] | None,
     encoding: str,
     on_error: str,
-) -> list[_Frames]:
+) -> tuple[list[list[Any]], list[list[list[Span]]]]:
     """Give each sentence's tokens and the roles of each of its predicates."""
     bad = BadRecords(on_error, "sentence")
     sentences = list(split_sentences(read_blocks(path, encoding, bad)))
     if not sentences:
-        return []
+        bad.warn()
+        return [], []
     is_ontonotes = lemma is None and all(_is_ontonotes(rows[0]) for rows, _ in sentences)
     if is_ontonotes:
         lemma = _ONTONOTES_LEADING - 1
@@ -198,23 +183,20 @@ def _read_frames(
             f"{path} needs a column of words and one of lemmas before the brackets, separated by "
             "tabs or spaces. Where the words have a file of their own, join the two with paste."
         )
-    word_column = checked_position(path, "word", word, lemma + 1)
-    positions = column_positions(path, columns, lemma + 1, (WORD_COLUMN, "predicate"))
-    last_leading = lemma
+    find = partial(checked_position, path, lemma + 1)
+    word_column = find("word", word)
+    positions = kept_columns(columns, find, (WORD_COLUMN, "predicate"))
 
-    def read(sentence: Sentence) -> _Frames:
-        rows = sentence.rows
+    def read(rows: list[Row]) -> tuple[list[Any], list[list[Span]]]:
         check_width(path, rows, rows[0])
         if is_ontonotes:  # its lemmas are for word senses too, and its last column for coreference
             role_columns = range(_ONTONOTES_LEADING, len(rows[0].cells) - 1)
         else:
-            role_columns = _role_columns(path, rows, last_leading)
+            role_columns = _role_columns(path, rows, lemma)
         roles = [_read_brackets(path, rows, column) for column in role_columns]
-        return _Frames(make_tokens(path, rows, word_column, positions), roles)
+        return make_tokens(path, rows, word_column, positions), roles
 
-    frames = bad.good(read, sentences)
-    bad.warn()
-    return frames
+    return read_sentences(path, sentences, read, bad)[:2]
 
 
 def _is_ontonotes(first: Row) -> bool:
@@ -261,42 +243,30 @@ def _role_columns(path: FilePath, rows: Sequence[Row], lemma: int) -> range:
 def _read_brackets(path: FilePath, rows: Sequence[Row], column: int) -> list[Span]:
     """Read one predicate's column."""
 
-    def error(position: int, problem: str) -> ValueError:
-        return line_error(path, rows[position].line, f"in column {column}, {problem}")
+    def error(position: int, problem: str, advice: str) -> ValueError:
+        return line_error(path, rows[position].line, f"in column {column}, {problem}.", advice)
 
     spans = []
     start, label = 0, None
-    for position, row in enumerate(rows):
-        cell = row.cells[column]
-        bracket = _BRACKET.fullmatch(cell)
-        if bracket is None:
-            raise error(
-                position,
-                f"{brief(cell)} is none of '(ROLE*', '*', '*)' and '(ROLE*)'. Roles cannot nest.",
-            )
+    for position, cell in enumerate(row.cells[column] for row in rows):
+        if (bracket := _BRACKET.fullmatch(cell)) is None:
+            problem = f"{brief(cell)} is none of '(ROLE*', '*', '*)' and '(ROLE*)'"
+            raise error(position, problem, "Roles cannot nest.")
         if bracket["opens"]:
             if label is not None:
-                raise error(
-                    position,
-                    f"{brief(cell)} opens a role while {brief('(' + label)} of line "
-                    f"{rows[start].line} is still open; close that one with '*)'.",
-                )
+                earlier = f"{brief('(' + label)} of line {rows[start].line}"
+                problem = f"{brief(cell)} opens a role while {earlier} is still open"
+                raise error(position, problem, "Close that one with '*)'.")
             start, label = position, bracket["opens"]
         if bracket["closes"] is not None:
             if label is None or bracket["closes"] not in ("", label):
-                raise error(
-                    position,
-                    f"{brief(cell)} closes a role that is not open; open it with '(ROLE*'.",
-                )
+                problem = f"{brief(cell)} closes a role that is not open"
+                raise error(position, problem, "Open it with '(ROLE*'.")
             spans.append(Span(start, position + 1, label))
             label = None
     if label is not None:
-        raise error(start, f"{brief('(' + label)} is never closed; end the role with '*)'.")
-    n_predicates = sum(span.label == "V" for span in spans)
-    if n_predicates != 1:
-        raise error(
-            0,
-            f"this sentence has {n_predicates} V spans. Mark the predicate once with '(V*)', "
-            "and any detached part of it with '(C-V*)'.",
-        )
+        raise error(start, f"{brief('(' + label)} is never closed", "End the role with '*)'.")
+    if (n_predicates := sum(span.label == "V" for span in spans)) != 1:
+        advice = "Mark the predicate once with '(V*)', and any detached part of it with '(C-V*)'."
+        raise error(0, f"this sentence has {n_predicates} V spans", advice)
     return spans

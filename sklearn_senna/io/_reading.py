@@ -8,20 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from ..text import Tokenizer
     from ._annotations.documents import Document
-
-
-class TokenizedSentence(list[str]):
-    """A sentence that knows its tokenizer, so that a tagger can split new texts alike."""
-
-    tokenizer: "Tokenizer"
-
-    @classmethod
-    def of(cls, tokens: list[str], tokenizer: "Tokenizer") -> Self:
-        sentence = cls(tokens)
-        sentence.tokenizer = tokenizer
-        return sentence
 
 
 class Reading(tuple[Any, ...]):
@@ -34,28 +21,19 @@ class Reading(tuple[Any, ...]):
 
     @classmethod
     def of(
-        cls,
-        X: list[Any],
-        y: list[Any] | None,
-        groups: NDArray[np.intp] | None,
-        layout: str,
-        opens_document: Sequence[bool] = (),
+        cls, X: list[Any], y: Any, layout: str, return_groups: bool, opens: Sequence[bool]
     ) -> Self:
-        reading = cls((X, y) if groups is None else (X, y, groups))
+        """Make a reading of sentences, given whether each ``opens`` a document."""
+        has_documents = any(opens[1:])
+        # One group for the whole file would make every grouped split fail.
+        groups = np.cumsum([0, *opens[1:]], dtype=np.intp) if has_documents else np.arange(len(X))
+        reading = cls((X, y, groups) if return_groups else (X, y))
         reading.layout = layout
-        reading.is_one_document = any(opens_document[:1]) and not any(opens_document[1:])
+        reading.is_one_document = any(opens) and not has_documents
         return reading
 
     def __reduce__(self) -> tuple[type, tuple[tuple[Any, ...]]]:
         return tuple, (tuple(self),)
-
-
-def document_groups(opens_document: Sequence[bool]) -> NDArray[np.intp]:
-    """Number each sentence's document from 0."""
-    if not any(opens_document[1:]):
-        # One group for the whole file would make every grouped split fail.
-        return np.arange(len(opens_document))
-    return np.cumsum([False, *opens_document[1:]], dtype=np.intp)
 
 
 def joined(corpora: Iterable[tuple[Any, ...]]) -> tuple[list[Any], Any, NDArray[np.intp]]:

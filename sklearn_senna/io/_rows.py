@@ -1,14 +1,15 @@
 """What every file of one token a row shares: cells, comments, sentences and tokens."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from .._utils.messages import counted, line_error
+from .._utils.messages import counted, file_error, line_error
 from .._utils.types import FilePath
 from ..tags._spelling import is_typed, split_tag
+from ._bad_records import BadRecords
 
 WORD_COLUMN = "word"
 DOCUMENT_MARK = "-DOCSTART-"
@@ -23,7 +24,7 @@ _SURE_COMMENT = re.compile(
 
 class Row(NamedTuple):
     line: int
-    cells: list[str]
+    cells: list[Any]  # which in a file are text
 
 
 class Sentence(NamedTuple):
@@ -125,7 +126,7 @@ def check_width(path: FilePath, rows: Sequence[Row], usual: Row) -> None:
             )
 
 
-def checked_position(path: FilePath, name: str, position: Any, width: int) -> int:
+def checked_position(path: FilePath, width: int, name: str, position: Any) -> int:
     """Give the position from the left of the column that the argument ``name`` asks for."""
     if not isinstance(position, Integral) or isinstance(position, bool):
         raise ValueError(f"{name} must be a column's position, counted from 0; got {position!r}.")
@@ -136,7 +137,12 @@ def checked_position(path: FilePath, name: str, position: Any, width: int) -> in
     return int(position) % width
 
 
-def checked_columns(columns: Any, reserved: Sequence[str] = (WORD_COLUMN,)) -> Mapping[str, Any]:
+def kept_columns(
+    columns: Any, find: Callable[[str, Any], Any], reserved: Sequence[str] = (WORD_COLUMN,)
+) -> dict[str, Any] | None:
+    """Check the argument ``columns``, and give what ``find`` makes of each of its columns."""
+    if columns is None:
+        return None
     if not isinstance(columns, Mapping):
         raise ValueError(
             f"columns must map a name to a column, as in columns={{'pos': 1}}; got {columns!r}."
@@ -144,7 +150,7 @@ def checked_columns(columns: Any, reserved: Sequence[str] = (WORD_COLUMN,)) -> M
     for name in reserved:
         if name in columns:
             raise ValueError(f"the reader fills the column {name!r} itself; drop it from columns.")
-    return columns
+    return {name: find(f"columns[{name!r}]", column) for name, column in columns.items()}
 
 
 def other_columns(header: Sequence[str], taken: Collection[int | None]) -> dict[str, int] | None:
@@ -155,16 +161,6 @@ def other_columns(header: Sequence[str], taken: Collection[int | None]) -> dict[
             is_free = heading not in ("", WORD_COLUMN) and heading not in columns
             columns[heading if is_free else f"column_{position}"] = position
     return columns or None
-
-
-def column_positions(
-    path: FilePath, columns: Any, width: int, reserved: Sequence[str] = (WORD_COLUMN,)
-) -> dict[str, int] | None:
-    """Give the position of each column that the argument ``columns`` asks for, if any."""
-    if columns is None:
-        return None
-    named = checked_columns(columns, reserved).items()
-    return {name: checked_position(path, f"columns[{name!r}]", n, width) for name, n in named}
 
 
 def cells_at(path: FilePath, rows: Sequence[Row], position: int, name: str) -> list[str]:
@@ -190,3 +186,23 @@ def make_tokens(
         {WORD_COLUMN: text, **{name: row.cells[index] or None for name, index in positions.items()}}
         for text, row in zip(words, rows, strict=True)
     ]
+
+
+def read_sentences(
+    path: FilePath,
+    sentences: Iterable[Sentence],
+    read: Callable[[list[Row]], tuple[list[Any], Any]],
+    bad: BadRecords,
+) -> tuple[list[Any], list[Any], list[bool]]:
+    """Give each good sentence's tokens and labels, by ``read``, and whether it opens a document."""
+    found = bad.good(lambda sentence: (*read(sentence.rows), sentence.opens_document), sentences)
+    bad.warn()
+    X = [tokens for tokens, _, _ in found]
+    if sum(map(len, X)) > 1 and all(word == "_" for word in words_of(X)):
+        problem = "every word is '_', as in a treebank that comes without its text."
+        raise file_error(path, problem, "Its README says how to get the text and merge it in.")
+    return X, [labels for _, labels, _ in found], [opens for _, _, opens in found]
+
+
+def words_of(X: Iterable[list[Any]]) -> Iterator[str]:
+    return (token if isinstance(token, str) else token[WORD_COLUMN] for row in X for token in row)

@@ -23,7 +23,7 @@ from ._formats import not_for_tagging
 from ._rows import Row, Sentence, is_blank, split_sentences
 
 _ITEM = re.compile("[^ \t\2]+")
-_LINES_SEEN = 200
+_LINES_SEEN, _ROWS_SEEN = 200, 2000
 _BARS, _INTENT = " ||| ", " <=> "
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _MEMBER = re.compile(rf"{_STRING}|-?[0-9]{{1,18}}")
@@ -98,12 +98,13 @@ def _words_in(cell: Any, count: int) -> list[Any]:
 
 
 def holds_sentences(
-    source: FilePath, words: Sequence[Any], tags: Sequence[Any], may_be_texts: bool
+    source: FilePath, rows: Sequence[Row], word: int, tag: int, may_be_texts: bool
 ) -> bool:
     """Tell whether a table's cells hold whole sentences. Refuse texts that have one label each.
 
     Without ``may_be_texts``, only lists and runs of span tags count.
     """
+    words, tags = ([row.cells[column] for row in rows[:_ROWS_SEEN]] for column in (word, tag))
     split = list(map(_tags_in, tags))
     runs = [run for run in split if len(run) > 1]
     if 2 * sum(bool(listed(cell)) for cell in tags) > len(tags):

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -17,8 +17,7 @@ from ._columns import Kind, columns_of
 from ._csv_parser import MOST_TITLE_LINES, SEPARATORS, CsvParser, header_separator
 from ._label_names import features_of, with_label_names
 from ._parquet import open_parquet, parquet_rows
-
-NumberedRow = tuple[int, list[Any]]
+from ._rows import Row
 
 
 class Table(NamedTuple):
@@ -26,7 +25,7 @@ class Table(NamedTuple):
 
     name: str
     header: list[str]
-    rows: list[NumberedRow]
+    rows: list[Row]
     separator: str | None = None  # of a CSV file, whose rows are numbered by their lines
 
     def place(self, number: int) -> Place:
@@ -34,10 +33,10 @@ class Table(NamedTuple):
             Place(self.name, number) if self.separator else Place(self.name, item=f"row {number}")
         )
 
-    def filled_rows(self) -> list[NumberedRow]:
-        return [row for row in self.rows if any(cell is not None for cell in row[1])]
+    def filled_rows(self) -> list[Row]:
+        return [row for row in self.rows if any(cell is not None for cell in row.cells)]
 
-    def fitted(self, row: NumberedRow) -> NumberedRow:
+    def fitted(self, row: Row) -> Row:
         """Give a row as wide as the header, or refuse it."""
         (number, cells), width = row, len(self.header)
         if len(cells) < width or not all(map(is_empty, cells[width:])):
@@ -47,7 +46,7 @@ class Table(NamedTuple):
                 "quotes.",
                 where=self.place(number),
             )
-        return number, cells[:width]
+        return Row(number, cells[:width])
 
 
 def is_frame(source: Any) -> bool:
@@ -61,8 +60,8 @@ def frame_table(frame: Any, is_trimmed: bool = True) -> Table:
         frame = frame.reset_index(allow_duplicates=True)
     cells = frame.to_numpy(dtype=object, copy=True)
     cells[frame.isna().to_numpy(dtype=bool)] = None
-    rows = (_trimmed(row, is_trimmed) for row in cells.tolist())
-    return Table("the DataFrame", list(map(str, frame.columns)), list(enumerate(rows)))
+    rows = _trimmed(enumerate(cells.tolist()), is_trimmed)
+    return Table("the DataFrame", list(map(str, frame.columns)), rows)
 
 
 def parquet_table(path: FilePath) -> Table:
@@ -71,7 +70,7 @@ def parquet_table(path: FilePath) -> Table:
         header = file.schema_arrow.names
     features = features_of(Path(path))
     rows = (list(with_label_names(row, features).values()) for row in parquet_rows(path))
-    return Table(os.fspath(path), header, list(enumerate(map(_trimmed, rows))))
+    return Table(os.fspath(path), header, _trimmed(enumerate(rows)))
 
 
 def file_table(
@@ -103,16 +102,15 @@ def file_table(
                 *(", or pass ", Argument("tag", None), " if there are no tags. With positions, "),
                 *("say ", Argument("header", True), " or ", Argument("header", False), "."),
             )
-    rows = _parse(os.fspath(path), lines[start:], start + 1, separator)
-    rows = [(number, _trimmed(cells, is_trimmed)) for number, cells in rows]
-    first = rows[0][1]
+    rows = _trimmed(_parse(os.fspath(path), lines[start:], start + 1, separator), is_trimmed)
+    first = rows[0].cells
     if header:
         names = [(cell or "").strip() for cell in first[: _filled_width(first)]]
-        rows = [row for row in rows if row[1] != first]  # files that were joined repeat it
+        rows = [row for row in rows if row.cells != first]  # files that were joined repeat it
     else:
         widths = Counter(filter(None, (_filled_width(cells) for _, cells in rows)))
         names = [""] * max(widths, key=widths.__getitem__, default=1)
-    rows = [row for row in rows if len(names) < 2 or not _is_comment(row[1])]
+    rows = [row for row in rows if len(names) < 2 or not _is_comment(row.cells)]
     return Table(os.fspath(path), names, rows, separator)
 
 
@@ -131,10 +129,10 @@ def _opens_with_headings(lines: Sequence[str], separator: str) -> bool:
     return any(c.kind is Kind.SPAN_TAGS and not split_tag(first[c.position]) for c in columns)
 
 
-def _parse(name: str, lines: list[str], first_line: int, separator: str) -> list[NumberedRow]:
+def _parse(name: str, lines: list[str], first_line: int, separator: str) -> list[Any]:
     """Parse lines as CSV. Single quotes count where they alone give rows of one width."""
 
-    def parsed(quote: str) -> list[NumberedRow]:
+    def parsed(quote: str) -> list[tuple[int, list[str]]]:
         parser = CsvParser(name, separator, first_line, quote)
         rows = [(row.line, row.cells) for row in parser.rows(f"{line}\n" for line in lines)]
         if parser.has_bare_quotes:  # then no quote in the file is more than text
@@ -152,11 +150,13 @@ def _parse(name: str, lines: list[str], first_line: int, separator: str) -> list
     return parsed('"')
 
 
-def _trimmed(cells: list[Any], strips: bool = True) -> list[Any]:
+def _trimmed(numbered: Iterable[tuple[int, list[Any]]], strips: bool = True) -> list[Row]:
     """Strip padding, and make empty cells None. A space that is alone in a cell is a token."""
-    padding = " " if strips else ""
-    cells = [(c.strip(padding) or c or None) if isinstance(c, str) else c for c in cells]
-    return [None] * len(cells) if all(map(is_empty, cells)) else cells
+    padding, rows = " " if strips else "", []
+    for number, cells in numbered:
+        cells = [(c.strip(padding) or c or None) if isinstance(c, str) else c for c in cells]
+        rows.append(Row(number, [None] * len(cells) if all(map(is_empty, cells)) else cells))
+    return rows
 
 
 def is_empty(cell: Any) -> bool:

@@ -1,12 +1,19 @@
 """Carry a reader's tokenizer from its sentences to the tagger that is fitted on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .._encoding.context import DocumentSentence
 from .._utils.types import Sentence
 from ..text._tokenizer import Tokenizer
-from ._reading import TokenizedSentence
+
+
+class TokenizedSentence(list[str]):
+    """A sentence that knows its tokenizer, so that a tagger can split new texts alike."""
+
+    def __init__(self, tokens: Iterable[str] = (), tokenizer: Tokenizer | None = None) -> None:
+        super().__init__(tokens)
+        self.tokenizer = tokenizer
 
 
 def tokenizer_of(sentence: Sentence) -> Tokenizer | None:
@@ -21,4 +28,4 @@ def tokenized_alike(before: Sequence[Sentence], after: list[Any]) -> list[Any]:
     tokenizer = tokenizer_of(before[0]) if before else None
     if tokenizer is None:
         return after
-    return [TokenizedSentence.of(tokens, tokenizer) for tokens in after]
+    return [TokenizedSentence(tokens, tokenizer) for tokens in after]

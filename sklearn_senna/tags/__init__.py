@@ -12,6 +12,7 @@ from itertools import chain, pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
 
+from .._utils.messages import located
 from .._utils.types import Labels, PartialTag, Row, Sentence, Sentences, Tags
 from ._spelling import IO, join_tag, looks_like_io, split_tag, standard_tag, tag_counts
 
@@ -300,11 +301,9 @@ def convert_tags(tags: Iterable[Any], scheme: str, *, source: str | None = None)
         return spans_to_tags(tags_to_spans(tags, scheme=source), len(tags), scheme)
     converted = []
     for index, sentence in enumerate(tags):
-        try:
+        with located(f"sentence {index}"):
             spans = tags_to_spans(sentence, scheme=source)
             converted.append(spans_to_tags(spans, len(sentence), scheme))
-        except ValueError as error:
-            raise ValueError(f"sentence {index}: {error}") from None
     return converted
 
 
@@ -367,11 +366,9 @@ def predicate_samples(
         )
     X, groups = [], []
     for index, (sentence, found) in enumerate(zip(sentences, predicates, strict=True)):
-        try:
+        with located(f"sentence {index}"):
             tokens = _as_dict_tokens(sentence, word_column)
             extents = _predicate_extents(found, len(tokens))
-        except ValueError as error:
-            raise ValueError(f"sentence {index}: {error}") from None
         for extent in extents:
             X.append([{**row, "predicate": i in extent} for i, row in enumerate(tokens)])
             groups.append(index)

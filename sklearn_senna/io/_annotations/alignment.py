@@ -12,14 +12,15 @@ from ...tags import Span
 from ...tags._span_lists import in_order
 from ...text._tokenizer import Split, Tokenizer
 from .documents import Document, Mark
-from .notes import Note, Notes
+from .report import Report
 
 _SPACE = re.compile(r"\s*+")
+_NO_TOKEN = "left out for holding only white space or stop words"
 
 
-def flat_marks(document: Document, overlap: str, notes: Notes) -> list[Mark]:
+def flat_marks(document: Document, overlap: str, report: Report) -> list[Mark]:
     """Give the marks in order, trimmed, each once, and unless kept none over another."""
-    marks = sorted(set(_trimmed(document, notes)))
+    marks = sorted(set(_trimmed(document, report)))
     clash = next((pair for pair in pairwise(marks) if pair[1].start < pair[0].end), None)
     if clash is None or overlap == "keep":
         return marks
@@ -30,18 +31,24 @@ def flat_marks(document: Document, overlap: str, notes: Notes) -> list[Mark]:
             *("Remove one, or pass ", Argument("overlap", "longest"), " to keep the longer, or "),
             *(Argument("overlap", "keep"), " for a SpanTagger to learn both."),
         )
-    kept, is_taken = [], bytearray(len(document.text))
-    for mark in sorted(marks, key=lambda mark: mark.start - mark.end):
-        # No span kept so far is shorter, so one that overlaps this one covers an end of it.
-        if is_taken[mark.start] or is_taken[mark.end - 1]:
-            notes.add(Note.OVERLAPPED, document.where, mark.describe(document.text))
-        else:
-            is_taken[mark.start : mark.end] = b"\1" * (mark.end - mark.start)
-            kept.append(mark)
-    return sorted(kept)
+    kept = without_overlaps(sorted(marks, key=lambda mark: mark.start - mark.end))
+    for mark in sorted(set(marks) - set(kept)):
+        what = "left out for overlapping one that is at least as long"
+        report.note(document.place_of(mark), "span", what)
+    return kept
 
 
-def _rejoined(document: Document, notes: Notes) -> list[Mark]:
+def without_overlaps(ranked: Iterable[Mark]) -> list[Mark]:
+    """Keep each mark that overlaps none of those kept before it, and give them in order."""
+    kept: list[Mark] = []
+    for mark in ranked:
+        index = bisect_left(kept, mark.end, key=lambda other: other.start)
+        if not index or kept[index - 1].end <= mark.start:
+            kept.insert(index, mark)
+    return kept
+
+
+def _rejoined(document: Document, report: Report) -> list[Mark]:
     """Join a span's pieces across white space, since brat parts a span at each line end."""
     marks: list[Mark] = []
     for mark in document.marks:
@@ -50,21 +57,22 @@ def _rejoined(document: Document, notes: Notes) -> list[Mark]:
             if end <= mark.start and _SPACE.fullmatch(document.text, end, mark.start):
                 mark = marks.pop()._replace(end=mark.end)
             else:
-                notes.add(Note.DISCONTINUOUS, document.where, mark.describe(document.text))
+                what = "of a discontinuous span read as a span of its own"
+                report.note(document.place_of(mark), "detached piece", what)
         marks.append(mark)
     return marks
 
 
-def _trimmed(document: Document, notes: Notes) -> Iterator[Mark]:
+def _trimmed(document: Document, report: Report) -> Iterator[Mark]:
     """Give the marks without white space at their edges."""
     text = document.text
-    for mark in _rejoined(document, notes):
+    for mark in _rejoined(document, report):
         start, end = mark.start, mark.end
         if text[start].isspace() or text[end - 1].isspace():
             covered = text[start:end]
             start, end = end - len(covered.lstrip()), start + len(covered.rstrip())
-            note = Note.TRIMMED if start < end else Note.NO_TOKEN
-            notes.add(note, document.where, mark.describe(text))
+            what = "trimmed of white space" if start < end else _NO_TOKEN
+            report.note(document.place_of(mark), "span", what)
         if start < end:
             yield Mark(start, end, mark.label)
 
@@ -90,10 +98,10 @@ def document_of_tokens(where: str, sentences: list[list[str]], marks: Sequence[M
 
 
 def marked_sentences(
-    document: Document, split: Split, tokenizer: Tokenizer, notes: Notes
+    document: Document, split: Split, tokenizer: Tokenizer, report: Report
 ) -> Iterator[tuple[list[str], list[Span]]]:
     """Give a document's sentences with their spans. None ends inside a span."""
-    tokens, extents = _cut_at_marks(document, split, tokenizer.lowercase, notes)
+    tokens, extents = _cut_at_marks(document, split, tokenizer.lowercase, report)
     starts = [start for start, _ in extents]
     spans = set()
     for mark in document.marks:
@@ -101,9 +109,10 @@ def marked_sentences(
         if first < last:
             spans.add(Span(first, last, mark.label))
             if (starts[first], extents[last - 1][1]) != (mark.start, mark.end):
-                notes.add(Note.SHORTENED, document.where, mark.describe(document.text))
+                what = "shortened by stop words or unseen characters that the tokenizer leaves out"
+                report.note(document.place_of(mark), "span", what)
         else:
-            notes.add(Note.NO_TOKEN, document.where, mark.describe(document.text))
+            report.note(document.place_of(mark), "span", _NO_TOKEN)
     if document.sentences is None:
         sentences = tokenizer._sentence_slices(document.text, extents, document.has_sentence_lines)
         cuts = {sentence.start for sentence in sentences}
@@ -130,7 +139,7 @@ def pieces_between(extents: Iterable[Extent], edges: Iterable[int]) -> Iterator[
         )
 
 
-def _cut_at_marks(document: Document, split: Split, lowercase: bool, notes: Notes) -> Split:
+def _cut_at_marks(document: Document, split: Split, lowercase: bool, report: Report) -> Split:
     """Cut each token in which a mark starts or ends."""
     edges = (edge for mark in document.marks for edge in (mark.start, mark.end))
     cut = Split([], [])
@@ -140,6 +149,8 @@ def _cut_at_marks(document: Document, split: Split, lowercase: bool, notes: Note
             cut.tokens.append(token)
         else:
             pieces = [document.text[start:end] for start, end in extents]
-            notes.add(Note.SPLIT_TOKEN, document.where, f"now {brief(pieces)}")
+            what = "split where a span starts or ends inside"
+            advice = "If that is a surprise, check that offsets count from 0 and exclude the end."
+            report.note(f"{document.where}, now {brief(pieces)}", "token", what, advice)
             cut.tokens.extend(map(str.lower, pieces) if lowercase else pieces)
     return cut

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from ..._utils.messages import brief, line_error
 from ..._utils.text_files import read_lines, read_text
-from .._bad_records import BadRecords
 from .documents import Document, Mark
-from .notes import Note, Notes
+from .report import Report
 
 _PIECE = "[0-9]{1,18} +[0-9]{1,18}"
 _SPAN_LINE = re.compile(
@@ -31,7 +30,7 @@ def is_brat(path: Path) -> bool:
     )
 
 
-def brat_documents(path: Path, encoding: str, notes: Notes, bad: BadRecords) -> Iterator[Document]:
+def brat_documents(path: Path, encoding: str, report: Report) -> Iterator[Document]:
     """Read one pair of files, or all those in a folder and below it."""
     if not path.is_dir():
         yield _read_pair(_partner(path, ".ann"), encoding)
@@ -47,9 +46,9 @@ def brat_documents(path: Path, encoding: str, notes: Notes, bad: BadRecords) -> 
         )
     for file in files:
         if file.suffix.lower() == ".ann":
-            yield from bad.good(partial(_read_pair, encoding=encoding), [file])
+            yield from report.good(partial(_read_pair, encoding=encoding), [file])
         elif file.suffix.lower() == ".txt" and not is_brat(file):
-            notes.add(Note.NO_ANN_FILE, str(file))
+            report.note(str(file), "text file", "left out for want of an .ann file")
 
 
 def _read_pair(path: Path, encoding: str) -> Document:

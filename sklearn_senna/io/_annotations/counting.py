@@ -1,7 +1,7 @@
 """Decide by evidence what a source's offsets count: which text or its tokens, and with what end."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..._utils.messages import brief
 from ...exceptions import Argument, InputError
@@ -10,6 +10,7 @@ from .offsets import fits_words
 from .records import TEXT_KEY
 from .shapes import GivenSpan, SpanSearch
 
+NAME_ENDS = "Pass ", Argument("ends", "excluded"), " or ", Argument("ends", "included"), "."
 _SPANS_WEIGHED = 2000
 # A lead of this many spans leaves no doubt.
 _CLEAR_LEAD = 10
@@ -52,9 +53,7 @@ def choose_counting(
 ) -> Counting:
     """Give the way of counting that the spans, each with its record, fit best."""
     spans, is_free = spans[:_SPANS_WEIGHED], asked.offsets == "auto"
-    keys: list[str | None] = (
-        [] if asked.offsets == TOKENS else [*sorted(text_keys, key=_unusualness)]
-    )
+    keys: list[Any] = [] if asked.offsets == TOKENS else sorted(text_keys, key=_unusualness)
     if not keys or (is_free and any(record.tokens for record, _ in spans)):
         keys.append(None)
     endings = [False, True] if is_free and asked.ends == "auto" else [asked.ends == "included"]
@@ -73,10 +72,8 @@ def choose_counting(
         return best
     lead = support[best] - support[other_end]
     if lead == 0:
-        raise InputError(
-            "the offsets of its spans count tokens, and nothing shows whether the end is included.",
-            *("Pass ", Argument("ends", "excluded"), " or ", Argument("ends", "included"), "."),
-        )
+        problem = "its spans' offsets count tokens, and nothing shows whether the end is included."
+        raise InputError(problem, *NAME_ENDS)
     is_other_possible = best.text_key or all(_support(other_end, *pair) >= 0 for pair in spans)
     return best._replace(is_doubtful=lead < _CLEAR_LEAD and bool(is_other_possible))
 

@@ -11,14 +11,15 @@ from ..._utils.text_files import ALWAYS_UNPACKED_BYTES, MAX_EXPANSION, check_exp
 from ..._utils.types import FilePath
 from ...exceptions import Argument
 from .documents import Document, Mark
-from .notes import Note, Notes
+from .layouts import note_unread_key
+from .report import Report
 
 # A document's entities, and the span group that spaCy's SpanCategorizer learns from.
 _ENTITIES, _USUAL_GROUP = "ents", "sc"
 
 
 def doc_bin_documents(
-    path: FilePath, label_keys: Sequence[str], may_overlap: bool, notes: Notes
+    path: FilePath, label_keys: Sequence[str], may_overlap: bool, report: Report
 ) -> Iterator[Document]:
     """Give each document with its ``ents``, or with the span groups that the caller names."""
     docs = _docs(path)
@@ -32,7 +33,7 @@ def doc_bin_documents(
         advice = "If those are the true ones, pass ", Argument("label_key", filled[0]), "."
         raise file_error(path, problem, *advice)
     for key in [key for key in filled if key not in keys and not label_keys][:1]:
-        notes.add(Note.UNREAD_KEY, str(path), f"key {brief(key)}")
+        note_unread_key(report, str(path), key)
     for index, (doc, spans) in enumerate(zip(docs, groups, strict=True)):
         marks = [
             Mark(s.start_char, s.end_char, s.label_ or k) for k in keys for s in spans.get(k, ())

@@ -1,4 +1,4 @@
-"""The forms that every tool's records are turned into: a text with spans, or tagged tokens."""
+"""A record as a source has it, and the document that every tool's records are turned into."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._utils.messages import brief, placed
+from ..._utils.messages import brief, located
+from ..._utils.types import Json
 from ...exceptions import Argument, InputError, Place
 
 CODE_POINTS, UTF16, TOKENS = "code_points", "utf-16", "tokens"
@@ -22,6 +23,35 @@ class Asked(NamedTuple):
     label_names: Mapping[int, str] | None
     offsets: str
     ends: str
+
+
+class Record(NamedTuple):
+    """A JSON value that should hold one text. ``versions_in`` makes it a dict for each person."""
+
+    where: str
+    fields: Any
+    annotator: str | None = None  # the name of its file in an archive
+    regions: Json | None = None  # a Label Studio task's spans, by control
+
+    @property
+    def id(self) -> int | str | None:
+        """Its id. One that came with the text goes before Label Studio's for its task."""
+        if not isinstance(self.fields, Mapping):
+            return None
+        data = self.fields.get("data")
+        given = data["id"] if isinstance(data, Mapping) and "id" in data else self.fields.get("id")
+        if (number := as_whole_number(given)) is not None:
+            return number
+        return given if isinstance(given, str) and given else None
+
+    @property
+    def is_label_studio(self) -> bool:
+        return self.regions is not None or "annotation_id" in self.fields
+
+    @property
+    def is_reviewed(self) -> bool:
+        """Whether somebody has submitted it. Then a text with no span may lack their key."""
+        return self.is_label_studio or "answer" in self.fields
 
 
 class Mark(NamedTuple):
@@ -53,6 +83,7 @@ class Document(NamedTuple):
     author: Hashable = None  # one author's records of a text are passes over it, and are merged
     annotator: str | None = None  # whose file of an archive it is in
     sentences: list[list[str]] | None = None  # where the export gives the tokens
+    tags: list[Any] | None = None  # where it gives one sentence with a tag a token, and no spans
     fields: Mapping[str, Any] = MappingProxyType({})  # what came with the text, such as its id
 
     @property
@@ -60,22 +91,16 @@ class Document(NamedTuple):
         """The record's id, or else its place."""
         return name if isinstance(name := self.fields.get("id"), int | str) else self.where
 
-
-class TokenRow(NamedTuple):
-    """A sentence that comes split and tagged."""
-
-    tokens: list[str]
-    tags: list[Any]
-    name: Hashable = None  # the record's id, or else its place
+    def place_of(self, mark: Mark) -> str:
+        return f"{self.where}, {mark.describe(self.text)}"
 
 
 @contextmanager
 def about_record(where: str) -> Iterator[None]:
     """Put a record's place before any complaint about it."""
     try:
-        yield
-    except ValueError as error:
-        raise placed(error, Place(item=where)) from None
+        with located(where):
+            yield
     except RecursionError:
         problem = "it is nested too deeply to be an export's record."
         raise InputError(problem, where=Place(item=where)) from None

@@ -3,27 +3,19 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, chain
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..._utils.messages import brief
+from ..._utils.messages import brief, located
 from ..._utils.types import Json
 from ...exceptions import Argument, InputError, Place, Reader
 from .alignment import document_of_tokens
-from .counting import choose_counting
-from .documents import CODE_POINTS, UTF16, Asked, Document, Mark, about_record, is_list, label_name
-from .notes import Note, Notes
+from .counting import NAME_ENDS, choose_counting
+from .documents import CODE_POINTS, UTF16, Asked, Document, Mark, Record, is_list, label_name
 from .offsets import unit_of_tokens
-from .shapes import (
-    SPAN_FORMS,
-    GivenSpan,
-    SpanSearch,
-    is_container,
-    is_vacant,
-    key_words,
-    named_offsets,
-)
+from .report import Report
+from .shapes import GivenSpan, SpanSearch, is_container, is_vacant, key_words, named_offsets
 from .token_rows import choose_or_join, sentences_in
-from .tools import Version, could_be_doccano, doccano_key, with_provenance
+from .tools import could_be_doccano, doccano_key, with_provenance
 
 # Where several keys hold spans, these are read.
 _USUAL_KEY = re.compile(r"(?i)labels?|entities|ents|spans|annotations?|ner")
@@ -39,39 +31,37 @@ _BOOKKEEPING = re.compile(
 _WHOLE_RECORD = "(the record)"
 
 
-class Findings(NamedTuple):
-    """All that could be the text and the spans of one record."""
+class Findings:
+    """All that could be the text and the spans of one record, found by a search under each key."""
 
-    version: Version
-    search: SpanSearch  # which has its texts and tokens
-    sentences: list[list[str]]
-    spans: dict[Any, list[GivenSpan]]  # by key
-    complaints: dict[Any, str]  # of the keys that hold something else
+    def __init__(self, version: Record, asked: Asked) -> None:
+        self.version, self.where = version, version.where
+        self.fields = fields = version.fields
+        self.sentences = sentences_in(fields, asked.text_key)
+        self.search = SpanSearch(_texts_in(fields), list(chain.from_iterable(self.sentences)))
+        self.spans: dict[Any, list[GivenSpan]] = {}  # by key
+        self.complaints: dict[Any, str] = {}  # of the keys that hold something else
+        candidates = fields if version.regions is None else version.regions
+        if named_offsets(fields) and not any(map(is_container, fields.values())):
+            candidates = {_WHOLE_RECORD: [{k: v for k, v in fields.items() if k != "text"}]}
+        for key, value in candidates.items():
+            complaint = None
+            if asked.label_keys and key not in asked.label_keys:
+                continue
+            if not asked.label_keys and _NEVER_GOLD.search(key_words(key)):
+                if _is_nested(value) and not is_vacant(value):
+                    complaint = f"what {brief(key)} holds is not taken for true spans."
+            elif _is_nested(value):
+                self.spans[key], complaint = self.search.spans_under(key, value)
+            elif not is_vacant(value):
+                complaint = f"{brief(key)} holds {brief(value)}, not spans."
+            if complaint:
+                self.complaints[key] = complaint
 
 
-def search_record(version: Version, asked: Asked) -> Findings:
-    """Look for spans under each key of a record."""
-    fields = version.fields
-    sentences = sentences_in(fields, asked.text_key)
-    search = SpanSearch(_texts_in(fields), list(chain.from_iterable(sentences)))
-    findings = Findings(version, search, sentences, {}, {})
-    candidates = fields if version.regions is None else version.regions
-    if named_offsets(fields) and not any(map(is_container, fields.values())):
-        candidates = {_WHOLE_RECORD: [{k: v for k, v in fields.items() if k != "text"}]}
-    for key, value in candidates.items():
-        complaint = None
-        if asked.label_keys and key not in asked.label_keys:
-            continue
-        if not asked.label_keys and _NEVER_GOLD.search(key_words(key)):
-            if _is_nested(value) and not is_vacant(value):
-                complaint = f"what {brief(key)} holds is not taken for true spans."
-        elif _is_nested(value):
-            findings.spans[key], complaint = search.spans_under(key, value)
-        elif not is_vacant(value):
-            complaint = f"{brief(key)} holds {brief(value)}, not spans."
-        if complaint:
-            findings.complaints[key] = complaint
-    return findings
+def note_unread_key(report: Report, where: str, key: Any) -> None:
+    advice = "To read them, name one key or several with ", Argument("label_key"), "."
+    report.note(f"{where}, key {brief(key)}", "key", "with spans that were not read", *advice)
 
 
 def _is_nested(value: Any) -> bool:
@@ -92,26 +82,27 @@ def _texts_in(fields: Json) -> dict[str, str]:
 class Layout:
     """Where one source's records have their texts and spans, and what the offsets count."""
 
-    def __init__(self, records: Sequence[Findings], asked: Asked, notes: Notes) -> None:
+    def __init__(self, records: Sequence[Findings], asked: Asked, report: Report) -> None:
         self._asked = asked
-        self._notes = notes
+        self._report = report
         self._span_keys = list(asked.label_keys) or self._choose_span_keys(records)
         self._has_usual_keys = all(_USUAL_KEY.fullmatch(str(key)) for key in self._span_keys)
         spans = [(record.search, span) for record in records for span in self._spans_of(record)]
-        with about_record(records[0].version.where):
+        with located(records[0].where):
             self._counting = choose_counting(spans, self._text_keys(records), asked)
         if self._counting.is_doubtful:
-            notes.add(Note.COUNTING_GUESSED, records[0].version.where, str(self._counting))
+            what = "with few spans to show what the offsets count"
+            report.note(f"{records[0].where}, {self._counting}", "file", what, *NAME_ENDS)
 
     def _choose_span_keys(self, records: Sequence[Findings]) -> list[Any]:
         """Choose the tool's key of spans, or the usual ones, or the only one that has any."""
-        firsts: dict[Any, Version] = {}  # the first record with a labelled span under each key
+        firsts: dict[Any, Record] = {}  # the first record with a labelled span under each key
         for record in records:
             for key, spans in record.spans.items():
                 if key not in firsts and any(span.labels for span in spans):
                     firsts[key] = record.version
         keys = [key for key in firsts if _USUAL_KEY.fullmatch(str(key))]
-        if key := next(filter(None, (doccano_key(r.version.fields) for r in records)), None):
+        if key := next(filter(None, (doccano_key(r.fields) for r in records)), None):
             keys = [key]
         elif any(record.version.is_label_studio for record in records):
             keys = list(firsts)  # which it names after the project's controls
@@ -119,10 +110,10 @@ class Layout:
             raise InputError(
                 f"the spans could be under any of the keys {brief(list(firsts))}.",
                 *choose_or_join(list(firsts), next(iter(firsts))),
-                where=Place(item=records[0].version.where),
+                where=Place(item=records[0].where),
             )
         for key in [key for key in firsts if keys and key not in keys][:1]:
-            self._notes.add(Note.UNREAD_KEY, firsts[key].where, f"key {brief(key)}")
+            note_unread_key(self._report, firsts[key].where, key)
         return keys or list(firsts)
 
     def _text_keys(self, records: Sequence[Findings]) -> list[str]:
@@ -131,7 +122,7 @@ class Layout:
         if (asked := self._asked.text_key) is not None:
             return [next((key for key in keys if asked in (key, key.partition(".")[2])), asked)]
         # A text that is missing must not be replaced by some other field.
-        if "text" not in keys and any(r.version.fields.get("text", "") is None for r in records):
+        if "text" not in keys and any(r.fields.get("text", "") is None for r in records):
             return ["text"]
         keys = [key for key in keys if not (_BOOKKEEPING.fullmatch(key) or key in ("id", "label"))]
         return keys if keys or any(record.sentences for record in records) else ["text"]
@@ -147,7 +138,7 @@ class Layout:
 
     def document(self, record: Findings) -> Document:
         """Read a record. Offsets in characters stay in the tool's unit."""
-        version, fields = record.version, record.version.fields
+        version, fields = record.version, record.fields
         self._refuse_other_labels(record)
         marks = self._marks(version.where, self._spans_of(record))
         if self._counting.text_key is None:
@@ -166,7 +157,7 @@ class Layout:
 
     def _refuse_other_labels(self, record: Findings) -> None:
         """Refuse what is meant as labels but is no span, since it would be lost in silence."""
-        fields, is_reviewed = record.version.fields, record.version.is_reviewed
+        fields, is_reviewed = record.fields, record.version.is_reviewed
         if self._asked.label_keys and not (fields.keys() & set(self._span_keys) or is_reviewed):
             keys = " and ".join(map(repr, self._span_keys))
             raise ValueError(f"label_key is {keys}, but the keys are {brief(list(fields))}.")
@@ -180,15 +171,19 @@ class Layout:
             if key in self._span_keys or is_misshapen or is_instead:
                 raise InputError(
                     complaint,
-                    f"{SPAN_FORMS} Is this the export of a classification project? ",
-                    *("Then use ", Reader("labelled_texts"), ". "),
+                    "A span is two whole offsets and a label, in a list or a dict. ",
+                    *(
+                        "For a classification project's export, use ",
+                        Reader("labelled_texts"),
+                        ". ",
+                    ),
                     *("If spans are elsewhere, pass ", Argument("label_key"), "."),
                 )
 
     def _text(self, record: Findings) -> str:
         if (key := str(self._counting.text_key)) not in record.search.texts:
             raise InputError(
-                f"none of the keys {brief(list(record.version.fields))} could hold the text, "
+                f"none of the keys {brief(list(record.fields))} could hold the text, "
                 "which is a str.",
                 *("Fill it in, or name its key with ", Argument("text_key"), "."),
             )
@@ -197,10 +192,10 @@ class Layout:
     def _other_fields(self, record: Findings) -> Json:
         """Give what is neither a record's labels nor a tool's bookkeeping."""
         if record.version.regions is not None:
-            return record.version.fields
+            return record.fields
         return {
             key: value
-            for key, value in record.version.fields.items()
+            for key, value in record.fields.items()
             if not (_BOOKKEEPING.fullmatch(str(key)) or record.spans.get(key))
             and not (is_container(value) and _NEVER_GOLD.search(key_words(key)))
             and not (_USUAL_KEY.fullmatch(str(key)) and not isinstance(value, str))
@@ -212,12 +207,14 @@ class Layout:
         for span in spans:
             end = span.end + self._counting.includes_end
             if span.is_rejected:
-                self._notes.add(Note.REJECTED_SPAN, where)
+                self._report.note(where, "span", "left out as rejected")
             elif not span.labels:
-                self._notes.add(Note.NO_LABEL, where, f"from {span.start} to {span.end}")
+                place = f"{where}, from {span.start} to {span.end}"
+                self._report.note(place, "region", "left out for having no label")
             else:
                 labels = [label_name(label, self._asked.label_names) for label in span.labels]
                 if self._asked.label_names is None and not isinstance(span.labels[0], str):
-                    self._notes.add(Note.NUMBERED, where)
+                    advice = "To name the labels, pass ", Argument("label_names"), "."
+                    self._report.note(where, "span", "labelled with a number", *advice)
                 marks += [Mark(span.start, end, label, span.quote) for label in labels]
         return marks

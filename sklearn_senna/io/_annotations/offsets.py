@@ -9,7 +9,7 @@ from ..._utils.messages import brief
 from ..._utils.text_files import BYTE_ORDER_MARK
 from ...exceptions import Argument, InputError
 from .documents import CODE_POINTS, UTF16, Document, Mark, is_list
-from .notes import Note, Notes
+from .report import Report
 
 # JavaScript counts these characters, most emoji among them, as two.
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
@@ -76,7 +76,7 @@ def unit_of_tokens(text: str, tokens: Any) -> str | None:
     return None
 
 
-def marks_in_indices(document: Document, offsets: str, notes: Notes) -> list[Mark]:
+def marks_in_indices(document: Document, offsets: str, report: Report) -> list[Mark]:
     """Give a document's marks with offsets that slice its text.
 
     Each way of counting gives a reading. Of the possible ones, the one that fits the words best
@@ -109,14 +109,20 @@ def marks_in_indices(document: Document, offsets: str, notes: Notes) -> list[Mar
     fit = {way: sum(fits_words(text, *mark[:2]) for mark in readings[way]) for way in readings}
     unit, pattern = best = max(readings, key=fit.__getitem__)
     rivals = [way for way in readings if fit[way] == fit[best] and readings[way] != readings[best]]
+    where = f"{document.where}, read as {unit!r}"
+    advice = "Pass ", Argument("offsets", CODE_POINTS), " or ", Argument("offsets", UTF16), "."
     if pattern:
-        notes.add(Note.LINE_ENDS, document.where)
+        what = "read with offsets that count a CRLF as one character, as fits the words"
+        report.note(document.where, "text", what)
     elif unit != units[0]:
-        notes.add(Note.UNIT_CHANGED, document.where, f"read as {unit!r}")
+        what = "read with offsets in another unit than the layout suggests, as fits the words"
+        report.note(where, "text", what, *advice)
     elif any(rival_pattern for _, rival_pattern in rivals):
-        notes.add(Note.LINE_ENDS_ASSUMED, document.where)
+        what = "whose offsets fit the words whether a CRLF counts as one character or two"
+        report.note(document.where, "text", what, "They are read as two; check those spans.")
     elif rivals and not document.is_unit_known:
-        notes.add(Note.UNIT_ASSUMED, document.where, f"read as {unit!r}")
+        what = "with emoji or the like, where offsets fit as code points and as UTF-16 units alike"
+        report.note(where, "text", what, *advice)
     return readings[best]
 
 

@@ -3,54 +3,37 @@
 import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..._utils.messages import brief, counted
-from ..._utils.parameters import STRING, Rule, check_argument, one_of
+from ..._utils.messages import brief, counted, warn
+from ..._utils.parameters import STRING, WORDS, check_argument, one_of
 from ..._utils.text_files import unpacked_name
 from ..._utils.types import FilePath
-from ...exceptions import InputError
+from ...exceptions import Argument, InputError, UnmarkedTextWarning
 from ...tags import Span, spans_to_tags
 from ...tags._span_lists import span_lists
 from ...text._tokenizer import GivenTokenizer, Tokenizer, as_tokenizer
 from .._bad_records import BadRecords
 from .._label_names import features_of, with_label_names
 from .._parquet import is_parquet, parquet_rows
-from .._reading import Reading, TokenizedSentence
+from .._reading import Reading
+from .._tokenized import TokenizedSentence
 from .alignment import flat_marks, given_split, marked_sentences
 from .brat import brat_documents, is_brat
 from .doc_bin import doc_bin_documents
-from .documents import (
-    CODE_POINTS,
-    TOKENS,
-    UTF16,
-    Asked,
-    Document,
-    TokenRow,
-    about_record,
-    as_whole_number,
-    is_list,
-)
-from .layouts import Findings, Layout, search_record
-from .notes import Note, Notes
+from .documents import CODE_POINTS, TOKENS, UTF16, Asked, Document, Record, as_whole_number, is_list
+from .layouts import Findings, Layout
 from .offsets import marks_in_indices
-from .records import Record, numbered_records, records_in_file, values_in_memory
+from .records import numbered_records, records_in_file, values_in_memory
+from .report import Report
 from .token_rows import TokenRowReader, rewrite_as_iob2
-from .tools import place_of, versions_in
-from .versions import Item, refuse_unclear_annotators, refuse_unopened, without_repeats
-
-_NAMES = (
-    one_of(None)
-    | STRING
-    | Rule(
-        lambda names: is_list(names) and all(isinstance(name, str) for name in names),
-        "a list of str",
-    )
-)
+from .tools import versions_in
+from .versions import refuse_unclear_annotators, refuse_unopened, without_repeats
 
 
 def read_annotations(
@@ -112,13 +95,10 @@ def read_annotations(
     annotator : str or list of str, optional
         Whose files in doccano's zip count, by their names without ``.jsonl``. By default all,
         unless pre-labels or corrections could be mistaken.
-    encoding : str, default="utf-8"
-        The files' encoding.
     return_groups, return_ids : bool, default=False
         Whether to return ``groups`` too, and ``ids``.
-    on_error : {"raise", "skip"}, default="raise"
-        Whether a record that cannot be read stops the reading, or is left out, with one warning
-        that counts and locates them all.
+    encoding, on_error
+        As for :func:`read_conll`. What may be left out is a record.
 
     Returns
     -------
@@ -154,58 +134,50 @@ def read_annotations(
     check_argument("offsets", offsets, one_of("auto", CODE_POINTS, UTF16, TOKENS))
     check_argument("ends", ends, one_of("auto", "excluded", "included"))
     check_argument("text_key", text_key, one_of(None) | STRING)
-    check_argument("label_key", label_key, _NAMES)
-    check_argument("annotator", annotator, _NAMES)
+    check_argument("label_key", label_key, one_of(None) | STRING | WORDS)
+    check_argument("annotator", annotator, one_of(None) | STRING | WORDS)
     as_spans = overlap == "keep"
     if as_spans and "unlabelled" in (empty, unmarked):
         raise ValueError(
             "a list of spans cannot mark tokens as unlabelled, so overlap='keep' does not go with "
             "'unlabelled'. Pass empty='drop', or overlap='longest'."
         )
-    splitter, notes, bad = as_tokenizer(tokenizer), Notes(), BadRecords(on_error, "record")
+    splitter, report = as_tokenizer(tokenizer), Report(on_error, "record")
     asked = Asked(text_key, _as_list(label_key), _checked_names(label_names), offsets, ends)
 
-    def with_flat_marks(item: Item) -> Item:
-        if isinstance(item, TokenRow):
-            return item
-        with about_record(item.where):
-            if item.sentences is None:
-                item = item._replace(marks=marks_in_indices(item, offsets, notes))
-            return item._replace(marks=flat_marks(item, overlap, notes))
+    def with_flat_marks(document: Document) -> Document:
+        if document.sentences is None:
+            document = document._replace(marks=marks_in_indices(document, offsets, report))
+        return document._replace(marks=flat_marks(document, overlap, report))
 
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     if path and is_brat(path):
-        found: Iterable[Item] = brat_documents(path, encoding, notes, bad)
+        found: Iterable[Document] = brat_documents(path, encoding, report)
     elif path and unpacked_name(path).suffix == ".spacy":
-        found = doc_bin_documents(path, asked.label_keys, as_spans, notes)
+        found = doc_bin_documents(path, asked.label_keys, as_spans, report)
     else:
-        records = _records(path or source, encoding, label_names is None, bad)
-        found = _items(_by_annotators(records, _as_list(annotator)), asked, notes, bad)
-    items = bad.good(with_flat_marks, found)
+        records = _records(path or source, encoding, label_names is None, report)
+        found = _documents(_by_annotators(records, _as_list(annotator)), asked, report)
+    documents = report.each(with_flat_marks, found)
     if annotator is None:
-        refuse_unclear_annotators(_documents(items))
-    items = without_repeats(items, notes, as_spans)
-    items = _with_unmarked_texts(items, empty, unmarked, notes)
-    rows = [item for item in items if isinstance(item, TokenRow)]
-    rewrite_as_iob2(rows)
-    X, y, groups, ids = _samples(items, splitter, tokenizer is not None, notes, as_spans)
-    notes.warn()
-    bad.warn()
+        refuse_unclear_annotators(documents)
+    documents = without_repeats(documents, report, as_spans)
+    documents = _with_unmarked_texts(documents, empty, unmarked)
+    tag_rows = [document.tags for document in documents if document.tags is not None]
+    rewrite_as_iob2(tag_rows)
+    X, y, groups, ids = _samples(documents, splitter, tokenizer is not None, report, as_spans)
+    report.warn()
     extras = [np.array(groups, np.intp)] * return_groups + [ids] * return_ids
     reading = Reading([X, y, *extras])
     reading.ids, reading.layout = ids, "records of tokens and tags"
-    if not rows:
-        reading.documents = _documents(items)
-        reading.layout = f"{counted(len(items), 'text')} with spans"
+    if not tag_rows:
+        reading.documents = documents
+        reading.layout = f"{counted(len(documents), 'text')} with spans"
     return reading
 
 
 def _as_list(names: str | Sequence[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
-
-
-def _documents(items: Sequence[Item]) -> list[Document]:
-    return [item for item in items if isinstance(item, Document)]
 
 
 def _checked_names(label_names: Any) -> dict[Any, str] | None:
@@ -232,7 +204,13 @@ def _records(source: Any, encoding: str, names_labels: bool, bad: BadRecords) ->
     else:
         records = records_in_file(source, encoding, bad)
     features = features_of(source) if names_labels else None
-    return [record._replace(value=with_label_names(record.value, features)) for record in records]
+    return [_with_id(r._replace(fields=with_label_names(r.fields, features))) for r in records]
+
+
+def _with_id(record: Record) -> Record:
+    """Add a record's id to its place, for messages."""
+    where = record.where if record.id is None else f"{record.where} (id {brief(record.id)})"
+    return record._replace(where=where)
 
 
 def _by_annotators(records: list[Record], annotators: Sequence[str]) -> list[Record]:
@@ -244,80 +222,67 @@ def _by_annotators(records: list[Record], annotators: Sequence[str]) -> list[Rec
     return [record for record in records if not annotators or record.annotator in annotators]
 
 
-def _items(records: Sequence[Record], asked: Asked, notes: Notes, bad: BadRecords) -> list[Item]:
+def _documents(records: Sequence[Record], asked: Asked, report: Report) -> list[Document]:
     """Read each record as tagged tokens, or else as a text with spans."""
-
-    def searched(record: Record) -> list[Findings]:
-        with about_record(place_of(record)):
-            return [search_record(version, asked) for version in versions_in(record, notes)]
-
-    def as_token_row(findings: Findings) -> Item | Findings:
-        with about_record(findings.version.where):
-            return token_rows.read(findings.version) or findings
-
-    def as_document(item: Item | Findings) -> Item:
-        if not isinstance(item, Findings):
-            return item
-        with about_record(item.version.where):
-            return layout.document(item)
-
-    all_findings = list(chain.from_iterable(bad.good(searched, records)))
-    has_spans = any(any(findings.spans.values()) for findings in all_findings)
-    token_rows = TokenRowReader([findings.version for findings in all_findings], asked, has_spans)
-    items = bad.good(as_token_row, all_findings)
+    versions = chain.from_iterable(report.each(partial(versions_in, report=report), records))
+    searched = report.each(partial(Findings, asked=asked), versions)
+    has_spans = any(any(findings.spans.values()) for findings in searched)
+    token_rows = TokenRowReader([findings.version for findings in searched], asked, has_spans)
+    items = report.each(lambda findings: token_rows.read(findings.version) or findings, searched)
     if others := [item for item in items if isinstance(item, Findings)]:
-        layout = Layout(others, asked, notes)
-    return bad.good(as_document, items)
+        layout = Layout(others, asked, report)
+    return report.each(lambda i: layout.document(i) if isinstance(i, Findings) else i, items)
 
 
-def _with_unmarked_texts(items: list[Item], empty: str, unmarked: str, notes: Notes) -> list[Item]:
+def _with_unmarked_texts(documents: list[Document], empty: str, unmarked: str) -> list[Document]:
     """Do as the caller says with texts that have no span, and with the tokens outside spans."""
-    if empty == "auto" and unmarked == "outside":
-        refuse_unopened(_documents(items))
-    kept = []
-    for item in items:
-        if isinstance(item, Document):
-            if not item.marks and empty == "drop":
-                continue
-            if unmarked == "unlabelled" or (not item.marks and empty == "unlabelled"):
-                item = item._replace(is_partial=True)
-            if empty == "auto" and item.text.strip() and not (item.marks or item.is_partial):
-                notes.add(Note.EMPTY, item.where)
-        kept.append(item)
-    return kept
+    if empty == "drop":
+        documents = [d for d in documents if d.marks or d.tags is not None]
+    if unmarked == "unlabelled":
+        return [document._replace(is_partial=True) for document in documents]
+    if empty == "unlabelled":
+        return [d if d.marks else d._replace(is_partial=True) for d in documents]
+    blank = [d.where for d in documents if d.text.strip() and not (d.marks or d.is_partial)]
+    if empty == "auto" and blank:
+        refuse_unopened(documents)
+        what = f"{counted(len(blank), 'text')} with no span read as all 'O'. The first: {blank[0]}."
+        choices = Argument("empty", "drop"), " or ", Argument("empty", "unlabelled"), "."
+        warn(UnmarkedTextWarning(what, "If nobody has labelled them yet, pass ", *choices))
+    return documents
 
 
 def _samples(
-    items: Sequence[Item], tokenizer: Tokenizer, is_chosen: bool, notes: Notes, as_spans: bool
+    documents: list[Document], tokenizer: Tokenizer, is_chosen: bool, report: Report, as_spans: bool
 ) -> tuple[list[list[str]], list[list[Any]], list[int], list[Hashable]]:
     """Give the tokens, the labels, the group and the id of each sentence."""
-    raw = [document for document in _documents(items) if document.sentences is None]
+    raw = [document for document in documents if document.sentences is None]
     splits = iter(tokenizer._split([document.text for document in raw]))
     if any(document.has_sentence_lines for document in raw) and not tokenizer.split_lines:
         tokenizer, is_chosen = copy(tokenizer).set_params(split_lines=True), True
     X, y, groups, ids = [], [], [], []
     group_numbers: dict[Hashable, int] = {}
-    for item in items:
-        identity: Hashable = object()
-        if isinstance(item, TokenRow):
-            samples = [(item.tokens, item.tags)] if item.tokens else []
+    for document in documents:
+        identity, given = document.identity or object(), document.sentences
+        if identity in group_numbers:
+            what = "of a text read too, each in the group of the first"
+            report.note(document.where, "further version", what)
+        if document.is_partial and as_spans:
+            what = "with only some spans judged, read as if it had no others"
+            advice = "To leave its other tokens unlabelled, pass ", Argument("overlap", "longest")
+            report.note(document.where, "text", what, *advice, ".")
+        if given and document.tags is not None:
+            samples = [(given[0], document.tags)] if given[0] else []
         else:
-            split = next(splits) if item.sentences is None else given_split(item.sentences)
-            samples = []
-            for tokens, spans in marked_sentences(item, split, tokenizer, notes):
-                if is_chosen and item.sentences is None:
-                    tokens = TokenizedSentence.of(tokens, tokenizer)
-                samples.append((tokens, spans if as_spans else _tags(item, spans, len(tokens))))
-            identity = item.identity or identity
-            if item.is_partial and as_spans:
-                notes.add(Note.HALF_LABELLED, item.where)
-            if identity in group_numbers:
-                notes.add(Note.REPEATED, item.where)
+            split = next(splits) if given is None else given_split(given)
+            samples = [
+                (tokens, spans if as_spans else _tags(document, spans, len(tokens)))
+                for tokens, spans in marked_sentences(document, split, tokenizer, report)
+            ]
         for tokens, labels in samples:
-            X.append(tokens)
+            X.append(TokenizedSentence(tokens, tokenizer) if is_chosen and not given else tokens)
             y.append(labels)
             groups.append(group_numbers.setdefault(identity, len(group_numbers)))
-            ids.append(item.name)
+            ids.append(document.name)
     return X, span_lists(y, "the records") if as_spans else y, groups, ids
 
 

@@ -6,10 +6,10 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..._utils.messages import brief, file_error, line_error
 from ..._utils.text_files import BYTE_ORDER_MARK, check_expansion, decode, read_lines, unpacked_name
@@ -19,7 +19,7 @@ from .._bad_records import BadRecords, read_blocks
 from .._headings import matching_columns
 from .._sentence_rows import parsed_cell
 from .._tables import file_table, frame_table, is_frame
-from .documents import is_list
+from .documents import Record, is_list
 from .pubtator import is_pubtator, pubtator_records
 from .shapes import SpanSearch, is_container, named_offsets, rows_of_columns
 
@@ -27,14 +27,6 @@ from .shapes import SpanSearch, is_container, named_offsets, rows_of_columns
 TEXT_KEY = re.compile(r"(?i).*(text|content)|sentence|utterance|document|body|tokens|words|sents")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError)
 _DEEPEST_WRAPPING = 4
-
-
-class Record(NamedTuple):
-    """A JSON value that should hold one text."""
-
-    where: str
-    value: Any
-    annotator: str | None = None  # the name of its file in an archive
 
 
 def numbered_records(prefix: str, values: Iterable[Any]) -> Iterator[Record]:
@@ -48,13 +40,12 @@ def values_in_memory(source: Any) -> Iterable[Any]:
     if is_frame(source):
         table = frame_table(source, is_trimmed=False)  # since offsets count a text's spaces
         return (dict(zip(table.header, cells, strict=True)) for _, cells in table.rows)
-    if isinstance(source, Mapping | bytes) or hasattr(source, "read"):
+    is_whole = isinstance(source, Mapping | bytes) or hasattr(source, "read")
+    if is_whole or not isinstance(source, Iterable):
         raise ValueError(
             f"source must be a path or a list of records, not {type(source).__name__}. For one "
             "record, pass [record]; for a dataset with splits, pass one, such as dataset['train']."
         )
-    if not isinstance(source, Iterable):
-        raise ValueError(f"source must be a path or a list of records, not {brief(source)}.")
     return source
 
 
@@ -67,13 +58,12 @@ def records_in_file(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[
             for record in _records_in_text(name, decode(name, data, encoding), bad):
                 yield record._replace(annotator=Path(member).stem)
         return
-    is_by_line = suffix in (".jsonl", ".ndjson")
-    read = (
-        read_blocks(path, encoding, bad, by_line=True) if is_by_line else read_lines(path, encoding)
-    )
-    text = "\n".join(read)
+    if suffix in (".jsonl", ".ndjson"):
+        text = "\n".join(read_blocks(path, encoding, bad, by_line=True))
+    else:
+        text = "\n".join(read_lines(path, encoding))
     if is_pubtator(text):
-        yield from (Record(*placed) for placed in pubtator_records(os.fspath(path), text, bad))
+        yield from pubtator_records(os.fspath(path), text, bad)
     elif suffix in (".csv", ".tsv") and text.lstrip()[:1] not in "[{":
         table = file_table(path, encoding, None, True, _is_header, is_trimmed=False)
         for number, cells in bad.good(table.fitted, table.filled_rows()):
@@ -189,24 +179,20 @@ def _json_values(line: int, text: str) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _unwrapped(where: str, value: Any) -> Iterator[Record]:
+def _unwrapped(where: str, value: Any) -> list[Record]:
     """Give the records in a dict that only wraps them, as ``{"examples": [...]}`` does."""
     inner: list[tuple[str, Any]] = []
     if isinstance(value, Mapping) and not _has_text_key(value):
         with suppress(RecursionError):  # which reading the record will report
             inner = list(_inner_records(value, "", _DEEPEST_WRAPPING))
-    yield from [Record(f"{where}, {key}", record) for key, record in inner] or [
-        Record(where, value)
-    ]
+    return [Record(f"{where}, {key}", record) for key, record in inner] or [Record(where, value)]
 
 
 def _inner_records(holder: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
     """Search a value for collections of records, and give each record with its path."""
     if not depth or not isinstance(holder, Mapping | list):
         return
-    members: Sequence[Any] = list(
-        holder.items() if isinstance(holder, Mapping) else enumerate(holder)
-    )
+    members = list(holder.items() if isinstance(holder, Mapping) else enumerate(holder))
     has_records = any(_is_record(member) for _, member in members[:100])
     if has_records and isinstance(holder, Mapping):  # whose labels may stand beside a text's dict
         dicts = (member for _, member in members[:100] if isinstance(member, Mapping))

@@ -12,8 +12,6 @@ from ..._utils.messages import brief
 from ..._utils.types import Json
 from .documents import as_whole_number, is_list
 
-SPAN_FORMS = "A span is two whole offsets and a label, in a list or a dict."
-
 # What a key is likely to hold, by the first pattern that its words match.
 _ROLES = {
     "label": r"\b(labels?|taxonomy)\b(?! (text|source))",

@@ -54,11 +54,8 @@ class TaskWriter:
 
     def _with_text(self, fields: Json, text: str) -> Json:
         """Put the text under the key where the tool looks for it."""
-        return (
-            fields
-            if fields.get(self.text_key) == text
-            else self._with(fields, {self.text_key: text})
-        )
+        is_there = fields.get(self.text_key) == text
+        return fields if is_there else self._with(fields, {self.text_key: text})
 
     def task_of_classes(self, text: str, fields: Json, classes: list[str], score: float) -> Json:
         fields = self._with_text(fields, text)

@@ -13,9 +13,9 @@ from ...tags._spelling import is_typed, split_tag
 from .._columns import cleaned_tags
 from .._sentence_rows import items, paired
 from .alignment import document_of_tokens
-from .documents import Asked, Document, Mark, TokenRow, as_whole_number, is_list, label_name
+from .documents import Asked, Document, Mark, Record, as_whole_number, is_list, label_name
 from .shapes import is_container
-from .tools import Version, doccano_key
+from .tools import doccano_key
 
 _TOKEN_KEY = re.compile(r"(?i)tokens?|words?|tokenized_text|text|sent(ence)?s?")
 _TAG_KEYS = ("ner_tags", "tags", "labels", "ner", "label")
@@ -61,16 +61,21 @@ def _span_layers(records: Sequence[Json]) -> list[Any]:
     return [key for key, count in n_inside.most_common() if count and key not in others]
 
 
+def _tagged(version: Record, words: list[str], tags: list[Any]) -> Document:
+    document = Document(version.where, "", [], sentences=[words], tags=tags, is_reviewed=True)
+    return document._replace(fields={"id": version.id})
+
+
 class TokenRowReader:
     """Turns those of a source's records that have tokens and tags into tagged sentences."""
 
-    def __init__(self, versions: Sequence[Version], asked: Asked, has_spans: bool) -> None:
+    def __init__(self, versions: Sequence[Record], asked: Asked, has_spans: bool) -> None:
         self._asked = asked
         self._has_spans = has_spans  # then only the usual keys show a record of this kind
         self._layers = _span_layers([version.fields for version in versions[:_RECORDS_SEEN]])
         self._has_warned = bool(asked.label_keys)
 
-    def read(self, version: Version) -> TokenRow | Document | None:
+    def read(self, version: Record) -> Document | None:
         """Give a record's tagged tokens, or the spans of several layers; None for other records."""
         fields, asked = version.fields, self._asked
         if version.regions is not None or (doccano_key(fields) and not asked.label_keys):
@@ -99,11 +104,11 @@ class TokenRowReader:
         if len(asked.label_keys) > 1:
             return self._joined_layers(version, words)
         self._warn_of_layers(version, tag_key)
-        return TokenRow(words, self._tags(fields, tag_key, len(words)), version.name)
+        return _tagged(version, words, self._tags(fields, tag_key, len(words)))
 
     def _spaced_row(
-        self, version: Version, text_keys: Sequence[Any], tag_keys: Sequence[Any]
-    ) -> TokenRow | None:
+        self, version: Record, text_keys: Sequence[Any], tag_keys: Sequence[Any]
+    ) -> Document | None:
         """Read a text of words between spaces, with a list or a text of span tags."""
         fields = version.fields
         if any(str(key).lower() in ("word", "token") for key in text_keys):
@@ -115,10 +120,10 @@ class TokenRowReader:
             tags = items(tags) if isinstance(tags, str) else tags
             are_tags = _is_flat(tags) and all(map(split_tag, tags))
             if are_tags and ("O" in tags or any(map(is_typed, tags))):
-                return TokenRow(*paired(Place(item=repr(key)), text, tags), version.name)
+                return _tagged(version, *paired(Place(item=repr(key)), text, tags))
         return None
 
-    def _warn_of_layers(self, version: Version, chosen: Any) -> None:
+    def _warn_of_layers(self, version: Record, chosen: Any) -> None:
         others = [key for key in self._layers if key != chosen and "chunk" not in str(key)]
         if others and not self._has_warned:
             self._has_warned = True
@@ -126,7 +131,7 @@ class TokenRowReader:
             advice = choose_or_join([chosen, *others], others[0])
             warn(InputWarning(problem, *advice, where=Place(item=version.where)))
 
-    def _joined_layers(self, version: Version, words: list[str]) -> Document:
+    def _joined_layers(self, version: Record, words: list[str]) -> Document:
         """Give the spans of all the named layers. A bare ``B`` is named after its key."""
         marks = [
             Mark(start, end, label or key)
@@ -134,7 +139,7 @@ class TokenRowReader:
             for start, end, label in tags_to_spans(self._tags(version.fields, key, len(words)))
         ]
         document = document_of_tokens(version.where, [words], marks)
-        return document._replace(is_reviewed=True, fields={"id": version.name})
+        return document._replace(is_reviewed=True, fields={"id": version.id})
 
     def _tags(self, fields: Json, key: Any, n_tokens: int) -> list[Any]:
         tags = fields[key] if is_list(fields.get(key)) else []
@@ -163,10 +168,10 @@ def choose_or_join(keys: list[Any], example: Any) -> tuple[str | Argument, ...]:
     return "Choose with, say, ", Argument("label_key", example), ", or join them with ", joined, "."
 
 
-def rewrite_as_iob2(rows: list[TokenRow]) -> None:
+def rewrite_as_iob2(rows: list[list[Any]]) -> None:
     """Rewrite span tags in place, bare types among them. Plain tags stay as they are."""
-    y = [[None if tag == _UNLABELLED_IN_SPACY else tag for tag in row.tags] for row in rows]
+    y = [[None if tag == _UNLABELLED_IN_SPACY else tag for tag in row] for row in rows]
     y = cleaned_tags(y)
     if scheme := detect_scheme(y):
         for row, tags in zip(rows, y, strict=True):
-            row.tags[:] = convert_partial_tags(tags, "IOB2", scheme)
+            row[:] = convert_partial_tags(tags, "IOB2", scheme)

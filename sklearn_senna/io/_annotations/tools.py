@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Hashable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..._utils.messages import brief
 from ..._utils.types import Json
 from .._sentence_rows import parsed_cell
-from .documents import Document, as_whole_number, is_list
-from .notes import Note, Notes
-from .records import Record
+from .documents import Document, Record, is_list
+from .report import Report
 from .shapes import is_rejected, named_offsets
 
 _WORD_KEYS = ("text", "word", "token", "orth", "form", "surface")
@@ -17,60 +16,22 @@ _WORD_KEYS = ("text", "word", "token", "orth", "form", "surface")
 _ADDRESS = re.compile(r"/data/\S+|(?:https?|s3|gs|azure-blob)://\S+")
 
 
-class Version(NamedTuple):
-    """One person's work on one text, as a dict."""
-
-    where: str
-    fields: Json
-    annotator: str | None = None
-    regions: Json | None = None  # a Label Studio task's spans, by control
-    task: Hashable = None  # shared by the versions of one such task
-
-    @property
-    def name(self) -> Hashable:
-        """The record's id, or else its place."""
-        return self.where if (name := _id_of(self.fields)) is None else name
-
-    @property
-    def is_label_studio(self) -> bool:
-        return self.regions is not None or "annotation_id" in self.fields
-
-    @property
-    def is_reviewed(self) -> bool:
-        """Whether somebody has submitted it. Then a text with no span may lack their key."""
-        return self.is_label_studio or "answer" in self.fields
-
-
-def _id_of(fields: Json) -> int | str | None:
-    """Give a record's id. One that came with the text goes before Label Studio's for its task."""
-    data = fields.get("data")
-    given = data["id"] if isinstance(data, Mapping) and "id" in data else fields.get("id")
-    if (number := as_whole_number(given)) is not None:
-        return number
-    return given if isinstance(given, str) and given else None
-
-
-def place_of(record: Record) -> str:
-    """Give a record's place with its id, for messages."""
-    name = _id_of(record.value) if isinstance(record.value, Mapping) else None
-    return record.where if name is None else f"{record.where} (id {brief(name)})"
-
-
-def versions_in(record: Record, notes: Notes) -> list[Version]:
+def versions_in(record: Record, report: Report) -> list[Record]:
     """Give what people have made of a record's text: none, one, or in Label Studio several."""
-    where, fields = place_of(record), _as_fields(record.value)
+    fields = _as_fields(record.fields)
     if all(value is None for value in fields.values()):  # a table's empty row
         return []
     is_task = isinstance(fields.get("data"), Mapping) and "text" not in fields
     if is_task and not fields.keys() & {"entities", "spans", "label", "labels"}:
-        versions = _task_versions(where, fields)
+        versions = _task_versions(record, fields)
     elif is_rejected(fields) or str(fields.get("annotation_id", 0)) in ("None", ""):
         versions = []
     else:
-        versions = [Version(where, _with_token_columns(_with_joined_pieces(fields)))]
+        versions = [record._replace(fields=_with_token_columns(_with_joined_pieces(fields)))]
     if not versions:
-        notes.add(Note.NOT_GOLD, where)
-    return [version._replace(annotator=record.annotator) for version in versions]
+        what = "left out as rejected, ignored, cancelled or not annotated"
+        report.note(record.where, "record", what)
+    return versions
 
 
 def _as_fields(value: Any) -> Json:
@@ -96,12 +57,12 @@ def _dicts(value: Any, name: str) -> list[Json]:
     return list(value)
 
 
-def _task_versions(where: str, task: Json) -> list[Version]:
+def _task_versions(record: Record, task: Json) -> list[Record]:
     """Give the annotations of a Label Studio task. Its predictions and drafts are nobody's."""
     key = "annotations" if task.get("annotations") is not None else "completions"
     fields = {"id": task["id"], **task["data"]} if "id" in task else task["data"]
     return [
-        Version(where, fields, None, _regions(_dicts(annotation.get("result"), "result")), where)
+        record._replace(fields=fields, regions=_regions(_dicts(annotation.get("result"), "result")))
         for annotation in _dicts(task.get(key), key)
         if not is_rejected(annotation)
     ]
@@ -168,10 +129,11 @@ def could_be_doccano(fields: Json) -> bool:
     return False
 
 
-def with_provenance(document: Document, version: Version) -> Document:
+def with_provenance(document: Document, version: Record) -> Document:
     """Add whose version of which text a document is, and how fully it was labelled."""
     fields, text = version.fields, document.text
-    identity, author = version.task, None
+    identity: Hashable = None if version.regions is None else version.where
+    author = None
     if isinstance(fields.get("_input_hash"), int):  # by which Prodigy knows a text
         identity = fields["_input_hash"], text
         author = str(fields.get("_annotator_id") or fields.get("_session_id"))

@@ -1,51 +1,45 @@
 """Which records of an export are people's work: repeats of a text, and texts never opened."""
 
-from bisect import bisect_left
 from collections.abc import Hashable, Sequence
 from itertools import groupby
 
 from ..._utils.messages import brief
 from ...exceptions import Argument, InputError, Place
-from .documents import Document, TokenRow
-from .notes import Note, Notes
-
-Item = Document | TokenRow
+from .alignment import without_overlaps
+from .documents import Document
+from .report import Report
 
 _SHORTEST_UNOPENED_RUN = 10
 
 
 def _merged(earlier: Document, later: Document, may_overlap: bool) -> Document:
-    """Join two passes over a text, whose marks are in order. Of two that clash, the later wins."""
+    """Join two passes over a text. Of two that clash, the later wins."""
     if may_overlap:
         return earlier._replace(marks=sorted({*earlier.marks, *later.marks}))
-    starts, kept = [mark.start for mark in later.marks], []
-    for mark in earlier.marks:
-        before = bisect_left(starts, mark.end)
-        if not before or later.marks[before - 1].end <= mark.start:
-            kept.append(mark)
-    is_partial = earlier.is_partial and later.is_partial
-    return earlier._replace(marks=sorted([*kept, *later.marks]), is_partial=is_partial)
+    marks = without_overlaps([*later.marks, *earlier.marks])
+    return earlier._replace(marks=marks, is_partial=earlier.is_partial and later.is_partial)
 
 
-def without_repeats(items: Sequence[Item], notes: Notes, may_overlap: bool) -> list[Item]:
+def without_repeats(documents: list[Document], report: Report, may_overlap: bool) -> list[Document]:
     """Merge one person's passes over a text, and drop the copies of people who were idle."""
-    kept: list[Item] = []
+    kept: list[Document] = []
     places: dict[Hashable, int] = {}
-    for item in items:
-        if isinstance(item, TokenRow) or item.identity is None:
-            kept.append(item)
-            continue
-        place = places.setdefault((item.identity, item.author), len(kept))
-        if place == len(kept) or not isinstance(first := kept[place], Document):
-            kept.append(item)
-        elif item.author is not None:
-            notes.add(Note.MERGED, item.where)
-            kept[place] = _merged(first, item, may_overlap)
-        elif not item.is_reviewed and not (item.marks and first.marks):
-            notes.add(Note.IDLE, first.where if item.marks else item.where)
-            kept[place] = item if item.marks else first
+    for document in documents:
+        place = places.setdefault((document.identity or object(), document.author), len(kept))
+        if place == len(kept):
+            kept.append(document)
+        elif document.author is not None:
+            what = "of a text merged with the first; of spans that clash, the later won"
+            report.note(document.where, "further record", what)
+            kept[place] = _merged(kept[place], document, may_overlap)
+        elif document.is_reviewed or (document.marks and kept[place].marks):
+            kept.append(document)
         else:
-            kept.append(item)
+            idle = document
+            if document.marks:
+                idle, kept[place] = kept[place], document
+            what = "of a text left out, since a project's every member has one"
+            report.note(idle.where, "unmarked duplicate", what)
     return kept
 
 

@@ -11,13 +11,7 @@ from ..._utils.parameters import STRING, check_argument, one_of
 from ..._utils.text_files import replace_file
 from ..._utils.types import FilePath, Json
 from ...tags import Entity
-from .documents import (
-    CODE_POINTS,
-    UTF16,
-    about_record,
-    as_whole_number,
-    is_list,
-)
+from .documents import CODE_POINTS, UTF16, about_record, as_whole_number, is_list
 from .tasks import UNITS, TaskWriter, file_parts
 
 
@@ -86,24 +80,20 @@ def write_annotations(
         raise ValueError(f"text_key and label_key are both {text_key!r}; give each its own.")
     writer = TaskWriter(format, offsets, text_key, label_key, to_name, model_version)
     texts = check_texts(texts, "texts")
-    columns = [
-        _for_each_text("entities", entities, texts, "list of Entity"),
-        [{}] * len(texts) if fields is None else _for_each_text("fields", fields, texts, "dict"),
-        [None] * len(texts)
-        if scores is None
-        else _for_each_text("scores", scores, texts, "number"),
-    ]
+    entities = _for_each_text("lists of entities", entities, texts)
+    fields = [{}] * len(texts) if fields is None else _for_each_text("fields", fields, texts)
+    all_scores = [None] * len(texts) if scores is None else _for_each_text("scores", scores, texts)
     tasks = []
-    for index, (text, found, text_fields, score) in enumerate(zip(texts, *columns, strict=True)):
+    rows = zip(texts, entities, fields, all_scores, strict=True)
+    for index, (text, found, text_fields, score) in enumerate(rows):
         with about_record(f"text {index}"):
             if isinstance(found, Entity | str) or not isinstance(found, Iterable):
                 raise ValueError(f"expected a list of Entity, got {brief(found)}.")
             if not (isinstance(text_fields, Mapping) and isinstance(score, Real | None)):
                 raise ValueError("its fields must be a dict, and its score a number.")
             checked = [_checked_entity(text, entity) for entity in found]
-            tasks.append(
-                writer.task(text, checked, text_fields, None if score is None else float(score))
-            )
+            number = None if score is None else float(score)
+            tasks.append(writer.task(text, checked, text_fields, number))
     write_tasks(path, format, tasks)
 
 
@@ -119,14 +109,10 @@ def _plain(value: Any) -> object:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def _for_each_text(name: str, given: Any, texts: list[str], what: str) -> list[Any]:
-    if not isinstance(given, Iterable):
-        raise ValueError(f"{name} needs one {what} a text, not {brief(given)}.")
-    if len(listed := list(given)) != len(texts):
-        kind = "lists of entities" if name == "entities" else name
-        raise ValueError(
-            f"there are {len(texts)} texts but {len(listed)} {kind}; give one {what} a text."
-        )
+def _for_each_text(name: str, given: Any, texts: list[str]) -> list[Any]:
+    listed = list(given) if isinstance(given, Iterable) else []
+    if len(listed) != len(texts):
+        raise ValueError(f"there are {len(texts)} texts but {len(listed)} {name}; give one a text.")
     return listed
 
 
