@@ -4,44 +4,20 @@ import io
 import json
 import os
 import zipfile
-from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 
-from .. import __version__
-from .._utils.messages import brief
 from .._utils.text_files import check_expansion
 from .._utils.types import FilePath, Json, State
 from ..tags._spelling import span_labels
+from .notes import NOTES_FILE, SCHEMA_FILE
 from .ready import NAMES, file_and_key
 
-SCHEMA_FILE = "schema.json"  # skops's table of contents
-# Beside skops's own files, which is no change to the format: a reader that lacks it skips it.
-NOTES_FILE = "senna.json"
 _MAX_ITEMS = 20  # of a parameter's items
 _MAX_DEPTH = 6
-
-
-def _as_json(value: object) -> object:
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    raise TypeError(f"{brief(value)} is no text, number, list or dict")
-
-
-def written_notes(metadata: Json | None) -> str:
-    """Give the text of the notes for a model that is being saved."""
-    if not isinstance(metadata, Mapping | None):
-        raise ValueError(f"metadata must be a dict, such as {{'f1': 0.9}}, not {brief(metadata)}.")
-    date = datetime.now(UTC).isoformat(timespec="seconds")
-    notes = {"version": __version__, "date": date, "metadata": dict(metadata or {})}
-    try:
-        return json.dumps(notes, default=_as_json)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"metadata must be what JSON can hold, but {error}. Use str.") from None
 
 
 def _read_notes(archive: zipfile.ZipFile) -> State:

@@ -18,7 +18,7 @@ from sklearn.base import BaseEstimator
 from .._utils.text_files import check_expansion, replace_file
 from .._utils.types import FilePath, Json
 from ..exceptions import Argument, InputError, PickleFileError, UntrustedTypesError
-from .description import NOTES_FILE, SCHEMA_FILE, written_notes
+from .notes import NOTES_FILE, SCHEMA_FILE, written_notes
 
 # Plain values that parameters may be, which skops does not trust by itself.
 _HARMLESS = {"builtins.frozenset", "builtins.range", "numpy.dtype", "pathlib.Path"}

@@ -7,10 +7,14 @@ _FIRST_WITH_BFLOAT16 = (8, 0)
 
 def gpu_generation() -> tuple[int, int] | None:
     """Give the first GPU's compute capability, or None where there is no GPU."""
-    from .in_keras import first_gpu_details
+    from ..layers._backend import require_tensorflow
 
-    details = first_gpu_details()
-    return None if details is None else details.get("compute_capability", (0, 0))
+    require_tensorflow("training, and engine='keras',")  # it prepares the import
+    import tensorflow as tf
+
+    if not (gpus := tf.config.get_visible_devices("GPU")):
+        return None
+    return tf.config.experimental.get_device_details(gpus[0]).get("compute_capability", (0, 0))
 
 
 def has_gpu() -> bool:
