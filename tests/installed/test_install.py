@@ -45,7 +45,6 @@ COMMANDS = {
     "check": (f"train.conll {QUICK} --cv 2 -n 1 -f jsonl", '"text"'),
     "distill": (f"--teacher en_entities texts.txt {QUICK} -o out.skops", Path("out.skops")),
     "pretrain": ("texts.txt --set max_iter=1 -o out.bin", Path("out.bin")),
-    "serve": ("-m en_entities", None),
 }
 TRAINING = {"train", "check", "distill", "pretrain"}
 
@@ -107,8 +106,6 @@ def test_a_ready_model_reads_words_that_it_has_never_seen(name):
 @pytest.mark.parametrize("name", subcommands())
 def test_a_subcommand_works_or_says_what_to_install(name, is_serving, capsys):
     assert name in COMMANDS, "give the new subcommand a line in COMMANDS"
-    if name == "serve" and find_spec("fastapi"):
-        pytest.skip("it would not end; the server has tests of its own")
     X, y = (part[:40] for part in load_sample())
     write_conll("train.conll", X, y)
     Path("texts.txt").write_text("".join(" ".join(words) + "\n" for words in X))
@@ -116,9 +113,9 @@ def test_a_subcommand_works_or_says_what_to_install(name, is_serving, capsys):
     arguments, expected = COMMANDS[name]
     status = main([name, *arguments.split()])
     printed, errors = capsys.readouterr()
-    if name == "serve" or (is_serving and name in TRAINING):
+    if is_serving and name in TRAINING:
         assert status == 1
-        assert ("[serve]" if name == "serve" else NO_TENSORFLOW) in errors
+        assert NO_TENSORFLOW in errors
     else:
         assert status == 0, errors
         assert expected.exists() if isinstance(expected, Path) else expected in printed
