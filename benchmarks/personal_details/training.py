@@ -6,6 +6,7 @@ from random import Random
 
 from sklearn_senna import SennaTagger
 from sklearn_senna._encoding.word_features import Spellings
+from sklearn_senna._utils.packed_strings import unpack_strings
 
 from ..multilingual.training import piece_table
 from ..ready.corpus import Corpus, joined
@@ -21,6 +22,7 @@ N_EPOCHS = 2
 N_INVENTED = 2_100_000  # tokens
 _SWAPPED = 0.35  # the share of real sentences that get invented names
 _FEWEST_USES = 3
+_LONGEST = {"suffixes": "suffix4", "prefixes": "prefix3"}
 _PUBLIC = ("O", "ORG", "LOC")
 _LISTED = ("PER", "ADDRESS", "BIRTH_DATE")  # invented from lists of common words
 
@@ -45,6 +47,17 @@ def _uses(corpus: Corpus, labels: tuple[str, ...]) -> Counter:
     return uses
 
 
+def _without_rare_affixes(tagger: SennaTagger) -> SennaTagger:
+    """Drop the longest affixes that no known word has. Most come from random strings."""
+    words = unpack_strings(tagger.encoder_["spelling_inputs"][0]["vocabulary"])
+    known = {name: set(Spellings(words).strings(longest)) for name, longest in _LONGEST.items()}
+
+    def is_rare(name: str, entry: str) -> bool:
+        return name in known and len(entry) == int(_LONGEST[name][-1]) and entry not in known[name]
+
+    return drop_entries(tagger, is_rare)
+
+
 def fitted_tagger(folder: Path) -> SennaTagger:
     rng = Random(0)
     real, invented = _real_corpus(folder, rng), invented_corpus(N_INVENTED, rng)
@@ -54,5 +67,6 @@ def fitted_tagger(folder: Path) -> SennaTagger:
         word_vectors=piece_table(folder), tokenizer=TOKENIZER, max_iter=N_EPOCHS, random_state=0
     )
     tagger.set_params(**NETWORK).fit(*joined([invented, real]))
+    tagger._adopt({"temperature_": 1.0})  # for which the threshold of redaction was chosen
     drop_entries(tagger, lambda name, entry: name == "word" and uses[entry] < _FEWEST_USES)
-    return with_rounded_weights(tagger)
+    return _without_rare_affixes(with_rounded_weights(tagger))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ..tagging import SennaTagger
     from ..vectors import WordVectors
 
-ENTITY_NAMES = ("en_entities",)
+ENTITY_NAMES = ("en_entities", "personal_details")
 SYNTAX_NAMES = ("en_upos", "en_xpos", "en_chunks", "en_predicates", "en_roles")
 NAMES = (*ENTITY_NAMES, *SYNTAX_NAMES)
 FOLDER = Path(__file__).parents[1] / "pretrained"
@@ -97,6 +97,7 @@ def load_pretrained(name: str, *, copy: bool = True) -> "SennaTagger":
     ----------
     name : str
         ``"en_entities"`` finds people, organisations and places in English.
+        ``"personal_details"`` is the tagger of :class:`Redactor`.
         For English syntax there are ``"en_upos"``
         and ``"en_xpos"`` (universal and Penn Treebank parts of speech), ``"en_chunks"``,
         ``"en_predicates"``, and ``"en_roles"`` (the semantic roles of a given predicate).

@@ -23,10 +23,10 @@ from ._gates import PERSONAL, ready_matches
 from ._names import Names
 from ._stretches import PEOPLE, Stretch, widened
 
-_DEFAULT_MODEL = "en_entities"
+_DEFAULT_MODEL = "personal_details"
 # A tagger with these labels is one of personal details, which reads "key: value".
 _DETAILS = {"BIRTH_DATE", "SECRET", "USERNAME"}
-DEFAULT_THRESHOLD = 0.1
+DEFAULT_THRESHOLD = 0.05
 # A guess is sought elsewhere only if it is so likely, or one doubtful word would spread.
 _SURE = 0.4
 
