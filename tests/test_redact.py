@@ -136,6 +136,14 @@ def test_every_field_is_redacted_at_any_depth_with_its_key_as_a_clue():
     assert record == before
 
 
+def test_a_bare_name_is_a_persons_where_the_record_describes_one():
+    records = [{"Name": "tam", "Age": 34}, {"Name": "tam", "Size": 34}]
+    assert Redactor(ORLA, patterns=True).transform(records) == [
+        {"Name": "[PER]", "Age": 34},
+        {"Name": "tam", "Size": 34},
+    ]
+
+
 def test_only_the_fields_that_are_named():
     name = "Orla Vennick"
     record = {"a": name, "b": {"c": name, "d": [name]}, "E": [name], "f": []}

@@ -33,6 +33,7 @@ _SURE = 0.4
 # A dict's key or a table's heading is seldom data, and to change one breaks the reader's code. So
 # there a guess must be this likely, and be no place or organisation: City must stay City.
 _THRESHOLD_IN_KEYS = 0.8
+_KEYS_OF_PEOPLE = {"email", "phone", "age", "gender", "sex", "dob", "date of birth", "ssn"}
 # What parts the fields of a batch when they are joined. No pattern matches across it.
 _FIELD_SEPARATOR = "\n\0\n"
 _LONGEST_TOKEN = 100_000
@@ -50,6 +51,15 @@ def _without_blobs(text: str) -> str:
         return text
     step = _LONGEST_TOKEN // 2
     return _BLOB.sub(lambda blob: re.sub(rf"(.{{1,{step}}}).", r"\1 ", blob[0]), text)
+
+
+def _guess_bare_name(record: list[Field]) -> None:
+    """Take a field called only "name" for a person's, if other fields describe a person."""
+    if any(field.key in _KEYS_OF_PEOPLE for field in record):
+        for field in record:
+            if field.key == "name":
+                # So unsure a guess leaves the label to the tagger, where that has found one.
+                field.guesses.append(Stretch(0, len(field.view.text), "PER", DEFAULT_THRESHOLD))
 
 
 class Search:
@@ -106,6 +116,8 @@ class Search:
             self._apply_patterns_and_clues(fields, "\n" if are_lines else _FIELD_SEPARATOR)
         if not are_lines:
             for record in records:
+                if self._has_patterns and self._is_chosen("PER"):
+                    _guess_bare_name(record)
                 self.settle(record, Names())
         return records
 
