@@ -35,7 +35,8 @@ def test_the_details_go_and_the_rest_stays(text, expected):
     ("text", "details"),
     [
         (
-            "SSN 536-22-8726, password hunter2!x, DOB 11/02/1970, at 14 Marlowe Road, Leeds LS6 2QT",
+            "SSN 536-22-8726, password hunter2!x, DOB 11/02/1970, "
+            "at 14 Marlowe Road, Leeds LS6 2QT",
             "536 8726 hunter !x 1970 14 Marlowe Road Leeds LS6 2QT",
         ),
         (
