@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from sklearn_senna import FeedForwardClassifier
 
-X = random_array((60, 30), density=0.1, rng=0, format="csr")
+X = random_array((60, 30), density=0.1, random_state=0, format="csr")
 LABELS = {
     "binary": np.where(X[:, :15].sum(axis=1) > X[:, 15:].sum(axis=1), "left", "right"),
     "three": np.stack([X[:, at : at + 10].sum(axis=1) for at in (0, 10, 20)]).argmax(axis=0),
