@@ -4,13 +4,22 @@ import pytest
 from oracles import run_python
 from sklearn.base import clone
 
-from sklearn_senna import StyleVectorizer, load_pretrained
-from sklearn_senna._saving.ready import ENTITIES_FILE
-from sklearn_senna._saving.ready import SYNTAX_FILE as FILE
-from sklearn_senna._saving.ready import SYNTAX_NAMES as NAMES
+from sklearn_senna import StyleVectorizer, describe, extract, load, load_pretrained, save
+from sklearn_senna._encoding.addresses import holds_address
+from sklearn_senna._encoding.tokens import TokenEncoder
+from sklearn_senna._saving.ready import FOLDER, NAMES, model_file
+from sklearn_senna.exceptions import InputWarning
 from sklearn_senna.io import read_conll, read_conllu, read_props
 
 WORDS = ["The", "captain", "sold", "her", "map", "."]
+
+
+def card(name):
+    return " ".join(model_file(name).with_suffix(".rst").read_text("utf-8").split())
+
+
+def found(tagger, text):
+    return [(entity.label, entity.text) for entity in extract(tagger, [text])[0]]
 
 
 @pytest.mark.parametrize(
@@ -26,19 +35,74 @@ def test_a_plain_sentence(name, tags):
     assert load_pretrained(name).predict([WORDS])[0] == tags.split()
 
 
-def test_they_are_small_and_each_has_a_card():
-    assert FILE.stat().st_size <= 20e6
-    assert ENTITIES_FILE.stat().st_size <= 25e6
-    cards = [path.with_suffix(".rst").read_text() for path in (FILE, ENTITIES_FILE)]
-    assert all("CC BY-SA 4.0" in card for card in cards)
-    assert all(name in cards[0] for name in NAMES)
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Yesterday [Laura Brandt] flew to [Lisbon].",
+        "Gestern flog [Laura Brandt] nach [Lissabon].",
+        "Ayer [Laura Ortega] viajó a [Lisboa].",
+        "Hier, [Laure Martin] est arrivée à [Lisbonne].",
+        "Ieri [Laura Conti] è arrivata a [Lisbona].",
+        "Gisteren vloog [Laura Visser] naar [Lissabon].",
+        "Ontem [Laura Sousa] chegou a [Lisboa].",
+        "Igår flög [Laura Lindgren] till [Lissabon].",
+        "I går fløj [Laura Jensen] til [Lissabon].",
+        "Wczoraj [Laura Kowalska] poleciała do [Lizbony].",
+        "Вчера [Анна Петрова] прилетела в [Лиссабон].",
+        "作家[李建国]出生于[上海]。",
+    ],
+)
+def test_a_person_and_a_place_in_each_of_the_dozen_languages(marked):
+    tagger = load_pretrained("multilingual_entities", copy=False)
+    person, place = re.findall(r"\[(.*?)\]", marked)
+    assert found(tagger, re.sub(r"[][]", "", marked)) == [("PER", person), ("LOC", place)]
 
 
-def test_the_card_of_entities_has_the_test_score(data_dir):
-    X, y = read_conll(data_dir / "uner_ewt/test.iob2")
-    claimed = re.search(r"Test F1: (\d\d\.\d)", ENTITIES_FILE.with_suffix(".rst").read_text())
-    score = 100 * load_pretrained("en_entities").score(X, y)
-    assert 75 <= score == pytest.approx(float(claimed[1]), abs=0.1)
+def test_the_further_types():
+    tagger = load_pretrained("en_entities_extended", copy=False)
+    text = "At 9:30 am on 3 May, the Polish buyer paid $40 million, which was 12% more."
+    assert dict(found(tagger, text)) == {
+        "TIME": "9:30 am",
+        "DATE": "3 May",
+        "NORP": "Polish",
+        "MONEY": "$40 million",
+        "PERCENT": "12%",
+    }
+    assert {"PRODUCT", "EVENT", "WORK"} < set(describe("en_entities_extended")["labels"])
+
+
+def test_two_models_share_a_table_and_a_saved_copy_holds_it(tmp_path):
+    tagger, other = map(load_pretrained, ["multilingual_entities", "personal_details"])
+    assert tagger.word_vectors[0] is other.word_vectors[0]
+    save(tagger, tmp_path / "copy.skops")
+    text = "Orla Vennick left Mombasa for the Harbour Board."
+    assert extract(load(tmp_path / "copy.skops"), [text]) == extract(tagger, [text])
+
+
+def test_they_leave_the_wheel_under_90_megabytes():
+    assert sum(path.stat().st_size for path in FOLDER.rglob("*")) < 88e6
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_has_a_card_and_holds_no_address(name):
+    assert name in card(name)
+    assert "CC BY-SA 4.0" in card(name)
+    encoder = TokenEncoder.restore(load_pretrained(name, copy=False).encoder_)
+    vocabularies = [table.vocabulary for table in encoder.tables if table.name != "shape"]
+    vocabularies += [source.vectors.words for source in encoder.pretrained_inputs]
+    assert [word for words in vocabularies for word in words if holds_address(word)] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "claim"),
+    [
+        ("en_entities", r"(\d\d\.\d) on web text"),
+        ("multilingual_entities", r"Danish \S+ English (\d\d\.\d)"),
+    ],
+)
+def test_the_card_of_entities_has_the_test_score(name, claim, data_dir):
+    score = 100 * load_pretrained(name).score(*read_conll(data_dir / "uner_ewt/test.iob2"))
+    assert 65 <= score == pytest.approx(float(re.search(claim, card(name))[1]), abs=0.1)
 
 
 @pytest.mark.parametrize(("name", "least"), [("en_upos", 95.5), ("en_roles", 70)])
@@ -47,12 +111,17 @@ def test_the_card_has_the_test_score(name, least, data_dir):
         X, y = read_conllu(data_dir / "ud_ewt/test.conllu")
     else:
         X, y = read_props(data_dir / "srl_ewt/test.txt")
-    claimed = re.search(rf"(?s):{name}: .*?(\d\d\.\d\d)", FILE.with_suffix(".rst").read_text())
-    assert (
-        least
-        <= 100 * load_pretrained(name).score(X, y)
-        == pytest.approx(float(claimed[1]), abs=0.05)
-    )
+    claimed = re.search(rf"{name}: .*?(\d\d\.\d\d)", card(name))
+    score = 100 * load_pretrained(name).score(X, y)
+    assert least <= score == pytest.approx(float(claimed[1]), abs=0.05)
+
+
+def test_only_an_english_model_objects_to_german(recwarn):
+    texts = ["Die Fähre ist heute nicht von Kiel nach Oslo gefahren."] * 30
+    extract(load_pretrained("multilingual_entities"), texts)
+    assert not recwarn
+    with pytest.warns(InputWarning, match="multilingual_entities"):
+        extract(load_pretrained("en_entities"), texts)
 
 
 def test_training_one_further_changes_no_other():

@@ -24,23 +24,25 @@ _FIELDS = {
     "and Swedish; the Turku NER corpus (Luoma et al. 2020); NYTK-NerKor (Simon and Vadász 2021); "
     "Megagon Labs' Japanese GSD; and Turkish Wiki NER (Altinok 2023): all CC BY-SA 4.0. GermEval "
     "2014, of news and Wikipedia (Benikova et al. 2014; CC BY). NorNE (Jørgensen et al. 2020; "
-    "CC0). RONEC (Dumitrescu and Avram 2020; MIT). The English corpora of ``en_entities``, without "
-    "Few-NERD.",
+    "CC0). RONEC (Dumitrescu and Avram 2020; MIT). The English corpora of "
+    "``en_entities_extended``, without Few-NERD.",
     "Labels made by a model": "All of the Spanish, French, Italian, Dutch, Polish and Russian, and "
     "a little German. The teacher was a tagger over the frozen "
     "``google-bert/bert-base-multilingual-cased`` (Apache 2.0; pretrained on Wikipedia), fitted on "
     "a part of the labels above. It labelled news from NTREX (Federmann et al. 2022; CC BY-SA 4.0) "
     "and FactRuEval (Starostin et al. 2016; MIT), fragments of Wikipedia from WikiANN (its "
     "authors; CC BY-SA), and the European Parliament's proceedings (Koehn 2005; no terms stated). "
-    "A part of the English was labelled by the teacher of ``en_entities``, on the texts that its "
-    "card credits, crawled news among them. A first student settled what the corpora leave open.",
+    "A part of the English was labelled by the teacher of ``en_entities_extended``, on the texts "
+    "that its card credits, crawled news among them. A first student settled what the corpora "
+    "leave open.",
     "Invented sentences": "Names in those sentences were also swapped for others from the same "
     "texts, Faker (MIT), GeoNames (CC BY 4.0) and Unicode's CLDR.",
     "Vectors": "That BERT's table of word pieces, cut to 128 dimensions, of which 40 were learned "
     "from these labels.",
     "Limits": "It reads one sentence at a time. It is weaker on other languages and in lower case, "
     "and ``en_entities`` is better on English. The corpora differ on whether a building or a "
-    "country is an organisation, and it follows them.",
+    "country is an organisation, and it follows them. It can miss a plain name in a short Chinese "
+    "sentence.",
 }
 
 

@@ -95,11 +95,23 @@ def _variants(corpora: dict[str, Corpus]) -> Corpus:
     return joined([*parts, recased(joined([*by_language.values(), *parts]), 0.06, 0.025, rng)])
 
 
-def fitted_student(folder: Path) -> SennaTagger:
-    def fit() -> SennaTagger:
-        corpora = pool(folder)
-        real = joined(corpora.values())
-        student = SennaTagger(word_vectors=piece_table(folder), random_state=0, **STUDENT)
-        return finished(student.fit(*joined([real, _variants(corpora)])), real, least_uses=3)
+def _sentences(folder: Path) -> tuple[Corpus, Corpus]:
+    """Give the real sentences, and the variants of them."""
 
-    return kept(folder / "multilingual_entities.joblib", fit)
+    def make() -> tuple[Corpus, Corpus]:
+        corpora = pool(folder)
+        return joined(corpora.values()), _variants(corpora)
+
+    return kept(folder / "multilingual_sentences.joblib", make)
+
+
+def fitted_student(folder: Path) -> SennaTagger:
+    real, variants = _sentences(folder)
+
+    def fit() -> SennaTagger:
+        student = SennaTagger(word_vectors=piece_table(folder), random_state=0, **STUDENT)
+        return student.fit(*joined([real, variants]))
+
+    return finished(
+        kept(folder / "multilingual_entities.joblib", fit), real, least_uses=3, temperature=1.2
+    )

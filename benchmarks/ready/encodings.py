@@ -1,5 +1,6 @@
 """A slow encoder reads each text once, and its vectors are kept in a file."""
 
+import pickle
 from collections.abc import Callable
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -10,14 +11,16 @@ import numpy as np
 from .corpus import Sentences
 
 
-def kept(path: Path, make: Callable[[], object], mmap_mode: str | None = None) -> object:
+def kept(path: Path, make: Callable[[], object]) -> object:
     """Load what an earlier run made, or else make it and keep it."""
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        joblib.dump(make(), partial := path.with_suffix(".partial"))
-        partial.replace(path)
-        print("made", path.name, flush=True)
-    return joblib.load(path, mmap_mode=mmap_mode)
+    if path.exists():
+        return joblib.load(path)
+    made = make()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    (partial := path.with_suffix(".partial")).write_bytes(pickle.dumps(made))  # much the quicker
+    partial.replace(path)
+    print("made", path.name, flush=True)
+    return made
 
 
 def by_sentence(X: Sentences, rows: np.ndarray) -> list[np.ndarray]:

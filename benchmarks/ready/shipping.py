@@ -26,6 +26,7 @@ def with_rounded_weights(tagger: SennaTagger) -> SennaTagger:
 
 def save_tightly(content: object, path: Path) -> None:
     """``save`` compresses for speed, and a file that ships is worth more effort."""
+    path.parent.mkdir(exist_ok=True)
     sklearn_senna.save(content, path)
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}

@@ -18,6 +18,9 @@ def settled(tagger: SennaTagger, corpus: Corpus) -> Corpus:
     return X, y
 
 
-def finished(student: SennaTagger, corpus: Corpus, least_uses: int) -> SennaTagger:
+def finished(
+    student: SennaTagger, corpus: Corpus, least_uses: int, temperature: float
+) -> SennaTagger:
     """Make a fitted student small enough to ship."""
+    student._adopt({"temperature_": temperature})
     return with_rounded_weights(drop_rare_words(student, corpus[0], least_uses))

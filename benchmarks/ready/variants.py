@@ -92,13 +92,15 @@ def open_names(language: str, met: dict[str, list[list[str]]], rng: random.Rando
     return names
 
 
-def with_other_names(corpus: Corpus, names: Names, n_tokens: int, rng: random.Random) -> Corpus:
-    """Draw sentences that have names, and swap most of those for others of their type."""
+def with_other_names(
+    corpus: Corpus, names: Names, n_tokens: int, rng: random.Random, spacing: int = 12
+) -> Corpus:
+    """Draw sentences with a name every ``spacing`` words, and swap most of their names."""
     pairs = [(words, spans_of(tags)) for words, tags in zip(*corpus, strict=True)]
     pairs = [
         (words, spans)
         for words, spans in pairs
-        if 0 < len(words) <= 12 * sum(span.label in names for span in spans)
+        if 0 < len(words) <= spacing * sum(span.label in names for span in spans)
     ]
     X, y = [], []
     while n_tokens > 0:

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from sklearn_senna._saving.ready import ENTITIES_FILE
+from sklearn_senna import load_pretrained, save
 
 from .. import machine, tagging
 from ..measure import in_new_process, print_row
@@ -88,10 +88,11 @@ def run(names: list[str], split: str, n_seeds: int, folder: Path) -> None:
     if "two cores" in names:
         _two_cores(folder, rows)
     if "other models" in names:
+        save(load_pretrained("en_entities"), ready := folder / "en_entities.skops")
         others = {
             "ACCURATE, predict": Timing("predict", work.model(folder, "accurate")),
             "a wide student, predict": Timing("predict", work.model(folder, "wide")),
-            "en_entities, extract": Timing("extract", ENTITIES_FILE),
+            "en_entities, extract": Timing("extract", ready),
             "a default student, extract": Timing("extract", peers.default_student(folder)),
         }
         _beside_others(folder, others, *sizes)

@@ -1,8 +1,8 @@
 """The ready models that come with the package.
 
-Each file holds a dict of taggers by name. The models of entities share their tables of vectors,
-which have files of their own: in its file such a model holds a stand-in for each table, whose one
-word is that table's name.
+en_entities' file holds it whole, and each other file a dict of taggers by name. The other models of
+entities keep their tables of vectors in files of their own, so as to share them: such a model is
+saved with a stand-in for each table, whose one word is that table's name.
 """
 
 from copy import deepcopy
@@ -17,11 +17,10 @@ if TYPE_CHECKING:
     from ..tagging import SennaTagger
     from ..vectors import WordVectors
 
-ENTITY_NAMES = ("en_entities", "personal_details")
+ENTITY_NAMES = ("en_entities", "en_entities_extended", "multilingual_entities", "personal_details")
 SYNTAX_NAMES = ("en_upos", "en_xpos", "en_chunks", "en_predicates", "en_roles")
 NAMES = (*ENTITY_NAMES, *SYNTAX_NAMES)
 FOLDER = Path(__file__).parents[1] / "pretrained"
-SYNTAX_FILE, ENTITIES_FILE = FOLDER / "english.skops", FOLDER / "en_entities.skops"
 
 
 def model_file(name: str) -> Path:
@@ -96,10 +95,10 @@ def load_pretrained(name: str, *, copy: bool = True) -> "SennaTagger":
     Parameters
     ----------
     name : str
-        ``"en_entities"`` finds people, organisations and places in English.
-        ``"personal_details"`` is the tagger of :class:`Redactor`.
-        For English syntax there are ``"en_upos"``
-        and ``"en_xpos"`` (universal and Penn Treebank parts of speech), ``"en_chunks"``,
+        ``"en_entities"`` finds people, organisations and places in English, and
+        ``"multilingual_entities"`` in many languages. ``"en_entities_extended"`` adds dates, money
+        and six more types. ``"personal_details"`` is the tagger of :class:`Redactor`. For English
+        syntax there are ``"en_upos"`` and ``"en_xpos"`` (parts of speech), ``"en_chunks"``,
         ``"en_predicates"``, and ``"en_roles"`` (the semantic roles of a given predicate).
     copy : bool, default=True
         False gives the one tagger that the whole process shares, which is quicker. It must not be
