@@ -21,7 +21,8 @@ _FIELDS = {
     "Portuguese and Swedish, with its English development split (Mayhew et al. 2024; CC BY-SA "
     "4.0). CrossNER (Liu et al. 2021; MIT), WikiGold (Balasuriya et al. 2009; CC BY 4.0) and "
     "Re-DocRED (Tan et al. 2022; MIT).",
-    "Labels made by a model": "The teachers of ``multilingual_entities`` and ``en_entities`` "
+    "Labels made by a model": "The teachers of ``multilingual_entities`` and "
+    "``en_entities_extended`` "
     "labelled NTREX (Federmann et al. 2022; CC BY-SA 4.0), Wikipedia (CC BY-SA), Wikinews (CC BY "
     "2.5), FactRuEval (Starostin et al. 2016; MIT) and Europarl (Koehn 2005; no terms stated).",
     "Text with nothing to hide": "Chosen by rule from the NCBI Disease Corpus (Doğan et al. 2014; "
