@@ -62,7 +62,9 @@ def write_records(
     like = like or (records if isinstance(records, RecordReader) else None)
     batches: Iterator[list[Record]] = filter(None, map(_as_batch, records))
     first = next(batches, [])
-    layout = first[0].origin.layout if first and first[0].origin else like and like.layout
+    layout = like.layout if like else None
+    if first and first[0].origin:
+        layout = first[0].origin.layout
     check_not_input(path, like.paths if like else [layout.source] if layout else [])
     batches = chain([first], batches)
     source, target = layout.format if layout else "jsonl", format_by_name(path)
@@ -88,7 +90,8 @@ def _as_they_stood(
     batches: Iterable[list[Record]], like: Layout, heading: Callable[[str], str]
 ) -> Iterator[str]:
     """Give each batch's text, with each file's header before it and its blank lines after it."""
-    layout, header, last = None, None, ""
+    layout, last = None, ""
+    header: str | None = None
     for batch in batches:
         parts = []
         for record in batch:
