@@ -174,3 +174,8 @@ def test_all_the_columns(read):
 def test_real_corpora(data_dir, name, n_sentences, n_tokens, n_groups):
     X, y, groups = read_conll(data_dir / name, return_groups=True)
     assert (len(X), sum(map(len, y)), len(set(groups))) == (n_sentences, n_tokens, n_groups)
+
+
+def test_the_table_that_the_command_prints(tmp_path):
+    (path := tmp_path / "a.txt").write_text("word  entities\nOrla  B-PER\nleft  O\n\n" * 2)
+    assert read_conll(path) == ([["Orla", "left"]] * 2, [["B-PER", "O"]] * 2)

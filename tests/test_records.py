@@ -86,7 +86,7 @@ def test_fields_are_added_removed_and_renamed():
     assert list(read_records("b.csv")) == [{"a": "1", "b": "2", "c": "x;y"}] * 2
     with pytest.raises(InputError, match="not the first record's"):
         write_records("c.csv", [record := next(read_records("a.csv")), record | {"z": 2}])
-    with pytest.raises(ValueError, match="no table's"):
+    with pytest.raises(ValueError, match="names a table"):
         write_records("c.csv", [{"a": 1}])
 
 

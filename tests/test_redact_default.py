@@ -65,3 +65,13 @@ def test_a_record_keeps_its_harmless_fields_and_a_table_its_headings(senna):
     assert senna("redact", "--input-format", "csv", stdin=f"{header}Jo Tan,Leeds,12,none\n") == (
         f"{header}[PER],[LOC],12,none\n"
     )
+
+
+def test_a_tables_first_row_may_be_data(senna):
+    rows = "John Smith,Leeds,jo@example.org\nMary Jones,Paris,mary@example.org\n"
+    hidden = senna("redact", "--input-format", "csv", stdin=rows)
+    assert hidden.splitlines() == ["[PER],[LOC],[EMAIL]"] * 2
+
+
+def test_a_name_is_hidden_in_a_files_name():
+    assert "smith" not in redact(None, ["John Smith sent cv_john_smith.pdf"])[0]

@@ -138,10 +138,12 @@ def _searched(
 
 
 def _redacted(
-    reader: RecordReader, stream: RedactionStream, arguments: Namespace
+    reader: RecordReader, stream: RedactionStream, first_row: list[str], arguments: Namespace
 ) -> Generator[list[Record], None, None]:
+    """Give each batch redacted, and keep in ``first_row`` the headings of its table."""
     try:
         for records, findings in _searched(reader, stream, arguments):
+            first_row[:] = records[0]
             yield _with_contents(records, stream.hide(findings))
     finally:  # before a file of placeholders appears, and also after an error
         if arguments.mapping:
@@ -168,8 +170,13 @@ def run(arguments: Namespace) -> None:
     else:
         # In Parquet a hidden number becomes null, from which nothing could be restored.
         misfit = "null" if mapping is None else "raise"
-        with closing(_redacted(reader, stream, arguments)) as redacted:
-            write_records(output, redacted, like=reader, heading=stream.heading, on_misfit=misfit)
+        first_row: list[str] = []
+
+        def heading(text: str) -> str:
+            return stream.heading(text, first_row)
+
+        with closing(_redacted(reader, stream, first_row, arguments)) as redacted:
+            write_records(output, redacted, like=reader, heading=heading, on_misfit=misfit)
     counts = ", ".join(f"{count:,} {label}" for label, count in stream.counts.most_common())
     outcome = f"{'would hide' if arguments.format else 'hid'} {counts or 'nothing'}"
     summary = f"senna redact: read {counted(stream.n_records, 'record')}, and {outcome}"

@@ -319,6 +319,13 @@ def _take_header(sentences: list[Sentence]) -> list[str] | None:
         return None
     first = sentences[0].rows[0]
     words, tags = (matching_columns(first.cells, role, "auto") for role in ("word", "tag"))
+    # The table that senna tag prints has its headings above every sentence.
+    if first.cells[:2] == ["word", "entities"] and all(
+        rows[0].cells == first.cells and rows[1:] for rows, _ in sentences
+    ):
+        for rows, _ in sentences:
+            del rows[0]
+        return first.cells
     if not (words and tags):
         return None
     tag = tags[0]

@@ -72,8 +72,10 @@ class Names:
                 done = end
         for start, name in self._places("".join(parts) + lowered[done:]):
             (label, needs_capital), end = self._entries[name], start + len(name)
+            # In a file's name, such as cv_john_smith.pdf, a capital is not to be expected.
+            is_joined = "_" in text[max(start - 1, 0) : end + 1]
             if not (
-                (needs_capital and text[start].islower())
+                (needs_capital and text[start].islower() and not is_joined)
                 or _INSIDE_WORD.match(text, start)
                 or _INSIDE_WORD.match(text, end)
                 or _PLAIN_WORD.match(text, start)

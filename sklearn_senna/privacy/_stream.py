@@ -106,6 +106,7 @@ class RedactionStream:
         self._run: Callable[..., list[list[Field]]] = search.search
         self._chosen_fields = {name.strip().casefold() for name in fields or ()}
         self._writer = writer
+        self._data_rows: dict[tuple[str, ...], bool] = {}  # whether each first row seen is data
         self._names: defaultdict[Hashable, Names] = defaultdict(Names)  # by document
         # What read_ahead found, as offsets and labels only, and each batch's place among that.
         self._spool: IO[bytes] | None = None
@@ -179,12 +180,17 @@ class RedactionStream:
                 yield paragraph(field.prefix + field.text, marks, hues) + "\n"
         yield PAGE_END
 
-    def heading(self, text: str) -> str:
-        """Redact a table's heading, which is seldom data, and so only where it surely is."""
+    def heading(self, text: str, row: Collection[str] = ()) -> str:
+        """Redact a table's heading, which is seldom data, and so only where it surely is.
+
+        If some heading of its ``row`` surely is, the table has no header, and all of them are data.
+        """
+        if (cells := tuple(row)) not in self._data_rows:
+            probes = [Finding(cell, [Field(cell, is_key=True)], [True], None) for cell in cells]
+            self._data_rows[cells] = any(f.entities for f in _fields_of(self._searched(probes)))
+        field = Field(text, is_key=not self._data_rows[cells])
         self.n_records -= 1  # a heading is no record
-        return self.hide(self._searched([Finding(text, [Field(text, is_key=True)], [True], None)]))[
-            0
-        ]
+        return self.hide(self._searched([Finding(text, [field], [True], None)]))[0]
 
     def _in_batches(self, records: Iterable[Any], n_jobs: int | None) -> Iterator[list[Finding]]:
         """Search any number of records, a batch at a time."""

@@ -1,6 +1,6 @@
 """Write records, keeping whatever was not changed."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
@@ -69,7 +69,10 @@ def write_records(
     batches = chain([first], batches)
     source, target = layout.format if layout else "jsonl", format_by_name(path)
     if target in ("csv", "tsv") and source in ("jsonl", "parquet"):
-        raise ValueError(f"these records are no table's, as {path} says; name it NAME.jsonl.")
+        raise ValueError(
+            f"{path} names a table, which only records that were read from one can fill. Change "
+            "such a record with record | changes, which keeps its place; or write NAME.jsonl."
+        )
     if (target or source) == "parquet":
         write_output(path, parquet_bytes(batches, layout, {}, on_misfit == "null"), encoding=None)
         return
@@ -83,6 +86,8 @@ def write_records(
 
 def _as_batch(item: Json | list[Any]) -> list[Record]:
     batch = item if isinstance(item, list) else [item]
+    if not all(isinstance(fields, Mapping) for fields in batch):
+        raise ValueError("write_records takes a path, and then an iterable of dicts.")
     return [fields if isinstance(fields, Record) else Record(fields) for fields in batch]
 
 
