@@ -1,4 +1,4 @@
-"""What is known of a weight before it has a value."""
+"""Declarations of a network's weights: each array's name, shape, role and starting values."""
 
 import math
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ import numpy as np
 
 from .._saving.formats import damaged
 
-# Adam does better from tables this small than from the paper's: a rare word's row then holds what
-# was learned more than what was drawn.
+# The standard deviation of a lookup table's starting values. Adam does better from this than from
+# the SENNA paper's larger one: a rare word's row then holds more of what was learned than of noise.
 _TABLE_DEVIATION = 0.1
 # Far above any trained weight, and low enough that no sum of products overflows.
 _LARGEST = 1e6

@@ -17,9 +17,9 @@ class GreedyWeights(NamedTuple):
     # What each tag adds to the hidden layer, as (steps back, n_tags + 1, n_units). The last row
     # is for "before the sentence".
     from_tags: np.ndarray
-    bounds: tuple[float, float]
+    bounds: tuple[float, float]  # the activation clips the hidden layer to this range
     is_tanh: bool
-    top: np.ndarray  # (n_tags, n_units)
+    top: np.ndarray  # the output layer's kernel, as (n_tags, n_units)
     bias: np.ndarray
 
     @classmethod
@@ -46,8 +46,13 @@ def beam_search(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Give the best path that a beam finds, and each tag's log probability along that path.
 
-    ``from_words`` is (n_tokens, n_units): what the words add to the hidden layer. The next
-    arguments are ``GreedyWeights`` and a ``Chain``, whose scores only say which tags are legal.
+    ``from_words`` is (n_tokens, n_units): what the words add to the hidden layer. Sentence ``i``
+    has the tokens from ``offsets[i]`` up to ``offsets[i + 1]``. ``from_tags`` to ``bias`` are the
+    fields of ``GreedyWeights``. ``transitions``, ``start`` and ``end`` are those of a ``Chain``,
+    and only say which tags are legal: 0 allows one. After each token, the ``beam_size`` likeliest
+    tag sequences ("hypotheses") are kept.
+
+    The results are tag indices, (n_tokens,), and log probabilities, (n_tokens, n_tags).
     """
     n_tags, n_units = top.shape
     path = np.empty(len(from_words), np.int32)
@@ -65,6 +70,7 @@ def beam_search(
             for hypothesis in range(n_alive):
                 hidden[:] = from_words[first + step]
                 row, rank = step, hypothesis
+                # Add the effect of this hypothesis's latest tags, following its parents back.
                 for back in range(len(from_tags)):
                     hidden += from_tags[back, tags[row, rank]]
                     row, rank = max(row - 1, 0), parents[row, rank]
@@ -82,6 +88,7 @@ def beam_search(
                 scores -= scores.max()
                 scores -= np.log(np.exp(scores).sum())
                 candidates[hypothesis * n_tags :][:n_tags] = totals[hypothesis] + scores
+            # Keep the best legal extensions, best first.
             n_alive = 0
             while n_alive < beam_size:
                 best = candidates.argmax()
@@ -90,6 +97,7 @@ def beam_search(
                 parents[step + 1, n_alive], tags[step + 1, n_alive] = best // n_tags, best % n_tags
                 totals[n_alive], candidates[best] = candidates[best], FORBIDDEN
                 n_alive += 1
+        # Trace the best hypothesis back from the last token.
         rank = 0
         for step in range(length - 1, -1, -1):
             path[first + step], rank = tags[step + 1, rank], parents[step + 1, rank]

@@ -1,4 +1,4 @@
-"""How kernels are compiled and cached.
+"""Decorators that compile numeric functions ("kernels") with Numba, and cache them on disk.
 
 Two of Numba's internals make that quicker or safer. Where one is missing, kernels do without it.
 """
@@ -17,7 +17,10 @@ Kernel = Callable[..., Any]  # Numba's own types pass in and out, which have no 
 
 
 def _checksum_of_sources() -> int:
-    """Cover all that a kernel can compile in: other kernels, and the encoding's constants."""
+    """Give a checksum of the source files that a compiled kernel can depend on.
+
+    They hold other kernels and the encoding's constants.
+    """
     package = Path(__file__).parents[1]
     checksum = 0
     for folder in ("_runtime", "_encoding"):
@@ -64,7 +67,8 @@ def kernel(function: Kernel, inline: str = "never") -> Kernel:
 
     Kernels do not check bounds, and assume that no value is NaN or infinite.
     """
-    # Numba notices a change only in a kernel's own file, but it names its cache by this.
+    # Numba notices a change only in a kernel's own file. It names cache files by __qualname__, so
+    # the checksum in that name makes a change in the other files force a new compilation too.
     function.__qualname__ += f"_{_BUILD}"
     try:
         compiled = numba.njit(cache=True, inline=inline, **_options())(function)

@@ -28,6 +28,8 @@ _CHUNK_LABELS = {"NP", "VP", "NC"}
 
 
 class Kind(Enum):
+    """What a column holds, judged from all of its values."""
+
     NOTHING = auto()  # placeholders alone
     NUMBER = auto()
     OUTSIDE = auto()  # O alone
@@ -36,7 +38,11 @@ class Kind(Enum):
 
 
 class Column:
-    """One column of a file, with the counts of its values and what they show it to be."""
+    """One column of a file, with the counts of its values and what they show it to be.
+
+    ``sentences`` is indexed by sentence, then row (one token), then cell. ``position`` is the
+    index of this column's cell in each row.
+    """
 
     def __init__(self, sentences: Sequence[Sequence[Sequence[str]]], position: int) -> None:
         self.position = position
@@ -49,6 +55,7 @@ class Column:
 
     @cached_property
     def kind(self) -> Kind:
+        """What the column holds. Span tags may be prefixed (B-PER) or bare (PER, beside O)."""
         values = self.counts.keys() - _PLACEHOLDERS
         if not values:
             return Kind.NOTHING
@@ -63,7 +70,11 @@ class Column:
         return Kind.SPAN_TAGS if has_bare_types or self._has_span_tags(values) else Kind.TEXT
 
     def _has_span_tags(self, values: Collection[str]) -> bool:
-        """Tell span tags by majority, so that a header or a slip does not change the answer."""
+        """Tell whether the values are prefixed span tags, such as B-PER.
+
+        One cell, and one more in every hundred, may hold something else, so that a header or a
+        slip does not change the answer.
+        """
         n_filled, n_others = sum(self.counts[value] for value in values), 0
         for value, count in self.counts.items():
             if value in values and split_tag(value) is None:
@@ -78,10 +89,12 @@ class Column:
 
     @cached_property
     def labels(self) -> set[str]:
+        """The span labels that its tags name, such as PER for B-PER."""
         return span_labels(self.counts.keys() - _PLACEHOLDERS, IO)
 
     @property
     def n_inside(self) -> int:
+        """The number of tokens that its tags put inside a span."""
         return sum(
             n for tag, n in self.counts.items() if tag not in (*OUTSIDE_TAGS, *_PLACEHOLDERS)
         )
@@ -110,7 +123,15 @@ def columns_of(sentences: Sequence[Sequence[Sequence[str]]], width: int) -> list
 def choose_tags(
     source: str, columns: Sequence[Column], taken: Collection[int], joins_layers: bool = False
 ) -> int:
-    """Choose the column of tags: the last, unless what the columns hold says otherwise."""
+    """Choose the column of tags: the last, unless what the columns hold says otherwise.
+
+    Placeholders, offsets and lemmas at the end are passed over, and span tags are preferred to
+    plain ones. Of just two columns, the first is chosen if the words seem to come second.
+
+    ``source`` names the file in warnings. ``taken`` has the positions of columns that already have
+    a use. ``joins_layers`` says whether the reader accepts a list of tag columns, so that a
+    warning may suggest one. The result is the column's position.
+    """
     free = [column for column in columns if column.position not in taken] or list(columns)
     filled = [column for column in free if column.kind is not Kind.NOTHING] or free
     while len(filled) > 2 and _holds_no_tags(filled[-1], filled[:-1]):
@@ -133,7 +154,7 @@ def choose_tags(
 
 
 def _holds_no_tags(column: Column, others: Sequence[Column]) -> bool:
-    """Tell offsets and lemmas, which may stand after the tags."""
+    """Tell whether a column looks like offsets or lemmas, which may stand after the tags."""
     if column.kind is Kind.NUMBER:
         has_text = sum(other.kind is not Kind.NUMBER for other in others) > 1
         n_values = len(column.counts)
@@ -142,7 +163,10 @@ def _holds_no_tags(column: Column, others: Sequence[Column]) -> bool:
 
 
 def _are_swapped(first: Column, last: Column) -> bool:
-    """Tell tags before words: a text has many different words, mostly in lower case."""
+    """Tell whether ``first`` holds the tags and ``last`` the words, against the usual order.
+
+    Words have far more distinct values than tags, or are mostly lower case beside capital tags.
+    """
     if first.kind is not Kind.TEXT or len(first.counts) >= len(last.counts):
         return False
     if len(last.counts) > 10 * len(first.counts) + 20:
@@ -153,7 +177,11 @@ def _are_swapped(first: Column, last: Column) -> bool:
 
 
 def _best_layer(source: str, columns: Sequence[Column], joins_layers: bool) -> Column:
-    """Of the columns of span tags at the end of ``columns``, give the one with the most."""
+    """Choose among the adjacent columns of span tags that end ``columns``, and warn of the rest.
+
+    Such columns are "layers": a corpus with nested spans has one for each depth. The one with the
+    most tokens inside spans is chosen, unless the last seems to be a separate annotation.
+    """
     layers = [columns[-1]]
     for column in reversed(columns[1:-1]):
         if column.kind not in (Kind.SPAN_TAGS, Kind.OUTSIDE) or column.labels & _CHUNK_LABELS:
@@ -161,7 +189,7 @@ def _best_layer(source: str, columns: Sequence[Column], joins_layers: bool) -> C
         layers.insert(0, column)
     last = best = layers[-1]
     fullest = max(layers, key=lambda layer: layer.n_inside)
-    # With other labels and spans enough of its own, the last is another annotation and no layer.
+    # The last is kept if it shares no label with the fullest and is at least a third as full.
     if fullest.labels & last.labels or fullest.n_inside > 3 * last.n_inside:
         best = fullest
     if others := [layer.position for layer in layers if layer is not best]:
@@ -179,7 +207,8 @@ def choose_words(columns: Sequence[Column], taken: Collection[int]) -> int:
     if len(free) > 1:
         for column in free:
             are_tags = column.kind is Kind.SPAN_TAGS and column.counts.total() > 1
-            # A treebank without its text is refused later, and its parts of speech are no words.
+            # A column of "_" alone is the words of a treebank shipped without its text. Choose it,
+            # to be refused later, or the parts of speech would be taken for the words.
             if not (column.is_id or are_tags) or column.counts.keys() == {"_"}:
                 return column.position
     return free[0].position

@@ -1,4 +1,4 @@
-"""Layers that read chosen positions, and not a token's neighbours."""
+"""Keras layers that pool token vectors over a group of tokens, or over a span."""
 
 from collections.abc import Sequence
 
@@ -11,9 +11,13 @@ from ._backend import Shape, register
 
 @register
 class MeanOfOthers(keras.layers.Layer):
-    """Give each position the mean over the other positions of its group, in any row, or zeros.
+    """Give each token the mean vector of the other tokens in its group.
 
-    It is called on ``[vectors, groups]``. Groups are numbered from 1, and padding is 0.
+    A group may reach across the rows of a batch. A token that is alone in its group gets zeros.
+
+    It is called on ``[vectors, groups]``. ``vectors`` is (n_rows, n_positions, n_units), as is the
+    result. ``groups`` is (n_rows, n_positions), and gives one number to the tokens that belong
+    together, such as those of a document. Groups are numbered from 1, and padding is 0.
     """
 
     def call(self, inputs: list[Tensor]) -> Tensor:
@@ -33,14 +37,20 @@ class MeanOfOthers(keras.layers.Layer):
 
 @register
 class OverSpans(keras.layers.Layer):
-    """Give each span the sum of its vectors' thirds: at its first token, its last, and on average.
+    """Make one vector for each span from the vectors of its tokens.
 
-    It is called on ``[vectors, firsts, lasts]``. Positions count through all rows.
+    Each token's vector is cut into three equal parts. A span's vector is the sum of part one of
+    its first token, part two of its last token, and the mean of part three over all its tokens.
+
+    It is called on ``[vectors, firsts, lasts]``. ``vectors`` is (n_rows, n_positions, 3 * n_units).
+    ``firsts`` and ``lasts`` are (n_spans,): the positions of each span's first and last tokens,
+    counted as if the rows were laid end to end. The result is (n_spans, n_units).
     """
 
     def call(self, inputs: list[Tensor]) -> Tensor:
         vectors, firsts, lasts = inputs
         as_first, as_last, inner = tf.split(tf.reshape(vectors, (-1, vectors.shape[-1])), 3, 1)
+        # The sum over a span is the difference of two running totals.
         through = tf.cumsum(inner)
         total = tf.gather(through, lasts) - tf.gather(through - inner, firsts)
         mean = total / tf.cast(lasts - firsts + 1, total.dtype)[:, None]

@@ -34,9 +34,10 @@ def span_precision_recall_curve(
     Returns
     -------
     precision, recall : ndarray of shape (n_thresholds + 1,)
-        As ``extract`` would reach with each threshold, and last 1 and 0, as in scikit-learn.
+        The scores of the spans whose probability is at least each threshold. A precision of 1 and
+        a recall of 0 are added at the end, as in scikit-learn.
     thresholds : ndarray of shape (n_thresholds,)
-        Rising.
+        The distinct probabilities in ``y_score``, in increasing order.
 
     Examples
     --------

@@ -54,7 +54,11 @@ _OWN_TO_A_TASK = (
 def _by_task(
     X: Sentences, y: TaskLabels, suffix: str = ""
 ) -> dict[Hashable, tuple[list[Sentence], list[Tags]]]:
-    """Give each task an X and y. Other sentences are left empty, so all keep their numbers."""
+    """Split the data into an X and a y for each task.
+
+    A sentence that lacks the task is left empty there, so that all sentences keep their indices.
+    ``suffix``, such as "_val", follows the names X and y in error messages.
+    """
     sentences = check_sentences(X, f"X{suffix}")
     rule = f"y{suffix} must hold one dict a sentence, such as {{'pos': ['DET', 'NOUN']}}"
     if not is_sequence(y) or len(labels := list(y)) != len(sentences):
@@ -371,7 +375,12 @@ class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
     def _for_every_task(
         self, answer: Callable[[Predictor, Scored], Iterable[Answer]], X: Sentences, first: int = 0
     ) -> np.ndarray:
-        """Give each sentence a dict of ``answer`` for every task that it can be asked."""
+        """Run every task's predictor, and give each sentence a dict ``{task: result}``.
+
+        ``answer`` turns scores into results, such as tags or probabilities. A sentence with no
+        predicate column lacks the tasks that need one. ``first`` is the index of ``X[0]`` in a
+        longer stream, for error messages.
+        """
         predictors, sentences = self._fitted_runtime(), check_sentences(X, "X", first)
         result = np.fromiter(({} for _ in sentences), object, len(sentences))
         for task, predictor in predictors.items():

@@ -1,4 +1,4 @@
-"""What reading changed or left out: counted, and reported once for each kind."""
+"""Count what a reader of annotations changed or left out, and warn once for each kind."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -11,7 +11,12 @@ from .documents import about_record
 
 
 class Report(BadRecords):
-    """The records that cannot be read, and notes of what was changed in the others."""
+    """A tally of the records that cannot be read, and of what was changed in the others.
+
+    A reader calls ``each`` and ``note`` as it goes, and ``warn`` at the end. ``on_error`` is
+    "raise", to stop at the first bad record, or "skip", to count it and go on. ``noun`` is what
+    messages call a record, such as "text".
+    """
 
     def __init__(self, on_error: str, noun: str) -> None:
         super().__init__(on_error, noun)
@@ -19,7 +24,10 @@ class Report(BadRecords):
         self._first_places: dict[str, str] = {}
 
     def each(self, read: Callable[[Any], Result], records: Iterable[Any]) -> list[Result]:
-        """Read as ``good`` does, with each record's ``where`` before any complaint about it."""
+        """Give ``read(record)`` for each record, raising or skipping bad ones by ``on_error``.
+
+        Each record has a ``where``, its place in the input, which starts any error's message.
+        """
         results = []
         for record in records:
             with self.guard(), about_record(record.where):
@@ -32,6 +40,7 @@ class Report(BadRecords):
         self._first_places.setdefault(what, where)
 
     def warn(self) -> None:
+        """Issue one warning for each kind of change, and one for all the skipped records."""
         for (noun, what, advice), count in self._notes.items():
             problem = f"{counted(count, noun)} {what}. The first: {self._first_places[what]}."
             warn(InputWarning(problem, *advice))
