@@ -8,7 +8,8 @@ from sklearn_senna.tagging._text_tagger import TextTagger
 
 
 def long_words(text):
-    return [Entity(*word.span(), "LONG", word[0], 1.0) for word in re.finditer(r"\w{8,}", text)]
+    words = re.finditer(r"\w{8,}", text)
+    return [Entity(*word.span(), "LONG", word[0], 1.0) for word in words]
 
 
 class LongWordFinder(Finder):
