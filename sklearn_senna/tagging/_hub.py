@@ -91,7 +91,7 @@ class _HubDecoder(Decoder):
         return softmax(scores, axis=1)
 
     def _of_iobes(self, probabilities: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        """Turn the probabilities of the model's labels into those of IOBES tags."""
+        """Turn (n_tokens, model's labels) probabilities into B, I, E, S for each type, then O."""
         n_labels = len(self.tagset.tags) // 4
         spans = np.zeros((len(probabilities), n_labels, 4))
         outside = np.zeros(len(probabilities))
@@ -103,7 +103,8 @@ class _HubDecoder(Decoder):
                 spans[:, *divmod(self.tagset.tags.index(tag), 4)] += column
         if not any(prefix in "ESLU" for prefix, _ in self._parts):
             begin, inside = spans[..., 0], spans[..., 1]
-            # As in IOB1, an inside tag opens a span so far as the word before is in none.
+            # The model marks no ends, so E is scored as I, and S as B. As in IOB1, an I also
+            # opens a span, weighted by the probability that the word before is in none of its type.
             in_span_before = np.roll(begin + inside, 1, axis=0)
             in_span_before[offsets[offsets < len(spans)]] = 0
             opens = begin + inside * (1 - in_span_before)

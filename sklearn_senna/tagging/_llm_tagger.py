@@ -25,7 +25,8 @@ from ._text_tagger import TextTagger
 
 _BYTES_A_TOKEN = 4  # roughly, in UTF-8
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
-# Those of the taggers that this process has copied or saved, which it may load again.
+# A loaded tagger must not send texts and the key to a remote address that only its file names.
+# These addresses are trusted: they are those of taggers that this process has copied or saved.
 _given_addresses: set[str | None] = set()
 
 
@@ -89,9 +90,9 @@ class LLMTagger(TextTagger):
         "cache": one_of(None) | instance_of(str, os.PathLike, description="a folder"),
         "tokenizer": TOKENIZER,
     }
-    # The examples' passages and their written answers, by turns.
+    # Each example's passage (a part of a text, short enough for one request), then its JSON answer.
     packed_examples_ = pack_strings([])
-    _loaded_address = None
+    _loaded_address = None  # base_url as it was when the tagger was loaded or copied
 
     def fit(self, X: Iterable[Document] | None = None, y: Iterable[Any] | None = None) -> Self:
         """Keep labelled examples, to show the nearest with each passage. Nothing is sent.
@@ -170,7 +171,7 @@ class LLMTagger(TextTagger):
             return batch.search(lambda texts: self._entities(texts, batch.first, prompt, failures))
 
         finder = FunctionFinder(search, as_tokenizer(self.tokenizer), labels=set(self.types))
-        finder.has_budget = True
+        finder.has_budget = True  # a copy in another process would not count its requests here
         return finder
 
     def _entities(
@@ -190,7 +191,7 @@ class LLMTagger(TextTagger):
             for start, passage in parts:
                 if passage not in failures:
                     by_text[place] += self._placed(str(answers[passage]), passage, start)
-                elif job := current_labelling.get():
+                elif job := current_labelling.get():  # inside distill, which leaves the text out
                     job.unanswered.append(place)
                 else:
                     raise ValueError(

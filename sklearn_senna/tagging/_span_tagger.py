@@ -135,6 +135,7 @@ class SpanTagger(NetworkTagger[SpanPredictor]):
         self
         """
         predictor, corpus = self._fitted_runtime(), SpanCorpus.checked(X, y, None, None, "")
+        # Each plausible span's logit, negated where the span is wrong, for the log loss below.
         margins = predictor.margins(self._request(corpus.sentences), corpus.tags)
 
         def loss(temperature: float) -> float:

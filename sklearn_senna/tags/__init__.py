@@ -82,7 +82,7 @@ def _neighbours(y: Labels) -> Counter[tuple[tuple[str, str], tuple[str, str]]]:
 
 
 def _opens_spans_with_inside(y: Labels) -> bool:
-    """Tell IOB1 from IOB2 by majority, so that a few stray tags do not change the scheme."""
+    """Tell whether most spans open with I (IOB1) and not B (IOB2), whatever a few strays do."""
     lead = 0
     for ((before, label_before), (prefix, label)), count in _neighbours(y).items():
         if prefix != "O" and (before == "O" or label != label_before):
@@ -91,7 +91,7 @@ def _opens_spans_with_inside(y: Labels) -> bool:
 
 
 def _marks_ends(y: Labels) -> bool:
-    """Tell, by majority too, whether a span's last tag says that it is the last."""
+    """Tell whether at least half the spans end in a tag that marks an end: E, S, L or U."""
     lead = 0
     for ((prefix, label), (after, label_after)), count in _neighbours(y).items():
         if prefix in "ESLU":

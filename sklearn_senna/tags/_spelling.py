@@ -1,4 +1,7 @@
-"""What tags are, however they are spelled: ``B-PER``, ``b_per``, ``PER-B``, or just ``PER``."""
+"""Read and write span tags in any spelling: ``B-PER``, ``b_per``, ``PER-B``, or just ``PER``.
+
+A tag has a prefix or "place" (``B``) and a label (``PER``). The standard spelling is ``B-PER``.
+"""
 
 import re
 from collections import Counter
@@ -48,7 +51,7 @@ def tag_counts(y: Labels) -> Counter[PartialTag]:
 
 
 def looks_like_io(counts: Mapping[PartialTag, int]) -> bool:
-    """Tell bare types from parts of speech, among which an "O" would be one tag of many."""
+    """Tell whether tags are bare types: "O" is the commonest, and at least a third of all."""
     outside = sum(counts.get(tag, 0) for tag in OUTSIDE_TAGS)
     others = [tag for tag in counts if tag not in OUTSIDE_TAGS]
     are_names = all(isinstance(tag, str) and not tag.isdecimal() for tag in others)

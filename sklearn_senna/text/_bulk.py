@@ -1,4 +1,10 @@
-"""Many texts split at once, with their tokens' offsets in arrays and not in Python's objects."""
+"""Split many texts into tokens and sentences at once, with the offsets in arrays, for speed.
+
+The texts are joined, and text ``i`` is ``bounds[i]:bounds[i + 1]``. ``symbols`` has one ASCII
+"stand-in" for each character: itself if printable ASCII, else one for its class. Compiled code
+sets bits in ``marks`` at the offsets where tokens start and end and where sentences end; regular
+expressions settle the hard cases. A "doubtful" dot ends a sentence unless it is an abbreviation's.
+"""
 
 import re
 from array import array
@@ -23,7 +29,7 @@ from .._utils.types import Sentence
 _ASCII_STAND_INS = "".join(map(stand_in, range(128))).encode().ljust(256)
 _LINE_END = re.compile("[\r\n]")
 _OPENS_REFERENCE = np.isin(np.arange(128), list(b"0123456789(["))
-# How far before and after a dot it can be told from an abbreviation's.
+# How many characters before and after a dot are read to tell whether it is an abbreviation's.
 _BEFORE_DOT, _AFTER_DOT = 41, 8
 
 
@@ -37,10 +43,10 @@ class Splits(NamedTuple):
 
     texts: list[str]
     words: list[str] | TextWords
-    starts: np.ndarray  # of each token, in its own text
+    starts: np.ndarray  # (n_tokens,), in characters from the start of the token's own text
     ends: np.ndarray
-    sentence_offsets: np.ndarray  # among the tokens
-    text_offsets: np.ndarray  # among the sentences
+    sentence_offsets: np.ndarray  # (n_sentences + 1,), each sentence's first token
+    text_offsets: np.ndarray  # (n_texts + 1,), each text's first sentence
 
     @classmethod
     def of(
@@ -128,13 +134,14 @@ def _settled_dots(symbols: np.ndarray, bounds: np.ndarray, ends: np.ndarray) -> 
 
 
 def split_words(texts: list[str], by_line: bool | str) -> Splits:
-    """Split as the ``"words"`` method does. No character may be invisible."""
+    """Split as ``Tokenizer(split_lines=by_line)`` does, for texts with no invisible character."""
     from .._runtime import scanning  # here, since to import Numba takes a while
 
     joined, bounds = "".join(texts), _offsets(list(map(len, texts)))
     codes = code_points(joined)
     symbols, marks = _stand_ins(joined, codes), np.zeros(len(joined) + 1, np.uint8)
     _mark_last_letters(symbols, bounds)
+    # The offsets of the characters left to the regular expressions, with -1 after each run.
     others = scanning.mark_tokens(symbols, bounds, marks)
     is_plain_token = marks[:-1] & scanning.TOKEN_START > 0
     other_runs = np.where(others < 0, np.uint8(ord(" ")), symbols[others]).tobytes().decode()

@@ -1,4 +1,4 @@
-"""The ways to split texts. Each gives every text's token extents, in characters."""
+"""The steps of ``Tokenizer``. An extent is a token's ``(start, end)`` in characters."""
 
 import re
 from bisect import bisect_left
@@ -13,7 +13,7 @@ from .._utils.messages import warn
 from ..exceptions import InputWarning
 from ..tags import tags_to_spans
 
-# The extents of the parts of each different word, and what finds them in lists of words.
+# For each distinct word, the extents within it of its parts, such as word pieces.
 Parts = dict[str, list[Extent]]
 PartFinder = Callable[[Sequence[Sequence[str]]], Parts]
 
@@ -26,7 +26,7 @@ def sentence_slices(
     by_line: bool | str = False,
     abbreviations: Collection[str] = (),
 ) -> Iterator[slice]:
-    """Give the places in ``extents`` of each sentence's tokens."""
+    """Give each sentence's slice of ``extents``. ``by_line`` is ``Tokenizer``'s split_lines."""
     starts = [start for start, _ in extents]
     ends = [] if by_line == "only" else list(sentence_ends(text))
     if abbreviations:
@@ -74,7 +74,7 @@ def segmented(texts: Sequence[str], tagger: BaseEstimator) -> list[list[Extent]]
 
 @lru_cache(maxsize=16)
 def warn_of_split_words(words: frozenset[str], name: str) -> None:
-    """Say once for each list which of its entries ``"words"`` never gives as a token."""
+    """Warn, once for each list, of entries that the ``"words"`` method splits into several."""
 
     def is_split(word: str) -> bool:
         forms = word, word.capitalize()  # with a capital, an abbreviation keeps its dot

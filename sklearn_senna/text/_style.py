@@ -233,6 +233,7 @@ class StyleVectorizer(
             yield [(word or "").lower() for word in words], runs
 
     def _window_densities(self, is_function: np.ndarray) -> list[float]:
+        """Give the ``_DENSITIES`` statistics of the function words' share of a sliding window."""
         if not (size := min(self.window_size, len(is_function))):
             return [0.0] * len(_DENSITIES)
         so_far = np.r_[0, is_function.cumsum()]

@@ -24,6 +24,7 @@ def _utf8(text: str) -> bytes:
 def _in_characters(
     texts: Sequence[bytes], starts: tf.RaggedTensor, ends: tf.RaggedTensor
 ) -> list[list[Extent]]:
+    """Turn each text's token offsets in UTF-8 bytes into ``(start, end)`` in characters."""
     extents = []
     for text, *offsets in zip(texts, starts.to_list(), ends.to_list(), strict=True):
         if not text.isascii():
@@ -42,10 +43,12 @@ def _parts(splitter: tensorflow_text.TokenizerWithOffsets, words: Sequence[Seque
 
 
 def script_parts(words: Sequence[Sequence[str]]) -> Parts:
+    """Give the extents of each distinct word's parts, cut where the Unicode script changes."""
     return _parts(tensorflow_text.UnicodeScriptTokenizer(), words)
 
 
 def learn_pieces(words: Counter[str], n_pieces: int) -> list[str]:
+    """Learn a WordPiece vocabulary of about ``n_pieces`` from the counts of words."""
     counts = [(_utf8(word).decode(), count) for word, count in words.items()]
     # Imported here, since it is not in the library's reference: saved tokenizers do without it.
     from tensorflow_text.tools.wordpiece_vocab import wordpiece_tokenizer_learner_lib
@@ -57,11 +60,13 @@ def learn_pieces(words: Counter[str], n_pieces: int) -> list[str]:
 
 
 def wordpiece_tokenizer(table: tf.lookup.StaticHashTable) -> tensorflow_text.WordpieceTokenizer:
-    """A word that cannot be spelled stays whole; an unknown token would get wrong offsets."""
+    """Make a WordPiece tokenizer from a table of pieces."""
+    # A word that cannot be spelled stays whole, since an unknown token would get wrong offsets.
     return tensorflow_text.WordpieceTokenizer(table, token_out_type=tf.string, unknown_token=None)
 
 
 def piece_splitter(pieces: Sequence[str]) -> PartFinder:
+    """Make a function that gives the extents of each distinct word's pieces."""
     initializer = tf.lookup.KeyValueTensorInitializer(list(pieces), np.arange(len(pieces)))
     table = tf.lookup.StaticHashTable(initializer, -1, experimental_is_anonymous=True)
     return partial(_parts, wordpiece_tokenizer(table))

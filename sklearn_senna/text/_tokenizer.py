@@ -37,7 +37,8 @@ from ._methods import (
 )
 
 _INVISIBLE = re.compile(INVISIBLE)
-_LEAST_IN_BULK, _LONGEST_PART = 2000, 1_000_000  # characters
+# In characters: the least input worth the compiled path, and the most of a text split at a time.
+_LEAST_IN_BULK, _LONGEST_PART = 2000, 1_000_000
 
 
 class Split(NamedTuple):
@@ -245,6 +246,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         return unpack_strings(self.packed_vocabulary_)
 
     def _build_runtime(self) -> Callable[[], PartFinder]:
+        """Give a function that makes the piece splitter on first use, as that loads TensorFlow."""
         return cache(partial(_piece_splitter, self.packed_vocabulary_))
 
     def _sentences(self, texts: list[str]) -> list[list[Split]]:
@@ -254,7 +256,7 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         ]
 
     def _splits(self, texts: list[str]) -> Splits:
-        """Give what ``_sentences`` does, in arrays. Much text takes a compiled path."""
+        """Give the texts' tokens and sentences in flat arrays, by compiled code where it can."""
         check_params(self, self._rules)
         options = self.stop_words, self.lemmas, self.abbreviations
         is_plain = self.method == "words" and not self.lowercase and all(o is None for o in options)

@@ -54,7 +54,8 @@ class WordVectors(Versioned):
     (True, array([1. , 0.5], dtype=float32))
     """
 
-    # Set only by from_hub.
+    # The tokenizer, in a table from from_hub. Its ``shares`` is a sparse (words, rows) matrix
+    # that averages each word's pieces.
     _pieces: Pieces | None = None
 
     def __init__(self, words: Iterable[str], vectors: ArrayLike) -> None:
@@ -331,7 +332,7 @@ class WordVectors(Versioned):
 
     def _stored_vectors(self) -> np.ndarray:
         """Give the vectors to save: as float16 if that loses nothing, as when they were rounded."""
-        # A tagger refers to its table twice, and a file holds it once only if given one array.
+        # A tagger refers to its table twice. Giving the same array both times saves it only once.
         if self._half is not None and (made := self._half()) is not None:
             return made
         for rows in self._vectors[:100], self._vectors:

@@ -82,7 +82,8 @@ def _read_json(path: Path) -> State:
 
 
 def _without_stray_piece(tokenizer: Json) -> Json:
-    """Keep a tokenizer like Llama's from adding a space to the one that ``as_word`` adds."""
+    """Make a tokenizer that prepends a space, as Llama's does, strip leading spaces first."""
+    # Words are given to it with a space in front, and a second would become a piece of its own.
     normalizer = tokenizer.get("normalizer") or {}
     steps = normalizer.get("normalizers", [normalizer])
     if not any(step.get("type") == "Prepend" for step in steps):

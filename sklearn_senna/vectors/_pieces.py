@@ -14,7 +14,7 @@ from .._utils.types import Json
 LONGEST_ACRONYM = 3
 LONGEST_PLAIN_WORD = 40
 _BERT_STEPS = "BertNormalizer", "BertPreTokenizer"
-# Printable ASCII, without the brackets that special tokens start with.
+# A plain word is short printable ASCII, without the < and [ that special tokens start with.
 _PLAIN_WORD = re.compile(rf"[!-;=-Z\\-~]{{1,{LONGEST_PLAIN_WORD}}}")
 _PARTS = re.compile("[A-Za-z0-9]+|.")
 
@@ -37,9 +37,10 @@ def piece_ids(tokenizer: Json) -> dict[str, int]:
 
 
 def _folding_of_bert(tokenizer: Json) -> Callable[[str], str] | None:
-    """Give what a tokenizer like BERT's does to the case of a plain word; None for any other.
+    """Give ``str.lower`` for an uncased BERT tokenizer, ``str`` for a cased one, else None.
 
-    It then only cuts at punctuation, so such words can skip its slow steps.
+    BERT's only folds a plain word's case and cuts it at punctuation before WordPiece, which is
+    quicker to do here than through the library.
     """
     normalizer, model = tokenizer.get("normalizer") or {}, tokenizer["model"]
     steps = normalizer.get("type"), (tokenizer.get("pre_tokenizer") or {}).get("type")
@@ -73,7 +74,7 @@ class Pieces:
         self._id_of = ids = piece_ids(parsed)
         self.by_row = list(ids)
         self.fold = _folding_of_bert(parsed)
-        # Pieces that are spelled with a mark stand for themselves, and are not split again.
+        # A piece with a continuation or word-start mark stands for itself, and is not split again.
         self._marked = {p: [index] for p, index in ids.items() if p.startswith(("##", "Ġ", "▁"))}
         self._row_of_id = np.full(max(ids.values()) + 1, -1)
         self._row_of_id[list(ids.values())] = np.arange(len(ids))

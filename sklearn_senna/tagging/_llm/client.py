@@ -26,7 +26,7 @@ _ABOUT_OPTIONS = re.compile("format|schema|json|temperature|token|context|conten
 
 
 class Service(NamedTuple):
-    """Whom to ask, and on what terms."""
+    """A server and its model, the answer's JSON schema, request limits and the cache folder."""
 
     address: str
     model: str
@@ -47,14 +47,14 @@ class Unanswered(NamedTuple):
 
 
 class Client:
-    """One tagger's answers so far, with a count of what they cost in ``usage``."""
+    """Sends one tagger's prompts, keeps the answers, and counts what they cost in ``usage``."""
 
     def __init__(self) -> None:
         self.usage: Counter[str] = Counter()
         self._answers: dict[str, str] = {}
         self._n_failures = 0
         self._lock = threading.Lock()
-        # For each address and model that has answered, which of ``_options`` it takes.
+        # For each address and model that has answered, the index in ``_options`` that it accepts.
         self._modes: dict[tuple[str, str], int] = {}
 
     def count(self, **amounts: int) -> None:
@@ -178,7 +178,7 @@ def _no_answer(service: Service, reason: str) -> ConnectionError:
 
 
 def _options(schema: Json, n_characters: int, is_second_try: bool) -> list[State]:
-    """Give the options of a request, from the best to those that any server takes."""
+    """Give the sets of request options to try in turn, from the strictest to none at all."""
     # A small model may never stop. A second try gets more room, and some chance to differ.
     limits = {
         "max_tokens": (256 + n_characters) * (3 if is_second_try else 1),
