@@ -16,7 +16,7 @@ DOCUMENT_MARK = "-DOCSTART-"
 
 _DOCUMENT_LINE = re.compile(rf"[ \t]*{DOCUMENT_MARK}([ \t]|$)")
 _DOCUMENT_COMMENT = re.compile(r"# ?(newdoc|begin document)\b")
-# Where spaces separate columns, these could pass for rows.
+# Lines such as "# id = 1" are comments, even where splitting at spaces makes them look like rows.
 _SURE_COMMENT = re.compile(
     r"# ?[\w.:-]+(?: id)? = |# \w+: |# (?:newdoc|newpar)\b|#(?:begin|end) document\b|# id \S"
 )
@@ -24,7 +24,7 @@ _SURE_COMMENT = re.compile(
 
 class Row(NamedTuple):
     line: int
-    cells: list[Any]  # which in a file are text
+    cells: list[Any]  # strings from a text file; any values from Parquet or a DataFrame
 
 
 class Sentence(NamedTuple):
@@ -64,7 +64,7 @@ class _Comments:
         self._endings = {row[-1] for row in cells}
         self._is_numbered = all(row[0][:1].isdecimal() for row in cells) and min(self._widths) > 2
         self._ends_in_span_tags = all(map(split_tag, self._endings))
-        # Where most sentences open with such a line, they are all comments.
+        # Comments are usual if half the sentences open with a "#" line that fits no other row.
         firsts = [b for a, b in pairwise(["", *lines]) if is_blank(a) and not is_blank(b)]
         n_odd = sum(line[0] == "#" and not self._fits(split(line)) for line in firsts)
         self._are_usual = n_odd > 1 and 2 * n_odd >= len(firsts)
@@ -82,7 +82,7 @@ class _Comments:
         if len(cells) in self._widths:
             is_marked = not cells[0].split(" ")[0].strip("#")
             return self._ends_in_span_tags and is_marked and not split_tag(cells[-1])
-        # What is left out here must not be a token whose row is broken.
+        # A line of another width may be a token's broken row, so only prose counts as a comment.
         is_prose = " " in line.strip(" \t") or "=" in line or (cells[0] == "#" and len(cells) > 1)
         return is_prose and (cells[-1] not in self._endings or bool(_SURE_COMMENT.match(line)))
 

@@ -47,7 +47,7 @@ def items(line: str) -> list[str]:
 
 
 def listed(cell: Any) -> list[Any] | None:
-    """Give the members of a cell that is a flat list, or the text of one."""
+    """Give the members of a cell that is a flat list or spells one, as "['a']" does; else None."""
     if isinstance(cell, list | tuple | np.ndarray):
         return np.asarray(cell, object).tolist()
     if not (isinstance(cell, str) and cell[:1] in "[(" and len(cell) > 1 and _LIST.fullmatch(cell)):
@@ -75,6 +75,7 @@ def parsed_cell(cell: Any) -> Any:
 
 
 def _tags_in(cell: Any) -> list[Any]:
+    """Split a cell into tags: as a list, at commas between span tags, or else at spaces."""
     if (members := listed(cell)) is not None:
         return members
     text = "" if cell is None else str(cell)
@@ -172,7 +173,7 @@ def spread(
 def sentence_lines(
     path: FilePath, lines: list[str], encoding: str, bad: BadRecords
 ) -> tuple[list[Sentence], str] | None:
-    """Give a file of one sentence a line as if it had columns, and say how it was written."""
+    """Read one sentence a line into token rows, and name the format; None if it is not such."""
     if pair := parallel_files(path):
         words, tags = (read_lines(file, encoding) for file in pair)
         if _are_parallel(words, tags):
@@ -188,7 +189,7 @@ def sentence_lines(
         pairs = zip_longest(filled[::2], filled[1::2], fillvalue=(0, ""))
         rows = [Row(number, [upper, lower]) for (number, upper), (_, lower) in pairs]
         return spread(path, rows, bad), "tags under the words"
-    # Corpora of slots end each line with its intent, as in "<=> PlayMusic".
+    # Slot-filling corpora end each line with its intent, as in "<=> PlayMusic".
     has_intents = all(_INTENT in line for _, line in filled)
     if has_intents:
         filled = [(number, line.rpartition(_INTENT)[0]) for number, line in filled]

@@ -81,7 +81,7 @@ def file_table(
     is_header: Callable[[list[str]], bool],
     is_trimmed: bool = True,
 ) -> Table:
-    """Read a CSV file. With ``header``, what stands above the row that ``is_header`` is a title."""
+    """Read a CSV file. With ``header``, skip any title above the row that passes ``is_header``."""
     lines = read_lines(path, encoding)
     filled = (index for index, line in enumerate(lines) if line.strip(' \t,;"'))
     if not (firsts := list(islice(filled, MOST_TITLE_LINES))):

@@ -77,7 +77,7 @@ def write_conll(
 
 
 def _tag_layers(sentences: list[list[Any]], y: Iterable[Any]) -> Sequence[Sequence[Tags]]:
-    """Give the columns of tags to write: one, or for spans as many as overlap."""
+    """Give the columns of tags to write: one, or for spans enough that none overlap in a column."""
     given = list(y)
     if not may_hold_spans(given):
         return [check_tags(_as_lists("y", given), sentences)]

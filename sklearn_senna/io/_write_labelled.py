@@ -111,7 +111,7 @@ def _converted(data: LabelledData, format: str, scheme: str | None) -> list[Any]
 
 
 def _columns(tokens: Sequence[Any]) -> State:
-    """Give a sentence by columns, the words first. The V tags stand for the predicate's."""
+    """Give a sentence's values by column, less the predicate column, which V tags make needless."""
     if not isinstance(tokens[0], dict):
         return {"word": list(tokens)}
     return {name: [row[name] for row in tokens] for name in tokens[0] if name != PREDICATE_COLUMN}
@@ -169,6 +169,7 @@ def _props(sentences: list[State], y: list[Any], groups: list[int]) -> Iterator[
 
 
 def _tasks(format: str, data: LabelledData, sentences: list[State], y: list[Any]) -> Iterator[Json]:
+    """Give a labelling tool's records: one for each raw text, or else for each sentence."""
     writer = TaskWriter(format, is_gold=True)
     for text in data.documents or ():
         entities = [Entity(*mark[:3], text.text[mark.start : mark.end], 1.0) for mark in text.marks]

@@ -1,4 +1,7 @@
-"""What the models that give each next word a probability have in common."""
+"""What the models that give each next word a probability have in common.
+
+``ids`` is a flat array of word ids: each sentence's words and then ``END``, the end mark's id.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
@@ -39,7 +42,7 @@ def weighted_ratio(values: np.ndarray, sizes: np.ndarray, sample_weight: ArrayLi
 
 
 class TextRuntime:
-    """What a fitted model of text predicts with: at least its lexicon."""
+    """What a fitted model of text predicts with: at least its lexicon, which maps words to ids."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
@@ -49,7 +52,7 @@ SomeRuntime = TypeVar("SomeRuntime", bound=TextRuntime)
 
 
 def _with_normal_vocabulary(state: State) -> State:
-    """Migrate an estimator that may have learned words as they were spelled."""
+    """Upgrade an older saved model, by putting its vocabulary in Unicode normal form."""
     state = dict(state)
     if not state.pop("normalises_", False) and "packed_vocabulary_" in state:
         state["packed_vocabulary_"] = with_normal_words(state["packed_vocabulary_"])
@@ -92,7 +95,7 @@ class LanguageModel(TextEstimator[SomeRuntime]):
         raise NotImplementedError
 
     def _next_word(self, ids: np.ndarray) -> np.ndarray:
-        """Give every word's probability in place of each ``END``."""
+        """Give (n_sentences, n_words) probabilities of the word that follows each sentence."""
         raise NotImplementedError
 
     def score_samples(self, X: Sentences) -> np.ndarray:
@@ -246,7 +249,7 @@ class LanguageModel(TextEstimator[SomeRuntime]):
         ]
 
     def _next_word_blocks(self, prefixes: list[list[int]]) -> Iterator[np.ndarray]:
-        """Give (n_prefixes, n_words) probabilities, for as many prefixes at a time as is safe."""
+        """Give (n_prefixes, n_words) probabilities, in blocks of about ``MOST_SCORES`` numbers."""
         n_words = len(self._fitted_runtime().lexicon)
         size, reach = 1 + MOST_SCORES // n_words, max(self._reach, 1)
         yield np.empty((0, n_words))

@@ -18,7 +18,7 @@ from ._neural import Defaults, NeuralLanguageModel, NeuralRuntime, Plan
 
 
 def _start_from_vectors(table: np.ndarray, words: np.ndarray, word_vectors: GivenVectors) -> None:
-    """Write the main directions of the pretrained vectors into the rows of words that have one."""
+    """Write the pretrained vectors' principal components into the rows of the words they know."""
     looked_up = [vectors.lookup(words) for vectors in loaded_vectors(word_vectors)]
     if not looked_up:
         return
@@ -183,7 +183,7 @@ class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel[NeuralRuntime]
         return np.arange(-self._reach, 0)
 
     def _scores(self, ids: np.ndarray, positions: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
-        """Give a block of the positions at a time, with every word's score at each."""
+        """Give blocks of ``positions`` in ``ids``, each with its (len(block), n_words) logits."""
         n_words, numbers = self.network_["n_words"], sentence_numbers(ids)
         scorer = self._runtime.scorer(self.engine, len(positions) * n_words)
         block_size = 1 + MOST_SCORES // n_words

@@ -59,11 +59,11 @@ class Plan(NamedTuple):
 
     network: LanguageNetwork
     defaults: Defaults
-    steps: np.ndarray  # from the predicted word to each word of its window, itself last
-    keep_rates: np.ndarray  # how often each word is predicted where it occurs
-    finish: Finish
+    steps: np.ndarray  # offsets from the predicted word to each word of its window, with 0 last
+    keep_rates: np.ndarray  # (n_words,): the share of each word's occurrences that are predicted
+    finish: Finish  # turns windows into a batch's arrays, adding the loss's sampled words
     fitted: State  # attributes that do not depend on the weights
-    adjust: Callable[[Arrays], None] | None = None  # changes the weights that were drawn
+    adjust: Callable[[Arrays], None] | None = None  # changes the initial weights in place
     weight_decay: float = 0.0
 
 
@@ -192,7 +192,7 @@ class NeuralLanguageModel(NeuralEstimator[NeuralRuntime], TextEstimator[NeuralRu
         stopping: EarlyStopping | None,
         callbacks: Callbacks,
     ) -> State:
-        """Train on the spooled text, and give the fitted attributes."""
+        """Train on ``spool``, the text's word ids on disk, and give the fitted attributes."""
         counts = spool.counts
         if not counts[END + 1 :].any():
             raise ValueError("no word of the training text is in the vocabulary.")

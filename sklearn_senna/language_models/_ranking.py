@@ -30,7 +30,7 @@ _WINDOWS_AT_ONCE = 4096
 
 
 def _steps(window_size: int) -> np.ndarray:
-    """Give the steps from a window's middle word to each neighbour, and last to itself."""
+    """Give the offsets from a window's middle word to each neighbour, and last 0 for itself."""
     margin = window_size // 2
     return np.r_[-margin:0, 1 : margin + 1, 0]
 
@@ -215,7 +215,7 @@ class RankingLanguageModel(NeuralLanguageModel):
         """Give three rows with a column for each sentence.
 
         They are its number of pairs of a word and a different reference word, the sum of its words'
-        leads in those pairs, and how many of them it wins.
+        leads in those pairs (a word's score less the reference's), and how many leads are positive.
         """
         runtime, totals = self._fitted_runtime(), [np.empty((3, 0))]
         for ids in runtime.lexicon.blocks(X):

@@ -1,4 +1,9 @@
-"""Count n-grams and turn the counts into probabilities."""
+"""Count n-grams and turn the counts into probabilities.
+
+``ids`` holds each sentence's word ids and then ``END``. A level is the table of the n-grams of one
+length. A word's probability is its n-gram's ``own`` share, plus its context's ``backoff`` times its
+probability one level down.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,9 +18,9 @@ _USUAL_DISCOUNTS = (0.5, 1.0, 1.5)
 
 
 class _Counts(NamedTuple):
-    """The distinct n-grams of one length. ``_runtime.ngrams.Level`` describes their keys."""
+    """The distinct n-grams of one length, with an entry in each array for each."""
 
-    keys: np.ndarray
+    keys: np.ndarray  # context * n_words + last word; context indexes the level below
     n_contexts: int
     occurrences: np.ndarray
     suffixes: np.ndarray  # the place one level down of each n-gram without its first word

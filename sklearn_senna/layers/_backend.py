@@ -8,7 +8,7 @@ if "tensorflow" not in sys.modules:
     # TensorFlow prints start-up notices unless both are set. The user's own settings stand.
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
-    # Or the first process takes a GPU's whole memory, and parallel folds find none.
+    # Without this, the first process takes a GPU's whole memory, and parallel folds find none.
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 
 try:

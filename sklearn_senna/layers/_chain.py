@@ -2,6 +2,9 @@
 
 ``scores`` is (batch, time, tags) and ``mask`` (batch, time). Each run of true values in a row of
 ``mask`` is a sentence of its own, so a row may hold several with padding between them.
+``transitions[i, k]`` scores tag ``k`` after tag ``i``. "Logadd" is log-sum-exp, and log Z is the
+logadd of all paths' scores. A sweep is the forward recursion; on flipped inputs, the backward one.
+``shift(x, 1)`` gives each position the value before it, and ``shift(x, -1)`` the value after it.
 """
 
 from collections.abc import Callable
@@ -18,7 +21,7 @@ Sweep = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 # What a forbidden tag or transition scores: finite, so that differences never give NaN.
 FORBIDDEN = -1e9
-# A logadd by product takes transitions this far below the best as the least, and cannot underflow.
+# Training clips transitions to this far below the best, so a logadd by product cannot underflow.
 PRODUCT_RANGE = 45.0
 # Where no logadd by product came out below this, what underflowed in it is too small to show.
 _LEAST_SAFE_LOGADD = -60.0
@@ -125,6 +128,7 @@ def _expectations(scores: Tensor, mask: Tensor, transitions: Tensor) -> tuple[Te
 
 
 def _path_terms(scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
+    """Give (batch, time) scores of the path ``tags``: each tag's plus the transition into it."""
     follows = mask & shift(mask, 1)
     chosen = ops.one_hot(tags, scores.shape[-1], dtype="float32")
     links = ops.where(follows[..., None], ops.matmul(shift(chosen, 1), transitions), 0.0)
@@ -136,7 +140,7 @@ def log_likelihood(scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tens
     transitions = transitions - ops.stop_gradient(ops.amax(transitions))
     held_scores, held_transitions = ops.stop_gradient(scores), ops.stop_gradient(transitions)
     log_z, probabilities, counts = _expectations(held_scores, mask, held_transitions)
-    # These are zero, and carry log Z's gradient, so that no loop is differentiated.
+    # These equal zero but have log Z's gradient, so that no loop is differentiated.
     of_scores = ops.sum(probabilities * (scores - held_scores), (1, 2))
     of_transitions = ops.sum(counts * (transitions - held_transitions), (1, 2))
     path = ops.sum(_path_terms(scores, tags, mask, transitions), 1)

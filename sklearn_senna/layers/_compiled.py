@@ -1,7 +1,7 @@
 """Refuse a ``compile`` or ``fit`` that Keras would run, with a CRF, to a wrong result.
 
-Keras tells a layer nothing of the model that runs it, so these checks look among their callers.
-What they do not recognise they let pass: a change in Keras can cost a check, but never a fit.
+Keras tells a layer nothing of the model that runs it, so these checks search the call stack.
+What they do not recognise they let pass: a change in Keras may disable a check, not a fit.
 """
 
 import traceback

@@ -268,7 +268,7 @@ class CRF(keras.layers.Layer):
     @classmethod
     def from_config(cls, config: State) -> Self:
         """Make the layer that ``get_config`` described."""
-        return cls(**{"output": "scores", **config})  # which is what a file without it gives
+        return cls(**{"output": "scores", **config})  # for files saved without "output"
 
     def _check_shape(self, shape: Shape) -> None:
         if len(shape) != 3 or shape[-1] != self.n_tags or shape[1] == 0:
@@ -295,7 +295,7 @@ class CRF(keras.layers.Layer):
     def _prepare(
         self, scores: Tensor, lengths: Tensor | None, mask: Tensor | None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Give the scores, mask and transitions that ``_chain`` takes."""
+        """Give scores with start and end rules folded in, the token mask, and legal transitions."""
         scores = ops.cast(scores, "float32")
         self._check_shape(scores.shape)
         mask = _padding.token_mask(scores, lengths, mask, self.padded)

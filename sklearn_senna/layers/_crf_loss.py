@@ -27,7 +27,7 @@ def offer_likelihood(output: Tensor, likelihood: Callable[[Tensor], Tensor]) -> 
 
 
 def _is_finding_shapes() -> bool:
-    """Tell whether Keras is trying the loss on stand-ins, as it does before a run's first step."""
+    """Tell whether Keras is calling the loss just to find shapes, before a run's first step."""
     callers = {frame.f_code.co_name for frame, _ in traceback.walk_stack(None)}
     return not callers.isdisjoint(RUNS) and not any(name.endswith(_STEPS) for name in callers)
 

@@ -13,6 +13,10 @@ from ._fast import RowEmbedding
 
 
 def _sum_by_position(rows: Tensor, weights: Tensor, positions: Tensor, mask: Tensor) -> Tensor:
+    """Sum weighted (batch, members, width) rows by position, into (batch * time, width).
+
+    A member is one sparse feature of a token. ``weights`` and ``positions`` are (batch, members).
+    """
     batch, time = tf.unstack(tf.shape(mask))
     slots = tf.cast(positions, tf.int32) + time * tf.range(batch)[:, None]
     weighted = rows * tf.cast(weights, rows.dtype)[..., None]

@@ -1,4 +1,4 @@
-"""A recurrence whose steps are elementwise, so that all its products are done at once."""
+"""A recurrence whose steps are elementwise, so that no matrix product is inside its loop."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache

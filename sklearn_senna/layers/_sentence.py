@@ -13,7 +13,7 @@ from .._utils.types import State
 from ._backend import Shape, register
 from ._control import compiled, scan, shift
 
-_NEVER = -1e30
+_NEVER = -1e30  # a score that never wins a maximum
 
 
 def _sentence_numbers(mask: Tensor) -> Tensor:
@@ -39,7 +39,11 @@ def _running_best(values: Tensor, positions: Tensor, mask: Tensor) -> tuple[Tens
 
 
 def _winning_steps(values: Tensor, mask: Tensor, by_distance: Tensor) -> Tensor:
-    """For each position and unit, give the steps to the word that wins the maximum."""
+    """For each position and unit, give the offset to the word that wins the max pooling.
+
+    ``values`` and the result are (batch, time, units). A word scores its value plus the row of
+    ``by_distance``, (2 * reach + 1, units), for its offset clipped to ``-reach`` to ``reach``.
+    """
     reach = by_distance.shape[0] // 2
     numbers = _sentence_numbers(mask)
     positions = tf.cast(tf.range(tf.shape(mask)[1]), tf.float32)[None, :, None]

@@ -24,7 +24,7 @@ class Line(NamedTuple):
 
 
 class Lines:
-    """A stream's lines, in batches that end wherever the next line may be long in coming.
+    """A stream's lines, in one batch for each read, so that none waits for a slow pipe.
 
     Bad bytes are let through as lone surrogates, and an overlong line is cut just past the limit,
     so that ``check`` can refuse each in its turn.
@@ -98,7 +98,7 @@ class Lines:
 class LineLayout(Layout):
     """Plain text with a record on each line, and the base of the other formats made of lines.
 
-    The reader passes batches of lines through ``units``, and each unit through ``read``.
+    ``units`` groups lines into units, each one record's source, and ``read`` parses a unit.
     """
 
     format = "lines"

@@ -42,7 +42,7 @@ class ParquetLayout(Layout):
             self.text_key = found[0].name
 
     def batches(self, n_bytes: int, advance: Advance) -> Iterator[list[Record]]:
-        """Give the records, and move a bar on by their share of the file's bytes."""
+        """Give the records, and report their share of the file's ``n_bytes`` as progress."""
         n_rows = 0
         for batch in parquet_batches(self.source):
             rows = enumerate(batch.to_pylist())
@@ -66,7 +66,8 @@ def parquet_bytes(
     """Give a file's bytes, a row group at a time.
 
     A column's type is told from its value in ``examples``; or else it is that in the layout
-    ``like``; or else it is told from the first records.
+    ``like``; or else it is told from the first records. A value that does not fit its
+    column's type is an error, or with ``nulls_misfits`` becomes null.
     """
     arrow, runs = import_extra("pyarrow", "parquet"), _runs(chain.from_iterable(batches))
     first = next(runs, [])
@@ -113,6 +114,7 @@ def _runs(records: Iterable[Record]) -> Iterator[list[Record]]:
 
 
 def _column(records: list[Record], field: Any, nulls_misfits: bool) -> Any:
+    """Give one field of the records as an Arrow array: the source file's, if it is unchanged."""
     name, values = field.name, [record.get(field.name) for record in records]
     if _source_batch(records[0]):
         batches, rows = zip(*(r.origin.written for r in records if r.origin), strict=True)

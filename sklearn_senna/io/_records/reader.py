@@ -239,7 +239,7 @@ class RecordReader(Iterator[Record]):
                 yield batch
 
     def _layout(self, lines: Lines, format: str | None) -> LineLayout:
-        """Choose how to read a file. As plain text, JSON would hide names behind escapes."""
+        """Choose how to read a file: by ``format``, or else by its first lines."""
         key, first = self.text_key, next(lines.ahead(), None)
         if first is None or format in ("lines", "paragraphs"):
             return (ParagraphLayout if format == "paragraphs" else LineLayout)(lines, None)
@@ -248,6 +248,7 @@ class RecordReader(Iterator[Record]):
             raise line_error(lines.source, first.number, problem, "Save it as NAME.parquet.")
         if format in ("csv", "tsv"):
             return TableLayout(lines, key, format)
+        # JSON is not taken for plain text, where its escapes would hide names from a tagger.
         if _OPENS_ARRAY.match(first.text):
             raise line_error(
                 lines.source,

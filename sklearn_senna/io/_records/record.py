@@ -1,4 +1,4 @@
-"""A record, which remembers how its file had it."""
+"""A record: a dict of fields that keeps its source, so that it can be written back as it was."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ class Layout:
         self.source = source
         self.text_key = text_key
         self.byte_order_mark = ""
-        self.headings: dict[str, str] = {}  # a table's, by their fields' names, which never repeat
+        self.headings: dict[str, str] = {}  # in a table, each field's unique name to its heading
         # Blank lines wait here for the next record. Those that are left close the file.
         self.blank_lines: list[str] = []
 

@@ -22,7 +22,7 @@ FOR_PLAIN_TEXT = ("for plain text give ", Argument("format", "lines"), ".")
 
 
 def as_cell(value: object) -> str:
-    """Write a value for a spreadsheet, which runs no formula that follows an apostrophe."""
+    """Give a value as a cell's text, with a ``'`` before what a spreadsheet would run."""
     text = value if isinstance(value, str) else "" if value is None else to_json(value)
     return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
 
@@ -163,6 +163,7 @@ class TableLayout(LineLayout):
         return self._row(record, origin.written)
 
     def _row(self, fields: Mapping[str, object], row: CsvRow) -> str:
+        """Write fields in place of ``row``. Unchanged cells keep their spelling and quotes."""
         pairs = zip(row.cells, row.written, strict=True)
         before = dict(zip(self.headings, pairs, strict=False))
         cells = []

@@ -1,7 +1,8 @@
 """Loops and checks, which each backend runs in its own way.
 
 ``scan(step, state, *series)`` runs ``state = step(state, *values at t)`` along axis 1 of the
-series, and gives every state. A step calls ``array_ops`` and ``take_rows``, which cost least.
+series, and gives every state. Within a step, use ``array_ops``, the backend's fastest module of
+array functions, and ``take_rows(table, rows)``, which gives ``table[rows]``.
 ``shift(values, steps)`` moves values later in time, or earlier if negative, filling with zeros.
 ``require(condition, message)`` raises an error once the condition is known to be false.
 ``compiled(function, shapes)`` may give a faster function, for arguments of those shapes and types.

@@ -12,6 +12,8 @@ array_ops, take_rows = keras.ops, operator.getitem
 
 
 def scan(step: Callable[..., Array], state: Array, *series: Array) -> Array:
+    """Run ``state = step(state, *values at t)`` along axis 1, and stack the states on it."""
+
     def body(previous: Array, values: list[Array]) -> tuple[Array, Array]:
         current = step(previous, *values)
         return current, current

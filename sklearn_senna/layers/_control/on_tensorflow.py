@@ -12,6 +12,7 @@ array_ops, take_rows = keras.ops, tf.gather
 
 
 def scan(step: Callable[..., Tensor], state: Tensor, *series: Tensor) -> Tensor:
+    """Run ``state = step(state, *values at t)`` along axis 1, and stack the states on it."""
     n_steps = series[0].shape[1] or tf.shape(series[0])[1]
     by_time = [tf.transpose(s, [1, 0, *range(2, len(s.shape))]) for s in series]
 
@@ -38,6 +39,7 @@ def require(condition: Tensor, message: str) -> None:
 def compiled(
     function: Callable[..., Tensor], shapes: Sequence[tuple[Shape, str]]
 ) -> Callable[..., Tensor]:
+    """Compile a function with XLA, for arguments of these (shape, dtype) pairs."""
     with tf.init_scope():
         traced = tf.function(function, jit_compile=True, autograph=False)
         return traced.get_concrete_function(*(tf.TensorSpec(*shape) for shape in shapes))

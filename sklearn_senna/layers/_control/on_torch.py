@@ -14,6 +14,7 @@ def take_rows(table: Tensor, rows: Tensor) -> Tensor:
 
 
 def scan(step: Callable[..., Tensor], state: Tensor, *series: Tensor) -> Tensor:
+    """Run ``state = step(state, *values at t)`` along axis 1, and stack the states on it."""
     states = []
     for values in zip(*(s.unbind(1) for s in series), strict=True):
         state = step(state, *values)
@@ -22,6 +23,7 @@ def scan(step: Callable[..., Tensor], state: Tensor, *series: Tensor) -> Tensor:
 
 
 def shift(values: Tensor, steps: int) -> Tensor:
+    """Move values later along axis 1, or earlier if ``steps`` is negative, filling with zeros."""
     moved = values.roll(steps, 1)
     moved[:, slice(steps) if steps >= 0 else slice(steps, None)] = 0
     return moved
