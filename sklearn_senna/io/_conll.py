@@ -179,7 +179,7 @@ def _drop_ragged_middles(sentences: list[Sentence], is_automatic: bool) -> None:
     widths = Counter(map(len, rows))
     if len(widths) < 2 or min(widths) < 2:
         return
-    # Unasked, one odd row among many is more likely broken, and a count is no word.
+    # When guessing: a rare odd row is more likely broken, and a leading number is no word.
     is_usual = 10 * max(widths.values()) <= 9 * len(rows) and not rows[0][0].isdecimal()
     if not is_automatic or (is_usual and all(split_tag(cells[-1]) for cells in rows)):
         for cells in rows:
@@ -187,7 +187,7 @@ def _drop_ragged_middles(sentences: list[Sentence], is_automatic: bool) -> None:
 
 
 def _evened(path: FilePath, rows: list[Row], width: int, has_tabs: bool) -> bool:
-    """Mend rows that go on after a span's tag, where the rest is plainly no column."""
+    """Cut or join the cells after a span's tag to make rows ``width`` wide. Tell if it worked."""
     wider = [row for row in rows if len(row.cells) > width]
     if width < 2 or not all(is_typed(row.cells[width - 1]) for row in wider):
         return False
@@ -257,6 +257,7 @@ def _layer_positions(path: FilePath, sentences: Sequence[Sentence], tag: object)
 
 
 def _joined_layers(path: FilePath, rows: Sequence[Row], layers: list[int]) -> list[Span]:
+    """Give a sentence's spans from several columns of tags, each one layer of nested spans."""
     spans: set[Span] = set()
     for position in layers:
         tags = ["O" if tag in ("-", "_") else tag for tag in cells_at(path, rows, position, "tag")]

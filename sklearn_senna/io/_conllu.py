@@ -196,6 +196,7 @@ def _is_word(path: FilePath, row: Row, expected_id: int) -> bool:
 
 
 def _checked_tags(path: FilePath, field: _Field, y: list[list[str]]) -> list[list[Any]]:
+    """Turn ``_`` into None, or into O among span tags. Refuse a field that is all ``_``."""
     name = field.name if field.key is None else f"{field.name}:{field.key}"
     distinct = set().union(*y)
     if distinct == {"_"}:

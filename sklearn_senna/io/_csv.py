@@ -220,7 +220,10 @@ def _find_positions(table: Table, **asked: _Given) -> _Positions:
 
 
 def _chosen_by_content(table: Table, found: dict[str, Any], free: set[str]) -> dict[str, Any]:
-    """Add to ``found`` the ``free`` roles' columns, if one holds span tags or none is named."""
+    """Guess the columns of the ``free`` roles (such as "word") from cells, into ``found``.
+
+    A table with headings is guessed at only if some column holds span tags.
+    """
     width = len(table.header)
     rows = [[_id(row, column) for column in range(width)] for row in table.filled_rows()]
     columns = columns_of([rows], width)

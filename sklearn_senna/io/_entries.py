@@ -1,4 +1,4 @@
-"""Lists of names, as a gazetteer and rules take them."""
+"""Read the entries (names to look for) of a gazetteer or a rule, from lists, dicts or files."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -11,7 +11,7 @@ from .._utils.types import FilePath
 from ..exceptions import InputWarning, Place
 from ._csv_parser import CsvParser
 
-# Matching from one token takes at most this many steps.
+# The most tokens in an entry, which bounds the work of matching at each token.
 LONGEST_ENTRY = 100
 
 # A name, or its tokens.

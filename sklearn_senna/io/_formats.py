@@ -40,7 +40,7 @@ def _by_content(lines: Sequence[str]) -> tuple[str, str] | None:
 
 
 def refuse_other_format(path: FilePath, lines: Sequence[str]) -> None:
-    """Refuse as a column file what has a reader of its own, or no tags for tokens."""
+    """Raise if a file that is being read as CoNLL columns is plainly in another format."""
     start = [line for line in lines[:_LINES_SEEN] if line.strip()]
     if start and start[0].startswith("#FORMAT=WebAnno"):
         raise file_error(
@@ -82,7 +82,7 @@ def _is_comma_separated(lines: Sequence[str]) -> bool:
 
 
 def format_of(path: Path, encoding: str) -> str:
-    """Give the name of the file's reader, without its ``read_``. The caller tells brat's files."""
+    """Give the name of the file's reader, without its ``read_``. It does not detect brat's."""
     known = _BY_SUFFIX.get(unpacked_name(path).suffix)
     if known == "annotations":
         return "annotations"

@@ -12,7 +12,7 @@ _TEXT_NAMES = """text sentence content body message review document question twe
     description title data"""
 _LABEL_NAMES = """label labels class category categories target cats accept tags tag intent
     sentiment topic topics y"""
-# For each role, the usual headings. A later pattern counts only where the earlier finds nothing.
+# Usual headings by what a column holds. A later pattern counts only if the earlier find none.
 _USUAL: dict[str, Sequence[str]] = {
     "word": ("words?|tokens?|form", "text", "sentence|utterance"),
     "tag": (

@@ -162,12 +162,12 @@ def read_labelled(
 
 
 def _has_classes(path: str) -> bool:
-    """Tell a folder with one for each class from brat's, which may have folders too."""
+    """Tell whether a path has a subfolder for each class, and is no folder of brat's files."""
     return bool(class_folders(path)) and not any(Path(path).rglob("*.ann"))
 
 
 def _read(path: str, format: str, options: State, **fixed: bool) -> Reading:
-    """Call a reader, once its options are known to be its own."""
+    """Call a format's reader. Refuse options that it does not take, and a file with no labels."""
     accepted = list(inspect.signature(_READERS[format]).parameters)[1:]
     accepted = [name for name in accepted if not name.startswith("return_")]
     if unknown := options.keys() - accepted:

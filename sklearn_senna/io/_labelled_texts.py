@@ -82,7 +82,7 @@ def _csv_table(
 
 
 def _has_unusual_header(table: Table) -> bool:
-    """Tell a header from a first text: its cells are single words that come nowhere else."""
+    """Tell a header from a first text: single words, found nowhere below, over longer texts."""
     columns = [_cells(table, column) for column in range(len(table.header))]
     n_words = max((len(heading.split()) for heading in table.header), default=0)
     if n_words > 2 or any(name in cells for name, cells in zip(table.header, columns, strict=True)):
@@ -120,7 +120,7 @@ def _find_columns(
         others.remove(texts)
     if texts is not None and labels is None:
         flags = [column for column in others if _is_indicator(table, column)]
-        # A single flag may stand beside what is the class.
+        # One 0/1 column among others is not taken for the label: another may hold the class.
         labels = others[0] if len(others) == 1 else flags if len(flags) > 1 else None
     if texts is None or labels is None:
         names = table.header if any(table.header) else range(len(table.header))

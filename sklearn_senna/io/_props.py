@@ -163,7 +163,7 @@ def _read_frames(
     encoding: str,
     on_error: str,
 ) -> tuple[list[list[Any]], list[list[list[Span]]]]:
-    """Give each sentence's tokens and the roles of each of its predicates."""
+    """Give each sentence's tokens, and its frames: a list of role spans for each predicate."""
     bad = BadRecords(on_error, "sentence")
     sentences = list(split_sentences(read_blocks(path, encoding, bad)))
     if not sentences:
@@ -200,7 +200,7 @@ def _read_frames(
 
 
 def _is_ontonotes(first: Row) -> bool:
-    """Tell OntoNotes by a document, a part and the word's number, with a parse sixth."""
+    """Tell an OntoNotes sentence's first row: document, part number, 0, and a parse in column 5."""
     cells = first.cells
     is_wide = len(cells) > _ONTONOTES_LEADING
     return is_wide and cells[1].isdecimal() and cells[2] == "0" and "*" in cells[5]

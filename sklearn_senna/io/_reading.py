@@ -1,4 +1,4 @@
-"""What a reader gives."""
+"""The tuple that the readers of labelled files return, and how to join several."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 class Reading(tuple[Any, ...]):
     """``(X, y)`` or ``(X, y, groups)``, which also knows how its file was laid out."""
 
-    layout = ""
+    layout = ""  # in words, for summaries, such as "semantic roles"
     ids: Sequence[Hashable] | None = None  # of each sentence's record
     documents: "Sequence[Document] | None" = None  # where the file holds raw texts with spans
-    is_one_document = False  # by its own mark, though each sentence has a group of its own
+    is_one_document = False  # the file marks just one, so each sentence is its own group
 
     @classmethod
     def of(

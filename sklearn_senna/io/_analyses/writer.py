@@ -151,7 +151,7 @@ class _Writer:
         return (PAGE_START, "", PAGE_END) if self._format == "html" else ("", "", "")
 
     def written(self, records: list[Record]) -> list[str]:
-        """Give each record's text."""
+        """Analyse the records, and give each as a string in the output format."""
         analyses = self._analyze(records)
         if self._format == "jsonl":
             keys = [f", {quoted(name)}: " for name in self.added]
@@ -209,6 +209,7 @@ class _Writer:
         return csv_lines([*cells, *row] for row in answers or [[""] * len(self.added)])
 
     def _task(self, record: Record, analysis: Analysis, score: float) -> str:
+        """Write a record as a labelling tool's task: its text, with the answers as pre-labels."""
         if analysis.probability is not None:
             labels = analysis.label if isinstance(analysis.label, list) else [analysis.label]
             task = self._tasks.task_of_classes(record.text, record, list(map(str, labels)), score)

@@ -1,4 +1,7 @@
-"""From spans of characters to sentences of tagged tokens."""
+"""Turn marks (labelled spans of characters) into sentences of tokens with token spans.
+
+An extent is a token's ``(start, end)`` in characters. A ``Split`` holds tokens and their extents.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -19,7 +22,7 @@ _NO_TOKEN = "left out for holding only white space or stop words"
 
 
 def flat_marks(document: Document, overlap: str, report: Report) -> list[Mark]:
-    """Give the marks in order, trimmed, each once, and unless kept none over another."""
+    """Give the marks sorted, trimmed and distinct, with overlaps treated as ``overlap`` says."""
     marks = sorted(set(_trimmed(document, report)))
     clash = next((pair for pair in pairwise(marks) if pair[1].start < pair[0].end), None)
     if clash is None or overlap == "keep":
@@ -100,7 +103,7 @@ def document_of_tokens(where: str, sentences: list[list[str]], marks: Sequence[M
 def marked_sentences(
     document: Document, split: Split, tokenizer: Tokenizer, report: Report
 ) -> Iterator[tuple[list[str], list[Span]]]:
-    """Give a document's sentences with their spans. None ends inside a span."""
+    """Give a document's sentences with their spans. No sentence ends inside a span."""
     tokens, extents = _cut_at_marks(document, split, tokenizer.lowercase, report)
     starts = [start for start, _ in extents]
     spans = set()

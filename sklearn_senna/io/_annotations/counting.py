@@ -1,4 +1,7 @@
-"""Decide by evidence what a source's offsets count: which text or its tokens, and with what end."""
+"""Decide whether a file's offsets count characters or tokens, and whether ends are included.
+
+Each way of counting is scored on the spans. A quote is a span's text, where the file repeats it.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -19,7 +22,7 @@ _CLEAR_LEAD = 10
 class Counting(NamedTuple):
     """One way to read offsets."""
 
-    text_key: str | None  # None where they count tokens
+    text_key: str | None  # the field whose characters they count; None where they count tokens
     includes_end: bool = False
     is_doubtful: bool = False
 
@@ -29,15 +32,15 @@ class Counting(NamedTuple):
 
 
 def _support(counting: Counting, record: SpanSearch, span: GivenSpan) -> float:
-    """Say how well a span fits a way of counting: below 0 if it cannot be, 1 if it looks right."""
+    """Score a span under a counting: -1 if impossible, 0 to 1 by its edges, 10 by its quote."""
     key, start, end = counting.text_key, span.start, span.end + counting.includes_end
     units = record.tokens if key is None else record.texts.get(key, "")
     if not 0 <= start < end <= len(units):
         return -1
     if span.quote is not None:
-        # Letters, since a quote's spaces and line ends may be written otherwise.
+        # White space is ignored, since a quote may write spaces and line ends otherwise.
         is_quoted = "".join("".join(units[start:end]).split()) == "".join(span.quote.split())
-        # In a text, a space at the end would be no letter either.
+        # An end that is one too far may add only a space, which that comparison misses.
         return _CLEAR_LEAD if is_quoted and not units[end - 1].isspace() else -1
     if isinstance(units, str):
         return fits_words(units, start, end)
@@ -66,7 +69,7 @@ def choose_counting(
         best = usual
     _refuse_tied_texts([way.text_key for way in ways if support[way] == support[best]])
     other_end = best._replace(includes_end=not best.includes_end)
-    # Among many spans some have one token, whose two offsets would be equal with the end included.
+    # Many spans include one-token ones. Were ends included, their start == end would show it.
     is_plain = not best.includes_end and (best.text_key or len(spans) >= 2 * _CLEAR_LEAD)
     if is_plain or other_end not in support or not spans:
         return best

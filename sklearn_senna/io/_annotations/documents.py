@@ -26,16 +26,16 @@ class Asked(NamedTuple):
 
 
 class Record(NamedTuple):
-    """A JSON value that should hold one text. ``versions_in`` makes it a dict for each person."""
+    """One text's JSON value as the source has it, with its place for messages in ``where``."""
 
     where: str
     fields: Any
     annotator: str | None = None  # the name of its file in an archive
-    regions: Json | None = None  # a Label Studio task's spans, by control
+    regions: Json | None = None  # a Label Studio task's spans, by name of labelling widget
 
     @property
     def id(self) -> int | str | None:
-        """Its id. One that came with the text goes before Label Studio's for its task."""
+        """The record's id. An id imported with the text is preferred to Label Studio's own."""
         if not isinstance(self.fields, Mapping):
             return None
         data = self.fields.get("data")
@@ -50,7 +50,7 @@ class Record(NamedTuple):
 
     @property
     def is_reviewed(self) -> bool:
-        """Whether somebody has submitted it. Then a text with no span may lack their key."""
+        """Whether a person has submitted it. If so, a missing key of spans means no spans."""
         return self.is_label_studio or "answer" in self.fields
 
 
@@ -61,7 +61,7 @@ class Mark(NamedTuple):
     end: int
     label: str
     quote: str | None = None
-    is_further_piece: bool = False  # of the span before it
+    is_further_piece: bool = False  # whether it continues the mark before it, after a gap
 
     def describe(self, text: str) -> str:
         covered = brief(text[self.start : self.end])

@@ -1,4 +1,8 @@
-"""Decide, once for a whole source, which keys hold the text and the spans, and read them."""
+"""Decide, once for a whole source, which keys hold the text and the spans, and read them.
+
+Each record is searched into ``Findings``. A ``Layout`` chooses among them and makes documents.
+A version is one person's annotation of a record. Only Label Studio's tasks have ``regions``.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -19,7 +23,7 @@ from .tools import could_be_doccano, doccano_key, with_provenance
 
 # Where several keys hold spans, these are read.
 _USUAL_KEY = re.compile(r"(?i)labels?|entities|ents|spans|annotations?|ner")
-# What has offsets, but is no person's choice of entities. It is read only where it is named.
+# Keys that may hold offsets, but no hand-labelled entities. Read only if label_key names them.
 _NEVER_GOLD = re.compile(
     r"\b(pred\w*|suggest\w*|drafts?|incorrect|rejected|relations?|coref\w*|clusters?)\b"
     r"|^(tokens|words|sents|sentences)$"
@@ -40,7 +44,7 @@ class Findings:
         self.sentences = sentences_in(fields, asked.text_key)
         self.search = SpanSearch(_texts_in(fields), list(chain.from_iterable(self.sentences)))
         self.spans: dict[Any, list[GivenSpan]] = {}  # by key
-        self.complaints: dict[Any, str] = {}  # of the keys that hold something else
+        self.complaints: dict[Any, str] = {}  # by key: why its value is not read as spans
         candidates = fields if version.regions is None else version.regions
         if named_offsets(fields) and not any(map(is_container, fields.values())):
             candidates = {_WHOLE_RECORD: [{k: v for k, v in fields.items() if k != "text"}]}
@@ -105,7 +109,7 @@ class Layout:
         if key := next(filter(None, (doccano_key(r.fields) for r in records)), None):
             keys = [key]
         elif any(record.version.is_label_studio for record in records):
-            keys = list(firsts)  # which it names after the project's controls
+            keys = list(firsts)  # all of them: each project names its own
         elif not keys and len(firsts) > 1:
             raise InputError(
                 f"the spans could be under any of the keys {brief(list(firsts))}.",
@@ -128,7 +132,7 @@ class Layout:
         return keys if keys or any(record.sentences for record in records) else ["text"]
 
     def _spans_of(self, record: Findings) -> list[GivenSpan]:
-        """Give a record's spans. Those that count from a sentence's start are moved on."""
+        """Give a record's spans. Offsets within a sentence become offsets within the record."""
         starts = dict(enumerate(accumulate(map(len, record.sentences), initial=0)))
         spans = []
         for span in chain.from_iterable(record.spans.get(key, ()) for key in self._span_keys):

@@ -1,4 +1,7 @@
-"""Between Python's indices and offsets that count UTF-16 units, or a CRLF as one character."""
+"""Convert between Python's indices and offsets that count UTF-16 units, or a CRLF as one.
+
+A mark is a labelled span of characters. Its quote is its text, where the export repeats that.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -39,7 +42,7 @@ def _as_indices(text: str, marks: Sequence[Mark], unit: str, unseen: str = "") -
     pattern = "|".join(filter(None, [unseen, _WIDE.pattern if unit == UTF16 else ""]))
     if not pattern:
         return list(marks)
-    # From each of the tool's offsets in "steps" on, it is ahead of the index by the next lead.
+    # From offset steps[i] on, the tool's offsets exceed Python's indices by leads[i + 1].
     steps, leads = [], [0]
     for match in re.finditer(pattern, text):
         is_wide = match[0] > "\uffff"

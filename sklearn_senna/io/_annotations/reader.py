@@ -1,4 +1,8 @@
-"""Read the exports of labelling tools."""
+"""Read the exports of labelling tools.
+
+Records (raw JSON values) become documents (a text with marks, its labelled spans of characters),
+and those become sentences of tokens with tags.
+"""
 
 import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence

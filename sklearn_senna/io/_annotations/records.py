@@ -194,7 +194,7 @@ def _inner_records(holder: Any, path: str, depth: int) -> Iterator[tuple[str, An
         return
     members = list(holder.items() if isinstance(holder, Mapping) else enumerate(holder))
     has_records = any(_is_record(member) for _, member in members[:100])
-    if has_records and isinstance(holder, Mapping):  # whose labels may stand beside a text's dict
+    if has_records and isinstance(holder, Mapping):  # it may be one record, its text in a dict
         dicts = (member for _, member in members[:100] if isinstance(member, Mapping))
         has_records = any(is_container(value) for fields in dicts for value in fields.values())
     for key, member in members:
@@ -206,7 +206,7 @@ def _inner_records(holder: Any, path: str, depth: int) -> Iterator[tuple[str, An
 
 
 def _has_text_key(fields: Mapping[Any, Any]) -> bool:
-    """Tell a record by a text under a usual key, or in pieces, or in a dict as a task has it."""
+    """Tell whether a dict has a text: under a usual key, or in its "data" or "fields"."""
     if any(TEXT_KEY.fullmatch(str(key)) and isinstance(v, str | list) for key, v in fields.items()):
         return True
     inner = fields.get("data", fields.get("fields"))

@@ -1,6 +1,7 @@
 """Find spans in any JSON value by their shape: two offsets and a label.
 
-The words in a key only rank what a span's fields may mean. None is required.
+No key name is required: a key's words only hint at its role, such as start or label. The values
+around the offsets are "names": each may be the label, or the quote (the text that the span covers).
 """
 
 import re
@@ -23,7 +24,7 @@ _ROLES = {
     "quote": r"^text$",
     "name": r"\b(entity|name|role)\b",
 }
-# Where a label is looked for, in order. Beside these, "key" is a dict's key, as in {"PER": [...]}.
+# The role with the lowest rank gives the label. "key" is a dict's own key, as in {"PER": [...]}.
 _LABEL_RANKS = {"label": 0, "type": 1, "name": 2, "key": 3, "": 4}
 _NO_LABEL_KEY = re.compile(
     r"(?i)(span|offset|range|label|annotation|value)s?|indices|positions|entities|ents|ner"
@@ -145,6 +146,7 @@ class SpanSearch:
         return spans, complaint
 
     def _search(self, value: Any, names: list[_Name], is_member: bool) -> Iterator[GivenSpan]:
+        """Give the spans in a value. ``is_member`` says that the value is an item of a list."""
         if isinstance(value, Mapping):
             yield from self._search_dict(value, names, is_member)
         elif is_list(value):

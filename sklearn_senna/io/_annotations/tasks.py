@@ -1,4 +1,4 @@
-"""One text with its spans, as each labelling tool imports it."""
+"""Make tasks: the JSON objects, each a text with its labels, that labelling tools import."""
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence

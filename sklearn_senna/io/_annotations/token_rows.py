@@ -1,4 +1,7 @@
-"""Records of tokens with a tag each, as Hugging Face datasets have them."""
+"""Read records of tokens with a tag each, as Hugging Face datasets have them.
+
+A layer is a key that holds span tags, such as B-PER. A version is one person's copy of a record.
+"""
 
 import re
 from collections import Counter
@@ -71,7 +74,7 @@ class TokenRowReader:
 
     def __init__(self, versions: Sequence[Record], asked: Asked, has_spans: bool) -> None:
         self._asked = asked
-        self._has_spans = has_spans  # then only the usual keys show a record of this kind
+        self._has_spans = has_spans  # if the source has offsets, tokens need a usual key
         self._layers = _span_layers([version.fields for version in versions[:_RECORDS_SEEN]])
         self._has_warned = bool(asked.label_keys)
 

@@ -1,4 +1,4 @@
-"""What particular tools mean by a record, where its shape does not tell."""
+"""Handle the conventions of labelling tools: Label Studio, Prodigy, doccano and others."""
 
 import re
 from collections.abc import Hashable, Mapping
@@ -17,7 +17,7 @@ _ADDRESS = re.compile(r"/data/\S+|(?:https?|s3|gs|azure-blob)://\S+")
 
 
 def versions_in(record: Record, report: Report) -> list[Record]:
-    """Give what people have made of a record's text: none, one, or in Label Studio several."""
+    """Give a record for each person's annotation: none, one, or in Label Studio several."""
     fields = _as_fields(record.fields)
     if all(value is None for value in fields.values()):  # a table's empty row
         return []
@@ -58,7 +58,7 @@ def _dicts(value: Any, name: str) -> list[Json]:
 
 
 def _task_versions(record: Record, task: Json) -> list[Record]:
-    """Give the annotations of a Label Studio task. Its predictions and drafts are nobody's."""
+    """Give the annotations of a Label Studio task. Predictions and drafts are left out."""
     key = "annotations" if task.get("annotations") is not None else "completions"
     fields = {"id": task["id"], **task["data"]} if "id" in task else task["data"]
     return [
@@ -69,7 +69,7 @@ def _task_versions(record: Record, task: Json) -> list[Record]:
 
 
 def _regions(results: list[Json]) -> Json:
-    """Give the spans among an annotation's results, by the name of their control."""
+    """Give the spans among an annotation's results, by their control (labelling widget)."""
     regions: dict[str, list[Json]] = {}
     labelled = set()
     for result in sorted(results, key=lambda result: result.get("type") != "labels"):

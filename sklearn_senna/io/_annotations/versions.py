@@ -1,4 +1,8 @@
-"""Which records of an export are people's work: repeats of a text, and texts never opened."""
+"""Merge or drop an export's repeats of a text, and detect texts that nobody has opened.
+
+Documents of one text share an ``identity``. ``marks`` are their spans. A pass is one of several
+records that the same ``author`` made of a text.
+"""
 
 from collections.abc import Hashable, Sequence
 from itertools import groupby
@@ -56,7 +60,7 @@ def refuse_unclear_annotators(documents: Sequence[Document]) -> None:
         if first.annotator == document.annotator or first.marks == document.marks:
             continue
         marked, other = (first, document) if first.marks else (document, first)
-        # The command writes a score with each pre-labelled text.
+        # senna tag writes a score with each text that a model has pre-labelled.
         has_pre_labels = "score" in marked.fields or any(
             version.marks and version.annotator == "admin" for version in (marked, other)
         )
@@ -82,6 +86,7 @@ def refuse_unopened(documents: Sequence[Document]) -> None:
     n_in_runs = sum(map(len, runs))
     if 3 * n_in_runs <= len(documents):
         return
+    # Refuse only if the longest run is unlikely, given the share of blank texts outside the runs.
     share_elsewhere = (sum(is_blank) - n_in_runs + 1) / (len(documents) - n_in_runs + 2)
     longest = max(runs, key=len)
     if len(documents) * share_elsewhere ** len(longest) < 0.001:
