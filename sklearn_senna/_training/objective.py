@@ -9,7 +9,7 @@ from .._utils.types import Arrays, Weights
 
 @dataclass(frozen=True)
 class Objective:
-    """One task: a network, which names its own loss. Tasks of one fit share their tables."""
+    """One task: a network, which names its own loss. Tasks of one fit share embedding tables."""
 
     network: Network
     dropout: float
@@ -23,5 +23,5 @@ class Objective:
     # Where tasks differ: this one's passes over its data, and a factor for its learning rate.
     n_passes: int | None = None
     rate: float = 1.0
-    # Without a GPU, the CRF's loss otherwise comes from a compiled kernel, which is faster there.
+    # Compute the CRF's loss in Keras even on a CPU, where compiled code would be faster.
     all_in_keras: bool = False

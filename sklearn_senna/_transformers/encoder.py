@@ -1,4 +1,4 @@
-"""A frozen Hugging Face model, which gives each word values in its context."""
+"""A frozen Hugging Face model, which gives each word a vector from its subword pieces."""
 
 import hashlib
 import json
@@ -37,7 +37,7 @@ class Window(NamedTuple):
 
 
 def windows(first: int, stop: int, width: int) -> Iterator[Window]:
-    """Cover a sentence's pieces, so that each has a quarter of a window on both sides."""
+    """Cover pieces ``first:stop``, keeping each where it has a quarter window on both sides."""
     start = first
     while start < stop:
         seen_from = max(first, min(start - width // 4, stop - width))
@@ -119,9 +119,10 @@ class Encoder:
         advance: Advance,
         precision: str = "float32",
     ) -> np.ndarray:
-        """Give each word the mean over its pieces and ``layers``; report each share when done.
+        """Give (n_words, width) values: each word's mean over its pieces and hidden ``layers``.
 
         With no ``layers``, give the scores of its first piece, on which token classifiers train.
+        Sentence ``i`` is ``offsets[i]:offsets[i + 1]``. ``advance`` is told each share done.
         """
         run = self._runner(layers, precision)
         pieces = self._pieces(words)

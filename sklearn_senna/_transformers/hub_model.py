@@ -29,7 +29,7 @@ class HubModel:
     revision: str | None
     device: str
     commit_: str | None = None
-    # The name and revision that ``commit_`` is for. Setting others lets go of it.
+    # The name and revision that ``commit_`` is for. If either changes, it is looked up again.
     _pinned: tuple[str, str | None] | None = None
 
     def _pin(self, anew: bool = False) -> State:

@@ -1,4 +1,4 @@
-"""Run a model with int8 products in ONNX Runtime, as far as a probe shows that it bears them."""
+"""Run a model in int8 with ONNX Runtime, if its outputs on a test batch stay near float32's."""
 
 import logging
 import os
@@ -95,7 +95,7 @@ def _open(path: Path) -> Runner:
 def _convert(
     model: "PreTrainedModel", layers: Layers, holds: Callable[[Runner], bool], folder: Path
 ) -> tuple[str, Runner] | None:
-    """Give the first graph that ``holds``, and save it in ``folder``, which else stays empty."""
+    """Give and save the first graph that passes the test ``holds``; else empty ``folder``."""
     chosen = None
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, _quietly():
         _export(model, layers, exact := Path(scratch, "float32.onnx"))

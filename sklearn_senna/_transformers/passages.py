@@ -17,7 +17,7 @@ class Passage(NamedTuple):
 def passages(document: Sequence[Words], context: int) -> Iterator[Passage]:
     """Give each sentence up to ``context`` words on either side, and at least half as many.
 
-    That lets short neighbours share a passage, which is several times as fast as one for each.
+    The slack lets short sentences share a passage, which is several times as fast as one each.
     """
     words = tuple(chain.from_iterable(document))
     bounds = [0, *accumulate(map(len, document))]

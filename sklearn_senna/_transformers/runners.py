@@ -1,4 +1,4 @@
-"""Run a model on a batch of pieces, in PyTorch."""
+"""Run a Hugging Face model on a batch of subword pieces, in PyTorch."""
 
 import copy
 from collections.abc import Callable

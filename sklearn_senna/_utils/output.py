@@ -14,7 +14,7 @@ from .types import FilePath
 
 
 def _identity(path: FilePath, stream: IO[str]) -> tuple[int, int] | None:
-    """Give what all the names of a plain file share. ``"-"`` stands for the stream."""
+    """Give a regular file's device and inode, or else None. ``"-"`` stands for the stream."""
     with suppress(OSError):
         status = os.stat(stream.fileno() if path == "-" else path)
         if stat.S_ISREG(status.st_mode):

@@ -116,7 +116,7 @@ def from_fields(kind: type[Fields], values: State) -> Fields:
 
 
 def check_member_weights(weights: ArrayLike | None, n_members: int) -> np.ndarray:
-    """Give the weights of a composition's members, equal by default, scaled to sum to one."""
+    """Give the weights of an ensemble's members, equal by default, scaled to sum to one."""
     rule = Rule(
         lambda given: (
             isinstance(given, list | tuple | np.ndarray)

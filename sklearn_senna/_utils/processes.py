@@ -13,7 +13,7 @@ from types import FrameType
 
 
 class _Gate:
-    """Makes a fork wait until no thread is scoring.
+    """Makes a fork wait until no thread is inside ``with no_fork():``, as when it predicts.
 
     A child has only the thread that forked. A lock that another held, be it ours, Numba's or the
     BLAS library's, would stay locked for ever. Each thread has a lock of its own here, so that
@@ -41,6 +41,7 @@ class _Gate:
             return self._of_thread.lock
 
     def close(self) -> None:
+        """Before a fork, take every thread's lock. ``open`` releases them in the parent."""
         self._entrance.acquire()
         for lock in list(self._locks):
             self._held.append(lock)

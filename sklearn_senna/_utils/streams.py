@@ -1,4 +1,4 @@
-"""Answer an iterator of any length, a batch at a time."""
+"""Map a function over an iterator of any length, a batch at a time, keeping the order."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
@@ -12,7 +12,7 @@ from .parameters import N_JOBS, check_argument
 
 Record = TypeVar("Record")
 Answer = TypeVar("Answer")
-# Answers a batch, given its first record's position.
+# Gives one result (answer) for each record of a batch, given the first one's index in the stream.
 Answerer = Callable[[list[Record], int], Iterable[Answer]]
 
 

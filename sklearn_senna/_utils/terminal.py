@@ -1,4 +1,4 @@
-"""Keep users' text from commanding a terminal."""
+"""Write to standard output, escaping control characters that a terminal would act on."""
 
 import re
 import sys

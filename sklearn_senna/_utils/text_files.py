@@ -1,4 +1,4 @@
-"""Between a text file, compressed or not, and its lines."""
+"""Read and write text files, compressed or not."""
 
 import bz2
 import gzip

@@ -1,4 +1,4 @@
-"""Any classifier's answers, in one form for one label and for several."""
+"""Any classifier's predictions, in one form whether a sample has one label or several."""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,8 @@
-"""What the classifiers share: labels, weights, early stopping and their engines."""
+"""What the classifiers share: labels, weights, early stopping and prediction.
+
+A design is a network without weights, and how it reads samples; a scorer is one with its weights.
+A head is the output layer: it turns classes into targets, and scores into probabilities.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -39,7 +43,7 @@ SomeScorer = TypeVar("SomeScorer", bound=Scorer[Design])
 
 
 class Plan(NamedTuple):
-    """The three things that ``_training.fit`` needs."""
+    """The arguments of a fit: the network to train, its batches, and the optimiser's settings."""
 
     objective: Objective
     batches: BatchSource
@@ -242,7 +246,7 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
         return type(self)(**self.get_params(deep=False))
 
     def _take_over(self, draft: Self, design: Design, trained: State) -> None:
-        """Become fitted, from a draft's way of reading samples and a trained design."""
+        """Become fitted: take the draft's fitted attributes, the design's and ``trained``."""
         read = {name: value for name, value in vars(draft).items() if name.endswith("_")}
         labels = {"classes_": design.head.classes, "is_multilabel_": design.head.is_multilabel}
         self._adopt(read | labels | design.state() | trained)

@@ -223,7 +223,7 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
 
 
 def _class_directions(head: ClassesHead) -> np.ndarray:
-    """Give for each class the combination of outputs that speaks for it."""
+    """Give (n_classes, n_outputs) coefficients that turn the outputs into each class's score."""
     n_classes = len(head.classes)
     if head.is_softmax:
         return np.eye(n_classes) - 1 / n_classes
@@ -233,7 +233,10 @@ def _class_directions(head: ClassesHead) -> np.ndarray:
 def _phrases(
     contributions: np.ndarray, windows: list[Window], n: int
 ) -> list[tuple[int, int, float]]:
-    """Give the extents and weights of the strongest windows that do not overlap."""
+    """Give (start, end, weight) for the ``n`` strongest windows that do not overlap.
+
+    ``contributions`` is (n_tokens, n_windows). A weaker window adds to the strongest it overlaps.
+    """
     n_tokens = len(contributions)
     phrase_of = np.full(n_tokens, -1)  # by token
     extents: list[tuple[int, int]] = []

@@ -31,7 +31,7 @@ class Defaults(NamedTuple):
 
 
 class Design(ABC):
-    """A network that has no weights yet, and how it reads samples."""
+    """A network (``base``) that has no weights yet, and how it reads samples."""
 
     base: MatrixNetwork | TokenNetwork[FilterBackbone, ClassesHead]
 

@@ -1,4 +1,4 @@
-"""The feed-forward classifier's samples: the rows of a matrix."""
+"""The feed-forward classifier's training defaults, batches and scoring, for rows of a matrix."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,10 +23,11 @@ if TYPE_CHECKING:
 
 # With a smaller share of nonzero values than this, features are taken to be words or indicators.
 _WORD_LIKE = 0.2
-_BLOCK = 4096  # rows
+_BLOCK = 4096  # rows that are scored at once
 
 
 def _bags(samples: Samples) -> Bags:
+    """Give each row as the ids and values of its nonzero features."""
     rows = csr_array(samples)
     return Bags(rows.indptr, rows.indices.astype(np.int32), rows.data.astype(np.float32))
 

@@ -1,4 +1,4 @@
-"""The convolutional classifier's samples: lists of tokens."""
+"""The convolutional classifier's training defaults, batches and scoring, for lists of tokens."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from .._training.batches.word_dropout import RowCounts, WordDropout
 from .._utils.types import Arrays, Sentence, State, Weights
 from ._design import Defaults, Design, Samples, Scorer
 
-_CHUNK = 256  # texts
+_CHUNK = 256  # texts that are scored at once
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class TextDesign(Design):
 
     def defaults(self, samples: Samples) -> Defaults:
         batch_size = int(np.clip(len(samples) ** 0.5 / 2, 8, 256))
-        # The more words there are to learn by heart, the sooner that sets in.
+        # With more tokens, overfitting sets in after fewer epochs.
         n_epochs = np.clip(round(12 * (self.sizes(samples).sum() / 50_000) ** -0.6), 5, 12)
         max_iter = max(int(n_epochs), round(200 / max(4, len(samples) / batch_size)))
         return Defaults(batch_size, max_iter, 5e-3, dropout=0.45, label_smoothing=0.1)
@@ -86,7 +86,7 @@ class TextScorer(Scorer[TextDesign]):
         ops = self._numpy_network.operations(self._numpy_network.inputs(tokens, offsets))
         filters = network.first_layer(ops)
         (pooled,) = whole(backbone.forward(ops, filters))
-        worth = self.weights["scores/kernel"] @ direction  # of one unit of each filter
+        worth = self.weights["scores/kernel"] @ direction  # score per unit of a filter
         n_sizes = len(backbone.window_sizes)
         contributions = np.zeros((len(text), n_sizes))
         for start, values in blocks(ops.activate(filters, backbone.activation)):
@@ -94,7 +94,7 @@ class TextScorer(Scorer[TextDesign]):
                 wins = values >= pooled - 1e-6
                 wins &= wins.cumsum(axis=0) == 1  # of equal windows, the first
                 values = values * wins
-                pooled = np.where(wins.any(axis=0), np.inf, pooled)
+                pooled = np.where(wins.any(axis=0), np.inf, pooled)  # no later block may win
             else:
                 values = values / len(text)
             by_size = (values * worth).reshape(len(values), n_sizes, backbone.n_filters)

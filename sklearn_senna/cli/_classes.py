@@ -16,7 +16,7 @@ from ._interruption import interruptible, unfinished_is_fatal
 from ._models import configured, fit_with_validation, last_step, notes_of
 
 _ONLY_FOR_TAGGERS = ("preset", "context", "gazetteer", "unlabelled")
-# A transformer's vectors know their context already, and their mean overfits few labels least.
+# A transformer's vectors hold their context already, and with little data the mean overfits least.
 _OVER_A_TRANSFORMER = {"window_sizes": 1, "pooling": "mean"}
 
 

@@ -1,4 +1,4 @@
-"""senna distill: train a fast tagger on a slow one's answers."""
+"""senna distill: train a fast tagger (the student) on a slow one's (the teacher's) answers."""
 
 import os
 import sys
@@ -36,6 +36,7 @@ def _language_model(arguments: Namespace) -> LLMTagger:
 
 
 def _model(arguments: Namespace) -> BaseEstimator | None:
+    """Open the --teacher, or give None where rules alone teach."""
     if arguments.type or arguments.dry_run:
         raise ValueError("--type and --dry-run are for a language model; name it with --llm.")
     if (name := arguments.teacher) is None:

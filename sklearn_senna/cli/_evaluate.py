@@ -16,7 +16,7 @@ _LONGEST_SHOWN = 120  # characters of a text
 
 
 def one_line(id: Hashable, finding: str, context: str) -> str:
-    """Say what was found in a record, after its id or its place."""
+    """Say what was found in a record, after its id or its place in a file."""
     is_place = isinstance(id, str) and re.search(r"[/\\]|(line|record|sentence|row) \d+$", id)
     line = f"{id if is_place else f'id {id}'}: {finding}: {context[:_LONGEST_SHOWN]}"
     return printable(" ".join(line.split()))

@@ -18,6 +18,7 @@ class Outcome:
 
 
 def _beside(output: str) -> str:
+    """Give the name for an unfinished model: model.skops becomes model.partial.skops."""
     path = Path(output)
     cut = len(unpacked_name(path).stem)
     return str(path.with_name(f"{path.name[:cut]}.partial{path.name[cut:]}"))
@@ -45,7 +46,7 @@ def interruptible(output: str) -> Iterator[Outcome]:
 
 @contextmanager
 def unfinished_is_fatal() -> Iterator[None]:
-    """End the command at Ctrl-C in a fit that is only a step, as a teacher's or a fold's is."""
+    """Make Ctrl-C end the command, in a fit that is not saved, such as a fold's."""
     try:
         with warnings.catch_warnings(action="error", category=InterruptedWarning):
             yield

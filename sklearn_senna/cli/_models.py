@@ -23,7 +23,7 @@ _HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+(?<!\.skops)(?<!\.joblib)")
 
 
 def open_model(name: str, arguments: Namespace) -> BaseEstimator:
-    """Open a ready model, a model file, or a Hub model by its OWNER/NAME or its folder."""
+    """Open a pretrained model, a model file, or a Hub model by its OWNER/NAME or its folder."""
     if name in list_pretrained() and not os.path.isfile(name):
         return load_pretrained(name, copy=False)
     if os.path.isdir(name) or (not os.path.exists(name) and _HUB_NAME.fullmatch(name)):
@@ -73,7 +73,7 @@ def _terms(arguments: Namespace) -> dict[str, list[str]]:
 
 
 def with_rules(model: BaseEstimator | None, arguments: Namespace) -> BaseEstimator:
-    """Put the rules of --terms and --pattern around a model."""
+    """Give a tagger that adds the matches of --terms and --pattern to a model's, if any."""
     patterns: dict[str, list[str]] = {}
     for given in arguments.pattern:
         label, equals, expression = given.partition("=")

@@ -1,4 +1,4 @@
-"""senna redact"""
+"""senna redact: hide names and personal details in files, or put them back."""
 
 import json
 import os
@@ -71,6 +71,7 @@ def _redactor(arguments: Namespace) -> Redactor:
 
 
 def _read_mapping(path: str) -> dict[str, Any]:
+    """Read the file of --mapping, which records what each placeholder stands for."""
     try:
         return json.loads(Path(path).read_bytes() or "{}") if os.path.exists(path) else {}
     except ValueError:
@@ -95,6 +96,7 @@ def _reader(paths: list[str], arguments: Namespace, **options: Any) -> RecordRea
 
 
 def _contents(records: list[Record]) -> list[Any]:
+    """Give what is redacted of each record: a plain text, or a dict of its fields."""
     return [record.text if record.format in _PLAIN_TEXT else dict(record) for record in records]
 
 
@@ -109,7 +111,7 @@ def _with_contents(records: list[Record], contents: list[Any]) -> list[Record]:
 
 
 def _read_ahead(path: str, stream: RedactionStream, arguments: Namespace) -> None:
-    """Learn the names of a plain file. A pipe's are hidden only from their finding on."""
+    """Find a text file's names in a first pass, so that earlier mentions are hidden too."""
     # Whatever is wrong with the file is reported when it is read again.
     with warnings.catch_warnings(action="ignore"), suppress(ValueError):
         batches = _reader([path], arguments, on_error=arguments.on_error or "raise").batches()
@@ -120,7 +122,7 @@ def _read_ahead(path: str, stream: RedactionStream, arguments: Namespace) -> Non
 def _searched(
     reader: RecordReader, stream: RedactionStream, arguments: Namespace
 ) -> Iterator[tuple[list[Record], list[Any]]]:
-    """Give each batch with its findings."""
+    """Give each batch of records with its findings: what is to be hidden in each."""
 
     def search(records: list[Record]) -> list[Any]:
         is_plain = records[0].format in _PLAIN_TEXT

@@ -7,7 +7,7 @@ from argparse import Namespace
 from .._utils.terminal import printable
 from ..exceptions import Argument, InputError, InputWarning, Reader
 
-# Of the arguments that advice names, all others are a reader's.
+# A message may recommend an argument. These are given with --set, and a reader's with --read.
 _TRAINING_PARAMETERS = ("tag_scheme", "early_stopping", "learning_rate_init", "max_length")
 # What read_labelled_texts calls the columns that --word and --tag choose.
 _COLUMN_NAMES = {"text": "word", "label": "tag"}

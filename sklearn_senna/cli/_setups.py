@@ -1,4 +1,4 @@
-"""The model that senna train's options ask for, built up one option at a time."""
+"""The model that senna train's options ask for, built up option by option for --cv to compare."""
 
 from argparse import Namespace
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ _COMMON = ("tokenizer", "tag_scheme", "word_column", "random_state", "verbose")
 class Setup:
     """An unfitted tagger with its features."""
 
-    option: str  # the one that it adds to the setup before it
+    option: str  # the command's option that this setup adds to the one before it
     tagger: SennaTagger | SpanTagger
     gazetteer: GazetteerFeature | None = None
     transformer: TransformerFeature | None = None
@@ -45,10 +45,11 @@ class Setup:
         return fit_with_validation(self.model(), X, y, validation, groups=groups)
 
     def student(self, teacher: BaseEstimator, context: str | None) -> BaseEstimator:
-        """Give the same without the transformer, and with the defaults of a student."""
+        """Give the model that learns from ``teacher``: this one without its transformer."""
         kind = type(self.tagger)
         defaults, usual = default_student(teacher).get_params(deep=False), kind().get_params()
         given = self.tagger.get_params(deep=False)
+        # Parameters that the user changed win over a student's defaults.
         params = defaults | {name: value for name, value in given.items() if value != usual[name]}
         params["context"] = context or params["context"]
         tables = [*_listed(given["word_vectors"]), *_listed(defaults["word_vectors"])]
@@ -73,7 +74,7 @@ def _gazetteer(arguments: Namespace) -> GazetteerFeature:
 
 
 def setups(arguments: Namespace, kind: type[SennaTagger | SpanTagger]) -> list[Setup]:
-    """Give the defaults first, and the whole of what is asked for last."""
+    """Give the default setup, then one more for each option given. The last has them all."""
     parameters = kind().get_params()
     preset = getattr(presets, arguments.preset.upper()) if arguments.preset else {}
     preset = {name: value for name, value in preset.items() if name in parameters}

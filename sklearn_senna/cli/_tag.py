@@ -28,7 +28,7 @@ def _check_names(paths: list[str]) -> None:
 
 
 def _column_name(model: str) -> str:
-    """Name a column after its model's file. All the ready models of entities share one name."""
+    """Name a column after its model's file. Every pretrained entity model's is ``entities``."""
     is_ready_for_entities = model in list_pretrained() and "entities" in model
     return "entities" if is_ready_for_entities else Path(model).stem.removeprefix("en_")
 

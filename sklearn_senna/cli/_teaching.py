@@ -1,4 +1,4 @@
-"""What senna distill and senna train --unlabelled share."""
+"""What senna distill and senna train --unlabelled share: a teacher labels text for a student."""
 
 import sys
 from argparse import Namespace
@@ -14,7 +14,7 @@ from ._reports import as_option
 
 
 def _text_option(argument: Argument, arguments: Namespace) -> str:
-    """Spell a reader's argument as an option. The shorter names are those for labelled files."""
+    """Spell a reader's argument as the option for unlabelled text, such as --text-format."""
     name = {"format": "text_format", "text_key": "text_field"}.get(argument.name, argument.name)
     return as_option(argument._replace(name=name), arguments)
 

@@ -1,7 +1,11 @@
-"""The sentence-level loss and its gradient from the compiled lattice, for training on a CPU.
+"""The CRF's loss and its gradient, computed outside TensorFlow for training on a CPU.
 
 There TensorFlow's loop over positions costs a third of a window network's step, and must be
 compiled again for each shape. The CRF layer has the same loss for a GPU.
+
+A path is one tag for each token of a sentence. In the ``_of_`` functions, ``scores`` is (n_tokens,
+n_tags), sentence ``i`` is ``offsets[i]:offsets[i + 1]``, ``chain`` holds the start and transition
+scores, and ``weights`` repeats each sentence's weight at its tokens.
 """
 
 from functools import partial
@@ -21,11 +25,11 @@ _LEAST_MASS = 1e-9
 
 
 class _Counts(NamedTuple):
-    """The logadd of some paths' scores, and its gradient: how often they take each step."""
+    """The log-sum-exp of some paths' scores, and its gradient: their expected counts."""
 
     logadd: float
-    by_tag: np.ndarray
-    by_transition: np.ndarray
+    by_tag: np.ndarray  # (n_tokens, n_tags)
+    by_transition: np.ndarray  # (n_tags, n_tags), from the row's tag to the column's
 
 
 def _of_all_paths(
@@ -60,9 +64,10 @@ def _of_marginals(
     weights: np.ndarray,
     marginals: np.ndarray,
 ) -> _Counts:
-    """Take the paths as a chain with these marginals, in which a tag's legal successors share it.
+    """Give the expected score and counts under a teacher's (n_tokens, n_tags) tag probabilities.
 
-    For spans that is all but exact, since the tags before and after say the same of an open span.
+    Transitions are estimated: a tag's probability is split among its legal successors, in
+    proportion to theirs. For spans that is nearly exact, as neighbours must agree on an open span.
     """
     legal, firsts = (chain.transitions > FORBIDDEN).astype(np.float32), offsets[:-1]
     by_tag = marginals * weights[:, None]
@@ -112,7 +117,11 @@ def _loss_and_gradients(
 
 
 def lattice_loss(crf: CRF, scores: Tensor, tags: Tensor, mask: Tensor, weights: Tensor) -> Tensor:
-    """Give minus the sum of ``crf.packed_log_likelihood`` times each token's sentence's weight."""
+    """Give a batch's weighted negative log-likelihood, from (rows, positions, n_tags) ``scores``.
+
+    ``tags`` holds the true tags' ids; or, shaped as ``scores``, booleans for the allowed tags or a
+    teacher's probabilities. ``mask`` is false at padding, which parts the sentences of one row.
+    """
     legal = LegalTransitions(crf.allowed_transitions, crf.allowed_starts, crf.allowed_ends)
     trained = list(map(tf.convert_to_tensor, (scores, crf.transitions, crf.start)))
     inputs = [*map(tf.stop_gradient, trained), tags, mask, weights]

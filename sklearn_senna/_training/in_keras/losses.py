@@ -1,4 +1,8 @@
-"""The losses in TensorFlow. Each is a function of a batch's arrays, summed over the batch."""
+"""The losses in TensorFlow. Each is a function of a batch's arrays, summed over the batch.
+
+A batch holds the model's inputs, ``"targets"`` and their ``"weights"``. For a CRF or a softmax,
+targets are ids, booleans that allow several classes, or a teacher's probabilities.
+"""
 
 from collections.abc import Callable
 
@@ -34,6 +38,7 @@ class KerasLosses(Losses[BatchLoss]):
         self._all_in_keras = all_in_keras
 
     def paths(self, crf: str) -> BatchLoss:
+        """The negative log-likelihood of each sentence's tags under the CRF layer of that name."""
         model, layer = self._model, self._model.get_layer(crf)
 
         def loss(batch: Tensors) -> Tensor:
@@ -70,6 +75,7 @@ class KerasLosses(Losses[BatchLoss]):
         return loss
 
     def spans(self, token_layer: str) -> BatchLoss:
+        """The sigmoid loss of each candidate span, plus that of ``token_layer`` at each token."""
         outputs = [self._model.output, self._model.get_layer(token_layer).output]
         both = keras.Model(self._model.input, outputs)
 
@@ -87,7 +93,7 @@ class KerasLosses(Losses[BatchLoss]):
         return loss
 
     def sampled_softmax(self, table: Table, layer: str) -> BatchLoss:
-        """Estimate the softmax's sum from the true word and candidates, weighted by 1 / rate."""
+        """The next word's softmax loss, over only the true word and some sampled candidates."""
         rows = self._model.get_layer(table.name)
         body = keras.Model(self._model.input, self._model.get_layer(layer).output)
 
@@ -96,6 +102,7 @@ class KerasLosses(Losses[BatchLoss]):
             words, candidates, biases = batch["targets"], batch["candidates"], rows.biases.value
             true = tf.reduce_sum(expected * rows(words), axis=-1) + tf.gather(biases, words)
             others = tf.matmul(expected, rows(candidates), transpose_b=True)
+            # A candidate's rate is its probability of being drawn; dividing by it undoes the bias.
             others += tf.gather(biases, candidates) - batch["log_rates"]
             others += tf.cast(words[:, None] == candidates, others.dtype) * FORBIDDEN
             scores = tf.concat([true[:, None], others], axis=1)
@@ -105,6 +112,7 @@ class KerasLosses(Losses[BatchLoss]):
         return loss
 
     def ranking(self, layer: str, criterion: str, n_corrupt: int) -> BatchLoss:
+        """A hinge or softmax loss: a window must outscore those with a random middle word."""
         top = self._model.get_layer(layer)
         body = keras.Model(self._model.input, top.input)
         activate = keras.activations.get(top.activation)

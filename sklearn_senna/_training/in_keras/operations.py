@@ -1,4 +1,7 @@
-"""The operations as Keras layers. Sentences lie in rows, and ``"mask"`` is false at padding."""
+"""The operations that networks are written in, such as a dense layer, as Keras layers.
+
+Tokens' values are (rows, positions, width), and the input ``"mask"`` is false at padding.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -37,7 +40,7 @@ _EMPTY_TABLE = {"embeddings_initializer": "zeros"}
 
 @dataclass
 class Training:
-    """What a model that will be trained has beyond one that is handed out."""
+    """The settings of a model that is built to be trained, and not only to predict."""
 
     dropout: float
     seed: int
@@ -64,13 +67,14 @@ class KerasOperations(Operations[KerasTensor]):
         self._training = training or Training(dropout=0.0, seed=0)
         self._seeds = np.random.default_rng(self._training.seed)
         self._reusable: dict[str, Layer] = {}
-        # A model that is handed out uses Keras's own layers; their twins have the same weights.
+        # A model for prediction uses Keras's own layers; ours for training have the same weights.
         self._embedding = Embedding if training is None else layers.RowEmbedding
         self._conv = Conv1D if training is None else layers.ProductConv1D
 
     def token_windows(
         self, encoder: TokenEncoder, windows: Sequence[Window], dropout: Dropout
     ) -> KerasTensor:
+        """Embed the tokens, and give one convolution's output for each window, side by side."""
         mask = self._input("mask", "bool")
         if encoder.predicate_input:
             self._input(STEPS, "int32")
@@ -218,6 +222,7 @@ class KerasOperations(Operations[KerasTensor]):
         ]
 
     def _shared(self, layer: Layer) -> Layer:
+        """Give the layer of this name that an earlier task made, or else register this one."""
         return self._training.shared.setdefault(layer.name, layer)
 
     def _conv_layer(self, name: str, n_units: int, size: int, **options: int | str) -> Layer:

@@ -1,4 +1,4 @@
-"""Optimisers that touch only the rows of a table that a batch used."""
+"""Optimisers that update only the rows of an embedding table that a batch used."""
 
 import math
 from collections.abc import Sequence
@@ -163,7 +163,7 @@ class Muon(RowAdam):
 
 
 class FanInSGD(RowOptimizer):
-    """The paper's plain gradient descent: each layer's rate is divided by its fan-in."""
+    """The plain SGD of Collobert et al. (2011): each layer's rate is divided by its fan-in."""
 
     def update_step(self, gradient: Gradient, variable: Variable, learning_rate: Tensor) -> None:
         rate = learning_rate / self._declared[id(variable)].fan_in

@@ -1,5 +1,9 @@
 """The training form of ``layers.PairScores``, nine times as fast on a CPU.
 
+It scores each context (a window without its middle word) with each corrupt (random) middle word of
+its group, as ``activation(context + corrupt) @ kernel``. ``contexts`` and ``corrupt`` are each
+(groups, group_size, n_units), and ``kernel`` is (n_units, 1).
+
 Written one corrupt word at a time, the gradient compiles to loops that never hold the array of
 every pair's hidden units.
 """

@@ -36,7 +36,7 @@ def _build(objective: Objective, shared: dict[str, keras.Layer]) -> keras.Model:
 
 
 class Trainer:
-    """Trains the objectives' networks. A second run keeps the optimiser's state and the graph."""
+    """Trains one network for each objective (task). A second run keeps the optimiser's state."""
 
     def __init__(
         self, objectives: Sequence[Objective], schedule: Schedule, rng: np.random.Generator
@@ -156,6 +156,7 @@ class Trainer:
                 break
 
     def _drawn(self, objective: Objective, paths: list[str], rng: np.random.Generator) -> Arrays:
+        """Draw random starting weights, and let the objective adjust them."""
         declared, as_paper = objective.network.weights, self._schedule.is_papers
         weights = {path: declared[path].drawn(rng, as_paper=as_paper) for path in paths}
         if objective.adjust is not None:
@@ -168,6 +169,7 @@ class Trainer:
         return {name: arrays[id(variable)] for name, variable in self._variables.items()}
 
     def _by_objective(self, weights: Arrays) -> list[Arrays]:
+        """Split the weights into one dict for each task, without the task's prefix."""
         return [
             {name.removeprefix(prefix): w for name, w in weights.items() if name.startswith(prefix)}
             for prefix in self._prefixes
