@@ -47,7 +47,7 @@ def _tags_fraction(true: Tags, predicted: Tags, has_spans: bool) -> tuple[int, i
 
 
 def _counts(given: dict[str, list[Any]]) -> np.ndarray:
-    """Give each sentence's numerator and denominator of F1 or accuracy, for a and then for b."""
+    """Give (n_sentences, 4): the numerator and denominator of a's F1 or accuracy, then of b's."""
     sentences = given["y_true"]
     count: Callable[[Any, Any], tuple[int, int]]
     labels: list[Sequence[Any]]

@@ -1,4 +1,8 @@
-"""Values that their keys give away: ``password=...``, ``"dob": "..."``, ``passport no. ...``."""
+"""Values that their keys give away: ``password=...``, ``"dob": "..."``, ``passport no. ...``.
+
+A *clue* is a row of clues.toml: some keys, a label, and the *shape* (a regular expression) that the
+value must start with. A ``far_shape`` holds a few words after the key: "the PIN is still 0719".
+"""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +25,7 @@ _BY_KEY = {
     for ending in ("", "nummer", "nr", "number", "id")
     if not ending or (clue["label"] in ("ID", "PHONE") and len(key) > 3)
 }
-# A key's last word is one of these, wherever it is cut into words. Most prose holds none.
+# Keys are stored without spaces, so these endings stand for their last words: a quick first test.
 _LAST_WORDS = {
     key[cut:]
     for key in _BY_KEY
@@ -61,7 +65,7 @@ def is_key(word: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _clue_of(key: str, is_prose: bool) -> tuple[State, re.Pattern[str]] | None:
-    """Give the clue that a key ends with, or that stands near its end in prose, and its shape."""
+    """Give the clue whose key ends this text (in prose, nearly so), and its value's pattern."""
     words = words_of(key)
     if _LAST_WORDS.isdisjoint(words):
         return None
@@ -77,7 +81,7 @@ def _clue_of(key: str, is_prose: bool) -> tuple[State, re.Pattern[str]] | None:
 def value_at(
     text: str, key: str, start: int, end: int | None = None, is_prose: bool = False
 ) -> Value | None:
-    """Give the value at ``start``, if it fits its key. ``end`` is that of its field or quotes."""
+    """Give the value at ``start``, if it fits its key. ``end`` closes its field or quotes."""
     clue, shape = _clue_of(key, is_prose) or (None, None)
     if clue and shape and (match := shape.match(text, start, end or len(text))):
         end = end if end and clue.get("takes_all") else match.end()

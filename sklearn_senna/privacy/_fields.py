@@ -39,7 +39,7 @@ class Field:
             names.add(name, label)
 
     def settle(self, names: Names, keep: Terms) -> None:
-        """Decide what is hidden: the finds, and each other place of the names, but not ``keep``."""
+        """Fill ``entities`` with the finds and repeats of ``names``, less the ``keep`` words."""
         text, view = self.text, self.view
         guesses = [*self.guesses, *names.find(view.text, self.matches + self.guesses)]
         if not (guesses or self.matches):

@@ -1,4 +1,8 @@
-"""Try the ready patterns only where their gates, which ready_patterns.toml explains, let them."""
+"""Match the built-in patterns (email, phone, ...) quickly, by trying each only near its gates.
+
+A *gate* is a cheap regular expression that shows where a pattern may match. It reads the text or
+its *outline*, in which a letter is a, a digit 0, a backslash / and all that is not ASCII ?.
+"""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +21,7 @@ _SPACE = re.compile(r"[ \n]")
 class _Gate(NamedTuple):
     text: str = ""
     outline: str = ""
-    reach: int = 0
+    reach: int = 0  # how many characters to search on each side of the gate's match
 
 
 PERSONAL = [
@@ -25,7 +29,7 @@ PERSONAL = [
     for name, row in TABLE["personal"].items()
 ]
 _GATES = {g: re.compile(g.text or g.outline) for _, gates, _ in PERSONAL for g in gates}
-_pattern = cache(Pattern)  # each is compiled when its gate first opens
+_pattern = cache(Pattern)  # each is compiled when its gate first matches
 
 
 def _windows(text: str, outline: str, gate: _Gate) -> list[list[int]]:

@@ -1,4 +1,4 @@
-"""Find the other places of a name, once a tagger or a rule has found it somewhere."""
+"""Find the other occurrences of a name, once a tagger or a rule has found it somewhere."""
 
 import re
 from collections.abc import Iterator

@@ -82,7 +82,7 @@ class Pseudonyms:
         return self._placeholders[type(original), original]
 
     def add(self, found: list[tuple[Original, str]]) -> None:
-        """Give placeholders to what one record holds, each with its label."""
+        """Give a placeholder to each new (original, label) that was found in one record."""
         present: set[Identity] = set()
         new: dict[tuple[type, Original], tuple[frozenset[str], str]] = {}
         for original, label in found:
@@ -90,7 +90,7 @@ class Pseudonyms:
                 present.add(self._identities[placeholder])
             else:
                 new.setdefault((type(original), original), (_words(original, label), label))
-        # A full name is numbered just before any lone part of it, which can then be told to be its.
+        # A full name is numbered just before any lone part of it, so the part can share its number.
         places = {key: place for place, key in enumerate(new)}
         lone = {min(new[key][0]): places[key] for key in reversed(new) if len(new[key][0]) == 1}
 
@@ -121,7 +121,7 @@ class Pseudonyms:
     def _identity_of(
         self, words: frozenset[str], label: str, present: set[Identity]
     ) -> Identity | None:
-        """Give the one thing that these words can mean, in this record or else anywhere."""
+        """Give the identity that these words name, if only one fits. Those ``present`` go first."""
         candidates = {
             identity
             for word in words

@@ -17,8 +17,8 @@ Visit = Callable[[Any, Path], Any]
 
 _DEEPEST = 100
 _SCALARS = (Number, date, time, timedelta, UUID, np.datetime64)
-# Most keys are a schema. These may be data: an address, a long number, a placeholder for one, or
-# further down a name.
+# Most dict keys only name a field. These may be personal data: an email address, a long number, a
+# placeholder or, in a nested dict, a person's name.
 _DATA_KEY = re.compile(r"[@\[]|\d[^A-Za-z]{6}")
 _INNER_DATA_KEY = re.compile(rf"{_DATA_KEY.pattern}|[^\W\d_a-z]\w*,? [^\W\d_a-z]")
 
@@ -46,7 +46,7 @@ def visited(value: Any, visit: Visit, path: Path = (), depth: int = 0) -> Any:
     if depth > _DEEPEST:
         raise ValueError(f"it is nested over {_DEEPEST} deep, which is the limit. Flatten it.")
     if isinstance(value, Mapping | list) and not value:
-        visit(None, path)  # so that its key is met
+        visit(None, path)  # so that an empty field still counts as present
     if isinstance(value, Mapping):
         data_key = _INNER_DATA_KEY if path else _DATA_KEY
         rebuilt: dict[Any, Any] = {}

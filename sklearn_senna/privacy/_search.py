@@ -27,7 +27,7 @@ _DEFAULT_MODEL = "personal_details"
 # A tagger with these labels is one of personal details, which reads "key: value".
 _DETAILS = {"BIRTH_DATE", "SECRET", "USERNAME"}
 DEFAULT_THRESHOLD = 0.05
-# A guess is sought elsewhere only if it is so likely, or one doubtful word would spread.
+# A guess's repeats are hidden too only from this probability, or one doubtful word would spread.
 _SURE = 0.4
 
 # A dict's key or a table's heading is seldom data, and to change one breaks the reader's code. So

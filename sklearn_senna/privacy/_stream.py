@@ -40,8 +40,8 @@ class Finding(NamedTuple):
 
     record: Any
     fields: list[Field]
-    is_searched: list[bool]  # for each value
-    document: Hashable  # of which it is a line, or None
+    is_searched: list[bool]  # for each value, in the order of ``visited``: whether it has a field
+    document: Hashable  # the key of the document that the record is a line of, or None
 
 
 @lru_cache(maxsize=4096)
@@ -54,7 +54,7 @@ def _key_of(path: Path) -> str:
 
 @lru_cache(maxsize=4096)
 def _names_along(path: Path) -> frozenset[str]:
-    """Give the names that choose a value: each key above it, alone or as a dotted path."""
+    """Give the names by which ``fields`` can select a value: each key above it, alone or dotted."""
     keys = [key for key in path if key is not None]
     dotted = (".".join(keys[:depth]) for depth in range(2, len(keys) + 1))
     return frozenset(name.strip().casefold() for name in (*keys, *dotted))
@@ -108,7 +108,7 @@ class RedactionStream:
         self._writer = writer
         self._data_rows: dict[tuple[str, ...], bool] = {}  # whether each first row seen is data
         self._names: defaultdict[Hashable, Names] = defaultdict(Names)  # by document
-        # What read_ahead found, as offsets and labels only, and each batch's place among that.
+        # What read_ahead found, as offsets and labels only, and each batch's position in that file.
         self._spool: IO[bytes] | None = None
         self._spooled: dict[bytes, int] = {}
         self._spool_lock = threading.Lock()

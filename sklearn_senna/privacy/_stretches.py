@@ -1,4 +1,7 @@
-"""Turn the overlapping finds of one text into the stretches that are hidden."""
+"""Turn the overlapping spans found in one text into the stretches that are hidden.
+
+A *match* is a rule's span, exact to the character. A *guess* is a tagger's, whose ends may be off.
+"""
 
 import re
 from bisect import bisect_right
@@ -69,7 +72,7 @@ def merged(stretches: list[Stretch]) -> list[Stretch]:
 
 
 def _outside(stretches: list[Stretch], holes: list[Stretch]) -> Iterator[tuple[Stretch, bool]]:
-    """Give what the holes leave of each stretch, and whether it was cut. Both are merged."""
+    """Give what the holes leave of each stretch, and whether it was cut. Pass both ``merged``."""
     index = 0
     for stretch in stretches:
         start, is_cut = stretch.start, False

@@ -20,6 +20,7 @@ _VARIANTS = (
     r"\u00a0\u2000-\u200a\u202f\u205f\u3000\u2010-\u2012\u2212\ufb00-\ufb06\uff01-\uff5e"
     r"\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u09e6-\u09ef\u0e50-\u0e59\U0001d400-\U0001d7ff"
 )
+# The indirect ways to write a character, by kind. ``_decoded`` says what each stands for.
 _SPELLINGS = {
     # Paths and accounts of Windows, in which \n and \t are no escapes.
     "path": r"(?<=\b[A-Za-z]:)(?:(?:\\\\[^\s\"\\]*+)++|\\[^\s\"]*+)|(?<=[A-Z]{2})\\\\?[nrt][a-z]",

@@ -39,7 +39,7 @@ def _call(*arguments: Any) -> Any:
 
 @contextmanager
 def forked(function: Callable[..., Any], n_processes: int) -> Iterator[Callable[..., Any]]:
-    """Give a stand-in for the function, which as many threads as processes may call at once."""
+    """Give a proxy that runs the function in a worker. ``n_processes`` calls can run at once."""
     context = multiprocessing.get_context("fork")
     with ProcessPoolExecutor(n_processes, context, _adopt, (function,)) as pool:
         pool.submit(int).result()  # which forks them all now, before any thread starts

@@ -202,7 +202,7 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         "weight_decay": AUTO | NOT_NEGATIVE,
     }
     _migrations: ClassVar[tuple[Migration, ...]] = (dict, with_normal_encoder)
-    tokenizer_: Tokenizer | None = None  # that of the training sentences, if a reader told it
+    tokenizer_: Tokenizer | None = None  # what split the training text, if its file reader knew
     sentence_hashes_ = np.empty(0, np.uint32)  # of the training sentences
     _corpus_type: ClassVar[type[Corpus]] = Corpus
     _predictor_type: type[SomePredictor]  # which names the network's head too
@@ -272,7 +272,7 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
             self._adopt(fit_tagger(settings, corpus, validation, run))
             self.__dict__.pop("agreement_", None)  # which distill measured of the earlier fit
             return self
-        # Or every call would draw the same order and dropout.
+        # Reseed by the epochs so far, or every warm start would draw the same order and dropout.
         run = replace(run, rng=np.random.default_rng([run.rng.integers(2**31), self.n_iter_]))
         fitted = self._continued(fit_tagger(settings, corpus, validation, run, self._runtime))
         hashes = np.union1d(self.sentence_hashes_, fitted["sentence_hashes_"])

@@ -55,7 +55,7 @@ def _fit_member(member: BaseEstimator, X: Sentences, y: Labels, options: State) 
 
 
 def _listed(data: Any) -> Any:
-    """Read a generator once for all members; leave other input to their checks."""
+    """Make an iterable a list, since every member reads it. Leave other input to their checks."""
     return list(data) if is_sequence(data) else data
 
 

@@ -22,7 +22,7 @@ SpanFunction = Callable[[list[str]], Iterable[Iterable[Any]]]
 
 
 def _parts(answer: Any) -> tuple[Any, ...]:
-    """Give one of a function's answers as (start, end, label, probability), or as a Mention."""
+    """Give an answer as (start, end, label, probability), or Mention(text, label, probability)."""
     if isinstance(answer, Entity):
         return answer.start, answer.end, answer.label, answer.probability
     if isinstance(answer, Mapping) and "label" in answer:

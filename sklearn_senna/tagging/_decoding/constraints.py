@@ -1,4 +1,8 @@
-"""Decoding and likelihood where each token is allowed only some tags."""
+"""Decoding and likelihood where each token is allowed only some tags.
+
+Scores are (n_tokens, n_tags), for sentences laid end to end with ``offsets`` as their bounds. A
+``Chain`` scores the transitions. The network's *tags* map to *classes*, the caller's spelling.
+"""
 
 import itertools
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +18,7 @@ from ..._runtime.lattice import ChainOdds, Lattice
 from ..._utils.types import Labels, Tag, Tags
 from .decoder import Decoder, Request, Scored
 
-_TEMPERATURES = (0.05, 20.0)
+_TEMPERATURES = (0.05, 20.0)  # the range searched; a temperature divides all scores
 _BLOCK = 1000  # sentences
 
 # The tags that each token may have; None leaves a whole sentence free.

@@ -1,4 +1,8 @@
-"""From the scores of any tagger to the caller's tags and their probabilities."""
+"""From the scores of any tagger to the caller's tags and their probabilities.
+
+*Tags* are the network's (IOBES, for spans), and *classes* the same in the caller's scheme. A *path*
+is a tag index for each token. The *chain* scores transitions; a *temperature* divides all scores.
+"""
 
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -34,10 +38,10 @@ class Scored(NamedTuple):
     """A chunk of consecutive sentences, with a score for each tag at each token."""
 
     numbers: range  # of the sentences, in the caller's input
-    offsets: np.ndarray  # of the sentences, among the chunk's tokens
+    offsets: np.ndarray  # (n_sentences + 1,): the sentences' bounds among the chunk's tokens
     scores: np.ndarray  # (n_tokens, n_tags)
-    path: np.ndarray | None = None  # where the tagger has chosen the tags itself
-    votes: np.ndarray | None = None  # (n_members, n_tokens), where that was by their paths
+    path: np.ndarray | None = None  # (n_tokens,), if the tagger has chosen the tags itself
+    votes: np.ndarray | None = None  # (n_members, n_tokens): the paths of an ensemble's hard vote
     # From scores and offsets to the best path, in place of the compiled kernel.
     viterbi: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
 
@@ -70,7 +74,7 @@ class Decoder:
     def __init__(self, tagset: TagSet, chain: Chain) -> None:
         self.tagset = tagset
         self.chain = chain
-        self.class_after = tagset.class_after()
+        self.class_after = tagset.class_after()  # [previous tag, tag] to class; row -1: no previous
 
     def scored(self, request: Request) -> Iterator[Scored]:
         """Score the sentences, a chunk at a time."""
@@ -95,7 +99,7 @@ class Decoder:
         return answers
 
     def softened(self) -> Self:
-        """Give this decoder as a teacher: less sure of itself, unless it is calibrated."""
+        """Give this decoder as a teacher for distillation: less confident, unless calibrated."""
         if self.temperature != 1:
             return self
         teacher = copy.copy(self)
@@ -181,7 +185,7 @@ class Decoder:
         return spans.likeliest()
 
     def considered(self, chunk: Scored) -> tuple[TokenSpans, np.ndarray]:
-        """Give the spans that a student should hear of, and which of them are the answer."""
+        """Give the spans to distil into a student, and a mask of those that are predicted."""
         spans = self.softened().best(chunk)
         return spans, np.ones(len(spans.starts), bool)
 
@@ -234,7 +238,7 @@ class Decoder:
 
     def best_few(self, chunk: Scored, n: int) -> list[list[tuple[list[Tag], float]]]:
         """Give each sentence's ``n`` likeliest paths, with their log probabilities."""
-        # This runs the kernel, which leaves the scores as best_paths needs them.
+        # viterbi overwrites each score with that of the best path into it, which best_paths needs.
         leads = self.best_log_probabilities(chunk._replace(viterbi=None)).tolist()
         answers = []
         for lead, scores in zip(leads, chunk.by_sentence(chunk.scores), strict=True):

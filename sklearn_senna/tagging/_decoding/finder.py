@@ -1,4 +1,8 @@
-"""The finder over a decoder, which serves networks, ensembles and Hub models."""
+"""Find spans in batches of text with a decoder: that of a network, an ensemble or a Hub model.
+
+The decoder counts tokens within a *chunk* of sentences. Here its answers are shifted to count
+through the batch, and turned into characters. ``fixed`` spans are forced on it, as *pins*.
+"""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -47,7 +51,7 @@ class DecoderFinder(Finder):
             with no_fork():
                 chunks = self._decoder.scored_words(words, offsets)
                 return [answer_chunk(chunk)[0] for chunk in chunks]
-        # Where no threads have a batch each, they can have a chunk each.
+        # Threads share out this batch's chunks only if they are not already sharing out batches.
         n_threads = self._n_threads if self.n_jobs is None else None
         with batch.located():
             request = Request(batch.sentences, self._engine, n_threads, batch.first_sentence)

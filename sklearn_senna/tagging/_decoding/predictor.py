@@ -1,4 +1,7 @@
-"""The decoders of fitted networks, which score sentences a chunk at a time."""
+"""The decoders of fitted networks, which score sentences a chunk at a time.
+
+The *fused* path runs a small window network as one compiled kernel, from words straight to scores.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -207,7 +210,7 @@ class Predictor(Decoder):
 
     def _finish(self, chunk: Scored, tokens: Tokens) -> Scored:
         """Turn the network's outputs into the scores that are decoded."""
-        # With roles, each run of predicate tokens is a V span, and nothing else is.
+        # With semantic roles, each run of predicate tokens is a V span, and nothing else is.
         if (first := self._first_v_tag) >= 0:
             mask, places = predicate_span_tags(tokens)
             chunk.scores[:, first : first + 4] = FORBIDDEN

@@ -17,7 +17,7 @@ from .predictor import Predictor
 # A span is scored only if its first and last tokens are at least this likely to be such.
 _LEAST_EDGE = float(logit(0.005))
 _BLOCK_SPANS = 2**16
-# The least probabilities of a span that a student hears of, and of one that counts as in doubt.
+# The least probability of a span that is distilled, and of one in confidence and calibration.
 _LEAST_TAUGHT, _LEAST_DOUBTED = 0.03, 0.01
 
 
@@ -32,8 +32,8 @@ class Candidates(NamedTuple):
 class SpanPredictor(Predictor):
     """A fitted network that scores each span alone, so that spans may nest.
 
-    A chunk's scores have, for each label, how likely a token is to start a span, to end one and to
-    lie inside one; then come the values from which the head scores whole spans.
+    A chunk's scores have a row a token: ``n_labels`` logits each for starting a span, ending one
+    and lying inside one; then come the values from which the head scores whole spans.
     """
 
     head_type = SpanHead

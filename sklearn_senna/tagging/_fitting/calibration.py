@@ -1,4 +1,4 @@
-"""The temperature that a chain tagger is fitted with, so that it is as sure as it is right."""
+"""Choose a CRF tagger's temperature: the divisor of its scores that calibrates its confidence."""
 
 from ..._utils.types import State
 from .._decoding.constraints import best_temperature
@@ -7,7 +7,7 @@ from .._decoding.predictor import Predictor
 from .task import Task
 
 # A network learns its sentences by heart, and is then too sure of new ones. On held-out data of six
-# corpora the best temperature was about this at 5,000 tokens, and fell as this power of them.
+# corpora the best temperature was about 1.62 * (n_training_tokens / 5000) ** -0.05.
 _USUAL, _USUAL_TOKENS, _POWER = 1.62, 5000, -0.05
 # A network whose training loss stays this high has learned nothing by heart.
 _LOSS_WITHOUT_MEMORY = 0.5
@@ -19,7 +19,7 @@ def fitted_temperature(task: Task, state: State, earlier: float | None) -> float
 
     ``state`` has the tagger's other fitted attributes.
     """
-    # A student has learned its teacher's doubts, and the other heads have no chain.
+    # A distilled student has learned its teacher's probabilities; greedy and span heads are no CRF.
     if task.is_soft or task.settings.predictor_type is not Predictor:
         return 1.0
     size = max(state["n_training_tokens_"], 500) / _USUAL_TOKENS

@@ -1,4 +1,4 @@
-"""Labelled sentences, checked, with what travels beside each one."""
+"""Checked sentences with their labels, weights and groups, to train on, split or score."""
 
 from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass, replace
@@ -123,8 +123,10 @@ class Corpus:
             if not has_documents(self.sentences) or groups.max() * fraction < 0.5:
                 groups = neighbouring_runs(len(self))
         tokens = self.tokens
+        # A sentence comes once for each predicate, and its copies must stay on one side.
+        # With no words, copies are told only by their length, so the groups given are better.
         if tokens.has(PREDICATE_COLUMN) and (any(tokens.words) or self.groups is None):
-            groups = with_repeats_together(groups, tokens.texts())  # with no words, length tells
+            groups = with_repeats_together(groups, tokens.texts())
         held = held_out(groups, fraction, rng)
         return self.subset(~held), self.subset(held)
 
@@ -137,7 +139,7 @@ class Corpus:
         self.warn_of_unknown_labels(tagset)
 
     def _check_labels_against(self, tagset: TagSet) -> None:
-        tagset.choices(self.tags)
+        tagset.choices(self.tags)  # called only for the errors that it raises
 
     def warn_of_unknown_labels(self, tagset: TagSet) -> None:
         warn_of_unknown_labels(tagset.standard(self.tags), tagset.tags, tagset.scheme is not None)

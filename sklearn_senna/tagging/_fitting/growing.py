@@ -1,4 +1,4 @@
-"""Go on from a fitted tagger, with new words and new tags."""
+"""Warm starts: grow a fitted tagger's weights to take new words and new tags."""
 
 import numpy as np
 
@@ -34,12 +34,12 @@ def refuse_other_shape(earlier: TaggerNetwork, network: TaggerNetwork, settings:
 
 
 def _with_new_rows(table: np.ndarray, weight: Weight) -> np.ndarray:
-    """Add rows to a table. A new word starts as the unknown word that it was."""
+    """Add rows to an embedding table. Each starts as a copy of the unknown word's row."""
     return np.vstack([table, np.tile(table[UNKNOWN], (weight.shape[0] - len(table), 1))])
 
 
 def _with_new_tags(values: np.ndarray, weight: Weight, places: list[int]) -> np.ndarray:
-    """Add tags to a weight, as the least likely. ``places`` are the old tags' among the new."""
+    """Add tags to a weight, as the least likely. ``places`` are the old tags' new indices."""
     grown = np.full(weight.shape, values.min() if weight.role is Role.BIAS else 0, np.float32)
     sizes = zip(values.shape, weight.shape, strict=True)
     grown[np.ix_(*(range(old) if old == new else places for old, new in sizes))] = values

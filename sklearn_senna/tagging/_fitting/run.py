@@ -1,4 +1,4 @@
-"""Fit one tagger, or several over shared layers."""
+"""Fit one tagger, or several over shared layers. A *task* is one network with its corpus."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -126,7 +126,7 @@ def fit_tagger(
 def _task_encoders(
     common: Settings, corpora: Mapping[Hashable, Corpus], shares_first_layer: bool
 ) -> dict[Hashable, TokenEncoder]:
-    """Give every task the same tables, of those columns that its sentences have."""
+    """Learn one encoder from all tasks' sentences, and narrow it to the columns of each task."""
     sentences = {
         number: sentence
         for corpus in corpora.values()
@@ -135,7 +135,7 @@ def _task_encoders(
     whole = _learn_encoder(
         common, Tokens(list(sentences.values()), common.word_column, list(sentences))
     )
-    roles = {
+    roles = {  # the tasks of semantic role labelling, which read the predicate
         name for name, corpus in corpora.items() if depends_on_predicate(corpus.tokens, corpus.tags)
     }
     # One first layer needs one set of columns.

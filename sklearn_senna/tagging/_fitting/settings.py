@@ -1,4 +1,8 @@
-"""A tagger's parameters, and what ``"auto"`` means for each of them, given the corpus."""
+"""A tagger's parameters, and what ``"auto"`` means for each of them, given the corpus.
+
+A network is a *backbone*, which reads the tokens, and a *head*, which scores tags or spans.
+``has_predicate`` means semantic role labelling, where each sample marks its predicate.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -18,7 +22,7 @@ from ..._utils.types import Auto, Sentence, State
 from ...vectors import GivenVectors
 from .._decoding.predictor import Predictor
 
-_PAPER_RATE = 0.01
+_PAPER_RATE = 0.01  # the learning rate of Collobert et al. (2011)
 # The size of corpus for which a backbone states its batches and epochs.
 _USUAL_TOKENS = 200_000
 _FEWEST_STEPS = 200
@@ -134,6 +138,7 @@ class Settings:
         elif self.max_iter != "auto":
             n_epochs = int(self.max_iter)
 
+        # A short fit shrinks its batches to get enough steps, and uses Adam, which learns sooner.
         usual_floor, lowest_floor = defaults.fewest_batch_tokens
         floor = np.clip(n_tokens * n_epochs // _FEWEST_STEPS, lowest_floor, usual_floor)
         solver = "adam" if floor < usual_floor else defaults.solver

@@ -1,4 +1,8 @@
-"""One set of tags to learn: from a checked corpus to an objective and its batches."""
+"""One set of tags to learn: from a checked corpus to a network and its training batches.
+
+A corpus is read in *parts* that fit in memory. *Partial* labels leave a token a choice of tags;
+*soft* ones are a teacher's probabilities. The *recipe* is the settled training parameters.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -68,7 +72,7 @@ class Task:
     ) -> None:
         self.settings = settings
         self.validation = validation
-        # A transformer has read the neighbours already, and few labels cannot teach more of them.
+        # Transformer features hold the context already, so a small corpus needs no wider window.
         sees_alone = corpus.n_tokens < _FEW_TOKENS and encoder.has_contextual_column(
             next(corpus.parts()).tokens
         )
