@@ -1,4 +1,4 @@
-"""Errors and warnings that keep where, what and how to mend it as fields.
+"""Errors and warnings with fields for where a problem is, what it is, and how to mend it.
 
 They are subclasses of ``ValueError`` and ``UserWarning``, so code that catches those still works.
 """
@@ -56,7 +56,7 @@ class Argument(NamedTuple):
 
 
 class Reader(Argument):
-    """A reader that a message recommends, which the command calls its ``--input-format``."""
+    """A ``read_*`` function that a message recommends. The CLI shows it as ``--input-format``."""
 
     def __new__(cls, name: str, value: str = "") -> Self:
         return super().__new__(cls, "input_format", value or name)

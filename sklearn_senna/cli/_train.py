@@ -28,7 +28,7 @@ _STUDENT_CHARACTERS = 400_000
 
 
 def _start_of_text(arguments: Namespace) -> tuple[list[Document], bool]:
-    """Give the first unlabelled texts, and whether they are all."""
+    """Give the first unlabelled texts, and whether there are no more."""
     texts: list[Document] = []
     size = 0
     for text in unlabelled_texts(arguments.unlabelled, arguments):
@@ -40,7 +40,7 @@ def _start_of_text(arguments: Namespace) -> tuple[list[Document], bool]:
 
 
 def _report_gains(steps: list[Setup], data: LabelledData, arguments: Namespace) -> None:
-    """Say what each option gains, by cross-validation."""
+    """Print what each option gains in cross-validation. Each setup adds one to the one before."""
     texts, is_all = _start_of_text(arguments)
     teachers: list[BaseEstimator] = []  # each fold's, kept for its student
 

@@ -36,7 +36,7 @@ _MOST_BYTES = 2**32
 
 
 class _Meter:
-    """Takes the place of pooch's progress bar, where it can also stop an endless download."""
+    """A progress bar for pooch's downloader, which also stops a download that grows too large."""
 
     def __init__(self, bar: "Progress") -> None:
         self.total = 0  # set by pooch

@@ -1,4 +1,7 @@
-"""A teacher's answers on disk, and how those of one teacher are told from another's."""
+"""Keep a teacher's answers on disk for distillation, in a folder for each teacher.
+
+A document is one raw text or one sentence. A ``Finder`` wraps any tagger in a common interface.
+"""
 
 import io
 import re
@@ -21,7 +24,7 @@ from .._utils.types import FilePath
 from ..exceptions import Argument, InputWarning
 from ._text import StoredBatch, StoredText
 
-# So many cached documents are put to the teacher again: this share, within these bounds.
+# To check a cache, the teacher labels this share of its documents again, within these bounds.
 _CHECKED_SHARE, _FEWEST_CHECKED, _MOST_CHECKED = 0.08, 4, 32
 _PLAIN_DATA = (str, bytes, Number, np.ndarray, np.generic, PurePath, re.Pattern, range, Set)
 
@@ -29,12 +32,12 @@ _PLAIN_DATA = (str, bytes, Number, np.ndarray, np.generic, PurePath, re.Pattern,
 class Answers(NamedTuple):
     """What a teacher gave for a batch."""
 
-    targets: SoftTargets
-    unanswered: np.ndarray  # the places of the documents that it could not label
+    targets: SoftTargets  # its tags or spans, with their probabilities
+    unanswered: np.ndarray  # the indices in the batch of the documents that it could not label
 
 
 class AnswerFolder:
-    """One file for each batch, named by its content. They hold arrays, and no pickle."""
+    """A folder of answers: one ``.npz`` file for each batch, named by a hash of the batch."""
 
     def __init__(self, path: Path, as_spans: bool) -> None:
         self.as_spans = as_spans
@@ -70,8 +73,8 @@ def folder_in_cache(
 ) -> AnswerFolder:
     """Give the folder that holds this teacher's answers.
 
-    A teacher is known by its parameters and weights. What a caller's code will do cannot be known
-    so. Unless the caller vouches for it with a ``name``, it must repeat some cached answers, or it
+    The folder is named by a hash of the teacher's parameters and weights. A caller's code cannot be
+    hashed, so a teacher that runs some and has no ``name`` must repeat a few cached answers, or it
     gets a new folder. The old one stays, in case the change is undone.
     """
     outside_code: list[str] = []
@@ -81,7 +84,7 @@ def folder_in_cache(
     finder = finder_of(teacher, allows_plain=True)
     for version in count():
         is_new = not (path := Path(cache, f"{key}-{version}")).exists()
-        with labelling(cache):  # where a language model inside has its answers
+        with labelling(cache):  # so that an LLM in the teacher finds its cached replies
             if _repeats_answers(finder, folder := AnswerFolder(path, as_spans), text):
                 break
     if is_new and version:
@@ -92,7 +95,7 @@ def folder_in_cache(
 
 
 def _description(value: Any, outside_code: list[str]) -> Any:
-    """Give an estimator as plain data. Code from outside is only named, here and in the list."""
+    """Give an estimator as plain data to hash. Add names of foreign code to ``outside_code``."""
     if value is None or isinstance(value, _PLAIN_DATA):
         return set(value) if isinstance(value, Set) else value  # which joblib puts in order
     if isinstance(value, list | tuple | Mapping):
@@ -109,12 +112,12 @@ def _description(value: Any, outside_code: list[str]) -> Any:
 
 
 def _repeats_answers(teacher: Finder, folder: AnswerFolder, text: StoredText) -> bool:
-    """Ask the teacher again about a few of the documents that a folder has answers to."""
+    """Tell whether the teacher still gives the folder's answers for a few of the documents."""
     cached = [stored for stored in text.batches if folder.has_all_of(stored)]
     n_documents = sum(stored.n_documents for stored in cached)
     n_checked = min(max(int(_CHECKED_SHARE * n_documents), _FEWEST_CHECKED), _MOST_CHECKED)
     rng = np.random.default_rng(0)
-    # Every other one has a span, since a change seldom shows in a document that has none.
+    # Every second pick prefers a document with a span, since a change seldom shows in the others.
     for turn in range(n_checked if cached else 0):
         stored = cached[turn * len(cached) // n_checked]
         answers = folder.read(stored)

@@ -52,7 +52,7 @@ def _students_tags(teacher: TagSet, true: Corpus | None) -> TagSet:
 
 
 class _Taught:
-    """The teacher's sentences, read from disk on each pass, without those that are held out."""
+    """Iterates from disk over the teacher's labelled sentences, setting a few aside in ``held``."""
 
     def __init__(self, text: StoredText, folder: AnswerFolder, tagset: TagSet) -> None:
         self._text = text
@@ -78,7 +78,7 @@ class _Taught:
             for words, example, is_left_out in zip(texts, examples, is_unanswered, strict=True):
                 if is_left_out or not words:
                     continue
-                # By its words, so that a sentence's repeats are held out with it.
+                # Chosen by a hash of the words, so that a sentence's repeats are held out with it.
                 if zlib.crc32(ascii(words).encode()) < self._held_share * 2**32:
                     self.held.append(example)
                 else:

@@ -18,7 +18,7 @@ _REPORT_SECONDS = 60
 
 
 def _ask(teacher: BaseEstimator, batch: Batch, as_spans: bool, cache: FilePath | None) -> Answers:
-    """Label one batch. It takes the estimator, since that is what travels to other processes."""
+    """Have the teacher label one batch, with spans or with tags. It may run in another process."""
     with no_bars(), labelling(cache) as job:
         targets = finder_of(teacher, allows_plain=True).soft_targets(batch, as_spans)
     return Answers(targets, np.unique(job.unanswered))
@@ -42,7 +42,7 @@ def label(
         return
     jobs = (delayed(_ask)(teacher, text.read(stored), folder.as_spans, cache) for stored in missing)
     if finder_of(teacher, allows_plain=True).has_budget:
-        n_jobs = 1  # or each process would spend that budget
+        n_jobs = 1  # the teacher has a spending limit, which each process would use in full
     results = Parallel(n_jobs, return_as="generator", batch_size=1)(jobs)
     writes_log = verbose and not sys.stderr.isatty()  # which gets no bar, but a line now and then
     started = reported = time.monotonic()

@@ -27,7 +27,7 @@ _FEATURE_SENTENCES = 20_000
 
 
 def _teachers_table(teacher: BaseEstimator) -> WordVectors | None:
-    """Give a Hub teacher's word pieces, by which a student knows words that its text lacks."""
+    """Give a Hub teacher's word-piece vectors, made narrower, for words the student never saw."""
     from_hub = (p for p in parts_of(teacher) if isinstance(p, HubTagger | TransformerFeature))
     if (step := next(from_hub, None)) is None:
         return None
@@ -117,7 +117,7 @@ def fit_student(
         examples = _with_features(features, examples)
     params = tagger.get_params(deep=False)
     wanted = {"verbose": verbose or params.get("verbose")}
-    # The scheme is known, and these two are not to be guessed from the tags.
+    # Plain tags (scheme None) and IO tags could be misread by "auto", so name the scheme.
     if params.get("tag_scheme") == "auto" and scheme in (None, IO):
         wanted["tag_scheme"] = scheme or "plain"
     wanted = {name: value for name, value in wanted.items() if name in params}

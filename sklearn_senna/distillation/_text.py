@@ -72,7 +72,7 @@ class StoredText:
 
 
 def _runs_of_documents(unlabelled: Iterable[Document]) -> Iterator[tuple[int, list[Document]]]:
-    """Give runs of texts or of sentences, each a batch in size, with the first one's number."""
+    """Cut the input into batches of raw texts or of sentences. Give (first one's index, batch)."""
     if isinstance(unlabelled, os.PathLike):
         raise ValueError("unlabelled must hold texts; read a file with io.TextCorpus(path).")
     if not is_sequence(unlabelled):

@@ -1,4 +1,4 @@
-"""Python's view of Unicode as tables in a graph, so that both sides agree on every character."""
+"""String operations for an exported TensorFlow graph, which treat Unicode as Python does."""
 
 import sys
 from collections.abc import Callable, Iterable

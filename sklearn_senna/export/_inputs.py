@@ -1,4 +1,9 @@
-"""A token encoder in a graph. It repeats ``_encoding.word_features``."""
+"""Turn words into a network's inputs with TensorFlow operations, for an exported graph.
+
+The features must match those of ``_encoding.word_features``. A "bag" is a feature with several
+values for each word, such as its suffixes. A word's "shape" has X for upper case, x for lower, a
+for caseless letters and 0 for digits, with runs cut to two: "Orla" is "Xxx".
+"""
 
 import numpy as np
 import tensorflow as tf
@@ -54,14 +59,14 @@ def _padded(rows: tf.RaggedTensor) -> tf.Tensor:
 
 
 class _GraphVectors(tf.Module):
-    """Looks up words in a ``Pretrained`` input: as they are spelled, and else in lower case."""
+    """Looks up words' pretrained vectors: as they are spelled, and else in lower case."""
 
     def __init__(self, source: Pretrained) -> None:
         super().__init__()
         words = list(source.vectors.words)
         self._rows = string_table(words, 0, len(words))
         self._n_words = len(words)
-        # The last row is that of a word with no vector.
+        # A made-up word, longer than any known one, gives the last row: that of unknown words.
         inputs = source.encode_words([*words, max(words, key=len).lower() * 2 + "?"])
         self._tables = {name: tf.Variable(np.asarray(t), False) for name, t in inputs.items()}
 
@@ -92,6 +97,7 @@ class GraphEncoder(tf.Module):
             if name not in self._bag_scales:
                 inputs[name] = sentences.with_values(self._tables[name].lookup(values))
                 continue
+            # A sentence's bags lie end to end, each member with its weight and its token's index.
             ids = self._tables[name].lookup(values.values)
             splits = tf.gather(values.row_splits, sentences.row_splits)
             inputs[name] = members = tf.RaggedTensor.from_row_splits(ids, splits)

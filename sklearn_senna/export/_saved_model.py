@@ -37,6 +37,7 @@ class _Exported(tf.Module):
         def tags(tokens: GraphTokens, scores: tf.Tensor) -> dict[str, tf.Tensor]:
             lengths = tokens.words.row_lengths()
             path = model.get_layer("crf").decode(scores, lengths)
+            # In IOB1 the tag to write depends on the tag before. Index n_tags means none before.
             before = tf.pad(path, [[0, 0], [1, 0]], constant_values=scores.shape[-1])[:, :-1]
             classes = tf.gather_nd(runtime.class_after, tf.stack([before, path], axis=-1))
             written = tf.gather(_constant(estimator.classes_), classes)

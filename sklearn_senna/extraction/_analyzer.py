@@ -1,4 +1,7 @@
-"""Run several models over the same raw texts."""
+"""Run several models over the same raw texts.
+
+A ``Finder`` wraps one task of any tagger. Its ``scheme`` is None where its tags mark no spans.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -23,7 +26,7 @@ from ..text._tokenizer import GivenTokenizer, Tokenizer, as_tokenizer
 # A sentence is tagged again for each predicate, so its roles take quadratic time and room.
 MOST_TOKENS_FOR_ROLES = 2000
 _ROLE_BATCH_TOKENS = 20_000
-# The fields of a token and of a record, where a layer's name stands beside them.
+# Keys that the JSON output already uses, so no model may be named after one.
 _TAKEN_NAMES = ("text", "start", "end", "sentence", "tokens", "roles")
 
 
@@ -194,6 +197,7 @@ class Analyzer:
         return next(given, None) or finder_of(shared_model("en_predicates"))
 
     def _add_roles(self, analyses: Analyses, batch: Batch) -> None:
+        """Find the predicates, tag each one's sentence, and store the roles in ``analyses``."""
         offsets, finder = batch.splits.sentence_offsets, self._finders["roles"]
         if (longest := np.diff(offsets).max(initial=0)) > MOST_TOKENS_FOR_ROLES:
             raise ValueError(
@@ -218,6 +222,7 @@ class Analyzer:
         in_tokens = ([span for span, _ in roles] for roles in by_predicate)
         analyses.roles_by_sentence = _dealt(in_tokens, counts)
 
+        # The same roles in characters. Each predicate's spans count from its sentence's start.
         shifts = np.append(offsets[:-1].repeat(counts), offsets[-1])
         by_text = batch.entities(batch.in_characters(TokenSpans.of(by_predicate, shifts)))
         in_characters = _dealt(chain.from_iterable(by_text), map(len, by_predicate))

@@ -1,4 +1,8 @@
-"""What the transformers that add one column share."""
+"""Base classes and helpers for the transformers that add a column (a dict key) to each token.
+
+``Tokens`` holds all the sentences' tokens end to end: their ``words``, and as ``rows`` their dicts
+(None if all are strings). A ``Column`` has one value for each of those tokens.
+"""
 
 from collections.abc import Callable, Collection, Iterable
 from contextlib import nullcontext
@@ -59,9 +63,9 @@ def with_column(tokens: Tokens, column: str, values: Column, without: Hidden = (
 
 
 def in_whole_documents(transform: Callable[[Sentences], Samples], X: Sentences) -> Samples:
-    """Transform each document of ``X`` whole, as a tagger may read sentences that are not in X."""
+    """Transform ``X`` and the rest of its documents, which a tagger may read. Give X's part."""
     if not is_sequence(X):
-        return transform(X)  # which says what is wrong
+        return transform(X)  # it raises the error for such an X
     if not has_documents(given := list(X)):
         return tokenized_alike(given, transform(given))
     whole, places = whole_documents(given)

@@ -85,7 +85,7 @@ class FunctionFeature(FixedFeature):
 
     def __getstate__(self) -> State:
         state = super().__getstate__()
-        if getattr(self.function, "__objclass__", None) is str:  # which skops cannot hold
+        if getattr(self.function, "__objclass__", None) is str:  # skops cannot save a str method
             state["function"], state["str_method"] = None, self.function.__name__
         return state
 

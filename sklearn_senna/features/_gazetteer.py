@@ -20,7 +20,11 @@ from ._base import ColumnFeature, Samples, with_column
 
 
 class _Trie:
-    """A node for each beginning of an entry, reached from its parent by one dict lookup."""
+    """A trie of the entries, word by word. Node 0 is the root.
+
+    In the saved form, node ``i + 1`` is reached from ``parents[i]`` by the word whose index is
+    ``last_words[i]``. ``label_of[node]`` indexes ``labels``, or is -1 where no entry ends.
+    """
 
     def __init__(self, state: State) -> None:
         words = unpack_strings(state["words"])
@@ -78,7 +82,7 @@ class _Trie:
 
 
 def _with_normal_trie(state: State) -> State:
-    """Migrate a gazetteer that may hold words as they were spelled, by building its trie again."""
+    """Migrate an older saved gazetteer, by rebuilding its trie with Unicode-normalised words."""
     if "trie_" not in state:
         return state
     trie = dict(state["trie_"])

@@ -47,7 +47,7 @@ def _level_columns(tree: Tree, n_levels: int) -> list[list[str]]:
 
 
 def _predicate_ancestors(tree: Tree, predicate: Sequence[int]) -> dict[int, tuple[int, str]]:
-    """Map each node above a predicate token to its steps and its path up from the first token."""
+    """Map the predicate's leaves and their ancestors to (steps, label path) up from its start."""
     nodes = tree.nodes
     index = tree.leaves[predicate[0]]
     ancestors = {index: (0, "")}

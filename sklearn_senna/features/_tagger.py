@@ -195,7 +195,7 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
         return self.tagger_
 
     def _training_data(self, tokens: Tokens) -> tuple[Samples, Sequence[Tags], np.ndarray]:
-        """Give the tagger's X and y, and the samples to train on."""
+        """Give the tagger's X and y, and the indices of the samples to train on."""
         mend = "Every training token needs the gold tag that target names."
         gold = tokens.by_sentence(required_column(tokens, str(self.target), mend))
         hidden, trained_on = {self.target}, np.arange(len(gold))
@@ -206,7 +206,7 @@ class TaggerFeature(ColumnFeature[BaseEstimator]):
             seen = {self.word_column, PREDICATE_COLUMN, *self.inputs}
             hidden |= set(chain.from_iterable(tokens.rows or ())) - seen
         if tokens.has(PREDICATE_COLUMN) and not depends_on_predicate(tokens, gold):
-            # A sentence is a sample once for each predicate, but has one set of these tags.
+            # Role data repeats a sentence for each predicate. These tags do not vary: use one copy.
             hidden.add(PREDICATE_COLUMN)
             if any(tokens.words):
                 pairs = zip(tokens.texts(), map(tuple, gold), strict=True)

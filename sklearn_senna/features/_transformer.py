@@ -34,17 +34,18 @@ _LAYERS = Rule(
 
 
 class _Loaded:
-    """A loaded model, with the vectors that it has computed, which a search's folds share."""
+    """A loaded model, with a cache of its vectors by (layers, precision, words) for later calls."""
 
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
         self.probe = encoder(_PROBE, [0, len(_PROBE)], (-1,), lambda share: None).mean(axis=0)
         self.known: dict[tuple[tuple[int, ...], str, Words], np.ndarray] = {}
-        self.room = {"fit": 2**30, "transform": 2**28}  # in bytes; a server should keep fewer
+        self.room = {"fit": 2**30, "transform": 2**28}  # bytes left to cache, by calling method
 
 
 @lru_cache(maxsize=2)
 def _load(name: str, revision: str | None, device: str, changes: Hashable) -> _Loaded:
+    """Load a model once. ``changes`` is only a cache key, so an edited folder is loaded anew."""
     return _Loaded(Encoder(name, revision, device))
 
 
@@ -170,7 +171,7 @@ class TransformerFeature(HubModel, FixedFeature):
         return in_whole_documents(partial(self.fit(X)._transform, caller="fit"), X)
 
     def _transform(self, X: Sentences, caller: str = "transform") -> Samples:
-        """Add the column. ``caller``, "fit" or "transform", picks the store's share to fill."""
+        """Add the column. ``caller``, "fit" or "transform", picks the cache budget to use."""
         tokens = self._tokens(X)
         words = list(map(normal_form, tokens.required_words()))
         given = tokens.by_sentence(words)
@@ -203,7 +204,7 @@ class TransformerFeature(HubModel, FixedFeature):
         return found
 
     def _passages(self, sentences: list[Words], documents: list[int]) -> list[Passage]:
-        """Give each sentence with the words around it that ``context`` asks for."""
+        """Give each sentence's passage: its words amid their context, and its slice of those."""
         if not self.context:
             return [Passage(words, slice(None)) for words in sentences]
         read: list[Passage] = []

@@ -16,7 +16,7 @@ from ..metrics._curves import span_precision_recall_curve
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_LEAST = 0.01
+_LEAST = 0.01  # the lowest threshold on the curve
 _MARKED = (0.1, 0.5, 0.9)
 
 

@@ -36,7 +36,7 @@ def _heat_map(
         ax = pyplot.subplots(figsize=(side + 1, side), layout="constrained")[1]
     image = ax.imshow(values, **options)
     ticks = range(len(labels)), list(map(str, labels))
-    # A tag such as PRP$ is no formula.
+    # parse_math=False, or Matplotlib may read the $ of tags such as PRP$ as a formula.
     ax.set_xticks(*ticks, parse_math=False, rotation=45, ha="right", rotation_mode="anchor")
     ax.set_yticks(*ticks, parse_math=False)
     return image
@@ -98,6 +98,7 @@ class SpanConfusionDisplay:
     def _counted(
         cls, y_true: Labels, y_pred: Labels, scheme: str | None, ignored: Sequence[str]
     ) -> Self:
+        # By (true label, predicted label). None stands for no span with the same ends.
         counts = Counter[tuple[str | None, str | None]]()
         for gold, found in paired_spans(y_true, y_pred, scheme, ignored):
             exact = set(gold) & set(found)

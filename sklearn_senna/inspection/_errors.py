@@ -86,7 +86,7 @@ class ErrorReport:
 
 
 def _outcomes(true: list[Span], found: list[Span]) -> Iterator[tuple[str, Any, Any]]:
-    """Pair each true span with the found one that fits it best, then give the found ones left."""
+    """Give (kind, true span, best-fitting found span) for each true span, then the spurious."""
     exact = set(true) & set(found)
     others = [span for span in found if span not in exact]
     covering = defaultdict(list)
@@ -157,7 +157,7 @@ def sorted_errors(
     pairs: Iterable[tuple[list[Span], list[Span]]],
     ids: Sequence[Hashable],
 ) -> ErrorReport:
-    """Sort the differences between the true and the found spans of sentences, or of raw texts."""
+    """Build the report from each sentence's or raw text's pair of (true spans, found spans)."""
     if samples and not isinstance(samples[0], str):
         tokens = Tokens(samples, finder.word_column)
         samples = tokens.by_sentence(tokens.words)

@@ -35,7 +35,7 @@ class Html(str):
 
 
 def _marked(span: Any) -> Marked:
-    """Take an Entity, a tuple, or a Span with its probability."""
+    """Turn an Entity, a tuple or a (Span, probability) into (start, end, label, probability)."""
     probability = getattr(span, "probability", None)
     if isinstance(span, tuple | list) and len(span) == 2 and isinstance(span[0], Span):
         span, probability = span

@@ -62,10 +62,12 @@ def _tag_doubts(
     scheme = tagger.tag_scheme_
     (classes,) = standard_tags([tagger.classes_.tolist()], scheme)
     of_class: list[Any] = [str(tag)[2:] if has_spans and tag != "O" else tag for tag in classes]
+    # ``is_label`` is (n_tags, n_labels): it sums the probabilities of B-PER, I-PER, ... into PER's.
     places = {label: place for place, label in enumerate(dict.fromkeys(of_class))}
     labels, is_label = list(places), np.eye(len(places))[[places[label] for label in of_class]]
 
     def candidates(true: Tags, predicted: Tags) -> Iterator[tuple[int, int, Tag]]:
+        """Give the spans to check: the labelled ones, and as "O" those predicted on all-O tags."""
         filled = comparable(true, predicted, has_spans)[0] if has_spans else true
         for start, end, label in spans_of(filled, has_spans):
             if not all(map(is_open, true[start:end])):
@@ -173,7 +175,8 @@ def suspect_labels(
         texts, doubts = list(tokens.texts()), partial(_tag_doubts, has_spans=scheme is not None)
         ranks, has_words = np.arange(len(X)), any(tokens.words)
     names, size = checked_ids(ids, len(texts)), len(texts)
-    # Neighbours in rank go to different folds, since they are the best evidence on each other.
+    # Without groups, deal the samples to the folds in turn: sentences in order, a classifier's by
+    # class. Neighbours are the best evidence on each other, so they should be in different folds.
     numbers = ranks % cv * size + ranks if groups is None else numbered_groups(groups, size)
     folds = balanced_folds(with_repeats_together(numbers, texts if has_words else range(size)), cv)
     found = Parallel(n_jobs)(

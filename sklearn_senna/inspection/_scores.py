@@ -27,7 +27,7 @@ from ._errors import ErrorReport, sorted_errors
 from ._spans import paired_spans
 
 _N_BINS = 10
-# Of sentences that training had. An honest test set repeats a few short ones.
+# Warn if training had this share of the test sentences. An honest test set repeats a few.
 _SUSPECT_SHARE = 0.1
 _MOST_LISTED = 20
 
@@ -192,7 +192,7 @@ def _labels_in(data: LabelledData, finder: Finder) -> set[Any]:
 
 
 def _check_labels(true: set[Any], known: Iterable[Any]) -> list[Any]:
-    """Give the true labels that the model lacks, with a warning. If it has none, refuse them."""
+    """Give the true labels that the model lacks, with a warning. Raise if it lacks them all."""
     unknown, listed = sorted(true.difference(known), key=str), sorted(known, key=str)
     names = f"{unknown[:_MOST_LISTED]}; its own are {listed[:_MOST_LISTED]}."
     advice = "Give the labels the model's names, or choose their column with ", Argument("tag"), "."
@@ -223,6 +223,7 @@ def _pair_of_text(document: Any, scored: ScoredSpans) -> tuple[list[Span], list[
 
 
 def _calibration_error(pairs: list[Any], scored: list[ScoredSpans]) -> float | None:
+    """Give the expected calibration error of the found spans, or None if none can be judged."""
     outcomes = []
     for sides, spans in zip(pairs, scored, strict=True):
         true, judged = map(set, sides)
@@ -249,6 +250,7 @@ def _of_classes(estimator: BaseEstimator, data: LabelledData) -> ScoreReport:
     elif has_lists:
         raise ValueError("some texts have several labels, and the model gives each one class.")
     errors = class_errors(answers, data.X, true, data.ids)
+    # For ``compare``, each text is a one-token sentence, tagged 1 if right, whose true tag is 1.
     is_right = [[int(a == b)] for a, b in zip(true, answers.labels, strict=True)]
     score, sizes = accuracy_score(*sides), {"texts": len(true)}
     report = ScoreReport("accuracy", score, sizes, errors, [[1]] * len(true), is_right)

@@ -1,4 +1,8 @@
-"""The sentences that an estimator tags, and their true and predicted spans side by side."""
+"""Helpers that pair true and predicted spans, and quote them in their context.
+
+Plain tags, such as parts of speech, mark no spans: their ``scheme`` is None. The scheme ``SPANS``
+means lists of spans in place of tags. An "open" tag is None (unlabelled) or a set of choices.
+"""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, Self
@@ -76,7 +80,7 @@ def checked_ids(ids: Iterable[Hashable] | None, n_samples: int) -> Sequence[Hash
 
 
 class Placed:
-    """Adds a record's id and context to a tuple, outside its fields, which callers may unpack."""
+    """A mixin that gives a named tuple an ``id`` and a ``context``, which unpacking leaves out."""
 
     id: Hashable = None
     context: str = ""

@@ -54,11 +54,11 @@ class Analysis(NamedTuple):
 
 @dataclass
 class Analyses(Sequence[Analysis]):
-    """A batch's answers. An ``Analysis`` is made only when asked for, as JSON needs none."""
+    """An Analyzer's answers for a batch of texts. Indexing builds one text's ``Analysis``."""
 
     texts: list[str]
-    splits: Splits | None = None  # where the tokens were wanted
-    # By layer, its different tags, and the place among them of each token's.
+    splits: Splits | None = None  # all texts' tokens end to end; None if not asked for
+    # By layer (a model or one of its tasks): its distinct tags, and each token's index into them.
     columns: dict[str, tuple[list[Tag], np.ndarray]] = field(default_factory=dict)
     entities: dict[str, list[list[Entity]]] = field(default_factory=dict)  # by layer and text
     roles_by_text: list[list[list[Entity]]] | None = None

@@ -1,4 +1,4 @@
-"""A batch's answers as JSON, to add to its records."""
+"""Write an Analyzer's answers as JSON fields. A "layer" is one of its models or tasks."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -13,7 +13,7 @@ from ...tags import Entity
 from .._records.json_lines import to_json
 from .analysis import Analyses, Analysis
 
-# For fewer tokens than this, it is not worth compiling a kernel.
+# For fewer tokens than this, it is not worth compiling the Numba kernel that writes their JSON.
 _LEAST_IN_BULK = 1000
 
 
@@ -55,24 +55,25 @@ def _tokens_of_text(analysis: Analysis) -> str:
 
 
 def _tokens_of_all(analyses: Analyses) -> list[str]:
-    """Give each text's tokens. Made one by one, they would take longer than the tagging."""
+    """Give each text's tokens as a JSON array. Large batches use a compiled kernel, for speed."""
     from ..._runtime import token_json  # here, since to import Numba takes a while
 
     splits = analyses.splits
     if splits is None or len(splits.words) < _LEAST_IN_BULK:
         return list(map(_tokens_of_text, analyses))
-    firsts = splits.sentence_offsets[splits.text_offsets]
+    firsts = splits.sentence_offsets[splits.text_offsets]  # each text's first token, then the total
     sizes, joined = np.diff(firsts), "".join(splits.texts)
     sentences = np.arange(splits.text_offsets[-1]).repeat(np.diff(splits.sentence_offsets))
     sentences -= splits.text_offsets[:-1].repeat(sizes)
     numbers = np.column_stack([splits.starts, splits.ends, sentences])
     shifts = np.cumsum([0, *map(len, splits.texts)])[:-1].repeat(sizes)
-    extents = numbers[:, :2] + shifts[:, None]
+    extents = numbers[:, :2] + shifts[:, None]  # (n_tokens, 2): start and end in ``joined``
     if not joined.isascii():  # the kernel counts bytes of UTF-8
         codes = code_points(joined)
         wide = np.flatnonzero(codes > 0x7F)
         n_more = 1 + (codes[wide] > 0x7FF).astype(int) + (codes[wide] > 0xFFFF)  # bytes
         extents += np.cumulative_sum(n_more, include_initial=True)[np.searchsorted(wide, extents)]
+    # Strings that the kernel copies by index: escapes, the fixed JSON around a token, then tags.
     pieces = [*token_json.ESCAPES, *token_json.FRAME]
     tags = np.empty((len(numbers), len(analyses.columns)), np.int64)
     for layer, (name, (different, places)) in enumerate(analyses.columns.items()):
@@ -86,7 +87,7 @@ def _tokens_of_all(analyses: Analyses) -> list[str]:
     offsets = token_json.write_tokens(
         utf8, extents, numbers, tags, _utf8("".join(pieces)), bounds, out
     )
-    view = out.data
+    view = out.data  # each token ends in ", ", which is cut from a text's last
     return [
         f"[{str(view[start : max(start, end - 2)], 'utf-8', 'surrogatepass')}]"
         for start, end in pairwise(offsets[firsts].tolist())
