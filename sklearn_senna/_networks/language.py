@@ -57,7 +57,7 @@ class NextWordNetwork(LanguageNetwork):
 
 @dataclass(frozen=True)
 class RankingNetwork(LanguageNetwork):
-    """Collobert et al. (2011): score ``"windows"``, then each with a ``"corrupt"`` middle word.
+    """Scores real windows, and each with a random "corrupt" middle word (Collobert et al., 2011).
 
     A window's middle word comes last. The first layer is split in two, so that the context's part
     is computed once for all the words that it is tried with.

@@ -71,7 +71,7 @@ class Network(ABC):
 
 @dataclass(frozen=True)
 class TokenNetwork(Network, Generic[SomeBackbone, SomeHead]):
-    """A network over tokens: an encoder's inputs, then a backbone, then a head."""
+    """A network over tokens: an encoder's inputs, a backbone of hidden layers, an output head."""
 
     encoder: TokenEncoder
     backbone: SomeBackbone

@@ -70,9 +70,9 @@ class Distances(NamedTuple):
 
 
 class Operations(ABC, Generic[Value]):
-    # Reading the inputs.
+    """What a ``forward`` method may call: to run in NumPy or Keras, or to declare its weights."""
 
-    """What a ``forward`` method may call. NumPy, Keras and ``Declarations`` each implement it."""
+    # Reading the inputs.
 
     @abstractmethod
     def token_windows(
@@ -136,15 +136,15 @@ class Operations(ABC, Generic[Value]):
 
     @abstractmethod
     def gated_recurrence(self, gates: Value) -> Value:
-        """As ``layers.GatedRecurrence``: the result is a third as wide."""
+        """Run a quasi-recurrent layer. The thirds of ``gates`` are forget, candidate and output."""
 
     @abstractmethod
     def distance_pooling(self, name: str, x: Value, distances: Distances, pooling: str) -> Value:
-        """As ``layers.SentencePooling``: pool over the sentence, once for each token."""
+        """Pool over the sentence once for each token, adding a vector for each word's distance."""
 
     @abstractmethod
     def predicate_context(self, x: Value) -> Value:
-        """As ``layers.PredicateContext``: the result is twice as wide."""
+        """Give each token its predicate's vector, beside the mean from there to the token."""
 
     @abstractmethod
     def sentence_mean(self, x: Value) -> Value:
@@ -178,7 +178,7 @@ class Operations(ABC, Generic[Value]):
     def pair_scores(
         self, name: str, contexts: Value, middles: Value, corrupt: Value, activation: str
     ) -> Value:
-        """As ``layers.PairScores``."""
+        """Score each context with its own middle word, then with each corrupt word of its group."""
 
 
 class Losses(ABC, Generic[Loss]):

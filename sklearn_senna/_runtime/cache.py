@@ -66,7 +66,7 @@ class _Table:
         self._lent: WeakValueDictionary[int, np.ndarray] = WeakValueDictionary()
 
     def take_rows(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, slice] | None:
-        """Give each key's row, then the new keys' indices and rows; None if there is no room."""
+        """Give each key's row, each new key's first index, and the new rows; None if full."""
         rows, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
         # The table counts as full meanwhile, so that Ctrl-C here cannot leave a row with two words.
         start, self._n_taken = self._n_taken, len(self.values)

@@ -1,6 +1,7 @@
-"""Best paths, for sentences laid end to end.
+"""Viterbi decoding: the best tag paths of sentences laid end to end.
 
-``scores`` is (n_tokens, n_tags) and sentence ``i`` is ``offsets[i]:offsets[i + 1]``.
+``scores`` is (n_tokens, n_tags) and sentence ``i`` is ``offsets[i]:offsets[i + 1]``. The kernels
+work on ``LANES`` floats at a time, and ``load`` and ``store`` index an array as if it were flat.
 """
 
 from typing import NamedTuple, Self
@@ -147,9 +148,10 @@ def viterbi(
     end: np.ndarray,
     class_after: np.ndarray,
 ) -> np.ndarray:
-    """Give the best path as ``class_after[previous tag, tag]``, overwriting ``scores``.
+    """Give each token's class on the best path, overwriting ``scores``.
 
-    They become the scores of the best paths into each tag, up to a constant for each token.
+    ``class_after[previous tag, tag]`` is the class to write; its last row is for a first token.
+    ``scores`` become those of the best paths into each tag, up to a constant for each token.
     """
     # Chosen here, so that only the kernel which a tagger needs is ever compiled.
     forward = _forward_over_few if len(start) <= _FEW_TAGS else _forward_over_many

@@ -2,6 +2,7 @@
 
 The convolution is linear in each word, so what a word adds from each place of a window, its
 projection, is computed once for its type. A token then costs one row addition for each place.
+"Columns" are the inputs that depend on more than the word, and so are projected for each token.
 """
 
 from collections.abc import Callable, Sequence
@@ -142,7 +143,7 @@ class FirstLayer:
     def __call__(
         self, words: Sequence[Word], columns: Encoded, offsets: np.ndarray, tokens: range
     ) -> np.ndarray:
-        """Give (n_tokens, n_units) values for up to ``BLOCK`` tokens."""
+        """Give (len(tokens), n_units) values. Sentence ``i`` starts at word ``offsets[i]``."""
         if not tokens:
             return self.bias[:0]
         first = max(tokens.start - self._margin, 0)

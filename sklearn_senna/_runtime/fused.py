@@ -1,6 +1,8 @@
 """The fast path: a whole window network of one hidden layer as one compiled kernel.
 
-It repeats ``WindowBackbone`` and ``ChainHead``; tests hold it equal to the general path.
+It sums each window's projections (what a word adds to the hidden units from each place), clips
+them as the activation, and applies the output layer. Sentence ``i`` starts at ``offsets[i]``.
+Tests hold it equal to ``WindowBackbone`` and ``ChainHead``, the general path.
 """
 
 from collections.abc import Sequence
@@ -37,8 +39,9 @@ def _window_scores(
 ) -> None:
     """Write each token's tag scores, from its window of cached projections.
 
-    ``top`` and ``from_mean`` are ``panels`` of the head's two matrices. ``means`` is zeroed room
-    for each sentence's mean hidden vector, and has no rows if the head uses none.
+    Token ``i`` has ``projections[rows[i]]``. ``top`` maps a token's hidden units to scores, and
+    ``from_mean`` its sentence's mean of them; both are cut into panels of ``LANES`` columns.
+    ``means`` is zeroed room for those means, and has no rows if the head uses none.
     """
     first, dilation = np.int64(0), np.int64(1)  # or the callee is compiled again for literals
     # So few tokens at a time that their hidden units never leave the nearest cache.

@@ -1,6 +1,8 @@
 """The fast path for a window network that reads documents.
 
-It repeats ``_networks.document``; tests hold it equal to the general path.
+A token's hidden units give two short vectors, "use" and "topic". A ReLU layer of "added" units
+reads its use, the mean use of its word elsewhere in the document, and the other tokens' mean topic.
+Tests hold it equal to ``_networks.document``, the general path.
 """
 
 from collections.abc import Sequence
@@ -58,7 +60,9 @@ def _document_scores(
     """Give each token's tag scores, with what its document adds.
 
     A row of ``values`` has a token's use units, its topic units, and its scores from the window
-    alone. ``words`` and ``documents`` number the groups; the last three arguments are ``panels``.
+    alone. ``words`` and ``documents`` number each token's groups. Of the packed matrices,
+    ``middle`` gives the added units, ``top`` their scores, and ``from_mean`` the scores of their
+    mean over the sentence.
     """
     n_use, n_topic, n_added, n_tags = widths
     stride, n_seen = values.shape[1], 2 * n_use + n_topic

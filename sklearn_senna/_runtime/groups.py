@@ -26,7 +26,10 @@ def mean_of_others(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 @kernel
 def over_spans(values: np.ndarray, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
-    """Give each span the sum of three parts of ``values``' rows: first token, last, and mean."""
+    """Give each span a vector, from (n_tokens, 3 * width) ``values``; ``lasts`` are inclusive.
+
+    It sums the first third at its first token, the second at its last, and the last third's mean.
+    """
     width = values.shape[1] // 3
     out, total = np.empty((len(firsts), width), np.float32), np.zeros(width, np.float32)
     reached = -1  # spans with one first token come shortest first, and share a running sum

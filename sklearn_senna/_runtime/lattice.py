@@ -1,7 +1,8 @@
 """Probabilities of tags, spans and paths, by the forward-backward algorithm.
 
-Sentences lie end to end, as in ``decoding``. The sums are over "odds": exponentials of scores,
-relative to the best one so that they cannot overflow.
+``scores`` is (n_tokens, n_tags) and sentence ``i`` is ``offsets[i]:offsets[i + 1]``. A chain holds
+the scores of transitions. The sums are over "odds": exponentials of scores, relative to the best
+one so that they cannot overflow.
 """
 
 from functools import cached_property
@@ -146,7 +147,7 @@ def _count(
 def _behind_best(
     scores: np.ndarray, offsets: np.ndarray, start: np.ndarray, end: np.ndarray, temperature: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Give the log odds of each tag against its token's best, and the score of that."""
+    """Give the log odds of each tag against its token's best, and each token's best score."""
     n_tags, scale = scores.shape[1], 1 / temperature
     behind, tops = np.empty(scores.shape), np.empty(len(scores))
     row = np.empty(n_tags, np.float32)
@@ -166,7 +167,7 @@ def _behind_best(
 
 
 class ChainOdds:
-    """A chain's transitions against its best one, with all scores divided by ``temperature``."""
+    """The odds of a chain's transitions, with all scores divided by ``temperature``."""
 
     def __init__(self, chain: Chain, temperature: float = 1.0) -> None:
         self.chain = chain
@@ -197,13 +198,13 @@ class Lattice:
         return _sweep(self._odds, self._bounds, self._chain.backward, -1)
 
     def by_sentence(self, terms: np.ndarray) -> np.ndarray:
-        """Sum one value a token over each sentence."""
+        """Sum (n_tokens,) ``terms`` over each sentence."""
         sums = np.zeros(len(self._has_tokens))
         sums[self._has_tokens] = np.add.reduceat(terms, self._bounds[:-1])
         return sums
 
     def log_partition(self) -> np.ndarray:
-        """Give each sentence's logadd of all path scores, which is ``-inf`` if it has no path."""
+        """Give each sentence's log-sum-exp of all path scores, or ``-inf`` if it has no path."""
         entering = np.full(len(self._tops), self._chain.best)
         entering[self._bounds[:-1]] = 0
         # The odds are relative to the best tag and transition, which are added back here.

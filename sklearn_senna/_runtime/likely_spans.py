@@ -9,15 +9,15 @@ _INSIDE, _END, _SINGLE = 1, 2, 3
 
 
 def likely_spans(lattice: Lattice, least: float) -> tuple[np.ndarray, ...]:
-    """Give the spans' starts in order, their ends, their last tags and their exact probabilities.
+    """Give the sorted starts, ends, last tags and probabilities of spans that reach ``least``.
 
-    A span is no likelier than its beginning, so beginnings grow a token at a time for as long as
+    A span is no likelier than its prefix, so prefixes grow a token at a time for as long as
     they are likely enough. At most ``1 / least`` of them can pass through one token.
     """
     marginals = lattice.marginals()
     n_span_tags = marginals.shape[1] // 4 * 4
     starts, tags = np.nonzero(marginals[:, :n_span_tags] >= least)
-    so_far = marginals[starts, tags]  # the probability of each beginning
+    so_far = marginals[starts, tags]  # the probability of each prefix
     is_single, is_open = tags % 4 == _SINGLE, tags % 4 == 0
     found = [(starts[is_single], starts[is_single] + 1, tags[is_single], so_far[is_single])]
     starts, tags, so_far, length = starts[is_open], tags[is_open], so_far[is_open], 1

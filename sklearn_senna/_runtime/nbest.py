@@ -19,9 +19,10 @@ def _trace_back(best: np.ndarray, into: np.ndarray, path: np.ndarray, position: 
 def best_paths(best: np.ndarray, chain: Chain, n: int) -> list[tuple[np.ndarray, float]]:
     """Give up to ``n`` legal paths, best first, each with how far it scores below the first.
 
-    ``best`` holds the score of the best path into each tag, as ``viterbi`` leaves it. Any path is
-    an earlier one's ending, one other tag, and the best way to that tag. So each path that is
-    found offers its cheapest detours, at the tokens before the detour that made it.
+    ``best`` is (n_tokens, n_tags): Viterbi's score of the best path into each tag. Each later path
+    is a "detour" from one found before: it keeps that path after some token, changes the tag
+    there, and takes the best way to the new tag. So each path that is found queues its cheapest
+    detours, at the tokens before the detour that made it.
     """
     into, order = np.vstack([chain.transitions.T, chain.end]).astype(float), count()
     length, n_tags = best.shape

@@ -1,4 +1,7 @@
-"""An n-gram model's tables, and the probabilities that they give."""
+"""An n-gram model's tables, and the probabilities that they give.
+
+``ids`` holds the word ids of sentences laid end to end, each followed by ``END``.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import TypedDict

@@ -1,4 +1,8 @@
-"""The operations in NumPy and Numba, for sentences laid end to end."""
+"""A network's layers in NumPy and Numba, for prediction.
+
+Sentence ``i`` is rows ``offsets[i]:offsets[i + 1]``. ``Values`` are an array, or rows deferred to
+be computed a block at a time: ``mapped`` keeps them deferred, and ``whole`` makes the array.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -16,7 +16,10 @@ _OUTER_ROWS = 5 * BLOCK_ROWS  # and in its second-level cache
 
 
 def panels(matrix: np.ndarray, bias: np.ndarray) -> np.ndarray:
-    """Cut a matrix, with the bias as its last row, into (panels, rows, LANES)."""
+    """Pack a matrix, with the bias as its last row, into (n_panels, n_rows + 1, LANES).
+
+    A panel is a strip of ``LANES`` columns: as many floats as the kernel multiplies at once.
+    """
     padded = np.pad(np.vstack([matrix, bias]), [(0, 0), (0, -len(bias) % LANES)])
     packed = aligned(padded.shape[1] // LANES, len(padded), LANES)
     packed[:] = padded.reshape(len(padded), len(packed), LANES).swapaxes(0, 1)
@@ -27,8 +30,8 @@ def panels(matrix: np.ndarray, bias: np.ndarray) -> np.ndarray:
 def multiply(values: np.ndarray, packed: np.ndarray, out: np.ndarray) -> None:
     """Write ``values @ matrix + bias`` to ``out``.
 
-    ``packed`` is their ``panels``. It takes six rows at a time, whose sums fill AVX2's registers,
-    and past the end repeats the last. So a row's result never depends on the rows beside it.
+    ``packed`` is ``panels(matrix, bias)``. Rows go six at a time, whose sums fill AVX2's registers.
+    A short group repeats its last row, so a row's result never depends on the rows beside it.
     """
     last, n_columns, depth = len(out) - 1, out.shape[1], values.shape[1]
     for panel in range(len(packed)):

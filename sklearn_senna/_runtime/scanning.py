@@ -1,7 +1,8 @@
 """Mark where tokens and sentences end in many texts, in one compiled pass.
 
-It repeats the easy cases of ``_encoding.patterns``, on the same stand-ins for characters
-(``symbols``), and leaves the others to those patterns. Tests hold the two equal. Text ``i`` is
+``symbols`` has an ASCII stand-in for each character: itself, or one for its class, such as "q" for
+a lower-case letter beyond ASCII. ``marks`` gets bit flags at each offset. Hard cases are left to
+the regular expressions of ``_encoding.patterns``, and tests hold the two equal. Text ``i`` is
 ``bounds[i]:bounds[i + 1]``. No token crosses a space, so each run between spaces is taken alone.
 """
 

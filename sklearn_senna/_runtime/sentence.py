@@ -1,7 +1,8 @@
 """Kernels that look beyond a window, in time linear in a sentence's length.
 
-``values`` is (n_tokens, n_units). ``by_distance[reach + d]`` is added to a word ``d`` positions
-from the tagged word, and its first and last rows to all words that far or farther.
+``values`` is (n_tokens, n_units), and sentence ``i`` is ``offsets[i]:offsets[i + 1]``.
+``by_distance`` is (2 * reach + 1, n_units). Its row ``reach + d`` is added to a word ``d``
+positions from the tagged word, and its first and last rows to all words that far or farther.
 """
 
 import numpy as np
@@ -84,7 +85,10 @@ def _advance(gates: np.ndarray, first: int, state: np.ndarray, out: np.ndarray) 
 
 @kernel
 def gated_recurrence(gates: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Repeat ``layers.GatedRecurrence``: half the units read forwards, the rest backwards."""
+    """Run a quasi-recurrent layer: half the units read forwards, the rest backwards.
+
+    ``gates`` is (n_tokens, 3 * n_units): forget gates, candidates and output gates.
+    """
     n_units = gates.shape[1] // 3
     half = n_units // 2
     out = np.empty((len(gates), n_units), np.float32)
@@ -107,7 +111,7 @@ def predicate_context(values: np.ndarray, offsets: np.ndarray, steps: np.ndarray
         first, stop = offsets[sentence], offsets[sentence + 1]
         if first == stop:
             continue
-        predicate = first + steps[first]
+        predicate = first + steps[first]  # ``steps`` leads from each token to its predicate
         for side, end in ((1, stop), (-1, first - 1)):
             total[:] = 0
             for token in range(predicate, end, side):

@@ -1,7 +1,9 @@
 """The vectors of words' spelling features, in one compiled pass over their characters.
 
 It repeats ``_encoding.word_features``, whose strings cost ten times as much to make and look up.
-A feature's value is found by a hash of its characters, as ``keys`` makes them.
+A feature's value, such as the suffix "ing", is found by a hash of its characters. A "folded" word
+is in lower case, with 0 for each digit. Its "symbols" are its characters' classes (X upper, x
+lower, a caseless, 0 digit), and its "shape" is those with each run of a class cut to two.
 """
 
 from collections.abc import Sequence
@@ -185,7 +187,7 @@ class Speller:
             tables.append(table)
             layout.append((*_KINDS[source.name], source.width, start))
             start += len(table)
-        tables.append(np.zeros(LANES, np.float32))  # the last row is read a whole value at a time
+        tables.append(np.zeros(LANES, np.float32))  # a load may read past the last row's end
         self._layout, self._index, self._tables = np.array(layout), index, np.concatenate(tables)
         self._width = sum(source.width for source in inputs)
 

@@ -8,7 +8,8 @@ from .jit import inlined_kernel, kernel
 
 # What stands before a token's text, start, end and sentence, and after its tags.
 FRAME = ('{"text": "', '", "start": ', ', "end": ', ', "sentence": ', "}, ")
-# The pieces of text that the kernel is given: these, then the frame, then the tags.
+# The kernel copies from numbered pieces of text: these escapes, then the frame, then the tags.
+# Piece i is the bytes pieces[bounds[i]:bounds[i + 1]].
 ESCAPES = [json.dumps(chr(code), ensure_ascii=False)[1:-1] for code in range(128)]
 _ZERO, _SPACE, _QUOTE, _BACKSLASH = b'0 "\\'
 _FIRST_OF_FRAME, FIRST_TAG = len(ESCAPES), len(ESCAPES) + len(FRAME)
@@ -49,7 +50,7 @@ def write_tokens(
     """Write each token's JSON object to ``out``; give where each starts, and where the last ends.
 
     A row of ``extents`` has a token's bounds in ``utf8``; of ``numbers``, its start, end and
-    sentence; and of ``tags``, a piece for each layer.
+    sentence; and of ``tags``, the number of a piece for each layer of tags.
     """
     offsets, offset = np.zeros(len(extents) + 1, np.int64), 0
     for token in range(len(extents)):

@@ -1,4 +1,8 @@
-"""The kernel under every convolution: sum each token's window of projections."""
+"""The kernel under every convolution: sum each token's window of projections.
+
+A token's projection is its vector times the convolution's weights for each place of a window.
+Sentence ``i`` is ``offsets[i]:offsets[i + 1]``. ``load`` and ``store`` move ``LANES`` floats.
+"""
 
 import numpy as np
 
@@ -70,7 +74,7 @@ def sum_windows(
 
 @kernel
 def add_to_means(values: np.ndarray, offsets: np.ndarray, first: int, means: np.ndarray) -> None:
-    """Add the part of each token, from ``first`` on, to its sentence's row of ``means``."""
+    """Add each row, from token ``first`` on, divided by its sentence's length, to ``means``."""
     n_units = means.shape[1]
     sentence = _sentence_of(offsets, first)
     for token in range(len(values)):

@@ -1,6 +1,7 @@
 """Split words into their pieces in one compiled pass, for a tokenizer like BERT's.
 
 It repeats ``vectors._pieces`` for plain words, of ASCII letters and digits, which are nearly all.
+A piece is named by its row in the table of vectors. Word ``i`` is ``codes[starts[i]:ends[i]]``.
 """
 
 import numpy as np

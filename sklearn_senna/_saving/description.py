@@ -1,4 +1,8 @@
-"""What a model file holds, read from its table of contents without making any object of it."""
+"""Describe a model file without loading the model.
+
+The file is a skops zip archive. Its table of contents is a JSON tree with a "node" for each saved
+object, which holds its ``__class__``, its kind (``__loader__``) and its ``content``.
+"""
 
 import io
 import json
@@ -37,7 +41,7 @@ def _state(node: Json) -> Json:
 
 
 def _steps(node: Json) -> Iterator[Json]:
-    """Give the estimators of a pipeline, or else the estimator that answers."""
+    """Give the estimators of a pipeline, or the only one, unwrapping searches and frozen ones."""
     state = _state(node)
     if "steps" in state:
         for pair in state["steps"]["content"]:

@@ -47,8 +47,8 @@ class Versioned:
     """A class whose saved state carries a format number.
 
     When the state changes its meaning, append a function to the class's ``_migrations``. That
-    raises its format by one; no other class's files change. ``dict`` stands for a step that
-    has nothing left to do.
+    raises its format by one; no other class's files change. ``dict`` serves as a migration
+    that changes nothing.
     """
 
     _migrations: ClassVar[tuple[Migration, ...]] = ()

@@ -12,7 +12,7 @@ from .._utils.messages import brief
 from .._utils.types import Json
 
 SCHEMA_FILE = "schema.json"  # skops's table of contents
-# Beside skops's own files, which is no change to the format: a reader that lacks it skips it.
+# Stored beside skops's own files in the archive. A reader that does not know it ignores it.
 NOTES_FILE = "senna.json"
 
 

@@ -23,7 +23,8 @@ _FOREIGN = re.compile(
     r"|det|er|til|w|z|na|nie|je|se|ja"
 )
 
-# By the runtime, which a fit replaces: a model that has been trained further is no longer watched.
+# Word counts of the watched taggers. The key is a tagger's runtime (its prediction object), which
+# a fit replaces, so a model that has been trained further is no longer watched.
 _watched: WeakKeyDictionary[object, Counter[str]] = WeakKeyDictionary()
 
 
@@ -34,7 +35,7 @@ def watch_language(tagger: "SennaTagger", name: str) -> "SennaTagger":
 
 
 def notice_language(runtime: object, texts: Callable[[], Iterable[str]]) -> None:
-    """Look at the texts, if the tagger is watched. Lists of names, logs and code raise nothing."""
+    """Warn if a watched tagger's texts seem foreign. Lists of names, logs and code do not."""
     if (counts := _watched.get(runtime)) is None:
         return
     for text in texts():

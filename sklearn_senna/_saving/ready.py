@@ -1,7 +1,7 @@
 """The ready models that come with the package.
 
-en_entities' file holds it whole, and each other file a dict of taggers by name. The other models of
-entities keep their tables of vectors in files of their own, so as to share them: such a model is
+The file of en_entities holds one tagger, and each other file a dict of taggers by name. The other
+entity models share tables of word vectors, which have files of their own: such a model is
 saved with a stand-in for each table, whose one word is that table's name.
 """
 
@@ -59,7 +59,7 @@ def with_tables(tagger: "SennaTagger", tables: list["WordVectors"]) -> "SennaTag
 
 @cache
 def shared_model(name: str) -> "SennaTagger":
-    """Give a ready model itself, which must not be changed."""
+    """Give the one shared instance of a ready model. Callers must not change it."""
     saved = _loaded(model_file(name))
     if not isinstance(saved, dict):
         return watch_language(saved, name)

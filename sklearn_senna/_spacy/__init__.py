@@ -23,7 +23,10 @@ _MODEL_FILE = "model.skops"
 
 
 class SennaComponent:
-    """Spans go to ``doc.ents``, and with their probabilities to ``doc.spans``; tags to ``tag_``."""
+    """A spaCy component that runs a tagger.
+
+    Spans go to ``doc.ents``, and with their probabilities to ``doc.spans``; tags to ``tag_``.
+    """
 
     def __init__(
         self, model: str, threshold: float | None, spans_key: str, trusted: list[str]
@@ -64,7 +67,7 @@ class SennaComponent:
             yield from batch
 
     def _add_spans(self, docs: list[Doc]) -> None:
-        """The model splits the raw text itself. Earlier components' entities stay."""
+        """Add the spans that the model finds in the raw text. Earlier components' entities stay."""
         texts = [doc.text for doc in docs]
         found = sklearn_senna.extract(self._loaded(), texts, threshold=self._threshold)
         for doc, entities in zip(docs, found, strict=True):

@@ -57,7 +57,7 @@ class KerasEngine:
 
     @cached_property
     def outputs(self) -> Callable[[Arrays], np.ndarray]:
-        """A function that gives what decoding starts from."""
+        """A function from a batch's inputs to what decoding starts from, usually the scores."""
         from .in_keras.models import fitted_model, traced
 
         return traced(fitted_model(self._network, self._network.before_decoding, self._weights))
@@ -72,8 +72,9 @@ class KerasEngine:
         return np.concatenate(rows)[np.concatenate(indices).argsort()]
 
     def _grids(self, tokens: EncodedTokens) -> Iterator[np.ndarray]:
+        """Give each batch as a (rows, width) array of token indices and ``PADDING``."""
         offsets = tokens.offsets
-        if SAME_DOCUMENT in tokens.by_token:  # whose sentences must be in one batch
+        if SAME_DOCUMENT in tokens.by_token:  # a document's sentences must be in one batch
             yield one_grid(offsets, np.arange(len(offsets) - 1), self._network.reach)
             return
         for batch in similar_lengths(np.diff(offsets)):
@@ -81,7 +82,7 @@ class KerasEngine:
 
 
 class KerasViterbi:
-    """Decodes as ``_runtime.decoding.viterbi`` does, and leaves the scores as they are."""
+    """Gives each token's tag on the best path, in Keras, from (n_tokens, n_tags) scores."""
 
     def __init__(self, chain: Chain) -> None:
         from .in_keras.decoding import traced_viterbi

@@ -35,7 +35,7 @@ def fit(
     callbacks: Callbacks = None,
     checkpoint: Checkpoint | None = None,
 ) -> Fitted:
-    """Train the objectives in turns, each on its source of batches.
+    """Train the objectives, one for each task, in turns, each on its source of batches.
 
     ``rng`` draws the starting weights. To resume exactly from a ``checkpoint``, a source must give
     the same batches whenever it is asked for the same pass.

@@ -20,8 +20,8 @@ class History:
     # The epoch under way.
     n_steps: int = 0
     total_loss: float = 0.0
-    size: float = 0.0
-    done: float = 0.0
+    size: float = 0.0  # the weighted number of predictions that total_loss sums over
+    done: float = 0.0  # the share of the epoch that is done
 
     @property
     def epoch(self) -> int:

@@ -44,7 +44,7 @@ def span_inputs(firsts: np.ndarray, lasts: np.ndarray) -> Arrays:
 
 @dataclass(frozen=True, kw_only=True)
 class SpanTargets(TagTargets):
-    """The true spans. ``ids`` counts, at each token, those that go on from the token before."""
+    """The true spans. ``ids`` counts, at each token, the spans that also hold the one before."""
 
     # The spans that start at each token, as (length - 1) * n_labels + label, with probabilities.
     spans: Bags
@@ -55,7 +55,10 @@ class SpanTargets(TagTargets):
         return self.ids == 0
 
     def in_batch(self, tokens: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> Arrays:
-        """Give every true span, and a sample of the others, weighted to stand for them all."""
+        """Give every true span, and a sample of the others, weighted to stand for them all.
+
+        ``tokens`` indexes the tokens that fill the true cells of the (rows, width) ``mask``.
+        """
         positions = np.flatnonzero(mask)
         goes_on = np.append(np.diff(positions) == 1, False) & ((positions + 1) % mask.shape[1] > 0)
         sentence_ends = np.flatnonzero(~goes_on)
@@ -65,7 +68,7 @@ class SpanTargets(TagTargets):
         true = self.spans[tokens]
         firsts = np.arange(len(tokens)).repeat(true.sizes)
         extents, labels = np.divmod(true.ids, self.n_labels)  # an extent is a length less one
-        fits = extents <= room[firsts]  # a teacher's unlikely span may lie across a cut
+        fits = extents <= room[firsts]  # a soft span may cross a cut in a long sentence
         firsts, extents, labels = firsts[fits], extents[fits], labels[fits]
         probabilities = true.weights[fits]
 
@@ -144,7 +147,7 @@ class SpanHead(TaggerHead):
         ]
 
     def span_scores(self, ops: Operations[Value], edges: Value, parts: Value) -> Value:
-        """Give (n_spans, n_labels) scores from the two values that ``_by_token`` gives."""
+        """Give (n_spans, n_labels) scores from each token's edge scores and span units."""
         table = Table("length_table", _N_LENGTHS, self.n_span_units)
         units = ops.add(ops.over_spans(parts), ops.lookup(table, Ids(_SPAN_LENGTHS, ())))
         units = ops.activate(units, "relu")

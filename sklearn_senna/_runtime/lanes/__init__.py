@@ -1,4 +1,4 @@
-"""Several neighbouring floats as one value inside a kernel.
+"""SIMD for Numba kernels: several neighbouring floats, the "lanes", as one value.
 
 ``offset`` counts floats from the start of a contiguous float32 array, and only the first ``count``
 lanes touch memory. ``vector`` has sixteen lanes, and is built on Numba's internals. ``plain`` has

@@ -1,4 +1,7 @@
-"""Values of one lane, which are ordinary floats. These also define what ``vector`` does."""
+"""The scalar fallback for the SIMD operations of ``vector``: a value is one float, or "lane".
+
+``offset`` indexes the flattened array. ``count``, the number of lanes to touch, is ignored here.
+"""
 
 import numpy as np
 from numba.extending import register_jitable

@@ -44,7 +44,7 @@ class SampleTargets(NamedTuple):
 
 @dataclass
 class RowBatches:
-    """Batches of a matrix's rows. A sparse matrix is scaled here, and loses features to dropout."""
+    """Batches of a matrix's rows. A sparse one (``Bags``) is scaled here, and gets dropout."""
 
     matrix: Bags | np.ndarray
     scale: float

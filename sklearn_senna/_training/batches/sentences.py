@@ -1,4 +1,8 @@
-"""Pack sentences into batches of one shape, which waste little on padding."""
+"""Pack sentences into batches of one shape, which waste little on padding.
+
+Sentence ``i`` is tokens ``offsets[i]:offsets[i + 1]``. A "grid" is a (rows, width) array of token
+indices, with several sentences in a row and ``PADDING`` between them.
+"""
 
 import math
 from collections.abc import Iterator

@@ -22,8 +22,8 @@ _BUFFER_BLOCKS = 64
 class WindowBatches:
     """A language model's batches. Called with a pass's number, it always gives the same ones."""
 
-    spool: Spool
-    steps: np.ndarray  # from the predicted word to each word of its window
+    spool: Spool  # the text's word ids, in blocks in a temporary file
+    steps: np.ndarray  # the position of each word of a window, relative to the predicted word
     keep_rates: np.ndarray  # how often each word is predicted where it occurs
     unknown_rates: np.ndarray  # how often it is shown as unknown
     sentence_weights: np.ndarray | None
@@ -93,7 +93,8 @@ def with_candidates(counts: np.ndarray, n_samples: int) -> Finish:
 def with_corrupt_words(counts: np.ndarray, n_corrupt: int, power: float) -> Finish:
     """Give the ``Finish`` of a ranking loss: groups of ``n_corrupt`` windows and corrupt words.
 
-    A window then costs one more row of the table, however many words it is ranked against.
+    A corrupt word is a random stand-in for the middle word, drawn by ``counts**power``. A group's
+    windows share theirs, so each costs one more lookup, however many words it is ranked against.
     """
     shares = np.where(counts > 0, counts**power, 0.0)
     shares[END] = 0

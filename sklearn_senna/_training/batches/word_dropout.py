@@ -1,6 +1,6 @@
-"""Show rare values as unknown now and then.
+"""Word dropout: in training, replace rare words and feature values by the unknown id at times.
 
-Otherwise the unknown row is never trained, and the network leans on rare words.
+Otherwise a table's unknown row is never trained, and the network leans on rare words.
 """
 
 import numpy as np
@@ -40,7 +40,7 @@ class RowCounts:
 
 
 class WordDropout:
-    """Replaces a value that training has n times by the unknown id, once in n + 1 uses.
+    """Replaces a value that occurs n times in training by the unknown id, once in n + 1 uses.
 
     No word is replaced less often than ``least_rate``. ``repeats`` is how many samples a token of
     the text appears in.
