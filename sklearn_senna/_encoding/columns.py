@@ -1,4 +1,7 @@
-"""The caller's columns: which kind of input each one is, and its values in that kind's form."""
+"""Choose a network input for each column (a key of the token dicts), and check its values.
+
+A "lookup" takes one category a token, a "bag" any number of strings, and "dense" takes numbers.
+"""
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Set
@@ -20,7 +23,7 @@ _CONTAINERS = (list, tuple, Set, np.ndarray)
 Column = list[Any]
 
 _DENSE_DEVIATION = 0.5  # of each standardised number
-_DENSE_LENGTH = 3.0  # a wide column is scaled down to this, or it would drown the other inputs
+_DENSE_LENGTH = 3.0  # a wide column is scaled to this norm, or it would drown the other inputs
 
 
 class _BadValue(Exception):

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._utils.types import Arrays, Sentence, Token
 
-# Two inputs that hold a number for each token, which is equal for the tokens of one group.
+# Two inputs of one group id a token. A group is a document, or one word's uses in a document.
 SAME_DOCUMENT, SAME_WORD = GROUP_INPUTS = "same_document", "same_word"
 
 # The most tokens that a network reads at once, which bounds its memory. Training reads far fewer.
@@ -134,7 +134,7 @@ def in_same_documents(before: Sequence[Sentence], after: list[SomeSentence]) -> 
 
 
 def encode_groups(sentences: Sequence[Sentence], word_ids: np.ndarray) -> Arrays:
-    """Give the two ``GROUP_INPUTS``, from a number for each token's word."""
+    """Give the two ``GROUP_INPUTS``, each (n_tokens,), from an id for each token's word."""
     lengths = np.fromiter(map(len, sentences), int, len(sentences))
     documents = document_numbers(sentences).repeat(lengths)
     return {SAME_DOCUMENT: documents, SAME_WORD: documents * len(word_ids) + word_ids}

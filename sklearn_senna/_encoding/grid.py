@@ -12,7 +12,10 @@ PADDING = -1
 
 
 def one_sentence_a_row(offsets: np.ndarray, sentences: np.ndarray) -> np.ndarray:
-    """Give a (rows, positions) grid of token indices, with ``PADDING`` after each sentence."""
+    """Give a (rows, positions) grid of token indices, with ``PADDING`` after each sentence.
+
+    ``sentences`` are indices; sentence ``i`` has the tokens ``offsets[i]:offsets[i + 1]``.
+    """
     starts, ends = offsets[sentences], offsets[sentences + 1]
     grid = starts[:, None] + np.arange((ends - starts).max(initial=1))
     return np.where(grid < ends[:, None], grid, PADDING)
@@ -28,7 +31,8 @@ def spread(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
 def grid_inputs(encoded: Encoded, mask: np.ndarray) -> Arrays:
     """Arrange the inputs of the tokens at the true positions of ``mask``.
 
-    A bag becomes three arrays that list each row's members: their ids, weights and positions. So
+    ``mask`` is (rows, positions). A bag input (several weighted ids a token) becomes three
+    (rows, members) arrays that list each row's members: their ids, weights and positions. So
     one token with a huge bag does not widen the others.
     """
     inputs = {"mask": mask}

@@ -53,7 +53,7 @@ def held_out(
     rng: np.random.Generator,
     advice: Sequence[str | Argument] = _NO_EARLY_STOPPING,
 ) -> np.ndarray:
-    """Mark whole groups, numbered from 0, that hold about ``fraction`` of the sentences."""
+    """Give a mask that holds out about ``fraction`` of the sentences, in whole groups (from 0)."""
     sizes = np.bincount(groups)
     order = rng.permutation(np.flatnonzero(sizes))
     if len(order) < 2:

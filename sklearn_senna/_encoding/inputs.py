@@ -91,7 +91,10 @@ class Lookup(Input):
 
 
 class WeightedBag(Lookup):
-    """A lookup that sums several rows a token. ``scale`` gives a typical bag unit length."""
+    """A lookup that sums the rows of a token's bag: its strings, which may have weights.
+
+    ``scale`` multiplies the weights, so that those of a typical bag have a norm of 1.
+    """
 
     kind = "bag"
 

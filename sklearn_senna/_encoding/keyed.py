@@ -1,6 +1,7 @@
 """CRFsuite dicts that put each feature in a key of its own, as in ``{"word=orla": 1.0}``.
 
-A corpus of these has tens of thousands of keys. They are read as one bag, not as a column each.
+A corpus of these has tens of thousands of keys. Rather than an input for each key (column), they
+share one bag: an input that sums an embedding for each of a token's keys, weighted by its value.
 """
 
 from collections import Counter

@@ -1,5 +1,6 @@
 """Where tokens have very many columns, they share two inputs: a bag, and an array of numbers.
 
+A column is a key of the token dicts. A bag sums an embedding for each of a token's values.
 Each input of a network costs a tenth of a second to build, whatever the size of the corpus.
 """
 
@@ -14,7 +15,7 @@ from .sentences import Tokens
 _MOST_SEPARATE = 64
 _BAG, _ARRAY = "(merged as a bag)", "(merged as an array)"
 
-# A merged input's key, where another has its column's name: one of those marks, then the names.
+# The key of a merged input: _BAG or _ARRAY, followed by the names of its columns.
 Group = tuple[Hashable, ...]
 
 

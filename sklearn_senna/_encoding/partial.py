@@ -1,4 +1,4 @@
-"""Tags that leave a choice: None for any tag, or a set for one of several."""
+"""Partial labels: a token's label may be None, for any tag, or a set, for one of several."""
 
 from collections.abc import Collection, Iterator, Sequence, Set
 from itertools import chain
@@ -13,8 +13,8 @@ from ..tags import tags_to_spans
 class Choices(NamedTuple):
     """The tags that each token may have: for token ``i``, where ``table[ids[i]]`` is true."""
 
-    ids: np.ndarray
-    table: np.ndarray
+    ids: np.ndarray  # (n_tokens,)
+    table: np.ndarray  # (n_distinct_labels, n_tags)
 
 
 def is_open(tag: PartialTag) -> bool:

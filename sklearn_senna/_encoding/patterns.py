@@ -59,13 +59,13 @@ def stand_in(code: int) -> str:
 
 _STAND_INS = TranslationTable(stand_in)
 
-# RE2 cannot look ahead, so clitics are marked first, by replacements of the same length.
+# RE2 cannot look ahead, so clitics (n't, 's) are marked first, by replacements of the same length.
 CLITICS = [
     (r"\Bn't\b|\BN'T\b|\b'(?:ll|re|ve|LL|RE|VE)\b", CLITIC + 2 * IN_CLITIC),
     (r"\b'[smdSMD]\b", CLITIC + IN_CLITIC),
 ]
 
-# A capital and a dot are an initial, unless a word follows that names do not have. That dot is
+# A capital and a dot are an initial, unless a common sentence opener follows. Then the dot is
 # marked as a full stop: "hepatitis B. They recovered."
 _OPENERS = (
     "An?|The|This|That|These|Those|There|They|Their|It|Its|We|Our|She|His|Her|You|In|On|At|For|"
@@ -97,7 +97,8 @@ _WORDS = [
     _CHARACTER,
 ]
 PATTERNS = {"words": "|".join(_WORDS), "whitespace": "[^ \n]+", "characters": _CHARACTER}
-# What goes before tensorflow-text's methods. Alone, "script" joins punctuation across spaces.
+# The pattern that splits a text before each of tensorflow-text's tokenizers splits it further.
+# Without it, "script" would join punctuation across spaces.
 FIRST_SPLIT = {"script": "whitespace", "wordpiece": "words"}
 
 # Most words end at a space. No other alternative can take those, so Python tries that first.
@@ -124,7 +125,7 @@ def stand_ins(text: str) -> str:
 
 
 def _word_symbols(text: str) -> str:
-    """Give a text's stand-ins, in which a dot after a last single letter ends its sentence."""
+    """Give a text's stand-ins, with "!" for a dot that ``LAST_LETTER`` takes as a full stop."""
     return LAST_LETTER_PATTERN.sub(LAST_LETTER[1], stand_ins(text))
 
 

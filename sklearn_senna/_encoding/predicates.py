@@ -1,4 +1,8 @@
-"""The ``"predicate"`` column, which marks the words that a sample is tagged relative to."""
+"""The ``"predicate"`` column of semantic role labelling, and the network inputs made from it.
+
+A sample is a sentence with one predicate, usually a verb, on whose tokens the column is true. Its
+tags mark that predicate's arguments, and may mark the predicate itself as a span labelled V.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -14,8 +18,8 @@ from .sentences import Tokens, Word
 from .tagset import TagSet
 
 PREDICATE_COLUMN = "predicate"
-# Inputs that come from the column: the clipped distance's row, and the unclipped steps that
-# lead from each token to the first predicate token.
+# Two inputs, each (n_tokens,): the embedding row for a token's clipped distance from the nearest
+# predicate token, and the signed, unclipped offset from the token to the first predicate token.
 DISTANCE, STEPS = "predicate_distance", "predicate_steps"
 
 _FARTHEST = 30
@@ -64,7 +68,7 @@ def depends_on_predicate(tokens: Tokens, y: Sequence[Tags]) -> bool:
         first_mask, first_tags = seen.setdefault(text, (mask[start:end], list(tags)))
         if first_mask != mask[start:end] and first_tags != list(tags):
             return True
-    # With one sample a sentence there is no telling, so the column stays where all have it.
+    # If no sentence repeats, tags cannot be compared: assume so if every sample has a predicate.
     return len(seen) == len(y) and all(any(mask[a:b]) for a, b in pairwise(tokens.offsets))
 
 

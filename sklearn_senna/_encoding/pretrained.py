@@ -44,7 +44,10 @@ class Pretrained(Input):
         fine_tune: bool,
         beside_spelling: bool,
     ) -> Self:
-        """Fit the mean and the scale to the vectors of the distinct training ``words``."""
+        """Fit the mean and the scale to the vectors of the distinct training ``words``.
+
+        ``beside_spelling`` tells that the network also reads features such as suffixes.
+        """
         matrix, found = vectors.lookup(words)
         if not found.any():
             raise ValueError(

@@ -1,4 +1,4 @@
-"""Tags that come with a teacher's probabilities."""
+"""Labels for distillation: tags or spans that carry the teacher model's probabilities."""
 
 from collections.abc import Iterable, Sequence
 
@@ -11,7 +11,7 @@ from ..tags import Span
 class SoftTags(list[PartialTag]):
     """One sentence's likeliest tags, with the teacher's probability of every tag at each token.
 
-    ``marginals`` is (n_tokens, n_names), and ``names`` are tags as a network scores them. To a
+    ``marginals`` is (n_tokens, n_names), and ``names`` are its tags, in IOBES for spans. To a
     tagger that cannot learn from probabilities, it is a plain list.
     """
 

@@ -1,4 +1,4 @@
-"""What a network that scores spans learns from its labels, in place of a set of tags."""
+"""The label set of a network that scores whole spans, rather than a tag for each token."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -22,9 +22,9 @@ from .tagset import MOST_TAGS, TagSet
 class SpanLabels(TagSet):
     """The ``TagSet`` of a ``SpanTagger``: ``tags`` are the labels, and ``y`` holds span lists."""
 
-    # The ways in which the training spans overlap. Predicted spans do so in no other.
+    # The kinds of overlap among training spans, such as nesting. Predictions may have only these.
     overlaps: list[str] = field(default_factory=list)
-    lengths: Counter[int] = field(default_factory=Counter)  # known only in training
+    lengths: Counter[int] = field(default_factory=Counter)  # spans by length; only in training
 
     @classmethod
     def learn(cls, y: Sequence[Any], tag_scheme: str, numbers: Numbers | None = None) -> Self:
@@ -58,6 +58,7 @@ class SpanLabels(TagSet):
         return y
 
     def written(self, spans: Iterable[Span], length: int) -> list[str]:
+        """Give a tag for each token; overlapping spans share one, as in ``I-ORG|B-LOC``."""
         return stacked_tags(spans, length)
 
     def attributes(self) -> State:

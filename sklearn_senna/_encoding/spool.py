@@ -10,7 +10,10 @@ from .text import END
 
 
 class Spool:
-    """Writes blocks of word ids to ``file``, counting each word, and reads any block back."""
+    """Writes blocks of word ids to ``file``, counting each word, and reads any block back.
+
+    A block is a 1-D int32 array of whole sentences, each followed by the id ``END``.
+    """
 
     def __init__(self, file: IO[bytes], blocks: Iterable[np.ndarray], n_words: int) -> None:
         self._file = file

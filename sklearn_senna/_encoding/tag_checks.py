@@ -1,4 +1,8 @@
-"""Warn of labels that would train and score without an error, but are likely a mistake."""
+"""Warn of labels that would train and score without an error, but are likely a mistake.
+
+"Plain" tags, such as parts of speech, mark no spans. A "stray" is a tag outside its scheme, such
+as E-PER in IOB2. ``numbers`` are the sentences' positions in the caller's input, for messages.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -94,7 +98,7 @@ def warn_of_twin_labels(y: Sequence[Tags], has_spans: bool, numbers: Numbers | N
 def warn_of_unknown_labels(
     y: Sequence[Tags], known: Collection[PartialTag], has_spans: bool
 ) -> None:
-    """Warn if many labels of ``y`` are not among a tagger's ``known`` tags, both as standard."""
+    """Warn if many labels of ``y`` are not in the ``known`` tags. Both are spelled as B-PER."""
     true = _label_counts(tag_counts(y), has_spans)
     learned = _label_counts(Counter(known), has_spans)
     n_unknown = sum(count for label, count in true.items() if label not in learned)

@@ -34,7 +34,7 @@ MOST_TAGS = 5000
 class LegalTransitions(NamedTuple):
     """Which tag (row) another (column) may follow, and which may start and end a sentence."""
 
-    between: np.ndarray
+    between: np.ndarray  # (n_tags, n_tags)
     starts: np.ndarray
     ends: np.ndarray
 
@@ -44,7 +44,8 @@ class TagSet:
     """The tags that a network scores, and how they map to and from the caller's.
 
     With a span ``scheme``, ``tags`` are B, I, E and S for each label in turn, and then O. With
-    none, they are the caller's. The caller's tags are called classes.
+    none, they are the caller's "plain" tags, such as parts of speech. The caller's tags, in their
+    own scheme and spelling (``PER-B`` for ``B-PER``, say), are called classes.
     """
 
     scheme: str | None
@@ -205,7 +206,10 @@ class TagSet:
         return np.array([class_ids[tag] for tag in self._class_names], np.int32)
 
     def class_after(self) -> np.ndarray:
-        """Give the class to write for each tag (column) after each tag (row; last: none)."""
+        """Give (n_tags + 1, n_tags) indices in ``classes``, by previous tag and current tag.
+
+        The last row is for a sentence's first token. The rows differ only in IOB1.
+        """
         classes = np.tile(self.class_of_tag, (len(self.tags) + 1, 1))
         if self.scheme == "IOB1":
             class_ids = {tag: index for index, tag in enumerate(self.classes.tolist())}

@@ -144,7 +144,10 @@ def sentence_numbers(ids: np.ndarray) -> np.ndarray:
 def windows(
     ids: np.ndarray, numbers: np.ndarray, positions: np.ndarray, steps: np.ndarray
 ) -> np.ndarray:
-    """Give (positions, steps) ids: the word so many steps away, or ``END`` outside the sentence."""
+    """Give the ids at each of ``steps`` from each position, shaped (n_positions, n_steps).
+
+    ``numbers`` is ``sentence_numbers(ids)``. A step that leaves the sentence gives ``END``.
+    """
     neighbours = positions[:, None] + steps
     inside = (neighbours >= 0) & (numbers.take(neighbours, mode="clip") == numbers[positions, None])
     return np.where(inside, ids.take(neighbours, mode="clip"), np.int32(END))

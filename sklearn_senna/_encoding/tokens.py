@@ -1,4 +1,9 @@
-"""The token encoder: every input of a network, from words and columns."""
+"""The token encoder, which turns words and columns (the keys of token dicts) into arrays.
+
+An input is one part of a token's vector: an embedding, a sum of them (a bag), or numbers (dense).
+A column usually has its own. Where there are very many, they are "merged" into shared inputs, and
+sparse numeric ones such as ``{"word=orla": 1.0}`` are "keyed": they all go into one bag.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -22,7 +27,7 @@ from .sentences import Tokens, Word
 from .word_features import BAG_FEATURES, Spellings
 
 _MOST_COLUMNS = 1000
-_LEAST_CONTEXTUAL = 100  # a column of fewer numbers is not taken for a transformer's
+_LEAST_CONTEXTUAL = 100  # a narrower column is not taken to be a transformer's vectors
 _KEYED = "(the other keys)"  # the key of the input that holds ``keyed_bags``
 
 
@@ -185,9 +190,10 @@ class TokenEncoder:
         return False
 
     def narrowed(self, readers: Sequence[Tokens], task: Tokens) -> Self:
-        """Give one task's encoder: it keeps the columns that any ``readers`` have.
+        """Give the encoder of one task of several, with only the columns found in ``readers``.
 
-        It requires the columns that every token of ``task`` has.
+        ``readers`` are the training tokens of the tasks that must read the same inputs. It
+        requires the columns that every token of ``task`` has.
         """
         kept = {
             column: source
@@ -200,7 +206,7 @@ class TokenEncoder:
         return replace(self, column_inputs=kept, required=required)
 
     def as_seen(self, words: Iterable[Word]) -> list[str]:
-        """Give the text that the word inputs are derived from."""
+        """Give each word in Unicode normal form, from which its inputs are made; "" for None."""
         texts = [word or "" for word in words]
         if not "".join(texts).isascii():
             return list(map(normal_form, texts))
@@ -248,7 +254,7 @@ class TokenEncoder:
         )
 
     def refuse_lacking(self, sentences: Sequence[Sentence], first: int = 0) -> None:
-        """Refuse sentences that have nowhere a column that every training token had."""
+        """Raise if a column that every training token had is absent from all these sentences."""
         lacking, is_empty = self.required, True
         for number, sentence in enumerate(sentences, first):
             if sentence and type(sentence[0]) is str and lacking == [self.word_column]:

@@ -79,7 +79,10 @@ def _translated(text: str, table: TranslationTable) -> str:
 
 
 def folded_and_symbols(words: Sequence[str]) -> tuple[str, list[int]]:
-    """Give all words folded and then all words' symbols as one string, with each part's length."""
+    """Give one string of all words in lower case with 0 for digits, then all their shape symbols.
+
+    The list has the length of each of its ``2 * len(words)`` parts.
+    """
     lowered = list(map(str.lower, words))
     text = _translated("".join(lowered), _ZEROS) + _translated("".join(words), _SYMBOLS)
     return text, [*map(len, lowered), *map(len, words)]
@@ -94,7 +97,7 @@ class Spellings:
         self._symbols = [word[:LONGEST_SPELLING].translate(_SYMBOLS) for word in words]
 
     def strings(self, name: str) -> list[str]:
-        """Give each word's value of a feature that has one."""
+        """Give each word's value of a single-valued feature: any not in ``BAG_FEATURES``."""
         if name == "word":
             return self._folded
         if name == "case":

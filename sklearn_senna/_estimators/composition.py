@@ -52,7 +52,7 @@ def parts_of(estimator: BaseEstimator) -> Iterator[BaseEstimator]:
 
 
 def fitted_tagger(estimator: BaseEstimator, name: str) -> BaseEstimator:
-    """Give the tagger in which the argument ``name`` ends, which must be fitted."""
+    """Unwrap an estimator to its fitted tagger, or raise an error about the argument ``name``."""
     if isinstance(estimator, str | os.PathLike):
         raise ValueError(f"{name} must be a tagger; open one with load or load_pretrained.")
     tagger = steps_and_tagger(estimator)[1]

@@ -33,8 +33,8 @@ def align(text: str, mentions: Iterable[Mention]) -> tuple[list[Entity], list[Me
     """Give the entities of the mentions that are in the text, and the mentions that are not.
 
     A string is marked wherever it stands as whole words, since models often list it only once. If
-    it is listed with several labels, they go to its places in order. Its case and spacing count
-    only where the text has it exactly so.
+    it is listed with several labels, they go to its places in order. If the text has no exact
+    match, case and spacing are ignored.
     """
     searched = _SearchedText(text)
     by_places: dict[tuple[Extent, ...], list[Mention]] = {}

@@ -1,4 +1,7 @@
-"""A batch of documents, which alone converts between characters and tokens."""
+"""Batches of documents, and the conversion of their spans between characters and tokens.
+
+``Spans`` count characters within each document; ``TokenSpans`` count tokens through the batch.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -28,9 +31,10 @@ TextSearch = Callable[[list[str]], Sequence[Sequence[Entity]]]
 class Batch:
     """Documents as texts and as sentences of tokens. Each form is made when first asked for.
 
-    ``splits`` has the offsets of the tokens and of the sentences. ``sentences`` are the tokens as
-    a tagger takes them, with any columns. ``first`` is the number of the first document in the
-    caller's input, for messages.
+    ``splits`` has each token's ``starts`` and ``ends`` in its text, each sentence's first token
+    (``sentence_offsets``) and each text's first sentence (``text_offsets``). ``sentences`` are the
+    tokens as a tagger takes them, with any columns. ``first`` is the number of the first document
+    in the caller's input, for messages.
     """
 
     first: int
@@ -193,7 +197,7 @@ class TransformedBatch(Batch):
         return self._source.located()
 
     def search(self, find: TextSearch) -> Spans:
-        """Show the function each text with the words that the steps made of its tokens."""
+        """Search the texts as the steps rewrote them; give the spans in the original texts."""
         with self.located():
             words = Tokens(self.sentences, self._word_column).required_words()
         extents = list(zip(self.splits.starts.tolist(), self.splits.ends.tolist(), strict=True))

@@ -1,4 +1,8 @@
-"""The Finder: what every use of a tagger on documents goes through."""
+"""The Finder: one interface by which any tagger finds labelled spans in a batch of documents.
+
+``Spans`` are arrays of character offsets, labels and probabilities. ``Wanted`` says which to give:
+the tagger's best answer (``BEST_PATH``), or all that reach a threshold of probability.
+"""
 
 import zlib
 from collections.abc import Iterable, Sequence
@@ -31,10 +35,10 @@ def sentence_hashes(tokens: Tokens) -> np.ndarray:
 
 
 class Tagged(NamedTuple):
-    """A batch's tags, and the spans that they mark; plain tags mark none."""
+    """A batch's tags and the spans that they mark. Plain tags, as of parts of speech, mark none."""
 
     tags: list[Tag]  # the different ones, in the tagger's scheme and spelling
-    places: np.ndarray  # of each token's tag in ``tags``
+    places: np.ndarray  # (n_tokens,): the index of each token's tag in ``tags``
     spans: Spans | None
 
 
@@ -47,7 +51,7 @@ class Finder:
     ``tagset`` writes spans as tags; its list of tags is empty where they are not known beforehand.
     ``encoder`` is that of the network behind the finder, if there is one. ``n_jobs`` is how many
     batches may be searched at once. ``has_rules`` tells that some spans are exact matches, and
-    ``has_budget`` that it counts what it spends, so that no copy may work in another process.
+    ``has_budget`` that it counts paid requests, so that no copy may work in another process.
     """
 
     tokenizer: Tokenizer
@@ -87,11 +91,11 @@ class Finder:
         return finder
 
     def batch_of_texts(self, texts: Iterable[str], first: int = 0) -> TextBatch:
-        """``first`` is the first text's number, for messages."""
+        """Make a batch of raw texts. ``first`` is the first text's number, for messages."""
         return TextBatch(texts, self.tokenizer, first)
 
     def batch_of_sentences(self, X: Sentences, first: int = 0) -> SentenceBatch:
-        """``first`` is the first sentence's number, for messages."""
+        """Make a batch of token lists. ``first`` is the first sentence's number, for messages."""
         return SentenceBatch(X, self.word_column, first)
 
     def transformed(self, batch: Batch) -> Batch:
@@ -103,8 +107,8 @@ class Finder:
     def find(self, batch: Batch, wanted: Wanted = BEST_PATH, fixed: Spans | None = None) -> Spans:
         """Give the spans in order.
 
-        ``fixed`` are spans that rules have settled, in order and apart. A finder may use them to
-        decode around; those of its spans that overlap them are left for the caller to drop.
+        ``fixed`` are spans that rules have matched, sorted and not overlapping. A finder may decode
+        around them; those of its spans that overlap them are left for the caller to drop.
         """
         return self._find(self.transformed(batch), wanted, fixed)
 
@@ -117,7 +121,7 @@ class Finder:
         return self._tag(self.transformed(batch), wanted)
 
     def soft_targets(self, batch: Batch, as_spans: bool) -> SoftTargets:
-        """Give what a student learns from: probabilities of spans, or else of tags."""
+        """Give the targets for distillation: probabilities of spans, or else of tags."""
         return self._soft_targets(self.transformed(batch), as_spans)
 
     def count_seen(self, batch: Batch) -> int:

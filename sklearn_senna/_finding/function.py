@@ -1,4 +1,4 @@
-"""The finder over a function, which knows only the spans that it chose."""
+"""Wrap a function, or a tagger from outside this package, as a ``Finder`` of spans in texts."""
 
 from collections.abc import Callable
 from typing import Protocol, Self
@@ -18,7 +18,10 @@ class PredictsSpans(Protocol):
 
 
 class FunctionFinder(Finder):
-    """Asks a function for a batch's spans. A threshold can only leave some of them out."""
+    """Asks a function for the spans of a batch of documents.
+
+    The function gives only its final answer, so a threshold can drop spans but never add any.
+    """
 
     def __init__(
         self,

@@ -15,7 +15,10 @@ from .spans import TokenSpans
 
 
 def labelled_texts(documents: list[Document], y: Iterable[Any]) -> list[tuple[str, list[Span]]]:
-    """Give raw texts with their spans. Sentences with tags or spans in tokens are made such."""
+    """Give each document as a text with its spans in characters.
+
+    A list of tokens is joined with spaces, and its ``y`` holds tags, or spans counted in tokens.
+    """
     if all(isinstance(document, str) for document in documents):
         texts = check_texts(documents)  # type: ignore[arg-type]
         return list(zip(texts, spans_of_texts(texts, y, "y"), strict=True))

@@ -1,4 +1,7 @@
-"""What a teacher whose answers cost money learns of the job that it is asked for."""
+"""Tell a teacher that costs money, such as an LLM, that ``distill`` is asking it for labels.
+
+It can then cache its answers, and report the documents that it fails on rather than raise.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +19,7 @@ class Labelling(NamedTuple):
     unanswered: list[int]
 
 
-# It reaches a teacher at any depth, as inside rules or a pipeline. None outside ``distill``.
+# A context variable reaches a teacher even inside rules or a pipeline. None outside ``distill``.
 current_labelling: ContextVar[Labelling | None] = ContextVar("labelling", default=None)
 
 

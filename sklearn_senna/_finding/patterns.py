@@ -73,7 +73,7 @@ def _looks_random(text: str) -> bool:
     return has_each_kind and sum(map(len, _WORD_LIKE.findall(text))) < 0.55 * len(text)
 
 
-# What a group of one of these names matches must pass its check.
+# In a pattern with a named group such as (?P<luhn>...), the group's text must pass that check.
 _CHECKS: dict[str, Callable[[str], bool]] = {
     "luhn": _passes_luhn,
     "iban": _is_iban,
@@ -120,9 +120,9 @@ class Pattern:
                 position = max(position, passing.end())
 
     def _shortened(self, match: re.Match[str]) -> Iterator[re.Match[str]]:
-        """Give a match, and then its beginnings: a card may have run on into the next number."""
+        """Give a match, then its prefixes that match: a card number may run into the next one."""
         yield match
-        if "looks_random" in self._checks:  # a key has no bound, and is all or nothing
+        if "looks_random" in self._checks:  # a secret key may be of any length, and is never cut
             return
         for end in range(match.end() - 1, match.start(), -1):
             if (match.string[end].isspace() or match.string[end] == "-") and (

@@ -1,4 +1,7 @@
-"""Read the ready regular expressions from their table, ready_patterns.toml."""
+"""Read the built-in regular expressions from ready_patterns.toml.
+
+Its ``expressions`` table names each one, and ``presets`` lists the names for each entity label.
+"""
 
 import re
 import tomllib
@@ -33,5 +36,5 @@ def _preset(names: list[str]) -> str | list[str]:
 
 
 PATTERNS = {label: _preset(names) for label, names in TABLE["presets"].items()}
-# Scripts whose words may touch a detail, and the letters and digits of all others.
+# Scripts in which a word may touch a match with no space, and the letters and digits of all others.
 UNSPACED, ALPHANUMERIC = expanded("{UNSPACED}"), expanded("{ALPHANUMERIC}")

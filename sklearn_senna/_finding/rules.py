@@ -1,4 +1,4 @@
-"""The finder over rules, alone or around another finder."""
+"""Find spans by rules (term lists and regular expressions), alone or with a tagger's finder."""
 
 from collections.abc import Sequence
 
@@ -45,7 +45,7 @@ class RuleFinder(Finder):
 
         matches = batch.search(match)
         if self._inner is None:
-            return matches.merged_with(Spans.of([]))
+            return matches.merged_with(Spans.of([]))  # which sorts them, and drops repeats
         if wanted.keeps_overlaps:  # nothing is settled, as a match may be a part of a longer name
             return matches.merged_with(self._inner.find(batch, wanted))
         settled = matches if fixed is None else fixed.merged_with(matches.clear_of(fixed))

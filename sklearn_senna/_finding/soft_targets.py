@@ -1,4 +1,4 @@
-"""A teacher's answers with their probabilities, as arrays that a cache can hold."""
+"""Targets for distillation: a teacher's answers and probabilities, as arrays for a cache."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -16,14 +16,14 @@ from .spans import TokenSpans
 class TagTargets(NamedTuple):
     """Tags for tokens laid end to end. Spans are in IOBES tags, whatever the teacher's scheme."""
 
-    names: np.ndarray
+    names: np.ndarray  # the distinct tags
     path: np.ndarray  # the place in ``names`` of each token's best tag
     marginals: np.ndarray  # (n_tokens, n_names)
-    n_overlapping: np.ndarray = np.array(0)  # the teacher's spans that tags could not hold
+    n_overlapping: np.ndarray = np.array(0)  # how many spans were dropped for overlapping
 
     @classmethod
     def of_spans(cls, spans: TokenSpans, n_tokens: int) -> Self:
-        """Write spans as tags. So far as a span is in doubt, its tokens are outside all."""
+        """Write spans as tags. In a span of probability p, a token's tag has p and O has 1 - p."""
         # Of spans that are about as likely, such as a name and one inside it, the longer stays.
         flat = spans.likeliest(decimals=1)
         names = [join_tag(prefix, label) for label in sorted(set(flat.labels)) for prefix in "BIES"]
@@ -51,7 +51,7 @@ class TagTargets(NamedTuple):
 class SpanTargets(NamedTuple):
     """Spans for a student that scores spans, in order, counted through tokens laid end to end."""
 
-    names: np.ndarray
+    names: np.ndarray  # the distinct labels
     spans: np.ndarray  # (n_spans, 4): start, end, place in ``names``, and whether it was chosen
     probabilities: np.ndarray
     n_overlapping: np.ndarray = np.array(0)  # none are lost here

@@ -19,7 +19,7 @@ Fields = TypeVar("Fields", bound=tuple)
 
 
 class Wanted(NamedTuple):
-    """Which spans to give: with a threshold, all that are so likely, on the best path or not."""
+    """Which spans to give: those of the best tag sequence, or all that reach a ``threshold``."""
 
     threshold: float | None = None
     keeps_overlaps: bool = False
@@ -108,7 +108,7 @@ class TokenSpans(NamedTuple):
         return self.take(np.array(kept)).in_order()
 
     def by_sentence(self, offsets: np.ndarray) -> list[ScoredSpans]:
-        """Deal spans that stand in order to their sentences, and count them from there."""
+        """Split sorted spans by sentence, counting tokens from the start of each sentence."""
         bounds = np.searchsorted(self.starts, offsets)
         shifts = np.repeat(offsets[:-1], np.diff(bounds))
         spans = self._replace(starts=self.starts - shifts, ends=self.ends - shifts).as_tuples()
@@ -145,14 +145,14 @@ class Spans(NamedTuple):
         return self.take(np.lexsort((self.labels, -self.ends, self.starts, self.documents)))
 
     def merged_with(self, others: Self) -> Self:
-        """Give both sets in order. A span that they share is kept as it is here."""
+        """Give both sets in order. A span that is in both keeps its probability in ``self``."""
         both = type(self)(*map(np.concatenate, zip(self, others, strict=True))).in_order()
         is_new = np.ones(len(both.starts), bool)
         is_new[1:] = np.any([column[1:] != column[:-1] for column in both[:4]], axis=0)
         return both.take(is_new)
 
     def clear_of(self, taken: Self) -> Self:
-        """Keep the spans that overlap none of ``taken``, which stand in order and apart."""
+        """Keep the spans that overlap none of ``taken``, which must be sorted and disjoint."""
         if not len(taken.starts):
             return self
         taken_starts = batch_positions(taken.documents, taken.starts)

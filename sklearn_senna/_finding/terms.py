@@ -9,8 +9,9 @@ from .._encoding.patterns import JOINER, MARK, Extent, stand_ins
 from ..io._entries import LONGEST_ENTRY
 from ..tags import Entity
 
-# A run of letters and digits, or any other character. No tokenizer has a say, so "Tarn" is found
-# in "Tarn's" and "anti-Tarn" but not in "Tarnmouth", and "AT&T" however it is spaced.
+# Terms are matched in units: a run of letters and digits, or any other character. So "Tarn" is
+# found in "Tarn's" and "anti-Tarn" but not in "Tarnmouth", and "AT&T" however it is spaced.
+# The pattern runs on ``stand_ins(text)``, which has an ASCII character for each one's class.
 _UNIT = re.compile(f"[A-Za-z0-9][A-Za-z0-9{MARK}{JOINER}]*|[^ \n{MARK}][{MARK}{JOINER}]*")
 _LOOKALIKES = str.maketrans("’\u2010\u2011", "'--")
 _JOINERS = "\u200c\u200d\ufe0f"  # which mean nothing at a word's end

@@ -1,4 +1,4 @@
-"""From any estimator to its finder. Nothing after this asks what kind of tagger it was."""
+"""Get an estimator's ``Finder``: the one interface by which any tagger finds spans in texts."""
 
 from collections.abc import Hashable
 
@@ -31,7 +31,7 @@ def finder_of(
 
 
 def finders_by_task(estimator: BaseEstimator, name: str = "estimator") -> dict[Hashable, Finder]:
-    """Give a finder for each task of a ``MultiTaskTagger``; any other's one task is None."""
+    """Give a finder for each task of a ``MultiTaskTagger``, or else ``{None: finder}``."""
     steps, tagger = steps_and_tagger(estimator)
     if not hasattr(tagger, "taggers_"):
         return {None: finder_of(estimator, name, allows_plain=True)}

@@ -25,7 +25,7 @@ class Declarations(Operations[int]):
 
     def __init__(self, check: Callable[[Weight], None] | None = None) -> None:
         self.weights: dict[str, Weight] = {}
-        # The farthest that one layer reads: sentences that share a row stand this far apart.
+        # The most tokens that a layer reads to one side. Sentences packed in one row need this gap.
         self.reach = 1
         self._check = check
         self._tables: set[Table] = set()
@@ -128,7 +128,8 @@ class Declarations(Operations[int]):
         return x
 
     def crf(self, name: str, scores: int, legal: LegalTransitions) -> int:
-        # All tokens push the same few weights, so at a higher rate they would only be noise.
+        # The solver "fan_in_sgd" divides its rate by this. All tokens push the same few weights,
+        # so at a higher rate they would only be noise.
         fan_in = scores**2
         for weight, shape in (("transitions", (scores, scores)), ("start", (scores,))):
             path = f"{name}/{weight}"

@@ -8,7 +8,11 @@ _USE_UNITS, _TOPIC_UNITS, _ADDED_UNITS = 48, 16, 64
 
 
 def with_document(ops: Operations[Value], hidden: Value, dropout: Dropout) -> Value:
-    """Add units that see a token beside its word's other uses, and beside the whole document."""
+    """Append ``_ADDED_UNITS`` units of document context to each token's ``hidden`` vector.
+
+    They read three projections of ``hidden``: the token's own, the mean over its word's other uses
+    in the document, and the mean over all the document's other tokens (the topic).
+    """
     dropped = ops.dropout(hidden, dropout)
     use = ops.dense("uses", dropped, _USE_UNITS)
     other_uses = ops.mean_of_others(use, SAME_WORD)

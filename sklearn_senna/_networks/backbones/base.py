@@ -1,4 +1,8 @@
-"""What every backbone has, and what those of taggers add."""
+"""Base classes of backbones: the hidden layers between token vectors and the output layers (head).
+
+A backbone holds only settings. Its ``forward`` names its layers through ``ops``, so one definition
+serves to list the weights, to build the Keras network and to predict in NumPy.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
@@ -36,7 +40,10 @@ class Backbone(ABC):
 
 @dataclass(frozen=True)
 class Defaults:
-    """What ``"auto"`` means with one backbone. Batches and epochs are for 200,000 tokens."""
+    """The values of a tagger's ``"auto"`` parameters with one backbone.
+
+    ``n_epochs`` and ``batch_tokens`` are for a corpus of 200,000 tokens.
+    """
 
     window_size: int = 3
     hidden_layer_sizes: tuple[int, ...] = (192,)
@@ -53,7 +60,8 @@ class Defaults:
     # A small corpus gets smaller batches, down to the first size. A fit that would still have under
     # 200 steps goes down to the second, and uses Adam, which learns sooner than Muon.
     fewest_batch_tokens: tuple[int, int] = (192, 192)
-    # Without momentum, Muon does not push a rare word's row by a gradient from many steps ago.
+    # Whether embedding rows have momentum under the Muon solver. With it, a rare word's row is
+    # pushed by a gradient from many steps ago.
     muon_rows_have_momentum: bool = True
 
 
@@ -71,7 +79,7 @@ class TaggerBackbone(Backbone):
     defaults: ClassVar[Defaults] = Defaults()
     # Whether training may cut a very long sentence into pieces, at little cost in accuracy.
     learns_from_pieces: ClassVar[bool] = True
-    # Where tasks are trained together, a deep network chooses the optimiser.
+    # Tasks that train together share one optimiser, with the settings of the first deep backbone.
     is_deep: ClassVar[bool] = True
 
     activation: str
@@ -92,7 +100,7 @@ class TaggerBackbone(Backbone):
         return [Window("window", margin, margin, self.n_units)]
 
     def with_predicate(self) -> Self:
-        """Give the form for tokens that have a predicate column."""
+        """Give this backbone adapted to semantic roles, where each sentence marks a predicate."""
         return self
 
     def upper_layers(self, ops: Operations[Value], hidden: Value) -> Value:

@@ -8,7 +8,10 @@ from .base import Defaults, TaggerBackbone
 
 @dataclass(frozen=True)
 class CausalBackbone(TaggerBackbone):
-    """One window of a word and those before it. The head adds earlier tags, then activates."""
+    """One convolution over a word and those before it.
+
+    ``forward`` applies no activation: the output layers (the head) first add the earlier tags.
+    """
 
     architecture = "greedy"
     hidden_dropout = Dropout(share=0.25)

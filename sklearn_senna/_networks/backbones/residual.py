@@ -14,7 +14,7 @@ class _ResidualBackbone(TaggerBackbone):
 
     layers_between_predicates: ClassVar[int]
 
-    # The layers before which each token is shown its predicate.
+    # For semantic roles: the layers before which each token is given its predicate's hidden vector.
     predicate_depths: list[int] = field(default_factory=list)
 
     @property

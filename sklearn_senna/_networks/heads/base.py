@@ -1,4 +1,4 @@
-"""What every head has, and what those of taggers add."""
+"""Base classes of heads: the output layers that score the hidden vectors of a backbone."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class Head(ABC):
 
     @abstractmethod
     def loss(self, losses: Losses[Loss]) -> Loss:
-        """Choose what it is trained on."""
+        """Give the training loss, chosen from those that ``losses`` can build."""
 
     @abstractmethod
     def description(self) -> State:
@@ -52,7 +52,7 @@ class TagTargets:
         return ids if self.choices is None else self.choices[ids]
 
     def in_batch(self, tokens: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> Arrays:
-        """Give the arrays for a grid that has these tokens at the true positions of ``mask``."""
+        """Lay these tokens' arrays out at the true places of a (rows, positions) ``mask``."""
         inputs = {name: spread(values[tokens], mask) for name, values in self.inputs.items()}
         return inputs | {"targets": spread(self.take(tokens), mask)}
 
@@ -87,16 +87,20 @@ class TaggerHead(Head):
 
     @abstractmethod
     def targets(self, y: Sequence[Tags], offsets: np.ndarray, is_partial: bool) -> TagTargets:
-        """Encode ``y``. ``is_partial`` is of the whole corpus, so all batches have one form."""
+        """Encode ``y``, whose sentence ``i`` starts at token ``offsets[i]``.
+
+        ``is_partial`` tells whether any label in the whole corpus is None or a set of tags, so
+        that all batches have one form.
+        """
 
     def check_learnable(self) -> None:
         """Refuse, or warn of, what the training labels hold and this head cannot learn."""
 
     def soft_targets(self, y: Sequence[Tags], offsets: np.ndarray) -> TagTargets:
-        """Give targets for tags of which some are ``SoftTags``; by default the likeliest tags."""
+        """Encode tags that may carry a teacher's probabilities, which by default are ignored."""
         return self.targets(y, offsets, is_partial=False)
 
     def transitions(self, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
-        """Give the learned scores from tag to tag and into a sentence, for decoding."""
+        """Give the (n_tags, n_tags) transition scores and the (n_tags,) start scores."""
         n_tags = len(self.tagset.tags)
         return np.zeros((n_tags, n_tags), np.float32), np.zeros(n_tags, np.float32)

@@ -18,7 +18,7 @@ class ChainHead(TaggerHead):
     """A linear-chain CRF over the tags, which Viterbi decodes along the legal paths."""
 
     sentence_mean: bool  # whether the mean over a sentence adds to each token's scores
-    likelihood: str  # matters only in training
+    likelihood: str  # "sentence" trains on the CRF's loss, any other on a softmax at each token
 
     @classmethod
     def restore(cls, description: State, tagset: TagSet) -> Self:
