@@ -38,7 +38,7 @@ def table_file(name: str) -> Path:
 
 @cache
 def _loaded(path: Path) -> Any:
-    from .files import load  # here, since io needs the Tokenizer, beside which this is used
+    from .files import load  # here, so that listing the names does not import scikit-learn
 
     return load(path)
 
