@@ -1,4 +1,4 @@
-"""Check a caller's true spans, and count them in characters."""
+"""Check a caller's true spans, and give them as offsets in characters."""
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral
@@ -23,6 +23,8 @@ def labelled_texts(documents: list[Document], y: Iterable[Any]) -> list[tuple[st
         texts = check_texts(documents)  # type: ignore[arg-type]
         return list(zip(texts, spans_of_texts(texts, y, "y"), strict=True))
     batch = SentenceBatch(documents)
+    # The batch joins each sentence with spaces, and moves spans from its tokens to its characters.
+    # It takes them as a tagger gives them, with a probability, which is dropped again.
     scored = [[(span, 1.0) for span in spans] for spans in span_lists(y, "y", batch.sentences)]
     in_tokens = TokenSpans.of(scored, batch.splits.sentence_offsets)
     by_text = batch.entities(batch.in_characters(in_tokens))
