@@ -17,14 +17,14 @@ import sklearn_senna
 from sklearn_senna.tags import Span, tags_to_spans
 
 from .corpora import data_path
-from .entities.labelled import evaluation_corpora
+from .entities.labelled import as_labelled
 from .measure import print_row
+from .written import FOLDER as WRITTEN
+from .written import read_written
 
 ROWS = ("ours", "presidio", "kinds", "thresholds")
 TITLE = re.compile(r"(?:(?:Mrs?|Ms|Miss|Dra?|Prof|Sir|Lord|Judge|Mme)\b\.?\s*)*")
 
-_TEXTS = Path(__file__).with_name("redaction_texts")
-_MARKED = re.compile(r"⟦(\w+)\|(.*?)⟧")
 _MAY_STAY = ("ORG", "LOC", "MAYBE")
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\W_\u2e80-\u9fff]+")  # in Chinese, a character
 _THRESHOLDS = (0.3, 0.1, 0.05, 0.02, 0.01, 0.005)
@@ -63,18 +63,10 @@ def privacy_cases(name: str, split: str) -> list[Case]:
 
 
 def _invented_cases(split: str) -> list[Case]:
-    content = (_TEXTS / f"{split}.txt").read_text("utf-8")
-    _, *parts = re.split(r"(?m)^==== (\w+).*\n", content)
-    cases = []
-    for language, marked in zip(parts[::2], parts[1::2], strict=True):
-        spans, n_removed = [], 0
-        for match in _MARKED.finditer(marked):
-            start = match.start() - n_removed
-            spans.append(Span(start, start + len(match[2]), match[1]))
-            n_removed += len(match[0]) - len(match[2])
-        identifiers = [span for span in spans if span.label not in _MAY_STAY]
-        cases.append(Case(_MARKED.sub(r"\2", marked), spans, identifiers, language))
-    return cases
+    return [
+        Case(text, spans, [span for span in spans if span.label not in _MAY_STAY], language)
+        for text, spans, language in read_written(WRITTEN / "redaction" / f"{split}.txt")
+    ]
 
 
 def _sentence_case(words: list[str], tags: list[str]) -> Case:
@@ -82,14 +74,14 @@ def _sentence_case(words: list[str], tags: list[str]) -> Case:
     starts = [0, *accumulate(len(word) + 1 for word in words)]
     text = " ".join(words)
     spans = [Span(starts[a], starts[b] - 1, label) for a, b, label in tags_to_spans(tags)]
-    people = [span for span in spans if span.label == "PER" and text[span.start : span.end] != "@"]
+    people = [s for s in spans if s.label in ("PER", "Person") and text[s.start : s.end] != "@"]
     return Case(text, spans, people)
 
 
 def corpora(split: str) -> dict[str, list[Case]]:
     cases = {name: privacy_cases(name, split) for name in ("tab", "presidio", "meddocan")}
     cases["messages"] = _invented_cases(split)
-    for name, corpus in evaluation_corpora(split).items():
+    for name, corpus in as_labelled(split).items():
         cases[name] = list(map(_sentence_case, *corpus))
     return cases
 
@@ -128,14 +120,18 @@ def summary(results: list[Outcome]) -> str:
     return f"{_percent(identifiers)} ({_percent(harmless)})"
 
 
-def _presidio() -> Finder:
+def presidio_engine() -> object:
     """Give Presidio with its defaults, which are English and spaCy's en_core_web_lg."""
     import tldextract
     from presidio_analyzer import AnalyzerEngine
 
     # Or it fetches a list of domains.
     tldextract.extract = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
-    engine = AnalyzerEngine()
+    return AnalyzerEngine()
+
+
+def _presidio() -> Finder:
+    engine = presidio_engine()
     return lambda texts: [
         [(result.start, result.end) for result in engine.analyze(text, "en")] for text in texts
     ]

@@ -1,5 +1,6 @@
 import re
 
+import joblib
 import pytest
 from oracles import run_python
 from sklearn.base import clone
@@ -8,6 +9,7 @@ from sklearn_senna import StyleVectorizer, describe, extract, load, load_pretrai
 from sklearn_senna._encoding.addresses import holds_address
 from sklearn_senna._encoding.tokens import TokenEncoder
 from sklearn_senna._saving.ready import FOLDER, NAMES, model_file
+from sklearn_senna._saving.shipped import read_shipped
 from sklearn_senna.exceptions import InputWarning
 from sklearn_senna.io import read_conll, read_conllu, read_props
 
@@ -77,6 +79,15 @@ def test_two_models_share_a_table_and_a_saved_copy_holds_it(tmp_path):
     save(tagger, tmp_path / "copy.skops")
     text = "Orla Vennick left Mombasa for the Harbour Board."
     assert extract(load(tmp_path / "copy.skops"), [text]) == extract(tagger, [text])
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.rglob("*.skops")), ids=lambda path: path.stem)
+def test_the_quick_reader_gives_what_load_does(path):
+    def states(content):
+        parts = content.values() if isinstance(content, dict) else [content]
+        return [{key: joblib.hash(v) for key, v in part.__getstate__().items()} for part in parts]
+
+    assert states(read_shipped(path)) == states(load(path))
 
 
 def test_they_leave_the_wheel_under_90_megabytes():

@@ -6,16 +6,15 @@ from sklearn_senna import load_pretrained
 from sklearn_senna._saving.ready import model_file
 
 from ..measure import print_row
-from ..ready.shipping import save_tightly, ship_model, ship_table
+from ..ready.shipping import ship_model, ship_table
 from ..ready.spacy_models import spacy_tagger
 from . import recall
 from .card import entities_card
 from .conventions import from_ontonotes
-from .released import cleaned_tagger
 from .scores import Predict, extended_scores, scores_of
 from .training import fitted_student, tables
 
-ROWS = ("make", "clean", "successor", "scores", "spacy", "redaction", "threshold")
+ROWS = ("make", "scores", "spacy", "redaction", "threshold")
 PLAIN, EXTENDED = "en_entities", "en_entities_extended"
 
 
@@ -28,28 +27,15 @@ def _report(name: str, predict: Predict, split: str) -> dict[str, float]:
     return scores
 
 
-def _write_card(name: str, scores: dict[str, float]) -> None:
-    model_file(name).with_suffix(".rst").write_text(entities_card(name, scores))
-
-
-def _make(split: str, folder: Path) -> None:
-    """On the test split, write the extended model and its card into the package."""
-    student = fitted_student(folder, EXTENDED)
-    scores = _report(EXTENDED, student.predict, split)
+def _make(name: str, split: str, folder: Path) -> None:
+    """On the test split, write the model and its card into the package."""
+    student = fitted_student(folder, name)
+    scores = _report(name, student.predict, split)
     if split == "test":
         for table_name, table in tables(folder).items():
             ship_table(table_name, table)
-        ship_model(EXTENDED, student, list(tables(folder)))
-        _write_card(EXTENDED, scores)
-
-
-def _clean(split: str) -> None:
-    """On the test split, write en_entities and its card again."""
-    tagger = cleaned_tagger()
-    scores = _report(PLAIN, tagger.predict, split)
-    if split == "test":
-        save_tightly(tagger, model_file(PLAIN))
-        _write_card(PLAIN, scores)
+        ship_model(name, student, list(tables(folder)))
+        model_file(name).with_suffix(".rst").write_text(entities_card(name, scores))
 
 
 def _spacy(name: str) -> Predict:
@@ -60,11 +46,8 @@ def _spacy(name: str) -> Predict:
 
 def run(names: list[str], split: str, n_seeds: int, folder: Path) -> None:
     if "make" in names:
-        _make(split, folder)
-    if "clean" in names:
-        _clean(split)
-    if "successor" in names:  # to en_entities, on the extended model's text; it is not shipped
-        _report(PLAIN, fitted_student(folder, PLAIN).predict, split)
+        for name in PLAIN, EXTENDED:
+            _make(name, split, folder)
     if "scores" in names:
         for name in PLAIN, EXTENDED:
             _report(name, load_pretrained(name).predict, split)

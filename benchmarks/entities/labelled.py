@@ -7,13 +7,16 @@ import gzip
 import json
 import re
 from functools import cache
+from pathlib import Path
 
 from sklearn_senna.io import read_conll
 from sklearn_senna.tags import Span
 
 from ..corpora import data_path, read_split
 from ..ready.corpus import THREE_TYPES, Corpus, joined, outermost, relabelled, tags_of
+from ..ready.encodings import kept
 from ..ready.held_out import HeldOut
+from ..ready.written import written_corpus
 
 _CROSSNER = {
     **dict.fromkeys(("person", "politician", "writer", "musicalartist"), "PER"),
@@ -127,24 +130,34 @@ def training_corpora() -> dict[str, Corpus]:
         "wikigold": relabelled(read_conll(data_path("wikigold/all.txt")), THREE_TYPES),
         "redocred": _redocred(),
         "uner_ewt": _uner("dev"),
+        "written": written_corpus("en"),
     }
 
 
 def worldwide(split: str) -> Corpus:
     """Give its outer spans, of seven types."""
-    return relabelled(_rows(_unpacked(f"worldwide/{split}.tsv.gz")), WORLDWIDE)
+    return relabelled(as_labelled(split)["worldwide"], WORLDWIDE)
+
+
+@cache
+def as_labelled(split: str) -> dict[str, Corpus]:
+    """Give the corpora to score on, with all their types.
+
+    The development split of uner_ewt is its only one to train on, so "dev" lacks it.
+    """
+    X, y = _btc("h")
+    corpora = {"uner_ewt": _uner("test")} if split == "test" else {}
+    return corpora | {
+        "conll2003": read_split("conll2003", split),
+        "btc": _btc("f") if split == "test" else (X[len(X) // 2 :], y[len(X) // 2 :]),
+        "worldwide": _rows(_unpacked(f"worldwide/{split}.tsv.gz")),
+    }
 
 
 @cache
 def evaluation_corpora(split: str) -> dict[str, Corpus]:
-    """The development split of uner_ewt is its only one to train on, so "dev" lacks it."""
-    X, y = _btc("h")
-    corpora = {"uner_ewt": _uner("test")} if split == "test" else {}
-    corpora |= {
-        "conll2003": read_split("conll2003", split),
-        "btc": _btc("f") if split == "test" else (X[len(X) // 2 :], y[len(X) // 2 :]),
-        "worldwide": worldwide(split),
-    }
+    """Give the corpora to score on, with three types."""
+    corpora = as_labelled(split) | {"worldwide": worldwide(split)}
     return {name: relabelled(corpus, THREE_TYPES) for name, corpus in corpora.items()}
 
 
@@ -153,3 +166,12 @@ def held_out() -> HeldOut:
     splits = ("dev", "test")
     corpora = [corpus for split in splits for corpus in evaluation_corpora(split).values()]
     return HeldOut(joined(corpora + [read_split("wnut17", split) for split in splits])[0])
+
+
+def labelled_corpora(folder: Path) -> dict[str, Corpus]:
+    """Give the training corpora, less any sentence that is held out."""
+
+    def read() -> dict[str, Corpus]:
+        return {name: held_out().removed_from(own) for name, own in training_corpora().items()}
+
+    return kept(folder / "english_labelled.joblib", read)

@@ -5,7 +5,6 @@ Its encoder runs twice as fast in int8, and its vectors then serve our tagger as
 
 import io
 from functools import cache
-from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ from sklearn_senna import TransformerFeature
 
 from ..ready.corpus import Sentences
 from ..ready.encodings import by_sentence
+from ..ready.lexicons import package_path
 
 MODEL, ORIGINAL = "en_core_web_trf", "FacebookAI/roberta-base"
 _WIDTH, _N_LAYERS = 768, 12
@@ -31,15 +31,10 @@ _NAMES = {
 }
 
 
-def _path(part: str) -> Path:
-    package = distribution(MODEL)
-    return Path(package.locate_file(MODEL), f"{MODEL}-{package.version}", part)
-
-
 def _stored(component: str) -> dict:
     import srsly
 
-    return srsly.read_msgpack(_path(f"{component}/model"))
+    return srsly.read_msgpack(package_path(MODEL, f"{component}/model"))
 
 
 def _export_encoder(folder: Path) -> None:
@@ -82,10 +77,12 @@ def _recognizer() -> object:
 
     reader = Model("tensors", read_tensors, dims={"nO": _WIDTH})
     spacy.registry.architectures.register("tensors.v1", func=lambda: reader)
-    settings = spacy.util.load_config(_path("config.cfg"))["components"]["ner"]["model"]
+    settings = spacy.util.load_config(package_path(MODEL, "config.cfg"))["components"]["ner"][
+        "model"
+    ]
     settings = {**settings, "tok2vec": {"@architectures": "tensors.v1"}}
     ner = spacy.blank("en").add_pipe("ner", config={"model": settings})
-    ner.from_disk(_path("ner"), exclude=["model", "vocab"])
+    ner.from_disk(package_path(MODEL, "ner"), exclude=["model", "vocab"])
     stored = _stored("ner")
     weights = {
         node["name"]: own for node, own in zip(stored["nodes"], stored["params"], strict=True)

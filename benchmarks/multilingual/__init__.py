@@ -14,10 +14,10 @@ from ..ready.shipping import ship_model, ship_table
 from ..ready.spacy_models import spacy_finder, spacy_tagger
 from .card import multilingual_card
 from .scores import raw_scores, token_scores
-from .training import fitted_student, piece_table
+from .training import fitted_student, tables
 
 ROWS = ("make", "scores", "spacy")
-NAME, TABLE, PEER = "multilingual_entities", "multilingual_pieces", "xx_ent_wiki_sm"
+NAME, PEER = "multilingual_entities", "xx_ent_wiki_sm"
 
 
 def _report(name: str, find: Callable, predict: Callable, split: str) -> dict[str, float]:
@@ -39,8 +39,9 @@ def _make(split: str, folder: Path) -> None:
     student = fitted_student(folder)
     scores = _report_tagger(student, split)
     if split == "test":
-        ship_table(TABLE, piece_table(folder))
-        ship_model(NAME, student, [TABLE])
+        for table_name, table in tables(folder).items():
+            ship_table(table_name, table)
+        ship_model(NAME, student, list(tables(folder)))
         model_file(NAME).with_suffix(".rst").write_text(multilingual_card(scores))
 
 

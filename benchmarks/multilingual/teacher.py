@@ -10,6 +10,7 @@ from sklearn_senna import SennaTagger, TransformerFeature
 from ..ready.corpus import Corpus, Sentences, joined, retokenized, sampled
 from ..ready.encodings import kept, with_vectors
 from ..ready.teaching import soft_tags
+from ..ready.written import written_corpus
 from .labelled import as_written, held_out
 from .unlabelled import chosen_sentences
 
@@ -26,6 +27,7 @@ LABELS = {
     "no_norne": 10_000,
     "zh_simplified_uner": 20_000,
 }
+WRITTEN = ("da", "de", "es", "fr", "it", "nl", "pl", "pt", "ru", "sv", "zh")
 
 
 @cache
@@ -48,7 +50,10 @@ def encoded_text(folder: Path, name: str) -> tuple[Sentences, np.ndarray]:
 
 def encoded_labels(folder: Path, name: str) -> tuple[Sentences, list, np.ndarray]:
     def encode() -> tuple:
-        X, y = sampled(retokenized(as_written(name, "train")), LABELS[name])
+        if name in LABELS:
+            X, y = sampled(retokenized(as_written(name, "train")), LABELS[name])
+        else:
+            X, y = written_corpus(name.removesuffix("_written"))
         return X, y, _vectors(X)
 
     return kept(folder / "multilingual_bert" / f"{name}.joblib", encode)
@@ -57,14 +62,14 @@ def encoded_labels(folder: Path, name: str) -> tuple[Sentences, list, np.ndarray
 def fitted_teacher(folder: Path) -> SennaTagger:
     def fit() -> SennaTagger:
         parts = []
-        for name in LABELS:
+        for name in [*LABELS, *(f"{language}_written" for language in WRITTEN)]:
             X, y, vectors = encoded_labels(folder, name)
             rows = zip(X, with_vectors(X, vectors), y, strict=True)
             rows = [row for row in rows if row[0] not in held_out()]
             parts.append(([row[1] for row in rows], [row[2] for row in rows]))
         tokens, y = joined(parts)
-        # It is used on other languages than it learns from, so it must not lean on their spelling.
-        teacher = SennaTagger(word_features=["case"], word_dropout=0.9, max_iter=6, random_state=0)
+        # It has few labels in each language, so it must not lean on their spelling.
+        teacher = SennaTagger(word_features=["case"], word_dropout=0.9, max_iter=4, random_state=0)
         teacher.fit(tokens, y)
         teacher._adopt({"temperature_": _TEMPERATURE})
         return teacher

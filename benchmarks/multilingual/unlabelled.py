@@ -26,7 +26,10 @@ FILES = {
     "europarl_nl": ("nl", 15_000),
     "ntrex_pol": ("pl", 30_000),
     "wikiann_pl": ("pl", 35_000),
-    "ntrex_deu": ("de", 12_000),
+    "ntrex_deu": ("de", 40_000),
+    "wikipedia_de": ("de", 70_000),
+    "ntrex_zho-CN": ("zh", 40_000),
+    "ntrex_swe": ("sv", 20_000),
 }
 
 

@@ -10,7 +10,7 @@ import sklearn_senna
 from sklearn_senna._saving.ready import model_file
 
 from ..measure import print_row
-from ..multilingual import TABLE
+from ..multilingual.training import tables
 from ..ready.encodings import kept
 from ..ready.shipping import ship_model
 from ..redaction import corpora, outcomes, summary
@@ -30,5 +30,5 @@ def run(names: list[str], split: str, n_seeds: int, folder: Path) -> None:
     print_row(f"% hidden (harmless words), {split} split", *scores)
     print_row(NAME, *scores.values())
     if split == "test":
-        ship_model(NAME, tagger, [TABLE])
+        ship_model(NAME, tagger, list(tables(folder)))
         model_file(NAME).with_suffix(".rst").write_text(details_card())

@@ -10,25 +10,23 @@ _FIELDS = {
     "Languages": "English, Chinese, Danish, Dutch, French, German, Italian, Polish, Portuguese, "
     "Russian, Spanish and Swedish.",
     "Scores": "See :ref:`redaction-scores`.",
-    "Invented text": "About two fifths of what it learned from: messages, forms, logs and records, "
-    "from frames that a language model wrote. They were filled from Faker (MIT) and GeoNames (CC "
-    "BY 4.0), and with the translated messages of Django, Oscar and Wagtail (BSD).",
+    "Invented text": "About half of what it learned from: messages, forms, logs and records that a "
+    "language model wrote and labelled, whole or as frames. They were filled from Faker (MIT) and "
+    "GeoNames (CC BY 4.0), and with the translated messages of Django, Oscar and Wagtail (BSD).",
     "Labels made by people": "The training splits of the Text Anonymization Benchmark (Pilán et "
     "al. 2022; MIT), MEDDOCAN (Marimon et al. 2019; CC BY 4.0), the Broad Twitter Corpus "
     "(Derczynski et al. 2016; CC BY 4.0), WNUT17 (Derczynski et al. 2017; CC BY 4.0), GermEval "
-    "(Benikova et al. 2014; CC BY), the English Web Treebank's nested entities (Plank 2021; text "
-    "CC BY-SA 4.0, no terms stated for the labels) and Universal NER in Chinese, Danish, "
+    "(Benikova et al. 2014; CC BY) and Universal NER in Chinese, Danish, "
     "Portuguese and Swedish, with its English development split (Mayhew et al. 2024; CC BY-SA "
     "4.0). CrossNER (Liu et al. 2021; MIT), WikiGold (Balasuriya et al. 2009; CC BY 4.0) and "
     "Re-DocRED (Tan et al. 2022; MIT).",
-    "Labels made by a model": "The teachers of ``multilingual_entities`` and "
-    "``en_entities_extended`` "
-    "labelled NTREX (Federmann et al. 2022; CC BY-SA 4.0), Wikipedia (CC BY-SA), Wikinews (CC BY "
-    "2.5), FactRuEval (Starostin et al. 2016; MIT) and Europarl (Koehn 2005; no terms stated).",
+    "Labels made by a model": "Parts of the model-written and the teacher-labelled texts of "
+    "``multilingual_entities`` and ``en_entities``, whose cards credit them. Crawled news is among "
+    "them.",
     "Text with nothing to hide": "Chosen by rule from the NCBI Disease Corpus (Doğan et al. 2014; "
     "CC BY 4.0), the One Billion Word Benchmark (Chelba et al. 2013; no terms stated) and Python's "
     "standard library (PSF).",
-    "Vectors": "The table of word pieces of ``multilingual_entities``.",
+    "Vectors": "The tables of ``multilingual_entities``.",
     "What it remembers": "The people of the court cases and case reports were given other names "
     "and numbers before training. A word that it met only in a real person's name or address, or "
     "in an identifier, user name or secret, is not in its vocabulary.",

@@ -11,9 +11,11 @@ from sklearn_senna.io import TextCorpus
 from ..corpora import data_path, read_split
 from ..entities import training as english
 from ..entities.labelled import held_out
+from ..entities.labelled import labelled_corpora as english_corpora
 from ..multilingual.teacher import taught_corpus
 from ..multilingual.training import labelled_corpora
-from ..ready.corpus import THREE_TYPES, Corpus, Sentences, joined, relabelled, retokenized, sampled
+from ..ready.corpus import Corpus, Sentences, joined, relabelled, retokenized, sampled
+from ..ready.written import written_corpus
 from .invented import TOKENIZER
 
 _LABELLED = {
@@ -32,11 +34,10 @@ _TAUGHT = {
     "pl": ("ntrex_pol", "wikiann_pl"),
     "ru": ("ntrex_rus", "wikiann_ru", "factrueval_ru"),
 }
-_ENGLISH_TAUGHT = ("wikinews_0",)
 _WNUT = {"person": "PER", "location": "LOC", "corporation": "ORG", "group": "ORG"}
 # The most tokens to take.
-_N_LANGUAGE, _N_ENCYCLOPAEDIA, _N_NEWS = 140_000, 130_000, 200_000
-_N_MEDICAL, _N_CODE = 40_000, 70_000
+_N_LANGUAGE, _N_ENCYCLOPAEDIA, _N_NEWS = 110_000, 130_000, 100_000
+_N_MEDICAL, _N_CODE, _N_TAUGHT_NEWS, _N_SPLIT_HANDLES = 40_000, 50_000, 250_000, 50_000
 _NEWS_LINES = 45_000, 145_000  # the speed benchmark times those before
 _CREDIT = re.compile(r"@|://|[A-Z][a-z.]+ [A-Z][a-z]|(?i:author|copyright|thanks|\bby\b)")
 
@@ -72,23 +73,17 @@ def _code() -> Corpus:
     return _harmless(X, _N_CODE)
 
 
-def _web_treebank() -> Corpus:
-    """Give its training split with the outer entities, less nationalities and other types."""
-    blocks = data_path("ewt_nested/train.tsv").read_text("utf-8").strip().split("\n\n")
-    sentences = [[line.split("\t") for line in block.split("\n")] for block in blocks]
-    X, y = ([[row[column] for row in rows] for rows in sentences] for column in (0, 1))
-    return relabelled((X, y), THREE_TYPES)
-
-
 def _english(folder: Path) -> Corpus:
-    more = [_web_treebank(), relabelled(read_split("wnut17", "train"), _WNUT)]
-    more += [_medical(), _plain_news()]
-    web, tweets, medical, news = (retokenized(held_out().removed_from(part)) for part in more)
-    given = english.for_other_models(folder, _ENGLISH_TAUGHT)
+    more = [relabelled(read_split("wnut17", "train"), _WNUT), _medical(), _plain_news()]
+    parts = [retokenized(held_out().removed_from(part)) for part in more]
+    given = english.for_other_models(folder)
+    del given["wnut17"]  # as the teacher labelled it
     encyclopaedias = joined(given.pop(name) for name in ("crossner", "wikigold", "redocred"))
-    parts = [web, tweets, medical, news, _code(), sampled(encyclopaedias, _N_ENCYCLOPAEDIA)]
+    news = joined(given.pop(name) for name in list(given) if name.startswith("news_"))
+    parts += _code(), sampled(encyclopaedias, _N_ENCYCLOPAEDIA), sampled(news, _N_TAUGHT_NEWS)
+    parts.append(sampled(english_corpora(folder)["btc"], _N_SPLIT_HANDLES))  # as in "@ name"
     # Text that is like a message comes twice, and gets other names each time.
-    return joined([*parts, *given.values(), web, given["btc"], given["uner_ewt"]])
+    return joined([*parts, *given.values(), given["written"], given["uner_ewt"]])
 
 
 def real_sentences(folder: Path) -> dict[str, Corpus]:
@@ -99,4 +94,6 @@ def real_sentences(folder: Path) -> dict[str, Corpus]:
     for language, names in _TAUGHT.items():
         corpus = joined(taught_corpus(folder, name) for name in names)
         corpora[language] = sampled(corpus, _N_LANGUAGE)
+    for language in (*_LABELLED, *_TAUGHT):
+        corpora[language] = joined([corpora[language], written_corpus(language)])
     return corpora

@@ -8,18 +8,20 @@ from sklearn_senna import SennaTagger
 from sklearn_senna._encoding.word_features import Spellings
 from sklearn_senna._utils.packed_strings import unpack_strings
 
-from ..multilingual.training import piece_table
+from ..multilingual.training import tables
 from ..ready.corpus import Corpus, joined
 from ..ready.shipping import with_rounded_weights
 from ..ready.vocabularies import drop_entries
 from .invented import TOKENIZER, invented_corpus
 from .real import names_corpus, privacy_corpus
 from .sources import real_sentences
+from .written import written_corpus
 
 # A window of nine reaches from a quoted key to its value: "password": "x".
 NETWORK = {"window_size": 9, "hidden_layer_sizes": (128,), "dropout": 0.2, "word_dropout": 0.15}
-N_EPOCHS = 2
-N_INVENTED = 2_100_000  # tokens
+N_EPOCHS = 3
+N_INVENTED = 1_600_000  # tokens
+_N_WRITTEN_COPIES = 4
 _SWAPPED = 0.35  # the share of real sentences that get invented names
 _FEWEST_USES = 3
 _LONGEST = {"suffixes": "suffix4", "prefixes": "prefix3"}
@@ -29,7 +31,8 @@ _LISTED = ("PER", "ADDRESS", "BIRTH_DATE")  # invented from lists of common word
 
 def _real_corpus(folder: Path, rng: Random) -> Corpus:
     parts = [names_corpus(*pair, _SWAPPED, rng) for pair in real_sentences(folder).items()]
-    return joined([*parts, privacy_corpus("tab", 4, rng), privacy_corpus("meddocan", 1, rng)])
+    parts += privacy_corpus("tab", 4, rng), privacy_corpus("meddocan", 1, rng)
+    return joined([*parts, written_corpus(_N_WRITTEN_COPIES, rng)])
 
 
 def _uses(corpus: Corpus, labels: tuple[str, ...]) -> Counter:
@@ -63,10 +66,8 @@ def fitted_tagger(folder: Path) -> SennaTagger:
     real, invented = _real_corpus(folder, rng), invented_corpus(N_INVENTED, rng)
     # It forgets rare words, and those known only from identifiers or real people's details.
     uses = _uses(invented, _PUBLIC + _LISTED) + _uses(real, _PUBLIC)
-    tagger = SennaTagger(
-        word_vectors=piece_table(folder), tokenizer=TOKENIZER, max_iter=N_EPOCHS, random_state=0
-    )
-    tagger.set_params(**NETWORK).fit(*joined([invented, real]))
+    tagger = SennaTagger(word_vectors=list(tables(folder).values()), tokenizer=TOKENIZER, **NETWORK)
+    tagger.set_params(max_iter=N_EPOCHS, random_state=0).fit(*joined([invented, real]))
     tagger._adopt({"temperature_": 1.0})  # for which the threshold of redaction was chosen
     drop_entries(tagger, lambda name, entry: name == "word" and uses[entry] < _FEWEST_USES)
     return _without_rare_affixes(with_rounded_weights(tagger))

@@ -76,10 +76,13 @@ def in_characters(words: list[str], tags: list) -> tuple[str, list[Span]]:
 
 
 def retokenized(corpus: Corpus) -> Corpus:
+    return on_our_tokens(map(in_characters, *corpus))
+
+
+def on_our_tokens(sentences: Iterable[tuple[str, list[Span]]]) -> Corpus:
     """Split each sentence as ``extract`` would. A span takes every token that it touches."""
     tokenizer, X, y = Tokenizer(), [], []
-    for words, tags in zip(*corpus, strict=True):
-        text, spans = in_characters(words, tags)
+    for text, spans in sentences:
         if not (offsets := tokenizer.offsets(text)):
             continue
         starts, ends = zip(*offsets, strict=True)

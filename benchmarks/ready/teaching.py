@@ -4,6 +4,9 @@ import numpy as np
 
 from sklearn_senna import SennaTagger
 from sklearn_senna._encoding.soft import SoftTags
+from sklearn_senna.tags import spans_to_tags, tags_to_spans
+
+from .corpus import Corpus, renamed
 
 
 def soft_tags(teacher: SennaTagger, tokens: list) -> list[SoftTags]:
@@ -21,3 +24,22 @@ def soft_tags(teacher: SennaTagger, tokens: list) -> list[SoftTags]:
         marginals = np.hstack([*parts, rows[:, [classes.index("O")]]])
         answers.append(SoftTags(tags, marginals.astype(np.float16), names))
     return answers
+
+
+def likeliest_tags(marginals: np.ndarray, names: list[str]) -> list[str]:
+    """Give each token's likeliest tag, as a legal path in IOB2."""
+    spans = tags_to_spans([names[best] for best in marginals.argmax(axis=1)])
+    return spans_to_tags(spans, len(marginals), "IOB2")
+
+
+def with_only(corpus: Corpus, labels: dict[str, str]) -> Corpus:
+    """Keep some of the types of a taught corpus. The others' probability goes to O."""
+    names = corpus[1][0].names
+    kept_names = [name for name in names if name == "O" or name[2:] in labels]
+    merging = np.zeros((len(names), len(kept_names)), np.float32)
+    for row, name in zip(merging, names, strict=True):
+        row[kept_names.index(name if name in kept_names else "O")] = 1
+    return corpus[0], [
+        SoftTags(renamed(tags, labels), (tags.marginals @ merging).astype(np.float16), kept_names)
+        for tags in corpus[1]
+    ]

@@ -18,7 +18,7 @@ from .._utils.text_files import check_expansion
 from .._utils.types import FilePath, Json, State
 from ..tags._spelling import span_labels
 from .notes import NOTES_FILE, SCHEMA_FILE
-from .ready import NAMES, file_and_key
+from .ready import NAMES, model_file
 
 _MAX_ITEMS = 20  # of a parameter's items
 _MAX_DEPTH = 6
@@ -162,33 +162,31 @@ def describe(path: FilePath, key: str | None = None) -> State:
 
     Examples
     --------
-    >>> import pathlib, tempfile
-    >>> from sklearn_senna import RuleTagger, save
-    >>> folder = tempfile.TemporaryDirectory()
-    >>> path = pathlib.Path(folder.name, "boats.skops")
-    >>> save(RuleTagger(terms={"BOAT": ["Grey Heron"]}), path, metadata={"by": "Orla"})
-    >>> describe(path)["labels"], describe(path)["metadata"]
-    (['BOAT'], {'by': 'Orla'})
-    >>> folder.cleanup()
+    >>> describe("en_entities")["labels"]
+    ['LOC', 'ORG', 'PER']
     """
     if isinstance(path, str) and path in NAMES and not os.path.isfile(path):
-        path, key = file_and_key(path)
+        key = path
+        path = model_file(key)
     size = os.path.getsize(path)
     try:
         with zipfile.ZipFile(path) as archive:
             check_expansion(path, size, sum(part.file_size for part in archive.infolist()))
             root = json.loads(archive.read(SCHEMA_FILE))
             notes, contents = _read_notes(archive), _Contents(archive)
+            keys = list(root["content"]) if root.get("__loader__") == "DictNode" else []
             try:
-                summary = contents.summary(root if key is None else root["content"][key])
+                summary = contents.summary(root["content"][key] if key in keys else root)
             except (LookupError, TypeError):
                 if notes["version"] is None:
                     raise
                 # The file is ours and whole, but skops has changed how it lays out a model.
                 summary = contents.summary({"__class__": None})
-            return {**summary, "bytes": size, **notes}
     except Exception as error:  # a damaged file can be wrong anywhere
         raise ValueError(
             f"{os.fspath(path)} is cut short, damaged or no model file ({error!r}). Copy it again. "
             "A pickle cannot be described without running it."
         ) from error
+    if key is not None and key not in keys:
+        raise ValueError(f"{os.fspath(path)} holds no model {key!r}; its keys are {keys}.")
+    return {**summary, "bytes": size, **notes}

@@ -1,8 +1,8 @@
 """The ready models that come with the package.
 
-The file of en_entities holds one tagger, and each other file a dict of taggers by name. The other
-entity models share tables of word vectors, which have files of their own: such a model is
-saved with a stand-in for each table, whose one word is that table's name.
+Each file holds a dict of taggers by name. The entity models share tables of word vectors, which
+have files of their own: such a model is saved with a stand-in for each table, whose one word is
+that table's name.
 """
 
 from copy import deepcopy
@@ -27,20 +27,15 @@ def model_file(name: str) -> Path:
     return FOLDER / ("english.skops" if name in SYNTAX_NAMES else f"{name}.skops")
 
 
-def file_and_key(name: str) -> tuple[Path, str | None]:
-    """Say where a ready model is stored."""
-    return model_file(name), None if name == "en_entities" else name
-
-
 def table_file(name: str) -> Path:
     return FOLDER / "tables" / f"{name}.skops"
 
 
 @cache
 def _loaded(path: Path) -> Any:
-    from .files import load  # here, so that listing the names does not import scikit-learn
+    from .shipped import read_shipped  # here, so that listing the names does not import NumPy
 
-    return load(path)
+    return read_shipped(path)
 
 
 def shared_table(name: str) -> "WordVectors":
@@ -60,10 +55,7 @@ def with_tables(tagger: "SennaTagger", tables: list["WordVectors"]) -> "SennaTag
 @cache
 def shared_model(name: str) -> "SennaTagger":
     """Give the one shared instance of a ready model. Callers must not change it."""
-    saved = _loaded(model_file(name))
-    if not isinstance(saved, dict):
-        return watch_language(saved, name)
-    tagger = saved[name]
+    tagger = _loaded(model_file(name))[name]
     if name in ENTITY_NAMES:
         stand_ins = (state["vectors"] for state in tagger.encoder_["pretrained_inputs"])
         tagger = with_tables(tagger, [shared_table(table.words[0]) for table in stand_ins])
