@@ -77,6 +77,21 @@ def document_numbers(sentences: Sequence[Sentence]) -> np.ndarray:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)
 
 
+def document_ranges(sentences: Sequence[Sentence], n_tokens: int) -> list[range]:
+    """Cut sentences into chunks only where no document goes on, so that each is read once."""
+    numbers = document_numbers(sentences).tolist()
+    lasts = {number: index for index, number in enumerate(numbers)}
+    chunks, start, size, open_until = [], 0, 0, 0
+    for index, (sentence, number) in enumerate(zip(sentences, numbers, strict=True)):
+        if size >= n_tokens and index > open_until:
+            chunks.append(range(start, index))
+            start, size = index, 0
+        size += len(sentence)
+        if lasts[number] > open_until:
+            open_until = lasts[number]
+    return [*chunks, range(start, len(sentences))]
+
+
 def are_whole(sentences: Sequence[Sentence]) -> bool:
     """Tell whether the sentences make up whole documents, each in order and only once."""
     seen: set[int] = set()

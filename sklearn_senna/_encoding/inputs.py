@@ -5,13 +5,14 @@ weights for a bag, standardised numbers for a dense input.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate, chain, repeat
 from typing import Any, Self
 
 import numpy as np
 
 from .._utils.bags import Bags
-from .._utils.packed_strings import pack_strings, unpack_strings
+from .._utils.packed_strings import PackedStrings, pack_strings, unpack_strings
 from .._utils.types import State
 from .addresses import without_addresses
 
@@ -73,10 +74,21 @@ class Lookup(Input):
         super().__init__(name, width)
         self.vocabulary = [key for key in dict.fromkeys(vocabulary) if key is not None]
         self.size = N_RESERVED + len(self.vocabulary)
-        self._rows: dict[str | None, int] = dict(
-            zip(self.vocabulary, range(N_RESERVED, self.size), strict=True)
-        )
-        self._rows[None] = MISSING
+
+    # A restored table has only ``packed``. Tagging seldom needs more, and a model loads sooner.
+    @cached_property
+    def packed(self) -> PackedStrings:
+        return pack_strings(self.vocabulary)
+
+    @cached_property
+    def vocabulary(self) -> list[str]:
+        return unpack_strings(self.packed)
+
+    @cached_property
+    def _rows(self) -> dict[str | None, int]:
+        rows: dict[str | None, int] = {None: MISSING}
+        rows.update(zip(self.vocabulary, range(N_RESERVED, self.size), strict=True))
+        return rows
 
     def encode(self, values: Sequence[str | None]) -> np.ndarray:
         return np.fromiter(map(self._rows.get, values, repeat(UNKNOWN)), np.int32, len(values))
@@ -87,7 +99,7 @@ class Lookup(Input):
         return type(self)(self.name, self.width, chain(self.vocabulary, new))
 
     def state(self) -> State:
-        return {**super().state(), "vocabulary": pack_strings(self.vocabulary)}
+        return {**super().state(), "vocabulary": self.packed}
 
 
 class WeightedBag(Lookup):
@@ -175,7 +187,11 @@ def restore_input(state: State) -> Input:
 
 
 def restore_table(state: State) -> Lookup:
-    name, width, vocabulary = state["name"], state["width"], unpack_strings(state["vocabulary"])
     if state["kind"] == WeightedBag.kind:
-        return WeightedBag(name, width, vocabulary, state["scale"])
-    return Lookup(name, width, vocabulary)
+        table: Lookup = WeightedBag(state["name"], state["width"], [], state["scale"])
+    else:
+        table = Lookup(state["name"], state["width"], [])
+    del table.vocabulary
+    table.packed = state["vocabulary"]
+    table.size = N_RESERVED + len(table.packed["lengths"])
+    return table

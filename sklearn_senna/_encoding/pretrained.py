@@ -64,13 +64,17 @@ class Pretrained(Input):
 
     def encode_words(self, words: Sequence[str]) -> Encoded:
         """Give the words' vectors and, with fine-tuning, their rows in the table of corrections."""
-        matrix, found = self.vectors.lookup(words)
-        values = np.empty((len(words), self.size), np.float32)
-        values[:, :-1] = (matrix - self.mean) * (found[:, None] * np.float32(self.scale))
-        values[:, -1] = ~found
+        values = self.scaled(*self.vectors.lookup(words))
         if self.tuned is None:
             return {self.name: values}
         return {self.name: values, self.tuned.name: self.tuned.encode(_keys(self.vectors, words))}
+
+    def scaled(self, matrix: np.ndarray, found: np.ndarray) -> np.ndarray:
+        """Give the network's input for some vectors, of which only those ``found`` count."""
+        values = np.empty((len(matrix), self.size), np.float32)
+        values[:, :-1] = (matrix - self.mean) * (found[:, None] * np.float32(self.scale))
+        values[:, -1] = ~found
+        return values
 
     def grown(self, values: Iterable[str]) -> Self:
         tuned = self.tuned and self.tuned.grown(_keys(self.vectors, values))

@@ -41,6 +41,8 @@ _NOT_SEQUENCES = (str, bytes, Mapping, Set)
 
 def is_sequence(value: object) -> bool:
     """Tell whether a value is an ordered collection of items: no string, mapping, set or table."""
+    if type(value) is list:
+        return True
     if isinstance(value, np.ndarray):
         return value.ndim > 0
     is_table = hasattr(value, "columns")

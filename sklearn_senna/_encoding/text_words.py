@@ -7,6 +7,8 @@ from typing import Self, overload
 
 import numpy as np
 
+from .._utils.packed_strings import PackedStrings
+
 
 def code_points(text: str) -> np.ndarray:
     return np.frombuffer(utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
@@ -20,6 +22,13 @@ class TextWords(Sequence[str]):
     codes: np.ndarray  # the text's code points
     starts: np.ndarray
     ends: np.ndarray
+
+    @classmethod
+    def of_packed(cls, packed: PackedStrings) -> Self:
+        text = packed["utf8"].tobytes().decode("utf-8", "surrogatepass")
+        # Clipped, since kernels check no bounds and a file may be damaged.
+        bounds = np.cumulative_sum(packed["lengths"], include_initial=True).clip(0, len(text))
+        return cls(text, code_points(text), bounds[:-1], bounds[1:])
 
     def part(self, where: slice | np.ndarray) -> Self:
         return type(self)(self.text, self.codes, self.starts[where], self.ends[where])

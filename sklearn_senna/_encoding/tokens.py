@@ -207,10 +207,7 @@ class TokenEncoder:
 
     def as_seen(self, words: Iterable[Word]) -> list[str]:
         """Give each word in Unicode normal form, from which its inputs are made; "" for None."""
-        texts = [word or "" for word in words]
-        if not "".join(texts).isascii():
-            return list(map(normal_form, texts))
-        return texts
+        return [word if word and word.isascii() else normal_form(word or "") for word in words]
 
     def encode_words(self, words: list[Word]) -> Encoded:
         """Give the word inputs of different words, of which None stands for no word."""

@@ -1,17 +1,24 @@
-"""What estimators share: saved state, and the settings of the training loop."""
+"""What estimators share: their saved state, and their seeds."""
 
 import inspect
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags as EstimatorTags
 from sklearn.utils import check_random_state
 
 from .._saving.formats import Versioned
-from .._training.schedule import EarlyStopping
-from .._utils.parameters import AUTO, FLAG, NOT_NEGATIVE, Rule, instance_of, number, one_of, whole
-from .._utils.types import Auto, Seed, State
+from .._utils.parameters import (
+    Rule,
+    check_params,
+    instance_of,
+    number,
+    one_of,
+    whole,
+)
+from .._utils.types import Labels, Seed, Sentences, State
 
 FRACTION = number(lambda share: 0 < share < 1, "between 0 and 1")
 RANDOM_STATE = (
@@ -69,38 +76,33 @@ class PlainStateEstimator(Versioned, BaseEstimator, Generic[Runtime]):
                 ) from error
 
 
-class NeuralEstimator(PlainStateEstimator[Runtime]):
-    """The parameters and bookkeeping of fitting a Keras network."""
+class FixedEstimator(PlainStateEstimator[Runtime]):
+    """An estimator that learns nothing, and so needs no ``fit``."""
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        "dropout": AUTO | number(lambda rate: 0 <= rate < 1, "from 0 up to but excluding 1"),
-        "learning_rate_init": AUTO | number(lambda rate: rate > 0, "above 0"),
-        "batch_size": AUTO | whole(1),
-        "max_iter": AUTO | whole(1),
-        "early_stopping": AUTO | FLAG,
-        "validation_fraction": FRACTION,
-        "n_iter_no_change": whole(1),
-        "tol": NOT_NEGATIVE,
-        "engine": one_of("auto", "numpy", "keras"),
-        "random_state": RANDOM_STATE,
-        "verbose": FLAG | whole(0),
-    }
+    _rules: ClassVar[dict[str, Rule]] = {}
 
-    early_stopping: bool | Auto
-    validation_fraction: float
-    n_iter_no_change: int
-    tol: float
+    def fit(self, X: Sentences | None = None, y: Labels | None = None) -> Self:
+        """Check the parameters, and read anew any files or model that they name.
 
-    def _stopping(self, has_validation: bool) -> EarlyStopping | None:
-        """Give the early-stopping settings, or None to train for every epoch."""
-        stops = has_validation if self.early_stopping == "auto" else self.early_stopping
-        if not stops:
-            return None
-        return EarlyStopping(self.n_iter_no_change, self.tol, self.validation_fraction)
+        Nothing is trained.
 
-    def _continued(self, fitted: State) -> State:
-        """Count the epochs of an earlier fit in with those of the one that went on from it."""
-        return fitted | {
-            "loss_curve_": self.loss_curve_ + fitted["loss_curve_"],
-            "n_iter_": self.n_iter_ + fitted["n_iter_"],
-        }
+        Parameters
+        ----------
+        X, y : ignored
+            Present for the sake of pipelines and cross-validation.
+
+        Returns
+        -------
+        self
+        """
+        check_params(self, self._rules)
+        self._prepare()
+        return self
+
+    def _prepare(self) -> None:
+        """Do now whatever the first use would, such as reading files."""
+
+    def __sklearn_tags__(self) -> EstimatorTags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags

@@ -3,7 +3,7 @@
 ``Spans`` count characters within each document; ``TokenSpans`` count tokens through the batch.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from itertools import pairwise
@@ -11,9 +11,9 @@ from itertools import pairwise
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._encoding.context import has_documents, in_same_documents
+from .._encoding.context import document_ranges, has_documents, in_same_documents
 from .._encoding.documents import check_text
-from .._encoding.sentences import Tokens, check_sentences
+from .._encoding.sentences import LONGEST_TOKEN, Tokens, check_sentences
 from .._utils.messages import located
 from .._utils.types import Sentence, Sentences, State
 from ..tags import Entity
@@ -23,6 +23,9 @@ from .spans import Spans, TokenSpans, batch_positions, named_tuples
 
 # About so much text goes in one batch: enough to spread the cost of a call, and no more.
 BATCH_CHARACTERS = 100_000
+
+# A pipeline's steps take about so many tokens at once, as they may add a wide vector to each.
+_STEP_TOKENS = 20_000
 
 # Gives the entities of each of some texts.
 TextSearch = Callable[[list[str]], Sequence[Sequence[Entity]]]
@@ -49,6 +52,10 @@ class Batch:
         """All the tokens end to end, if they are known to be text with no columns."""
         return None
 
+    def parts(self) -> Iterator[tuple[int, Sequence[Sentence]]]:
+        """Give the sentences in runs that are small enough to hold, each with its first's place."""
+        yield 0, self.sentences
+
     def located(self) -> AbstractContextManager[None]:
         """Make an error about one of the sentences say which of the caller's documents it is in."""
         return nullcontext()
@@ -69,7 +76,7 @@ class Batch:
 
     def in_characters(self, spans: TokenSpans) -> Spans:
         """Give spans of tokens as stretches of their documents' texts."""
-        documents = np.searchsorted(self.token_offsets, spans.starts, "right") - 1
+        documents = self.token_offsets.searchsorted(spans.starts, "right") - 1
         starts, ends = self.splits.starts[spans.starts], self.splits.ends[spans.ends - 1]
         return Spans(documents, starts, ends, spans.labels, spans.probabilities)
 
@@ -131,10 +138,24 @@ class TextBatch(Batch):
         return self.splits.words
 
     def located(self) -> AbstractContextManager[None]:
+        if max(map(len, self.texts), default=0) > LONGEST_TOKEN:
+            self._refuse_long_tokens()
         if len(self.texts) == 1:
             return located(f"document {self.first} of {self._name}")
         last = self.first + len(self.texts) - 1
         return located(f"in documents {self.first} to {last} of {self._name}")
+
+    def _refuse_long_tokens(self) -> None:
+        """Name such a token by its text and offset, which a tagger's own check would not know."""
+        lengths = self.splits.ends - self.splits.starts
+        if lengths.max(initial=0) > LONGEST_TOKEN:
+            token = lengths.argmax()
+            document = self.first + self.token_offsets.searchsorted(token, "right") - 1
+            raise ValueError(
+                f"document {document} of {self._name}: the token at offset "
+                f"{self.splits.starts[token]:,} has {lengths[token]:,} characters, and the limit "
+                f"is {LONGEST_TOKEN:,}. If it is a run such as base64, cut it out of the text."
+            )
 
     def __getstate__(self) -> State:
         """Pickle the tokens in place of the tokenizer, which may hold a whole tagger."""
@@ -184,10 +205,15 @@ class TransformedBatch(Batch):
 
     @cached_property
     def sentences(self) -> Sequence[Sentence]:  # type: ignore[override]
-        sentences = self._source.sentences
-        for step in self._steps if sentences else ():  # some transformers refuse an empty list
-            sentences = _transformed(step, sentences)
-        return sentences
+        return [sentence for _, part in self.parts() for sentence in part]
+
+    def parts(self) -> Iterator[tuple[int, Sequence[Sentence]]]:
+        for first, sentences in self._source.parts():
+            for places in document_ranges(sentences, _STEP_TOKENS):
+                part = sentences[places.start : places.stop]
+                for step in self._steps if part else ():  # some transformers refuse an empty list
+                    part = _transformed(step, part)
+                yield first + places.start, part
 
     @property
     def bare_words(self) -> Sequence[str] | None:

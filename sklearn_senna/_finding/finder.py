@@ -5,7 +5,7 @@ the tagger's best answer (``BEST_PATH``), or all that reach a threshold of proba
 """
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, Self
@@ -59,6 +59,8 @@ class Finder:
     encoder: TokenEncoder | None = None
     n_jobs: int | None = None
     has_rules = has_budget = False
+    # Its terms by label, if rules are all that it knows. They may not list every entity.
+    terms: Mapping[str, list[str]] = {}
     # Checksums of the sentences that it was trained on.
     sentence_hashes = np.empty(0, np.uint32)
     _steps: Sequence[BaseEstimator] | None = None  # None outside a pipeline

@@ -1,6 +1,6 @@
 """Find spans by rules (term lists and regular expressions), alone or with a tagger's finder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -20,10 +20,15 @@ class RuleFinder(Finder):
     has_rules = True
 
     def __init__(
-        self, rules: Sequence[Terms | Pattern], labels: set[str], inner: Finder | None
+        self,
+        rules: Sequence[Terms | Pattern],
+        terms: Mapping[str, list[str]],
+        labels: set[str],
+        inner: Finder | None,
     ) -> None:
         if inner is None:
             super().__init__(Tokenizer())
+            self.terms = terms
         else:
             super().__init__(inner.tokenizer, can_nest=inner.scheme == SPANS)
             self.encoder, self.n_jobs = inner.encoder, inner.n_jobs

@@ -30,6 +30,8 @@ BEST_PATH = Wanted()
 
 def checked_wanted(threshold: float | None, overlap: str) -> Wanted:
     """Check the ``threshold`` and ``overlap`` arguments of a public function."""
+    if threshold is None and overlap == "likeliest":
+        return BEST_PATH
     check_argument("threshold", threshold, THRESHOLD)
     check_argument("overlap", overlap, one_of("likeliest", "keep"))
     return Wanted(None if threshold is None else float(threshold), overlap == "keep")
@@ -82,6 +84,8 @@ class TokenSpans(NamedTuple):
         return type(self)(*(column[rows] for column in self))
 
     def shifted(self, n_tokens: int) -> Self:
+        if not n_tokens:
+            return self
         return self._replace(starts=self.starts + n_tokens, ends=self.ends + n_tokens)
 
     def in_order(self) -> Self:

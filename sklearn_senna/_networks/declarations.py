@@ -9,7 +9,7 @@ from .._encoding.tagset import LegalTransitions
 from .._encoding.tokens import TokenEncoder
 from .._saving.formats import damaged
 from .operations import Distances, Dropout, Ids, Operations, Table, Window, widest_margin
-from .weights import Initialiser, Role, Weight
+from .weights import Role, Weight
 
 
 def _check_sizes(*sizes: int) -> None:
@@ -38,7 +38,7 @@ class Declarations(Operations[int]):
         for source in encoder.inputs:
             self._token_input(source)
         width = sum(source.width for source in encoder.inputs)
-        self._declare(Weight("padding/vector", (width,), Role.TABLE, Initialiser.TABLE))
+        self._declare(Weight("padding/vector", (width,), Role.TABLE))
         for window in windows:
             _check_sizes(window.size, window.n_units)
             self._layer(window.name, (window.size, width, window.n_units))
@@ -56,7 +56,7 @@ class Declarations(Operations[int]):
             self._table(table.name, table.n_rows, table.width)
             if table.is_tied:
                 shape = (table.n_rows,)
-                self._declare(Weight(f"{table.name}/biases", shape, Role.BIAS, Initialiser.ZEROS))
+                self._declare(Weight(f"{table.name}/biases", shape, Role.BIAS, starts_at_zero=True))
         return table.width if columns is None else table.width * len(columns)
 
     def dense(
@@ -133,7 +133,7 @@ class Declarations(Operations[int]):
         fan_in = scores**2
         for weight, shape in (("transitions", (scores, scores)), ("start", (scores,))):
             path = f"{name}/{weight}"
-            self._declare(Weight(path, shape, Role.TRANSITIONS, Initialiser.ZEROS, fan_in))
+            self._declare(Weight(path, shape, Role.TRANSITIONS, fan_in, starts_at_zero=True))
         return scores
 
     def word_scores(self, table: Table, x: int) -> int:
@@ -153,22 +153,23 @@ class Declarations(Operations[int]):
         if isinstance(source, Pretrained) and source.tuned:
             corrections = source.tuned
             shape = corrections.size, corrections.width
-            self._table(corrections.layer_name, *shape, Initialiser.ZEROS)
+            self._table(corrections.layer_name, *shape, starts_at_zero=True)
         if source.width != source.size:
             self._layer(source.layer_name, (source.size, source.width), bias=False)
 
-    def _table(
-        self, name: str, n_rows: int, width: int, initialiser: Initialiser = Initialiser.TABLE
-    ) -> None:
-        self._declare(Weight(f"{name}/embeddings", (n_rows, width), Role.TABLE, initialiser))
+    def _table(self, name: str, n_rows: int, width: int, starts_at_zero: bool = False) -> None:
+        path = f"{name}/embeddings"
+        self._declare(Weight(path, (n_rows, width), Role.TABLE, starts_at_zero=starts_at_zero))
 
     def _layer(
         self, name: str, shape: tuple[int, ...], role: Role = Role.HIDDEN_KERNEL, bias: bool = True
     ) -> None:
         fan_in = math.prod(shape[:-1])
-        self._declare(Weight(f"{name}/kernel", shape, role, Initialiser.FAN_IN, fan_in))
+        self._declare(Weight(f"{name}/kernel", shape, role, fan_in))
         if bias:
-            self._declare(Weight(f"{name}/bias", shape[-1:], Role.BIAS, Initialiser.ZEROS, fan_in))
+            self._declare(
+                Weight(f"{name}/bias", shape[-1:], Role.BIAS, fan_in, starts_at_zero=True)
+            )
 
     def _declare(self, weight: Weight) -> None:
         if weight.path in self.weights:

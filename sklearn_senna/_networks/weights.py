@@ -26,14 +26,6 @@ class Role(Enum):
     TRANSITIONS = auto()
 
 
-class Initialiser(Enum):
-    """How a weight starts: at zero, or drawn as a table's rows or a layer's kernel are."""
-
-    ZEROS = auto()
-    TABLE = auto()
-    FAN_IN = auto()
-
-
 @dataclass(frozen=True)
 class Weight:
     """The declaration of one array of weights."""
@@ -41,15 +33,15 @@ class Weight:
     path: str  # "layer/weight", unique in its network
     shape: tuple[int, ...]
     role: Role
-    initialiser: Initialiser
     fan_in: int = 1  # the number of inputs of a unit in its layer
+    starts_at_zero: bool = False
 
     def drawn(self, rng: np.random.Generator, *, as_paper: bool) -> np.ndarray:
         """Give starting values. The paper's are uniform, with a deviation of 1/sqrt(fan-in)."""
-        if self.initialiser is Initialiser.ZEROS:
+        if self.starts_at_zero:
             return np.zeros(self.shape, np.float32)
         deviation = self.fan_in**-0.5
-        if self.initialiser is Initialiser.TABLE and not as_paper:
+        if self.role is Role.TABLE and not as_paper:
             deviation = _TABLE_DEVIATION
         centred = rng.random(self.shape, np.float32) - np.float32(0.5)
         return centred * np.float32(math.sqrt(12) * deviation)

@@ -17,12 +17,13 @@ from .._encoding.tokens import TokenEncoder
 from .._networks.operations import Window, widest_margin
 from .._utils.bags import Bags
 from .._utils.types import Weights
+from ..vectors import WordVectors
 from .cache import CACHE_BYTES, TypeCache
 from .jit import kernel
 from .products import Product
 from .spelling import Speller
 from .windows import UNBOUNDED, side_by_side, sum_windows
-from .word_pieces import PlainPieces
+from .word_index import PlainPieces, WordIndex
 
 
 @kernel
@@ -72,36 +73,65 @@ def _one_centred_kernel(windows: Sequence[Window], weights: Weights) -> np.ndarr
     return np.concatenate(kernels, axis=2)
 
 
+def _piece_means(
+    vectors: WordVectors, table: np.ndarray
+) -> Callable[[list[str]], tuple[np.ndarray, np.ndarray]]:
+    """Give a function from words to the mean of their pieces' rows, and whether they have any."""
+    pieces = vectors._pieces
+    assert pieces is not None
+
+    def means_of(bags: Bags) -> tuple[np.ndarray, np.ndarray]:
+        return _sum_bags(bags.offsets, bags.ids, bags.weights, table), bags.sizes > 0
+
+    def of_any(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        return means_of(pieces.bags(words, recase=True))
+
+    if pieces.bert_options is None:
+        return of_any
+    plain_pieces = PlainPieces(vectors)
+
+    def of_mostly_plain(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        others = [index for index, word in enumerate(words) if not plain_pieces.is_plain(word)]
+        plain = words.copy()
+        for index in others:
+            plain[index] = ""
+        means, found = means_of(plain_pieces.bags(plain))
+        if others:
+            means[others], found[others] = of_any([words[index] for index in others])
+        return means, found
+
+    return of_mostly_plain
+
+
 def _word_embedder(source: Pretrained, weights: Weights) -> Callable[[list[str]], np.ndarray]:
     """Give a function from words to this input's part of their vectors."""
-    pieces = source.vectors._pieces
-    if pieces is None or source.tuned or source.width == source.size:
-        embed = embedder(source, weights)
+    embed, vectors = embedder(source, weights), source.vectors
+    if source.tuned:
         return lambda words: embed(source.encode_words(words))
+    if vectors._pieces is None:
+        index = WordIndex(vectors)
+
+        def of_whole_words(words: list[str]) -> np.ndarray:
+            rows = index.rows(words)
+            return embed({source.name: source.scaled(vectors._matrix[rows], rows >= 0)})
+
+        return of_whole_words
+    if source.width == source.size:
+        # Kernels read a ready model's bytes as they are, but not float16.
+        is_in_bytes = vectors._matrix.dtype == np.int8
+        means = _piece_means(vectors, vectors._matrix if is_in_bytes else vectors.vectors)
+        return lambda words: source.scaled(*means(words))
     # A word's vector is the mean of its pieces', so each piece can be projected once.
     kernel = weights[f"{source.layer_name}/kernel"]
     scaled = kernel[:-1] * np.float32(source.scale)
-    table = Product(scaled, -source.mean @ scaled)(source.vectors._vectors)
+    means = _piece_means(vectors, Product(scaled, -source.mean @ scaled)(vectors.vectors))
 
-    def of_any(words: list[str]) -> np.ndarray:
-        bags = pieces.bags(words, recase=True)
-        vectors = _sum_bags(bags.offsets, bags.ids, bags.weights, table)
-        vectors[bags.sizes == 0] = kernel[-1]
-        return vectors
+    def of_projected_pieces(words: list[str]) -> np.ndarray:
+        projected, found = means(words)
+        projected[~found] = kernel[-1]
+        return projected
 
-    if pieces.fold is None:
-        return of_any
-    plain_pieces = PlainPieces(pieces)
-
-    def of_mostly_plain(words: list[str]) -> np.ndarray:
-        rows, sizes = plain_pieces(words)
-        shares = (1 / sizes.repeat(sizes)).astype(np.float32)
-        vectors = _sum_bags(np.cumulative_sum(sizes, include_initial=True), rows, shares, table)
-        if others := np.flatnonzero(sizes == 0).tolist():
-            vectors[others] = of_any([words[index] for index in others])
-        return vectors
-
-    return of_mostly_plain
+    return of_projected_pieces
 
 
 def _word_cache(encoder: TokenEncoder, weights: Weights, matrix: np.ndarray) -> TypeCache:
@@ -114,10 +144,9 @@ def _word_cache(encoder: TokenEncoder, weights: Weights, matrix: np.ndarray) -> 
 
     def project(new_words: list[Word], out: np.ndarray) -> None:
         texts = encoder.as_seen(new_words)
+        pretrained = [embed(texts) for embed in embedders()]
         vectors = speller()(texts, new_words.index(None) if None in new_words else -1)
-        if sources:
-            vectors = np.hstack([vectors, *(embed(texts) for embed in embedders())])
-        product(vectors, out)
+        product(np.concatenate([vectors, *pretrained], axis=1) if sources else vectors, out)
 
     # With vectors, a word costs several times as much to compute again.
     return TypeCache(project, matrix.shape[1], CACHE_BYTES * (4 if sources else 1))

@@ -1,6 +1,6 @@
 """Decorators that compile numeric functions ("kernels") with Numba, and cache them on disk.
 
-Two of Numba's internals make that quicker or safer. Where one is missing, kernels do without it.
+Three of Numba's internals make that quicker or safer. Where one is missing, kernels do without it.
 """
 
 import zlib
@@ -42,6 +42,23 @@ def _options() -> dict[str, bool | str]:
 _BUILD = f"{'vector' if USES_VECTORS else 'plain'}_{_checksum_of_sources():08x}"
 
 
+def _load_without_compiler(compiled: Any) -> None:
+    """Load cached code with only Numba's allocator set up.
+
+    Numba would first import and register all that it can compile, which costs a process half a
+    second and 50 MB. It still does so when it has to compile.
+    """
+    from numba.core.runtime import rtsys
+
+    load, set_up_allocator = compiled._cache._load_overload, rtsys.initialize
+
+    def load_overload(signature: Any, context: Any) -> Any:
+        set_up_allocator(context)
+        return load(signature, context)
+
+    compiled._cache.load_overload = load_overload
+
+
 def _forgive_cache_errors(compiled: Any) -> None:
     """Let a damaged cache file or a full disk cost a compilation, and not the answer."""
     cache = compiled._cache
@@ -74,7 +91,9 @@ def kernel(function: Kernel, inline: str = "never") -> Kernel:
         compiled = numba.njit(cache=True, inline=inline, **_options())(function)
     except RuntimeError:  # no folder is writable
         return numba.njit(inline=inline, **_options())(function)
-    with suppress(AttributeError):  # Numba's cache then works as it comes
+    with suppress(AttributeError, ImportError):  # Numba's cache then works as it comes
+        _load_without_compiler(compiled)
+    with suppress(AttributeError):
         _forgive_cache_errors(compiled)
     return compiled
 

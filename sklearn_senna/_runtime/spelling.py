@@ -12,8 +12,9 @@ from itertools import accumulate
 import numpy as np
 
 from .._encoding.inputs import MISSING, N_RESERVED, UNKNOWN, Lookup, WeightedBag
-from .._encoding.text_words import code_points
+from .._encoding.text_words import TextWords, code_points
 from .._encoding.word_features import CASES, LONGEST_SPELLING, MARK, folded_and_symbols
+from .._utils.packed_strings import pack_strings
 from .._utils.types import Weights
 from .jit import inlined_kernel, kernel
 from .keys import SECRET, as_key, next_hash
@@ -176,11 +177,11 @@ class Speller:
         index = np.tile(np.array([0, UNKNOWN], np.int64), (n_slots, 1))
         layout, tables, start = [], [], 0
         for feature, source in enumerate(inputs):
-            values = source.vocabulary
+            packed = source.packed
             if source.name == "case":
-                values = [chr(CASES.index(value)) for value in values]
-            ends = np.cumsum(list(map(len, values)), dtype=np.int64)
-            _enter(SECRET, index, feature, code_points("".join(values)), ends)
+                packed = pack_strings([chr(CASES.index(value)) for value in source.vocabulary])
+            values = TextWords.of_packed(packed)
+            _enter(SECRET, index, feature, values.codes, values.ends)
             table = weights[f"{source.layer_name}/embeddings"].ravel()
             if isinstance(source, WeightedBag):
                 table = table * np.float32(source.scale)

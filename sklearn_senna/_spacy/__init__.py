@@ -19,6 +19,8 @@ import sklearn_senna
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
 
+    from .._finding import Finder
+
 _MODEL_FILE = "model.skops"
 
 
@@ -49,21 +51,18 @@ class SennaComponent:
                 self._model = sklearn_senna.load(self._name, self._trusted)
         return self._model
 
-    def _has_spans(self) -> bool:
+    def _finder(self) -> "Finder":
         from .._finding import finder_of
 
-        return finder_of(self._loaded(), "model", allows_plain=True).scheme is not None
+        return finder_of(self._loaded(), "model", allows_plain=True)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
-        has_spans = self._has_spans()
+        annotate = self._add_spans if self._finder().scheme else self._add_tags
         for batch in minibatch(docs, batch_size):
-            if has_spans:
-                self._add_spans(batch)
-            else:
-                self._add_tags(batch)
+            annotate(batch)
             yield from batch
 
     def _add_spans(self, docs: list[Doc]) -> None:
@@ -81,9 +80,8 @@ class SennaComponent:
             doc.set_ents([*doc.ents, *filter_spans(free)])
 
     def _add_tags(self, docs: list[Doc]) -> None:
-        from .._finding import finder_of
-
-        finder = finder_of(self._loaded(), allows_plain=True)
+        """Tag spaCy's own tokens, a sentence at a time where it has marked sentences."""
+        finder = self._finder()
         runs = (
             run
             for doc in docs
@@ -99,7 +97,7 @@ class SennaComponent:
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
         """Give ``nlp.evaluate`` the scores that spaCy's own ``ner`` or ``tagger`` would."""
-        if self._has_spans():
+        if self._finder().scheme:
             return get_ner_prf(examples, **settings)
         return Scorer.score_token_attr(examples, "tag", **settings)
 

@@ -11,7 +11,6 @@ from .._encoding.context import SAME_DOCUMENT
 from .._encoding.grid import PADDING, grid_inputs, one_sentence_a_row
 from .._encoding.tokens import EncodedTokens
 from .._networks.network import Network
-from .._runtime.decoding import Chain
 from .._utils.types import Arrays, Weights
 from . import device
 from .batches.sentences import one_grid
@@ -56,11 +55,27 @@ class KerasEngine:
         return fitted_model(self._network, self._network.forward, self._weights)
 
     @cached_property
-    def outputs(self) -> Callable[[Arrays], np.ndarray]:
-        """A function from a batch's inputs to what decoding starts from, usually the scores."""
-        from .in_keras.models import fitted_model, traced
+    def _predicting_model(self) -> "Model":
+        """The model up to what decoding starts from, usually the scores."""
+        from .in_keras.models import fitted_model
 
-        return traced(fitted_model(self._network, self._network.before_decoding, self._weights))
+        return fitted_model(self._network, self._network.before_decoding, self._weights)
+
+    @cached_property
+    def outputs(self) -> Callable[[Arrays], np.ndarray]:
+        """A function from a batch's inputs to what decoding starts from."""
+        from .in_keras.models import traced
+
+        return traced(self._predicting_model, self._predicting_model.input)
+
+    @cached_property
+    def _viterbi(self) -> Callable[[Arrays], np.ndarray]:
+        """A function from padded ``"scores"`` and their ``"mask"`` to the best paths."""
+        from .in_keras.models import traced
+
+        model = self._predicting_model
+        inputs = {"scores": model.output, "mask": model.input["mask"]}
+        return traced(lambda batch: model.get_layer("crf").decode(**batch), inputs)
 
     def token_outputs(self, tokens: EncodedTokens) -> np.ndarray:
         """Give ``outputs`` with a row for each token, in order. There must be at least one."""
@@ -80,19 +95,11 @@ class KerasEngine:
         for batch in similar_lengths(np.diff(offsets)):
             yield one_sentence_a_row(offsets, batch)
 
-
-class KerasViterbi:
-    """Gives each token's tag on the best path, in Keras, from (n_tokens, n_tags) scores."""
-
-    def __init__(self, chain: Chain) -> None:
-        from .in_keras.decoding import traced_viterbi
-
-        self._decode = traced_viterbi(chain)
-
-    def __call__(self, scores: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    def best_path(self, scores: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """Give each token's tag on the CRF layer's best path, from (n_tokens, n_tags) scores."""
         path = np.empty(len(scores), np.intp)
         for batch in similar_lengths(np.diff(offsets)):
             grid = one_sentence_a_row(offsets, batch)
             mask = grid != PADDING
-            path[grid[mask]] = self._decode(scores[grid], mask)[mask]
+            path[grid[mask]] = self._viterbi({"scores": scores[grid], "mask": mask})[mask]
         return path

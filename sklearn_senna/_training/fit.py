@@ -12,19 +12,10 @@ from .objective import Objective
 from .schedule import Schedule
 
 if TYPE_CHECKING:
-    from .in_keras.trainer import Callback, Trainer
+    from .in_keras.trainer import Callback
 
 # What an estimator's ``keras_callbacks`` takes.
 Callbacks = Sequence["Callback"] | None
-
-
-def new_trainer(
-    objectives: Sequence[Objective], schedule: Schedule, rng: np.random.Generator
-) -> "Trainer":
-    """Build the Keras models. Refuse bad input before this, so that it need not wait for them."""
-    from .in_keras.trainer import Trainer
-
-    return Trainer(objectives, schedule, rng)
 
 
 def fit(
@@ -40,4 +31,7 @@ def fit(
     ``rng`` draws the starting weights. To resume exactly from a ``checkpoint``, a source must give
     the same batches whenever it is asked for the same pass.
     """
-    return new_trainer(objectives, schedule, rng).run(sources, callbacks, checkpoint)
+    # Imported last, so that the refusal of bad input need not wait for TensorFlow.
+    from .in_keras.trainer import Trainer
+
+    return Trainer(objectives, schedule, rng).run(sources, callbacks, checkpoint)

@@ -18,7 +18,7 @@ class Bags:
 
     @property
     def sizes(self) -> np.ndarray:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     def __getitem__(self, bags: np.ndarray | slice) -> "Bags":
         starts, ends = self.offsets[:-1][bags], self.offsets[1:][bags]

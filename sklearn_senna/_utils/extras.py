@@ -11,5 +11,6 @@ def import_extra(module: str, extra: str) -> ModuleType:
     except ModuleNotFoundError as error:
         raise ImportError(
             f"this needs the package {error.name}. Install it with the extra: "
-            f"pip install 'sklearn-senna[{extra}]'."
+            f"pip install 'sklearn-senna[{extra}]'. To stay without TensorFlow, install that "
+            "package by itself."
         ) from error

@@ -36,7 +36,7 @@ class Rule(NamedTuple):
 
 def one_of(*options: str | None) -> Rule:
     return Rule(
-        lambda value: isinstance(value, str | None) and value in options,
+        lambda value: (value is None or isinstance(value, str)) and value in options,
         " or ".join(map(repr, options)),
     )
 

@@ -70,7 +70,8 @@ def in_threads(
     work: Callable[[Record], Answer], jobs: Iterable[Record], n_jobs: int | None
 ) -> Iterator[Answer]:
     """Map in order, reading only a few jobs ahead."""
-    check_argument("n_jobs", n_jobs, N_JOBS)
+    if n_jobs is not None:
+        check_argument("n_jobs", n_jobs, N_JOBS)
     if n_jobs is None or (n_threads := effective_n_jobs(n_jobs)) == 1:
         yield from map(work, jobs)
         return

@@ -1,13 +1,13 @@
 """What the classifiers share: labels, weights, early stopping and prediction.
 
-A design is a network without weights, and how it reads samples; a scorer is one with its weights.
-A head is the output layer: it turns classes into targets, and scores into probabilities.
+A scorer is a network with its weights. A head is the output layer: it turns classes into targets,
+and scores into probabilities.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +20,8 @@ from sklearn.utils.class_weight import compute_class_weight, compute_sample_weig
 from .._encoding.groups import held_out, held_out_by_class, numbered_groups
 from .._encoding.sentences import check_weights
 from .._encoding.targets import check_labels, label_names, learn_classes, refuse_other_names
-from .._estimators.base import NeuralEstimator, new_rng
+from .._estimators.base import PlainStateEstimator, new_rng
+from .._estimators.training import SHARE, Defaults, KerasModelMixin, TrainingParameters
 from .._networks.heads import ClassesHead
 from .._training.batches import BatchSource
 from .._training.batches.samples import BatchSize, SampleTargets
@@ -28,53 +29,64 @@ from .._training.fit import Callbacks, fit
 from .._training.objective import Objective
 from .._training.schedule import Schedule
 from .._utils.parameters import FLAG, Rule, check_params, instance_of, one_of, or_automatic
-from .._utils.types import Arrays, Groups, State, Weights
-from ._design import Design, Samples, Scorer
-
-if TYPE_CHECKING:
-    from .._training.in_keras.models import Model
+from .._utils.types import Arrays, Auto, Groups, State, Weights
+from ._scorers import Samples, Scorer, SomeNetwork
 
 # Texts, or a matrix, as each classifier describes them.
 GivenSamples: TypeAlias = Iterable[Any] | sparray | spmatrix
 # Each class's weight; with several labels, one such dict for each.
 ClassWeight = Mapping[Any, float] | list[dict[int, float]] | str | None
 
-SomeScorer = TypeVar("SomeScorer", bound=Scorer[Design])
+SomeScorer = TypeVar("SomeScorer", bound=Scorer[Any])
 
 
-class Plan(NamedTuple):
-    """The arguments of a fit: the network to train, its batches, and the optimiser's settings."""
-
-    objective: Objective
-    batches: BatchSource
-    schedule: Schedule
-
-
-def _accuracy(design: Design, samples: Samples, y: np.ndarray, weights: Weights) -> float:
-    scores = design.with_weights(weights).numpy_scores(samples)
-    return float(accuracy_score(y, design.head.decode(scores)))
-
-
-class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
+@dataclass(eq=False, repr=False, kw_only=True)
+class NeuralClassifier(
+    ClassifierMixin,
+    KerasModelMixin,
+    TrainingParameters,
+    PlainStateEstimator[SomeScorer],
+    Generic[SomeNetwork, SomeScorer],
+):
     """Fits and predicts. A subclass says how samples are read, and which network scores them."""
 
+    class_weight: ClassWeight = None
+    label_smoothing: float | Auto = "auto"
+
     _rules: ClassVar[dict[str, Rule]] = {
-        **NeuralEstimator._rules,
-        "label_smoothing": NeuralEstimator._rules["dropout"],
+        **TrainingParameters._rules,
+        "label_smoothing": SHARE,
         "solver": one_of("adam", "fan_in_sgd"),
         "class_weight": one_of(None, "balanced") | instance_of(dict, list, description="a dict"),
     }
+    _scorer_type: ClassVar[type[Scorer[Any]]]
 
     def _learn_reading(self, X: GivenSamples) -> Samples:
         """Set the fitted attributes that ``_read`` needs, and give the samples."""
         raise NotImplementedError
 
     def _read(self, X: GivenSamples, name: str = "X") -> Samples:
-        """Check ``X``, and give it as the samples that the design takes."""
+        """Check ``X``, and give it as the samples that the network takes."""
         raise NotImplementedError
 
-    def _design(self, samples: Samples, head: ClassesHead) -> Design:
-        """Choose the network's sizes and inputs for the training samples."""
+    def _learn_network(self, samples: Samples, head: ClassesHead) -> SomeNetwork:
+        """Choose a network for the training samples, and set any attributes for its inputs."""
+        raise NotImplementedError
+
+    def _defaults(self, network: SomeNetwork, samples: Samples) -> Defaults:
+        """Say what ``"auto"`` means for these training samples."""
+        raise NotImplementedError
+
+    def _batches(
+        self,
+        network: SomeNetwork,
+        samples: Samples,
+        labels: SampleTargets,
+        size: BatchSize,
+        dropout: float,
+        rng: np.random.Generator,
+    ) -> BatchSource:
+        """Give a function that makes the batches of each epoch."""
         raise NotImplementedError
 
     def fit(
@@ -100,14 +112,10 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
         y : array-like of shape (n_samples,) or (n_samples, n_labels)
             Each sample's class, or an indicator matrix of its labels. A DataFrame's headings
             become ``classes_``.
-        sample_weight : array-like of shape (n_samples,), optional
-            Each sample's weight in the loss.
-        groups : array-like of shape (n_samples,), optional
-            Samples of one group stay on one side of the early-stopping split.
+        sample_weight, groups, keras_callbacks : optional
+            As for :meth:`SennaTagger.fit`, with a sample in place of a sentence.
         X_val, y_val : as X and y, optional
             Data whose accuracy is measured after each epoch.
-        keras_callbacks : list of keras.callbacks.Callback, optional
-            Their logs hold ``"loss"`` and, with validation data, ``"val_score"``.
 
         Returns
         -------
@@ -137,14 +145,14 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
             validation, kept = (samples[held], y[held]), kept & ~held
         if not kept.all():
             samples, y, weights = samples[kept], y[kept], weights[kept]
-        design = draft._design(samples, head)
+        network = draft._learn_network(samples, head)
         labels = SampleTargets(head.targets(y), weights / weights.mean())
-        objective, batches, schedule = self._plan(design, samples, labels, rng)
+        objective, batches, schedule = self._plan(network, samples, labels, rng)
         if validation is not None:
-            objective = replace(objective, validate=partial(_accuracy, design, *validation))
+            objective = replace(objective, validate=partial(self._accuracy, network, *validation))
         schedule = replace(schedule, stopping=stopping)
         fitted = fit([objective], [batches], schedule, rng, keras_callbacks)
-        self._take_over(draft, design, fitted.attributes() | {"n_training_samples_": len(y)})
+        self._take_over(draft, network, fitted.attributes() | {"n_training_samples_": len(y)})
         return self
 
     def predict(self, X: GivenSamples) -> np.ndarray:
@@ -209,18 +217,10 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
         scores = self._scores(X).astype(float)
         return scores[:, 0] if self._head.n_outputs == 1 else scores
 
-    def to_keras(self) -> "Model":
-        """Build a Keras model with a copy of the fitted weights.
-
-        Returns
-        -------
-        keras.Model
-            It maps :meth:`encode`'s arrays to the scores under the softmax or sigmoid.
-        """
-        return self._fitted_runtime().keras_engine.model()
-
     def encode(self, X: GivenSamples) -> Arrays:
         """Give the inputs of :meth:`to_keras`'s model, padded to the longest sample.
+
+        The model gives the scores under the softmax or sigmoid.
 
         Parameters
         ----------
@@ -232,7 +232,7 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
         dict of str to ndarray
             One row a sample.
         """
-        return self._fitted_runtime().design.keras_inputs(self._read(X))
+        return self._fitted_runtime().keras_inputs(self._read(X))
 
     @property
     def _head(self) -> ClassesHead:
@@ -241,15 +241,22 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
     def _scores(self, X: GivenSamples) -> np.ndarray:
         return self._fitted_runtime().scores(self._read(X), self.engine)
 
+    def _accuracy(
+        self, network: SomeNetwork, samples: Samples, y: np.ndarray, weights: Weights
+    ) -> float:
+        """Score a network with these weights on validation samples."""
+        scores = self._scorer_type(network, weights).numpy_scores(samples)
+        return float(accuracy_score(y, network.head.decode(scores)))
+
     def _draft(self) -> Self:
         """Give an unfitted twin to work on, so that a failed call changes nothing here."""
         return type(self)(**self.get_params(deep=False))
 
-    def _take_over(self, draft: Self, design: Design, trained: State) -> None:
-        """Become fitted: take the draft's fitted attributes, the design's and ``trained``."""
+    def _take_over(self, draft: Self, network: SomeNetwork, trained: State) -> None:
+        """Become fitted: take the draft's fitted attributes, the network's and ``trained``."""
         read = {name: value for name, value in vars(draft).items() if name.endswith("_")}
-        labels = {"classes_": design.head.classes, "is_multilabel_": design.head.is_multilabel}
-        self._adopt(read | labels | design.state() | trained)
+        labels = {"classes_": network.head.classes, "is_multilabel_": network.head.is_multilabel}
+        self._adopt(read | labels | {"network_": network.description()} | trained)
         if "feature_names_in_" not in read:
             self.__dict__.pop("feature_names_in_", None)
 
@@ -272,25 +279,25 @@ class NeuralClassifier(ClassifierMixin, NeuralEstimator[SomeScorer]):
         return weights
 
     def _plan(
-        self, design: Design, samples: Samples, labels: SampleTargets, rng: np.random.Generator
-    ) -> Plan:
-        """Plan the training, with the design's default for each parameter that is ``"auto"``."""
-        defaults = design.defaults(samples)
+        self,
+        network: SomeNetwork,
+        samples: Samples,
+        labels: SampleTargets,
+        rng: np.random.Generator,
+    ) -> tuple[Objective, BatchSource, Schedule]:
+        """Plan the training, with the default for each parameter that is ``"auto"``."""
+        defaults = self._defaults(network, samples)
         # With several labels, smoothing would drown the rare ones.
-        smoothing = 0.0 if design.head.is_multilabel else defaults.label_smoothing
-        network = design.network(float(or_automatic(self.label_smoothing, smoothing)))
+        smoothing = 0.0 if network.head.is_multilabel else defaults.label_smoothing
+        smoothing = float(or_automatic(self.label_smoothing, smoothing))
+        network = replace(network, head=replace(network.head, label_smoothing=smoothing))
         dropout = or_automatic(self.dropout, defaults.dropout)
         size = BatchSize(
             or_automatic(self.batch_size, defaults.batch_size), self.batch_size == "auto"
         )
-        schedule = Schedule(
-            self.solver,
-            float(or_automatic(self.learning_rate_init, defaults.learning_rate)),
-            n_epochs=int(or_automatic(self.max_iter, defaults.max_iter)),
-            verbose=bool(self.verbose),
-        )
         objective = Objective(network, dropout, seed=int(rng.integers(2**31)))
-        return Plan(objective, design.batches(samples, labels, size, dropout, rng), schedule)
+        batches = self._batches(network, samples, labels, size, dropout, rng)
+        return objective, batches, self._schedule(defaults)
 
     def __getstate__(self) -> State:
         state = super().__getstate__()

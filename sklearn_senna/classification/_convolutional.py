@@ -13,21 +13,24 @@ from .._encoding.documents import check_documents, check_text
 from .._encoding.sentences import Tokens, is_sequence
 from .._encoding.tokens import TokenEncoder, with_normal_encoder
 from .._encoding.word_features import check_word_features
+from .._estimators.training import Defaults
 from .._networks.backbones import FilterBackbone
 from .._networks.heads import ClassesHead
 from .._networks.network import TokenNetwork
 from .._networks.operations import Window
+from .._training.batches import BatchSource
+from .._training.batches.samples import BatchSize, SampleTargets, TextBatches
+from .._training.batches.word_dropout import RowCounts, WordDropout
 from .._utils.parameters import FEATURE_NAMES, FLAG, SIZES, Rule, check_argument, one_of, whole
-from .._utils.types import Auto, Document, Seed
+from .._utils.types import Document
 from ..text._tokenizer import TOKENIZER, GivenTokenizer, Tokenizer, as_tokenizer, token_lists
 from ..vectors import GivenVectors, loaded_vectors
-from ._base import ClassWeight, GivenSamples, NeuralClassifier
-from ._design import Samples
-from ._texts import TextDesign, TextScorer
+from ._base import GivenSamples, NeuralClassifier
+from ._scorers import Samples, TextNetwork, TextScorer
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
+class ConvolutionalClassifier(NeuralClassifier[TextNetwork, TextScorer]):
     """A convolutional network over the words of a text, after Kim (2014).
 
     Filters of several widths slide over the word vectors, each keeps its largest value, and a
@@ -52,19 +55,14 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
         As for :class:`SennaTagger`.
     tokenizer : Tokenizer or str, optional
         What splits the texts; by default ``Tokenizer()``. A copy is fitted on them.
-    class_weight : dict or "balanced", optional
-        Multiplies the weight of each class's samples. For several labels, a list of dicts.
     dropout : float or "auto", default="auto"
         The share of the word vectors' and pooled units that is dropped in training; 0.45 if "auto".
     label_smoothing : float or "auto", default="auto"
         As for :class:`FeedForwardClassifier`; by default 0.1, or 0 with several labels.
-    solver : {"adam", "fan_in_sgd"}, default="adam"
-        As for :class:`SennaTagger`.
-    learning_rate_init, batch_size, max_iter : number or "auto", default="auto"
-        The highest learning rate, the texts in a batch, and the epochs. By default they follow the
-        amount of text.
+    class_weight, solver, learning_rate_init, batch_size, max_iter
+        As for :class:`FeedForwardClassifier`. The defaults follow the amount of text.
     early_stopping, validation_fraction, n_iter_no_change, tol, engine, random_state, verbose
-        As for :class:`SennaTagger`. The held-out part is stratified, and scored by accuracy.
+        As for :class:`FeedForwardClassifier`.
 
     Attributes
     ----------
@@ -100,20 +98,6 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
     fine_tune_vectors: bool = False
     word_features: Sequence[str] | None = ("case", "prefix5")
     tokenizer: GivenTokenizer = None
-    class_weight: ClassWeight = None
-    dropout: float | Auto = "auto"
-    label_smoothing: float | Auto = "auto"
-    solver: str = "adam"
-    learning_rate_init: float | Auto = "auto"
-    batch_size: int | Auto = "auto"
-    max_iter: int | Auto = "auto"
-    early_stopping: bool | Auto = "auto"
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 5
-    tol: float = 1e-4
-    engine: str = "auto"
-    random_state: Seed = None
-    verbose: bool | int = False
 
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralClassifier._rules,
@@ -126,7 +110,7 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
         "word_features": FEATURE_NAMES,
         "tokenizer": TOKENIZER,
     }
-
+    _scorer_type = TextScorer
     _migrations = (dict, with_normal_encoder)
 
     def explain(
@@ -166,7 +150,7 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
         for document, words, best in zip(documents, samples, likeliest, strict=True):
             direction = directions[best if label is None else classes.index(label)]
             contributions = scorer.contributions(words, direction)
-            phrases = _phrases(contributions, scorer.design.base.backbone.windows, n)
+            phrases = _phrases(contributions, scorer.network.backbone.windows, n)
             if isinstance(document, str):
                 extents = self.tokenizer_.offsets(document)
                 quotes = [document[extents[a][0] : extents[b - 1][1]] for a, b, _ in phrases]
@@ -191,7 +175,7 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
     def _tokenizer(self) -> Tokenizer:
         return self.tokenizer_
 
-    def _design(self, samples: Samples, head: ClassesHead) -> TextDesign:
+    def _learn_network(self, samples: Samples, head: ClassesHead) -> TextNetwork:
         if not (tokens := Tokens(list(samples), "word")):
             raise ValueError(
                 "empty vocabulary: no training text has a token. Are all its words stop words?"
@@ -203,18 +187,40 @@ class ConvolutionalClassifier(NeuralClassifier[TextScorer]):
             word_vectors=loaded_vectors(self.word_vectors),
             fine_tune_vectors=self.fine_tune_vectors,
         )
+        self.encoder_ = encoder.state()
         backbone = FilterBackbone(
             np.unique(self.window_sizes).tolist(),
             int(self.n_filters),
             str(self.activation),
             str(self.pooling),
         )
-        return TextDesign(TokenNetwork(encoder, backbone, head))
+        return TokenNetwork(encoder, backbone, head)
+
+    def _defaults(self, network: TextNetwork, samples: Samples) -> Defaults:
+        batch_size = int(np.clip(len(samples) ** 0.5 / 2, 8, 256))
+        # With more tokens, overfitting sets in after fewer epochs.
+        n_epochs = np.clip(round(12 * (sum(map(len, samples)) / 50_000) ** -0.6), 5, 12)
+        max_iter = max(int(n_epochs), round(200 / max(4, len(samples) / batch_size)))
+        return Defaults(batch_size, max_iter, 5e-3, dropout=0.45, label_smoothing=0.1)
+
+    def _batches(
+        self,
+        network: TextNetwork,
+        samples: Samples,
+        labels: SampleTargets,
+        size: BatchSize,
+        dropout: float,
+        rng: np.random.Generator,
+    ) -> BatchSource:
+        encoded = network.encoder.encode(Tokens(list(samples), "word"))
+        counts = RowCounts(network.encoder)
+        counts.add(encoded)
+        return TextBatches(encoded, labels, WordDropout(counts), size, rng)
 
     def _build_runtime(self) -> TextScorer:
         encoder = TokenEncoder.restore(self.encoder_)
         backbone = FilterBackbone.restore(self.network_)
-        return TextDesign(TokenNetwork(encoder, backbone, self._head)).with_weights(self.weights_)
+        return TextScorer(TokenNetwork(encoder, backbone, self._head), self.weights_)
 
     def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()

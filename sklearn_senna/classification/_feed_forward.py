@@ -12,19 +12,21 @@ from sklearn.utils.validation import validate_data
 
 from .._encoding.targets import check_labels, label_names, learn_classes, refuse_other_names
 from .._estimators.base import new_rng
+from .._estimators.training import Defaults, continued
 from .._networks.heads import ClassesHead
 from .._networks.matrix import MatrixNetwork
-from .._training.batches.samples import SampleTargets
-from .._training.fit import new_trainer
+from .._training.batches import BatchSource
+from .._training.batches.samples import BatchSize, RowBatches, SampleTargets
 from .._utils.parameters import SIZES, Rule, check_params, one_of, whole
-from .._utils.types import Auto, Seed
-from ._base import ClassWeight, GivenSamples, NeuralClassifier
-from ._design import Samples
-from ._matrices import MatrixDesign, MatrixScorer, OngoingTraining
+from ._base import GivenSamples, NeuralClassifier
+from ._scorers import MatrixScorer, OngoingTraining, Samples, row_bags
+
+# With a smaller share of nonzero values than this, features are taken to be words or indicators.
+_WORD_LIKE = 0.2
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class FeedForwardClassifier(NeuralClassifier[MatrixScorer]):
+class FeedForwardClassifier(NeuralClassifier[MatrixNetwork, MatrixScorer]):
     """A feed-forward network over a sparse or dense matrix, such as a vectoriser gives.
 
     A sparse ``X`` is never made dense: each step reads and updates only the first layer's rows
@@ -77,26 +79,13 @@ class FeedForwardClassifier(NeuralClassifier[MatrixScorer]):
 
     hidden_layer_sizes: Sequence[int] | int = (100,)
     activation: str = "relu"
-    class_weight: ClassWeight = None
-    dropout: float | Auto = "auto"
-    label_smoothing: float | Auto = "auto"
-    solver: str = "adam"
-    learning_rate_init: float | Auto = "auto"
-    batch_size: int | Auto = "auto"
-    max_iter: int | Auto = "auto"
-    early_stopping: bool | Auto = "auto"
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 5
-    tol: float = 1e-4
-    engine: str = "auto"
-    random_state: Seed = None
-    verbose: bool | int = False
 
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralClassifier._rules,
         "hidden_layer_sizes": whole(1) | SIZES,
         "activation": one_of("relu", "tanh", "logistic"),
     }
+    _scorer_type = MatrixScorer
 
     def partial_fit(
         self,
@@ -135,7 +124,7 @@ class FeedForwardClassifier(NeuralClassifier[MatrixScorer]):
         if y.ndim == 1 and classes is not None and set(np.ravel(classes)) != set(head.classes):
             raise ValueError(f"classes are {classes!r}, but were {head.classes} in the first call.")
         labels = SampleTargets(head.targets(y), self._weights(head, y, sample_weight))
-        design = earlier.design if earlier else draft._design(samples, head)
+        network = earlier.network if earlier else draft._learn_network(samples, head)
 
         params, ongoing = repr(self.get_params()), None
         if earlier:  # taken out, so that after a failure the next call starts from the weights
@@ -143,13 +132,15 @@ class FeedForwardClassifier(NeuralClassifier[MatrixScorer]):
         if ongoing is not None and ongoing.params != params:
             ongoing = None
         rng = ongoing.rng if ongoing else new_rng(self.random_state)
-        objective, batches, schedule = self._plan(design, samples, labels, rng)
+        objective, batches, schedule = self._plan(network, samples, labels, rng)
         if ongoing is None:
+            from .._training.in_keras.trainer import Trainer  # which loads TensorFlow
+
             objective = replace(objective, weights=earlier.weights if earlier else None)
-            trainer = new_trainer([objective], replace(schedule, n_epochs=1, is_steady=True), rng)
+            trainer = Trainer([objective], replace(schedule, n_epochs=1, is_steady=True), rng)
             ongoing = OngoingTraining(params, trainer, rng)
         fitted = ongoing.trainer.run([batches]).attributes()
-        self._take_over(draft, design, self._continued(fitted) if earlier else fitted)
+        self._take_over(draft, network, continued(vars(self), fitted) if earlier else fitted)
         self._runtime.ongoing = ongoing
         return self
 
@@ -169,12 +160,45 @@ class FeedForwardClassifier(NeuralClassifier[MatrixScorer]):
         X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float32)
         return csr_array(X) if issparse(X) else X
 
-    def _design(self, samples: Samples, head: ClassesHead) -> MatrixDesign:
-        return MatrixDesign.learn(samples, self.hidden_layer_sizes, self.activation, head)
+    def _learn_network(self, samples: Samples, head: ClassesHead) -> MatrixNetwork:
+        """Size the network for a training matrix, and choose whether to treat it as sparse."""
+        values = samples.data if isinstance(samples, csr_array) else samples
+        is_word_like = np.count_nonzero(values) < _WORD_LIKE * np.prod(samples.shape, dtype=float)
+        # So that one learning rate suits counts and TF-IDF alike, a typical row has length 1.
+        length = np.linalg.norm(values.ravel().astype(float)) / samples.shape[0] ** 0.5
+        return MatrixNetwork(
+            n_features=samples.shape[1],
+            hidden_layer_sizes=np.atleast_1d(self.hidden_layer_sizes).tolist(),
+            activation=str(self.activation),
+            is_word_like=bool(is_word_like),
+            is_sparse=bool(is_word_like or issparse(samples)),
+            scale=float(1 / length) if is_word_like and length else 1.0,
+            head=head,
+        )
+
+    def _defaults(self, network: MatrixNetwork, samples: Samples) -> Defaults:
+        n_samples = samples.shape[0]
+        batch_size = int(np.clip(n_samples**0.5, 16, 512))
+        least_epochs = round(300 / max(1, n_samples / batch_size))
+        n_epochs, rate, smoothing = (8, 1e-2, 0.1) if network.is_word_like else (20, 5e-3, 0.0)
+        max_iter = max(n_epochs, least_epochs)
+        return Defaults(batch_size, max_iter, rate, dropout=0.1, label_smoothing=smoothing)
+
+    def _batches(
+        self,
+        network: MatrixNetwork,
+        samples: Samples,
+        labels: SampleTargets,
+        size: BatchSize,
+        dropout: float,
+        rng: np.random.Generator,
+    ) -> BatchSource:
+        rows = row_bags(samples) if network.is_sparse else samples
+        feature_dropout = dropout if network.is_word_like else 0.0
+        return RowBatches(rows, network.scale, feature_dropout, labels, size, rng)
 
     def _build_runtime(self) -> MatrixScorer:
-        network = MatrixNetwork.restore(self.network_, self._head)
-        return MatrixDesign(network).with_weights(self.weights_)
+        return MatrixScorer(MatrixNetwork.restore(self.network_, self._head), self.weights_)
 
     def __sklearn_tags__(self) -> EstimatorTags:
         tags = super().__sklearn_tags__()

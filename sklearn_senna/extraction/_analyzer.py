@@ -200,8 +200,9 @@ class Analyzer:
         """Find the predicates, tag each one's sentence, and store the roles in ``analyses``."""
         offsets, finder = batch.splits.sentence_offsets, self._finders["roles"]
         if (longest := np.diff(offsets).max(initial=0)) > MOST_TOKENS_FOR_ROLES:
+            text = batch.sentence_documents[np.diff(offsets).argmax()]
             raise ValueError(
-                f"a sentence has {longest:,} tokens, and the limit for roles is "
+                f"in text {text}, a sentence has {longest:,} tokens, and the limit for roles is "
                 f"{MOST_TOKENS_FOR_ROLES:,}. Break it up, or choose a model such as en_upos."
             )
         predicates = self._predicate_finder.predict_spans(batch)

@@ -7,6 +7,8 @@ from sklearn.base import BaseEstimator
 
 from .._encoding.documents import check_texts
 from .._finding.labelled import spans_of_texts
+from .._utils.messages import warn
+from ..exceptions import InputWarning
 from ..metrics import span_classification_report
 from ._extract import extract
 
@@ -53,4 +55,10 @@ def evaluate(
     true: list[Any] = spans_of_texts(texts, spans, "spans")
     found = extract(estimator, texts, threshold=threshold, overlap=overlap)
     trimmed: list[Any] = spans_of_texts(texts, found, "what was found")
+    true_labels, labels = (
+        {span.label for spans in side for span in spans} for side in (true, trimmed)
+    )
+    if true_labels and labels and true_labels.isdisjoint(labels):
+        problem = f"the tagger found {sorted(labels)}, and spans has only {sorted(true_labels)}."
+        warn(InputWarning(problem, "If they mean the same, name them alike."))
     return span_classification_report(true, trimmed, output_dict=True, zero_division=0)

@@ -1,6 +1,7 @@
 """From raw texts to entities with character offsets."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from sklearn.base import BaseEstimator
 
@@ -27,6 +28,8 @@ def _entities(
         batch = finder.batch_of_texts(some_texts, first)
         return batch.entities(finder.find(batch, wanted))
 
+    if type(texts) is list and len(texts) == 1:  # which needs no batching
+        return chain.from_iterable(map(answer, [texts], [0]))
     return answer_stream(texts, n_characters, answer, finder.n_jobs)
 
 

@@ -4,9 +4,9 @@
 (None if all are strings). A ``Column`` has one value for each of those tokens.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from contextlib import nullcontext
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags as EstimatorTags
@@ -14,10 +14,10 @@ from sklearn.utils import Tags as EstimatorTags
 from .._encoding.columns import Column
 from .._encoding.context import are_whole, has_documents, in_same_documents, whole_documents
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
-from .._estimators.base import PlainStateEstimator, Runtime
+from .._estimators.base import FixedEstimator, PlainStateEstimator, Runtime
 from .._utils.messages import located
 from .._utils.parameters import STRING, Rule, check_params
-from .._utils.types import Labels, Sentences
+from .._utils.types import Sentences
 from ..io._tokenized import tokenized_alike
 
 Samples = list[list[dict[str, Any]]]
@@ -107,25 +107,5 @@ class ColumnFeature(TransformerMixin, PlainStateEstimator[Runtime]):
         return tags
 
 
-class FixedFeature(ColumnFeature[None]):
+class FixedFeature(ColumnFeature[None], FixedEstimator[None]):
     """A feature that learns nothing, so that ``transform`` needs no ``fit``."""
-
-    def fit(self, X: Iterable[Any], y: Labels | None = None) -> Self:
-        """Check the parameters.
-
-        Parameters
-        ----------
-        X, y : ignored
-            Present for the sake of pipelines.
-
-        Returns
-        -------
-        self
-        """
-        check_params(self, self._rules)
-        return self
-
-    def __sklearn_tags__(self) -> EstimatorTags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        return tags

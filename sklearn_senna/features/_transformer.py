@@ -132,7 +132,7 @@ class TransformerFeature(HubModel, FixedFeature):
     }
     _migrations = (dict, without("normalises_"))
 
-    def fit(self, X: Sentences, y: Labels | None = None) -> Self:
+    def fit(self, X: Sentences, y: Labels | None = None) -> Self:  # type: ignore[override]
         """Load the model, and note which it is. Nothing is trained.
 
         Parameters

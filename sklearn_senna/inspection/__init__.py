@@ -1,8 +1,7 @@
 """See what a tagger gets wrong, what to label next, and which labels to look at again."""
 
 from ._classes import ClassError, ClassErrorReport
-from ._curve import SpanPrecisionRecallDisplay
-from ._displays import SpanConfusionDisplay, TransitionDisplay
+from ._displays import SpanConfusionDisplay, SpanPrecisionRecallDisplay, TransitionDisplay
 from ._errors import ErrorReport, SpanError, error_report
 from ._gains import compare_by_folds
 from ._html import Html, render_spans

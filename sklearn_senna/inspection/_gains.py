@@ -1,6 +1,6 @@
 """What each of several taggers gains over the one before it, by cross-validation."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,16 @@ from .._encoding.groups import balanced_folds, with_repeats_together
 from .._finding import finder_of
 from .._utils.parameters import check_argument, whole
 from .._utils.types import Groups, Labels, Sentences
-from ..metrics import Comparison, compare
+from ..metrics import Comparison, compare, unscored_labels
 from ..tagging._fitting.corpus import Corpus, SpanCorpus
-from ..tags._span_lists import may_hold_spans
+from ..tags._span_lists import holds_spans, may_hold_spans
+
+
+def _without(labels: Sequence[str], y: Sequence[Any]) -> list[Any]:
+    """Leave the spans with these labels out of span lists, or of tags spelled as ``B-PER``."""
+    if holds_spans(y):
+        return [[span for span in spans if span.label not in labels] for spans in y]
+    return [["O" if str(tag)[2:] in labels else tag for tag in tags] for tags in y]
 
 
 def compare_by_folds(
@@ -73,7 +80,8 @@ def compare_by_folds(
             for number, tags in zip(held.numbers, model.predict(held.sentences), strict=True):
                 predicted[number] = tags
         tagset = finder_of(model, allows_plain=True).tagset
-        true, after = tagset.standard(corpus.tags), tagset.standard(predicted)
+        unscored = unscored_labels(corpus.sentences) if tagset.scheme else ()
+        true, after = (_without(unscored, tagset.standard(y)) for y in (corpus.tags, predicted))
         gain = before and compare(true, before, after, groups=numbers, random_state=0)
         yield name, "f1" if tagset.scheme else "accuracy", corpus.score_of(predicted, tagset), gain
         before = after

@@ -8,13 +8,14 @@ import numpy as np
 from scipy.special import softmax
 
 from .._encoding.text import END, Lexicon, Vocabulary, sentence_numbers, windows
+from .._estimators.training import Defaults
 from .._networks.language import NextWordNetwork
 from .._training.batches.text import with_candidates
 from .._utils.parameters import NOT_NEGATIVE, SIZES, Rule, whole
-from .._utils.types import Arrays, Auto, Seed, Sentences
+from .._utils.types import Arrays, Sentences
 from ..vectors import GivenVectors, loaded_vectors
 from ._base import MOST_SCORES, VOCABULARY, LanguageModel, order_rule
-from ._neural import Defaults, NeuralLanguageModel, NeuralRuntime, Plan
+from ._neural import NeuralLanguageModel, NeuralRuntime, Plan
 
 
 def _start_from_vectors(table: np.ndarray, words: np.ndarray, word_vectors: GivenVectors) -> None:
@@ -44,8 +45,7 @@ class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel[NeuralRuntime]
     order : int, default=5
         A word's probability depends on the ``order - 1`` words before it in its sentence.
     vocabulary : int or list of str, optional
-        That many of the most frequent training words, or these words. By default all training
-        words. Every other word is read as ``"<unk>"``, in training too.
+        As for :class:`NGramLanguageModel`.
     word_vectors : WordVectors, path, or list of these, optional
         Starting values for the table, reduced to ``embedding_size`` if they are wider.
     embedding_size : int, default=128
@@ -98,20 +98,9 @@ class FeedForwardLanguageModel(NeuralLanguageModel, LanguageModel[NeuralRuntime]
     hidden_layer_sizes: Sequence[int] | int = (384,)
     activation: str = "tanh"
     n_sampled: int = 512
-    dropout: float | Auto = "auto"
     weight_decay: float = 0.1
     solver: str = "muon"
-    learning_rate_init: float | Auto = "auto"
-    batch_size: int | Auto = "auto"
-    max_iter: int | Auto = "auto"
-    early_stopping: bool | Auto = "auto"
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 5
-    tol: float = 1e-4
-    engine: str = "auto"
     word_column: str = "word"
-    random_state: Seed = None
-    verbose: bool | int = False
 
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralLanguageModel._rules,

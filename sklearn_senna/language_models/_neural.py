@@ -4,7 +4,8 @@ import copy
 import tempfile
 import zlib
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from dataclasses import replace
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +14,8 @@ from .._encoding.groups import held_out, neighbouring_runs, numbered_groups
 from .._encoding.sentences import check_weights
 from .._encoding.spool import Spool
 from .._encoding.text import END, UNKNOWN, Lexicon, Part, check_rereadable
-from .._estimators.base import NeuralEstimator, new_rng
+from .._estimators.base import new_rng
+from .._estimators.training import Defaults, KerasModelMixin, TrainingParameters
 from .._networks.language import LanguageNetwork
 from .._runtime.networks import NumpyNetwork
 from .._runtime.operations import Inputs
@@ -22,36 +24,15 @@ from .._training.checkpoint import Checkpoint
 from .._training.engine import KerasEngine, uses_keras
 from .._training.fit import Callbacks, fit
 from .._training.objective import Objective
-from .._training.schedule import EarlyStopping, Schedule
+from .._training.schedule import EarlyStopping
 from .._utils.packed_strings import pack_strings
-from .._utils.parameters import (
-    SOLVER,
-    STRING,
-    Rule,
-    check_params,
-    from_fields,
-    one_of,
-    or_automatic,
-    whole,
-)
+from .._utils.parameters import STRING, Rule, check_params, from_fields, one_of, or_automatic, whole
 from .._utils.types import Arrays, Groups, Labels, Sentences, State, Weights
 from ..vectors import WordVectors
 from ._base import TextEstimator, TextRuntime
 
-if TYPE_CHECKING:
-    from .._training.in_keras.models import Model
-
 # These may change between a run and its resumption.
 _NOT_OF_THE_RUN = {"checkpoint_path", "checkpoint_interval", "verbose", "engine", "random_state"}
-
-
-class Defaults(NamedTuple):
-    """What "auto" means for each setting of the training."""
-
-    dropout: float
-    learning_rate: float
-    batch_size: float
-    max_iter: int
 
 
 class Plan(NamedTuple):
@@ -82,14 +63,13 @@ class NeuralRuntime(TextRuntime):
         return lambda ids: self.numpy_network.outputs(Inputs(dict(ids)))
 
 
-class NeuralLanguageModel(NeuralEstimator[NeuralRuntime], TextEstimator[NeuralRuntime]):
+class NeuralLanguageModel(KerasModelMixin, TrainingParameters, TextEstimator[NeuralRuntime]):
     """Fits a network on streamed text. A subclass chooses the words, and plans the training."""
 
     _rules: ClassVar[dict[str, Rule]] = {
-        **NeuralEstimator._rules,
+        **TrainingParameters._rules,
         "embedding_size": whole(1),
         "activation": one_of("relu", "hardtanh", "tanh"),
-        "solver": SOLVER,
         "word_column": STRING,
     }
 
@@ -122,18 +102,12 @@ class NeuralLanguageModel(NeuralEstimator[NeuralRuntime], TextEstimator[NeuralRu
         ----------
         X : re-iterable of sentences
             Such as a list or an :class:`~sklearn_senna.io.TextCorpus`; not a generator.
-        y : ignored
+        y, y_val : ignored
             Present for the sake of pipelines.
-        sample_weight : array-like of shape (n_sentences,), optional
-            Each sentence's weight in the loss.
-        groups : array-like of shape (n_sentences,), optional
-            Sentences of one group stay on one side of the early-stopping split.
+        sample_weight, groups, keras_callbacks : optional
+            As for :meth:`SennaTagger.fit`.
         X_val : re-iterable of sentences, optional
             Text to score after each epoch.
-        y_val : ignored
-            Present for the sake of pipelines.
-        keras_callbacks : list of keras.callbacks.Callback, optional
-            Their logs hold ``"loss"`` and, with validation text, ``"val_score"``.
 
         Returns
         -------
@@ -162,16 +136,6 @@ class NeuralLanguageModel(NeuralEstimator[NeuralRuntime], TextEstimator[NeuralRu
             fitted = self._train(lexicon, spool, weights, X_val, stopping, keras_callbacks)
         self._adopt(fitted)
         return self
-
-    def to_keras(self) -> "Model":
-        """Build a Keras model with a copy of the fitted weights.
-
-        Returns
-        -------
-        keras.Model
-            It maps ``encode``'s arrays to scores.
-        """
-        return self._fitted_runtime().keras_engine.model()
 
     @property
     def word_vectors_(self) -> WordVectors:
@@ -229,14 +193,8 @@ class NeuralLanguageModel(NeuralEstimator[NeuralRuntime], TextEstimator[NeuralRu
             plan.finish,
             seed,
         )
-        schedule = Schedule(
-            self.solver,
-            float(or_automatic(self.learning_rate_init, plan.defaults.learning_rate)),
-            n_epochs=int(or_automatic(self.max_iter, plan.defaults.max_iter)),
-            stopping=stopping,
-            verbose=bool(self.verbose),
-            weight_decay=plan.weight_decay,
-        )
+        schedule = self._schedule(plan.defaults)
+        schedule = replace(schedule, stopping=stopping, weight_decay=plan.weight_decay)
         rng = np.random.default_rng(seed)
         trained = fit([objective], [batches], schedule, rng, callbacks, checkpoint)
         return fitted | trained.attributes()

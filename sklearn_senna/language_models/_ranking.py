@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._encoding.text import END, Lexicon, sentence_numbers, windows
+from .._estimators.training import Defaults
 from .._networks.language import RankingNetwork
 from .._training.batches.text import with_corrupt_words
 from .._utils.parameters import (
@@ -21,9 +22,9 @@ from .._utils.parameters import (
     one_of,
     whole,
 )
-from .._utils.types import Arrays, Auto, FilePath, Labels, Seed, Sentences
+from .._utils.types import Arrays, FilePath, Labels, Sentences
 from ._base import weighted_ratio
-from ._neural import Defaults, NeuralLanguageModel, Plan
+from ._neural import NeuralLanguageModel, Plan
 
 _N_REFERENCE_WORDS = 32
 _WINDOWS_AT_ONCE = 4096
@@ -70,12 +71,8 @@ class RankingLanguageModel(NeuralLanguageModel):
         The share of the context's inputs that is dropped in training; by default none.
     solver : {"adam", "muon", "fan_in_sgd"}, default="adam"
         As for :class:`SennaTagger`.
-    learning_rate_init : float or "auto", default="auto"
-        The highest learning rate.
-    batch_size : int or "auto", default="auto"
-        The number of windows in a batch. By default it grows with the text.
-    max_iter : int or "auto", default="auto"
-        The number of epochs. By default it falls as the text grows.
+    learning_rate_init, batch_size, max_iter : number or "auto", default="auto"
+        As for :class:`FeedForwardLanguageModel`. A batch is counted in windows.
     checkpoint_path : path, optional
         A file that holds the state of the training. Where it exists, :meth:`fit` goes on from it,
         and ends with the model that an unbroken run gives. One from other text or settings is
@@ -119,21 +116,9 @@ class RankingLanguageModel(NeuralLanguageModel):
     embedding_size: int = 64
     hidden_layer_sizes: Sequence[int] | int = (128,)
     activation: str = "relu"
-    dropout: float | Auto = "auto"
-    solver: str = "adam"
-    learning_rate_init: float | Auto = "auto"
-    batch_size: int | Auto = "auto"
-    max_iter: int | Auto = "auto"
     checkpoint_path: FilePath | None = None
     checkpoint_interval: float = 120
-    early_stopping: bool | Auto = "auto"
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 5
-    tol: float = 1e-4
-    engine: str = "auto"
     word_column: str = "word"
-    random_state: Seed = None
-    verbose: bool | int = False
 
     _rules: ClassVar[dict[str, Rule]] = {
         **NeuralLanguageModel._rules,

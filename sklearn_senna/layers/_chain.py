@@ -127,7 +127,7 @@ def _expectations(scores: Tensor, mask: Tensor, transitions: Tensor) -> tuple[Te
     return ops.cond(is_safe, by_product, exactly)
 
 
-def _path_terms(scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
+def path_terms(scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
     """Give (batch, time) scores of the path ``tags``: each tag's plus the transition into it."""
     follows = mask & shift(mask, 1)
     chosen = ops.one_hot(tags, scores.shape[-1], dtype="float32")
@@ -143,12 +143,15 @@ def log_likelihood(scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tens
     # These equal zero but have log Z's gradient, so that no loop is differentiated.
     of_scores = ops.sum(probabilities * (scores - held_scores), (1, 2))
     of_transitions = ops.sum(counts * (transitions - held_transitions), (1, 2))
-    path = ops.sum(_path_terms(scores, tags, mask, transitions), 1)
+    path = ops.sum(path_terms(scores, tags, mask, transitions), 1)
     return path - log_z - of_scores - of_transitions
 
 
-def _log_partition_terms(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
-    """Give terms whose sum over a sentence is log Z, the logadd of all its paths' scores."""
+def log_partition_terms(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
+    """Give terms whose sum over a sentence is log Z, the logadd of all its paths' scores.
+
+    Transitions must lie between ``-PRODUCT_RANGE`` and zero.
+    """
     held = ops.stop_gradient(scores), mask, ops.stop_gradient(transitions)
     incoming, outgoing = _both_ways(*held, _compiled_sweep(scores.shape[-1]))
     forward = incoming + held[0]
@@ -160,25 +163,10 @@ def _log_partition_terms(scores: Tensor, mask: Tensor, transitions: Tensor) -> T
     return _dropped_constants(forward, mask) + (local - ops.stop_gradient(local))
 
 
-def log_likelihood_terms(scores: Tensor, tags: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
-    """Give a number for each position; a sentence's numbers add up to its log-likelihood.
-
-    Transitions must lie between ``-PRODUCT_RANGE`` and zero.
-    """
-    log_z = _log_partition_terms(scores, mask, transitions)
-    return _path_terms(scores, tags, mask, transitions) - log_z
-
-
-def partial_terms(scores: Tensor, allowed: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:
-    """Give log-likelihood terms for all the paths through the ``allowed`` tags."""
-    agreeing = _log_partition_terms(ops.where(allowed, scores, FORBIDDEN), mask, transitions)
-    return agreeing - _log_partition_terms(scores, mask, transitions)
-
-
 def expected_terms(
     scores: Tensor, marginals: Tensor, mask: Tensor, transitions: Tensor, legal: Tensor
 ) -> Tensor:
-    """Give terms of the expected log-likelihood under a teacher's marginals.
+    """Give terms of the expected score of a path under a teacher's marginals.
 
     The teacher's paths are taken as a chain in which a tag's legal successors share its mass.
     """
@@ -187,7 +175,7 @@ def expected_terms(
     links = ops.matmul(shift(marginals, 1) / mass, legal * transitions)
     links = ops.where((mask & shift(mask, 1))[..., None], links, 0.0)
     terms = ops.sum(ops.where(marginals > 0, marginals * (scores + links), 0.0), -1)
-    return ops.where(mask, terms, 0.0) - _log_partition_terms(scores, mask, transitions)
+    return ops.where(mask, terms, 0.0)
 
 
 def viterbi(scores: Tensor, mask: Tensor, transitions: Tensor) -> Tensor:

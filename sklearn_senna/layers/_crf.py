@@ -253,10 +253,12 @@ class CRF(keras.layers.Layer):
         tags, mask = ops.convert_to_tensor(tags), ops.convert_to_tensor(mask)
         scores = self._with_sentence_ends(ops.cast(scores, "float32"), mask)
         if keras.backend.is_float_dtype(tags.dtype):
-            return _chain.expected_terms(scores, tags, mask, transitions, self.allowed_transitions)
-        if keras.backend.standardize_dtype(tags.dtype) == "bool":
-            return _chain.partial_terms(scores, tags, mask, transitions)
-        return _chain.log_likelihood_terms(scores, tags, mask, transitions)
+            true = _chain.expected_terms(scores, tags, mask, transitions, self.allowed_transitions)
+        elif keras.backend.standardize_dtype(tags.dtype) == "bool":
+            true = _chain.log_partition_terms(ops.where(tags, scores, FORBIDDEN), mask, transitions)
+        else:
+            true = _chain.path_terms(scores, tags, mask, transitions)
+        return true - _chain.log_partition_terms(scores, mask, transitions)
 
     def get_config(self) -> State:
         config = {**super().get_config(), "n_tags": self.n_tags}

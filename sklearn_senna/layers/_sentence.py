@@ -108,6 +108,8 @@ class SentencePooling(keras.layers.Layer):
         self, window_size: int, max_distance: int, distance_size: int, pooling: str, **kwargs: Any
     ) -> None:
         super().__init__(**kwargs)
+        if pooling not in ("max", "mean"):
+            raise ValueError(f"pooling must be 'max' or 'mean', not {pooling!r}.")
         self.window_size = window_size
         self.max_distance = max_distance
         self.distance_size = distance_size

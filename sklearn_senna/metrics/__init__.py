@@ -95,9 +95,7 @@ def span_precision_score(
 
     Parameters
     ----------
-    y_true, y_pred : iterable of sequences of str
-        The true and the predicted tags, one sequence a sentence.
-    average, strict, scheme, ignore_labels, sample_weight, zero_division
+    y_true, y_pred, average, strict, scheme, ignore_labels, sample_weight, zero_division
         As in :func:`span_f1_score`.
 
     Returns
@@ -128,9 +126,7 @@ def span_recall_score(
 
     Parameters
     ----------
-    y_true, y_pred : iterable of sequences of str
-        The true and the predicted tags, one sequence a sentence.
-    average, strict, scheme, ignore_labels, sample_weight, zero_division
+    y_true, y_pred, average, strict, scheme, ignore_labels, sample_weight, zero_division
         As in :func:`span_f1_score`.
 
     Returns
@@ -169,12 +165,9 @@ def span_f1_score(
     average : {"micro", "macro", "weighted"} or None, default="micro"
         Pool all spans; take the mean over labels; or weigh that mean by each label's true
         spans. None gives each label's score, in the labels' sorted order.
-    strict : bool, default=False
-        By default tags are read as the ``conlleval`` script reads them, so ``I-X I-X`` matches
-        ``B-X I-X``. If true, only spans written as ``scheme`` writes them count.
-    scheme : str, optional
-        The scheme that ``strict`` holds tags to. By default the one whose prefixes occur,
-        which is IOB2 for ``B`` and ``I`` alone. With ``"IO"``, bare types are read as spans.
+    strict, scheme
+        How tags are read, as in :func:`~sklearn_senna.tags.tags_to_spans`. Unless ``strict`` is
+        true, ``I-X I-X`` matches ``B-X I-X``.
     ignore_labels : collection of str, default=()
         Labels, such as ``"MISC"``, whose spans are left out on both sides.
     sample_weight : array-like of shape (n_sentences,), optional
@@ -212,16 +205,16 @@ def span_classification_report(
 ) -> Any:
     """Tabulate span precision, recall and F1 for each label and on average.
 
+    :doc:`/guide/scoring` shows the table.
+
     Parameters
     ----------
-    y_true, y_pred : iterable of sequences of str
-        The true and the predicted tags, one sequence a sentence.
+    y_true, y_pred, strict, scheme, ignore_labels, sample_weight, zero_division
+        As in :func:`span_f1_score`.
     digits : int, default=2
         The decimals to print.
     output_dict : bool, default=False
         Whether to return a dict of rows, unrounded, in place of text.
-    strict, scheme, ignore_labels, sample_weight, zero_division
-        As in :func:`span_f1_score`.
 
     Returns
     -------
@@ -230,16 +223,8 @@ def span_classification_report(
 
     Examples
     --------
-    >>> print(span_classification_report([["B-PER", "B-LOC"]], [["B-PER", "B-PER"]],
-    ...                                  zero_division=0))
-                  precision    recall  f1-score   support
-    <BLANKLINE>
-             LOC       0.00      0.00      0.00         1
-             PER       0.50      1.00      0.67         1
-    <BLANKLINE>
-       micro avg       0.50      0.50      0.50         2
-       macro avg       0.25      0.50      0.33         2
-    weighted avg       0.25      0.50      0.33         2
+    >>> span_classification_report([["B-PER", "O"]], [["B-PER", "B-PER"]], output_dict=True)["PER"]
+    {'precision': 0.5, 'recall': 1.0, 'f1-score': 0.66..., 'support': 1}
     """
     counts = _count_spans(y_true, y_pred, strict, scheme, ignore_labels, sample_weight)
     as_support = int if sample_weight is None else float
@@ -425,18 +410,15 @@ def _scheme_to_hold_to(
     true: list[Tags], predicted: list[Tags], strict: bool, scheme: str | None
 ) -> str | None:
     """Give the scheme of a strict reading, or None for conlleval's reading."""
-    if scheme is None and detect_scheme([*true, *predicted]) == "IO":
-        return "IO"
     if scheme is not None:
         scheme = _checked_scheme(scheme)
-        if scheme == "IO":
+        if strict or scheme == "IO":
             return scheme
-        if not strict:
-            warnings.warn("scheme has no effect without strict=True.", stacklevel=4)
+        warnings.warn("scheme has no effect without strict=True.", stacklevel=4)
+    elif detect_scheme([*true, *predicted]) == "IO":
+        return "IO"
     if not strict:
         return None
-    if scheme is not None:
-        return scheme
     if detect_scheme(true) == "IOB1":
         warnings.warn(
             "y_true looks like IOB1, but strict=True holds it to IOB2, where a span that starts "

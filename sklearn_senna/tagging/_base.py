@@ -11,7 +11,8 @@ from sklearn.utils import Tags as EstimatorTags
 from .._encoding.sentences import Tokens, check_sentences, is_sequence
 from .._encoding.tagset import TagSet
 from .._encoding.tokens import EncodedTokens, TokenEncoder, with_normal_encoder
-from .._estimators.base import NeuralEstimator, PlainStateEstimator, Runtime, new_rng
+from .._estimators.base import PlainStateEstimator, Runtime, new_rng
+from .._estimators.training import continued
 from .._finding.spans import object_array
 from .._finding.unwrapping import PLAIN_TAGS
 from .._networks.backbones import BACKBONES
@@ -19,23 +20,12 @@ from .._networks.network import TokenNetwork
 from .._saving.formats import Migration, damaged
 from .._training.fit import Callbacks
 from .._utils.messages import warn
-from .._utils.parameters import (
-    AUTO,
-    FEATURE_NAMES,
-    FLAG,
-    NOT_NEGATIVE,
-    SOLVER,
-    STRING,
-    Rule,
-    check_params,
-    one_of,
-    whole,
-)
+from .._utils.parameters import check_params
 from .._utils.streams import answer_stream
 from .._utils.types import Groups, Labels, Sentence, Sentences, Tag
 from ..exceptions import InputWarning
-from ..tags import SCHEMES, Span
-from ..text._tokenizer import TOKENIZER, Tokenizer, as_tokenizer
+from ..tags import Span
+from ..text._tokenizer import Tokenizer, as_tokenizer
 from ._decoding.decoder import Answer, Decoder, Request
 from ._decoding.finder import DecoderFinder
 from ._decoding.predictor import CHUNK_TOKENS, Predictor
@@ -43,6 +33,7 @@ from ._fitting.corpus import Corpus, corpus_type
 from ._fitting.run import Run, fit_tagger
 from ._fitting.settings import Settings
 from ._fitting.stored import TrainingCorpus, training_corpus
+from ._parameters import TaggerParameters
 
 SomeDecoder = TypeVar("SomeDecoder", bound=Decoder)
 SomePredictor = TypeVar("SomePredictor", bound=Predictor)
@@ -153,7 +144,8 @@ class Tagger(SequenceEstimator[SomeDecoder]):
         -------
         list of ndarray of shape (n_tokens, n_classes)
             Columns follow ``classes_``. An IOB1 tag depends on its neighbour, so in that scheme
-            these are the probabilities of the IOB2 tags.
+            these are the probabilities of the IOB2 tags. A :class:`SpanTagger` gives a token's
+            probability of lying in a span of each label, so a row need not sum to one.
         """
         decoder = self._fitted_runtime()
         return decoder.answers(self._request(X), decoder.probabilities)
@@ -184,23 +176,13 @@ class Tagger(SequenceEstimator[SomeDecoder]):
         return corpus.score(predictor, self.engine, n_jobs)
 
 
-class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
+class NetworkTagger(TaggerParameters, Tagger[SomePredictor]):
     """A tagger that is one Keras network."""
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        **NeuralEstimator._rules,
-        "activation": one_of("relu", "hardtanh", "tanh"),
-        "embedding_size": AUTO | whole(1),
-        "word_dropout": NeuralEstimator._rules["dropout"],
-        "max_iter": one_of("auto", "long") | whole(1),
-        "fine_tune_vectors": FLAG,
-        "word_features": FEATURE_NAMES,
-        "word_column": STRING,
-        "tag_scheme": one_of("auto", "plain", "IO", *SCHEMES),
-        "tokenizer": TOKENIZER,
-        "solver": AUTO | SOLVER,
-        "weight_decay": AUTO | NOT_NEGATIVE,
-    }
+    # What a subclass that does not take these as parameters does.
+    n_jobs: int | None = None
+    warm_start: bool = False
+
     _migrations: ClassVar[tuple[Migration, ...]] = (dict, with_normal_encoder)
     tokenizer_: Tokenizer | None = None  # what split the training text, if its file reader knew
     sentence_hashes_ = np.empty(0, np.uint32)  # of the training sentences
@@ -256,8 +238,7 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         ) as corpus:
             validation = self._corpus_type.checked_for_validation(X_val, y_val, self.word_column)
             run = Run(new_rng(self.random_state), stopping, keras_callbacks)
-            warm_start = getattr(self, "warm_start", False)
-            return self._train(self._settings(), corpus, validation, run, warm_start)
+            return self._train(self._settings(), corpus, validation, run, self.warm_start)
 
     def _train(
         self,
@@ -274,7 +255,7 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
             return self
         # Reseed by the epochs so far, or every warm start would draw the same order and dropout.
         run = replace(run, rng=np.random.default_rng([run.rng.integers(2**31), self.n_iter_]))
-        fitted = self._continued(fit_tagger(settings, corpus, validation, run, self._runtime))
+        fitted = continued(vars(self), fit_tagger(settings, corpus, validation, run, self._runtime))
         hashes = np.union1d(self.sentence_hashes_, fitted["sentence_hashes_"])
         tokenizer = fitted["tokenizer_"] or self.tokenizer_
         self._adopt(fitted | {"sentence_hashes_": hashes, "tokenizer_": tokenizer})
@@ -295,6 +276,9 @@ class NetworkTagger(NeuralEstimator[SomePredictor], Tagger[SomePredictor]):
         """
         finder = self._finder()
         return finder.count_seen(finder.batch_of_sentences(X))
+
+    def _request(self, X: Sentences) -> Request:
+        return Request(X, self.engine, self.n_jobs)
 
     def _finder(self) -> DecoderFinder:
         finder = super()._finder()

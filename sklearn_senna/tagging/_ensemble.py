@@ -100,7 +100,8 @@ class _Vote(Decoder):
         for weight, chunk in zip(self._weights.tolist(), chunks, strict=True):
             least = -np.inf if chunk.path is None else _LEAST_LOG_PROBABILITY
             total += weight * np.maximum(chunk.scores, least)
-        return chunks[0]._replace(scores=total, path=None)
+        # A member's Keras decoder has that member's transitions, and not their mean.
+        return chunks[0]._replace(scores=total, path=None, viterbi=None)
 
     def _count(self, predictors: list[Decoder], chunks: tuple[Scored, ...]) -> Scored:
         """Give each tag's share of the votes, and the legal path that has the most."""

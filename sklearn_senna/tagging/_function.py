@@ -1,9 +1,10 @@
 """The FunctionTagger estimator."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from .._encoding.sentences import is_sequence
 from .._finding import Batch, Spans
@@ -11,7 +12,6 @@ from .._finding.alignment import Mention, align
 from .._finding.function import FunctionFinder
 from .._utils.messages import brief, counted, located, warn
 from .._utils.parameters import Rule, check_params
-from .._utils.types import Labels, Sentences
 from ..exceptions import InputWarning
 from ..tags import Entity
 from ..text._tokenizer import TOKENIZER, GivenTokenizer, as_tokenizer
@@ -69,6 +69,7 @@ def _entities_of(text: str, answers: Iterable[Any]) -> tuple[list[Entity], list[
     return entities + placed, missing
 
 
+@dataclass(eq=False, repr=False)
 class FunctionTagger(TextTagger):
     """Any function that finds spans in text, as a tagger. It needs no :meth:`fit`.
 
@@ -95,29 +96,14 @@ class FunctionTagger(TextTagger):
     ['O', 'O', 'B-YEAR']
     """
 
+    function: SpanFunction
+    _: KW_ONLY
+    tokenizer: GivenTokenizer = None
+
     _rules: ClassVar[dict[str, Rule]] = {
         "function": Rule(callable, "a function"),
         "tokenizer": TOKENIZER,
     }
-
-    def __init__(self, function: SpanFunction, *, tokenizer: GivenTokenizer = None) -> None:
-        self.function = function
-        self.tokenizer = tokenizer
-
-    def fit(self, X: Sentences | None = None, y: Labels | None = None) -> Self:
-        """Check the parameters.
-
-        Parameters
-        ----------
-        X, y : ignored
-            Present for the sake of pipelines and cross-validation.
-
-        Returns
-        -------
-        self
-        """
-        check_params(self, self._rules)
-        return self
 
     def _finder(self) -> FunctionFinder:
         check_params(self, self._rules)

@@ -1,26 +1,22 @@
 """The GreedyTagger estimator."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from .._encoding.grid import padded
 from .._encoding.sentences import check_sentences, check_tags
+from .._estimators.training import KerasModelMixin
 from .._networks.backbones import CausalBackbone
 from .._utils.parameters import AUTO, ONE_SIZE, Rule, check_argument, whole
-from .._utils.types import Arrays, Auto, Labels, Seed, Sentences
-from ..text._tokenizer import GivenTokenizer
-from ..vectors import GivenVectors
+from .._utils.types import Arrays, Labels, Sentences
 from ._base import NetworkTagger
 from ._decoding.predictor import GreedyPredictor
 from ._fitting.settings import Settings
-
-if TYPE_CHECKING:
-    from .._training.in_keras.models import Model
+from ._parameters import TAG_SCHEME
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class GreedyTagger(NetworkTagger[GreedyPredictor]):
+class GreedyTagger(KerasModelMixin, NetworkTagger[GreedyPredictor]):
     """A tagger that decides each tag in turn, from the words so far and the tags before.
 
     The vectors of a word, the words before it and their tags are concatenated, and go through tanh
@@ -64,29 +60,8 @@ class GreedyTagger(NetworkTagger[GreedyPredictor]):
     n_words: int = 3
     n_tags: int = 2
     beam_size: int = 1
-    hidden_layer_sizes: Sequence[int] | int | Auto = "auto"
     activation: str = "tanh"
-    embedding_size: int | Auto = "auto"
-    word_vectors: GivenVectors = None
-    fine_tune_vectors: bool = False
-    word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters")
-    word_column: str = "word"
     tag_scheme: str = "auto"
-    tokenizer: GivenTokenizer = None
-    dropout: float | Auto = "auto"
-    word_dropout: float | Auto = "auto"
-    solver: str = "auto"
-    learning_rate_init: float | Auto = "auto"
-    weight_decay: float | Auto = "auto"
-    batch_size: int | Auto = "auto"
-    max_iter: int | str = "auto"
-    early_stopping: bool | Auto = "auto"
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 5
-    tol: float = 1e-4
-    engine: str = "auto"
-    random_state: Seed = None
-    verbose: bool | int = False
 
     _rules: ClassVar[dict[str, Rule]] = {
         **NetworkTagger._rules,
@@ -94,22 +69,15 @@ class GreedyTagger(NetworkTagger[GreedyPredictor]):
         "n_tags": whole(1),
         "beam_size": whole(1),
         "hidden_layer_sizes": AUTO | ONE_SIZE,
+        "tag_scheme": TAG_SCHEME,
     }
     _predictor_type = GreedyPredictor
 
-    def to_keras(self) -> "Model":
-        """Build a Keras model with a copy of the fitted weights.
-
-        Returns
-        -------
-        keras.Model
-            It maps :meth:`encode`'s arrays to scores of shape (sentences, positions, tags), with
-            tags as in ``transition_tags_``.
-        """
-        return self._fitted_runtime().keras_engine.model()
-
     def encode(self, X: Sentences, y: Labels | None = None) -> Arrays:
         """Give the inputs of :meth:`to_keras`'s model, padded to the longest sentence.
+
+        The model gives scores of shape (sentences, positions, tags), with tags as in
+        ``transition_tags_``.
 
         Parameters
         ----------

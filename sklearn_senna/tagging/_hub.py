@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from itertools import chain
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import softmax
@@ -14,11 +14,12 @@ from scipy.special import softmax
 from .._encoding.normal_form import normal_form
 from .._encoding.sentences import Tokens, check_sentences
 from .._encoding.tagset import TagSet
+from .._estimators.base import FixedEstimator
 from .._runtime.decoding import Chain
 from .._transformers.encoder import Encoder, title_if_capitals
 from .._transformers.hub_model import HubModel
 from .._utils.parameters import FLAG, STRING, Rule, check_params, instance_of, one_of
-from .._utils.types import FilePath, Labels, Sentences
+from .._utils.types import FilePath
 from ..tags import _AS_IOBES as AS_IOBES
 from ..tags import detect_scheme
 from ..tags._spelling import IO, OUTSIDE_TAGS, is_typed, join_tag, split_tag, standard_tag
@@ -119,7 +120,7 @@ def _load(name: str, revision: str | None, device: str, changes: Hashable) -> En
 
 
 @dataclass(eq=False, repr=False)
-class HubTagger(HubModel, Tagger[_HubDecoder]):
+class HubTagger(HubModel, Tagger[_HubDecoder], FixedEstimator[_HubDecoder]):
     """A Hugging Face token-classification model as a tagger. It needs no :meth:`fit`.
 
     It needs the ``transformers`` extra. A word gets the scores of its first piece, and a sentence
@@ -131,12 +132,8 @@ class HubTagger(HubModel, Tagger[_HubDecoder]):
     ----------
     model_name : str or path-like
         A name on the Hub, or a folder with a tokenizer and safetensors weights.
-    revision : str, optional
-        A branch, tag or commit on the Hub.
-    device : str, default="auto"
-        A PyTorch device, such as ``"cpu"``. ``"auto"`` takes a GPU if there is one.
-    precision : {"float32", "bfloat16", "int8"}, default="float32"
-        As for :class:`TransformerFeature`.
+    revision, device, precision
+        As for :class:`TransformerFeature`, with the same defaults.
     recase : bool, default=False
         Whether the model reads a sentence that is all in capitals in title case.
     tag_scheme : {"auto", "plain", "IO", "IOB2"}, default="auto"
@@ -176,22 +173,9 @@ class HubTagger(HubModel, Tagger[_HubDecoder]):
         "tokenizer": TOKENIZER,
     }
 
-    def fit(self, X: Sentences | None = None, y: Labels | None = None) -> Self:
-        """Load the model. Nothing is trained.
-
-        Parameters
-        ----------
-        X, y : ignored
-            Present for the sake of pipelines and cross-validation.
-
-        Returns
-        -------
-        self
-        """
-        check_params(self, self._rules)
+    def _prepare(self) -> None:
         _load(*self._source(anew=True))
         self.__dict__.update(self._pin(anew=True))
-        return self
 
     @property
     def classes_(self) -> np.ndarray:
@@ -218,6 +202,3 @@ class HubTagger(HubModel, Tagger[_HubDecoder]):
 
     def _tokenizer(self) -> Tokenizer:
         return as_tokenizer(self.tokenizer)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return True

@@ -158,8 +158,9 @@ class LLMTagger(TextTagger):
             for start, end in passages(text):
                 messages = prompt.messages(text[start:end])
                 first = first or messages
-                if self._client().known(service, key := service.key_of(messages)) is None:
-                    sizes[key] = sum(len(m["content"].encode()) for m in messages)
+                sizes[service.key_of(messages)] = sum(len(m["content"].encode()) for m in messages)
+        for key in self._client().cache.find(service.cache, sizes):
+            del sizes[key]
         n_tokens = sum(sizes.values()) // _BYTES_A_TOKEN
         return {"requests": len(sizes), "prompt_tokens": n_tokens, "messages": first}
 

@@ -1,7 +1,7 @@
 """The MultiTaskTagger estimator."""
 
 import copy
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from statistics import mean
@@ -15,22 +15,29 @@ from .._encoding.sentences import Tokens, check_sentences, check_weights, is_seq
 from .._estimators.base import new_rng
 from .._training.fit import Callbacks
 from .._utils.messages import brief
-from .._utils.parameters import Rule, check_argument, check_params, instance_of, number, one_of
-from .._utils.types import Auto, Groups, Seed, Sentence, Sentences, Tag, Tags
-from ..text._tokenizer import GivenTokenizer, Tokenizer
-from ..vectors import GivenVectors
+from .._utils.parameters import (
+    Rule,
+    check_argument,
+    check_params,
+    from_fields,
+    instance_of,
+    number,
+    one_of,
+)
+from .._utils.types import Groups, Sentence, Sentences, Tag, Tags
+from ..text._tokenizer import Tokenizer
 from ._base import SequenceEstimator, tag_stream
 from ._decoding.decoder import Answer, Request, Scored
 from ._decoding.predictor import Predictor
 from ._fitting.corpus import Corpus
 from ._fitting.run import Run, about_task, fit_tasks
+from ._parameters import ChainParameters
 from ._tagger import SennaTagger
 
 # Each sentence's tags by task.
 TaskLabels = Iterable[Mapping[Any, Tags | None]]
 
 _BY_TASK = one_of(None) | instance_of(Mapping, description="a dict by task")
-_NOT_TAKEN = ("warm_start", "context")
 _OWN_TO_A_TASK = (
     "architecture",
     "likelihood",
@@ -85,7 +92,7 @@ def _refuse_unknown(where: str, names: Iterable[Hashable], tasks: Collection[Has
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
+class MultiTaskTagger(ChainParameters, SequenceEstimator[dict[Hashable, Predictor]]):
     """Several taggers, trained in turns over shared lookup tables.
 
     ``y`` has one dict for each sentence, ``{task: tags}``. A sentence may lack any task, so tasks
@@ -135,41 +142,9 @@ class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
     shared: str = "embeddings"
     task_params: Mapping[Any, Mapping[str, Any]] | None = None
     task_weights: Mapping[Any, float] | None = None
-    architecture: str = "auto"
-    likelihood: str = "sentence"
-    window_size: int | Auto = "auto"
-    hidden_layer_sizes: Sequence[int] | int | Auto = "auto"
-    activation: str = "relu"
-    pooling: str = "max"
-    max_distance: int = 8
-    dilations: Sequence[int] = (1, 2, 4, 1, 2, 4)
-    n_layers: int = 4
-    sentence_mean: bool | Auto = "auto"
-    embedding_size: int | Auto = "auto"
-    word_vectors: GivenVectors = None
-    fine_tune_vectors: bool = False
-    word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters")
-    word_column: str = "word"
-    tag_scheme: str = "auto"
-    tokenizer: GivenTokenizer = None
-    dropout: float | Auto = "auto"
-    word_dropout: float | Auto = "auto"
-    solver: str = "auto"
-    learning_rate_init: float | Auto = "auto"
-    weight_decay: float | Auto = "auto"
-    batch_size: int | Auto = "auto"
-    max_iter: int | str = "auto"
-    early_stopping: bool | Auto = "auto"
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 5
-    tol: float = 1e-4
-    n_jobs: int | None = None
-    engine: str = "auto"
-    random_state: Seed = None
-    verbose: bool | int = False
 
     _rules: ClassVar[dict[str, Rule]] = {
-        **{name: rule for name, rule in SennaTagger._rules.items() if name not in _NOT_TAKEN},
+        **ChainParameters._rules,
         "shared": one_of("embeddings", "first_layer"),
         "task_params": _BY_TASK,
         "task_weights": _BY_TASK,
@@ -227,17 +202,15 @@ class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
         for task, weight in weights.items():
             check_argument(f"task_weights[{task!r}]", weight, number(lambda w: w > 0, "above 0"))
         taggers = {task: self._tagger_of_task(task) for task in corpora}
-        common = self._unfitted_tagger()
         run = Run(
             new_rng(self.random_state),
-            common._stopping(has_validation=bool(validations)),
+            self._stopping(has_validation=bool(validations)),
             keras_callbacks,
             shares_first_layer=self.shared == "first_layer",
         )
         settings = {task: tagger._settings() for task, tagger in taggers.items()}
-        attributes, trained = fit_tasks(
-            common._settings(), settings, weights, corpora, validations, run
-        )
+        common = self._unfitted_tagger()._settings()
+        attributes, trained = fit_tasks(common, settings, weights, corpora, validations, run)
         for task, tagger in taggers.items():
             tagger._adopt(attributes[task])
         classes = {task: tagger.classes_ for task, tagger in taggers.items()}
@@ -356,8 +329,7 @@ class MultiTaskTagger(SequenceEstimator[dict[Hashable, Predictor]]):
 
     def _unfitted_tagger(self) -> SennaTagger:
         """Give a tagger with the parameters that all tasks have in common."""
-        names = SennaTagger().get_params().keys() - _NOT_TAKEN
-        return SennaTagger(**{name: getattr(self, name) for name in names})
+        return from_fields(SennaTagger, self.get_params(deep=False))
 
     def _tagger_of_task(self, task: Hashable) -> SennaTagger:
         """Give an unfitted tagger with one task's parameters."""

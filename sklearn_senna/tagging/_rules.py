@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple
 
 from sklearn.base import BaseEstimator
 
@@ -15,8 +15,8 @@ from .._finding.terms import Terms
 from .._utils.messages import brief
 from .._utils.packed_strings import pack_strings, unpack_strings
 from .._utils.parameters import FLAG, STRING, Rule, check_params, instance_of, one_of
-from .._utils.types import Labels, Sentences, State
-from ..io._entries import LONGEST_ENTRY, Entries, read_terms
+from .._utils.types import State
+from ..io._entries import LONGEST_ENTRY, Entries, rule_entries
 from ._text_tagger import TextTagger
 
 _BY_LABEL = one_of(None) | instance_of(Mapping, description="a dict by label")
@@ -36,7 +36,7 @@ def _listed_terms(terms: Mapping[str, Entries], encoding: str) -> dict[str, list
             by_label[label] = list(entries)
             continue
         by_label[label] = []
-        for place, entry, _ in read_terms(entries, encoding, label):
+        for place, entry, _ in rule_entries(entries, encoding, label):
             words = [entry] if isinstance(entry, str) else entry
             if not (isinstance(words, list | tuple) and all(isinstance(w, str) for w in words)):
                 raise ValueError(f"{place} is {brief(entry)}; give each term as a str.")
@@ -59,7 +59,8 @@ class RuleTagger(KeepsFitted, TextTagger):
     """Mark terms and regular expressions, alone or around a model. It needs no :meth:`fit`.
 
     Where two matches overlap the longer wins; of equals, a term, and then the earlier label. In raw
-    text a match is exact to the character. Among tokens it is widened to whole ones.
+    text a match is exact to the character. Among tokens it is widened to whole ones. After changing
+    a file or a list in place, call :meth:`fit` to read it again.
 
     Parameters
     ----------
@@ -101,29 +102,15 @@ class RuleTagger(KeepsFitted, TextTagger):
         "encoding": STRING,
     }
 
-    def fit(self, X: Sentences | None = None, y: Labels | None = None) -> Self:
-        """Read the terms and check the patterns, as the first use would.
-
-        Call it again after changing a file or a list in place. Nothing is trained.
-
-        Parameters
-        ----------
-        X, y : ignored
-            Present for the sake of pipelines and cross-validation.
-
-        Returns
-        -------
-        self
-        """
+    def _prepare(self) -> None:
         self._runtime_index = self._new_index()
         self._finder()
-        return self
 
     def _finder(self) -> RuleFinder:
         inner = None if self.tagger is None else finder_of(self.tagger, "tagger")
         self._runtime_index = self._kept_index() or self._new_index()
         labels = {*(self.terms or ()), *(self.patterns or ())}
-        return RuleFinder(self._runtime_index.rules, labels, inner)
+        return RuleFinder(self._runtime_index.rules, self._runtime_index.listed, labels, inner)
 
     def _given(self) -> tuple[Any, ...]:
         return self.terms, self.patterns, self.lowercase, self.encoding

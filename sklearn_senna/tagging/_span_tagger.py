@@ -1,6 +1,5 @@
 """The SpanTagger estimator."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -10,23 +9,18 @@ from .._encoding.span_labels import SpanLabels
 from .._encoding.tokens import with_normal_encoder
 from .._estimators.base import FRACTION
 from .._utils.parameters import AUTO, Rule, check_argument, whole
-from .._utils.types import Auto, Labels, Seed, Sentences
+from .._utils.types import Auto, Labels, Sentences
 from ..tags._span_lists import SPANS
-from ..text._tokenizer import GivenTokenizer
-from ..vectors import GivenVectors
 from ._base import NetworkTagger
 from ._decoding.constraints import temperature_of_best
-from ._decoding.decoder import Request
 from ._decoding.span_predictor import SpanPredictor
 from ._fitting.corpus import SpanCorpus
 from ._fitting.settings import Settings
-from ._tagger import SennaTagger
-
-_ONLY_FOR_TAGS = ("likelihood", "sentence_mean", "tag_scheme", "warm_start")
+from ._parameters import CONTEXT, BackboneParameters
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class SpanTagger(NetworkTagger[SpanPredictor]):
+class SpanTagger(BackboneParameters, NetworkTagger[SpanPredictor]):
     """A tagger of spans that may nest, cross, or share their bounds with another label.
 
     ``y`` and :meth:`predict` hold a list of :class:`Span` for each sentence; ``y`` may have plain
@@ -66,61 +60,18 @@ class SpanTagger(NetworkTagger[SpanPredictor]):
 
     max_length: int | Auto = "auto"
     threshold: float = 0.3
-    architecture: str = "auto"
     context: str = "sentence"
-    window_size: int | Auto = "auto"
-    hidden_layer_sizes: Sequence[int] | int | Auto = "auto"
-    activation: str = "relu"
-    pooling: str = "max"
-    max_distance: int = 8
-    dilations: Sequence[int] = (1, 2, 4, 1, 2, 4)
     n_layers: int = 1
-    embedding_size: int | Auto = "auto"
-    word_vectors: GivenVectors = None
-    fine_tune_vectors: bool = False
-    word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters")
-    word_column: str = "word"
-    tokenizer: GivenTokenizer = None
-    dropout: float | Auto = "auto"
-    word_dropout: float | Auto = "auto"
-    solver: str = "auto"
-    learning_rate_init: float | Auto = "auto"
-    weight_decay: float | Auto = "auto"
-    batch_size: int | Auto = "auto"
-    max_iter: int | str = "auto"
-    early_stopping: bool | Auto = "auto"
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 5
-    tol: float = 1e-4
-    n_jobs: int | None = None
-    engine: str = "auto"
-    random_state: Seed = None
-    verbose: bool | int = False
 
     _rules: ClassVar[dict[str, Rule]] = {
-        **{name: rule for name, rule in SennaTagger._rules.items() if name not in _ONLY_FOR_TAGS},
+        **BackboneParameters._rules,
+        "context": CONTEXT,
         "max_length": AUTO | whole(1),
         "threshold": FRACTION,
     }
     _migrations = (with_normal_encoder,)
     _predictor_type = SpanPredictor
     _corpus_type = SpanCorpus
-
-    def predict_proba(self, X: Sentences) -> list[np.ndarray]:
-        """Give each token's probability of lying in a span of each label.
-
-        Parameters
-        ----------
-        X : sequence of sentences
-            As for :meth:`fit`.
-
-        Returns
-        -------
-        list of ndarray of shape (n_tokens, n_labels)
-            Columns follow ``classes_``, and a row need not sum to one. :meth:`predict_spans` gives
-            the probabilities of whole spans.
-        """
-        return super().predict_proba(X)
 
     def calibrate(self, X: Sentences, y: Labels) -> Self:
         """Set ``temperature_``, so that probabilities match how often the tagger is right.
@@ -142,9 +93,6 @@ class SpanTagger(NetworkTagger[SpanPredictor]):
             return float(np.logaddexp(0, -margins / temperature).sum())
 
         return self._calibrated(temperature_of_best(loss))
-
-    def _request(self, X: Sentences) -> Request:
-        return Request(X, self.engine, self.n_jobs)
 
     def _settings(self, **overrides: int | str) -> Settings:
         return super()._settings(tag_scheme=SPANS, **overrides)

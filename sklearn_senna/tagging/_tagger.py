@@ -1,9 +1,8 @@
 """The SennaTagger estimator."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,46 +10,22 @@ from numpy.typing import ArrayLike
 from .._encoding.grid import padded
 from .._encoding.sentences import check_sentences, check_tags
 from .._estimators.base import new_rng
+from .._estimators.training import KerasModelMixin
 from .._finding.spans import object_array
-from .._networks.backbones import BACKBONES, CausalBackbone
 from .._runtime.decoding import FORBIDDEN
 from .._training.engine import NUMPY_ENGINES
-from .._utils.parameters import (
-    AUTO,
-    FLAG,
-    N_JOBS,
-    SIZES,
-    Rule,
-    check_argument,
-    check_params,
-    one_of,
-    whole,
-)
-from .._utils.types import Arrays, Auto, Labels, Seed, Sentences, Tag
-from ..text._tokenizer import GivenTokenizer
-from ..vectors import GivenVectors
+from .._utils.parameters import FLAG, Rule, check_argument, check_params, whole
+from .._utils.types import Arrays, Labels, Sentences, Tag
 from ._base import NetworkTagger
 from ._decoding.constraints import Pins, best_temperature, log_likelihoods, pinned_tags
-from ._decoding.decoder import Request
 from ._decoding.predictor import Predictor
 from ._fitting.corpus import Corpus
 from ._fitting.run import Run
-
-if TYPE_CHECKING:
-    from .._training.in_keras.models import Model
-
-
-def _architectures() -> Rule:
-    """Look at ``BACKBONES`` when asked, so that a backbone defined later counts too."""
-
-    def now() -> Rule:
-        return one_of("auto", *(name for name in BACKBONES if name != CausalBackbone.architecture))
-
-    return Rule(lambda name: now().accepts(name), now().description)
+from ._parameters import CONTEXT, ChainParameters
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class SennaTagger(NetworkTagger[Predictor]):
+class SennaTagger(KerasModelMixin, ChainParameters, NetworkTagger[Predictor]):
     """A neural sequence tagger: parts of speech, chunks, entities or semantic roles.
 
     A sample is a sentence. Each token's word, spelling and columns are looked up in tables, a
@@ -68,7 +43,8 @@ class SennaTagger(NetworkTagger[Predictor]):
     context : {"sentence", "document", "auto"}, default="sentence"
         ``"document"`` lets a word draw on its other uses in its document, and on the document as a
         whole. Pass ``X`` through :func:`in_documents`; a lone sentence is a document of its own.
-        ``"auto"`` reads documents if those of ``X`` have three sentences or more on average.
+        ``"auto"`` reads documents if those of ``X`` have three sentences or more on average. A
+        tagger of documents cannot be exported as a SavedModel.
     likelihood : {"sentence", "word"}, default="sentence"
         Train on whole paths of tags, with learned transition scores (a CRF), or on each word alone.
     window_size : int or "auto", default="auto"
@@ -192,56 +168,13 @@ class SennaTagger(NetworkTagger[Predictor]):
     ['B-PER', 'I-PER', 'O', 'O', 'B-LOC', 'O']
     """
 
-    architecture: str = "auto"
     context: str = "sentence"
-    likelihood: str = "sentence"
-    window_size: int | Auto = "auto"
-    hidden_layer_sizes: Sequence[int] | int | Auto = "auto"
-    activation: str = "relu"
-    pooling: str = "max"
-    max_distance: int = 8
-    dilations: Sequence[int] = (1, 2, 4, 1, 2, 4)
-    n_layers: int = 4
-    sentence_mean: bool | Auto = "auto"
-    embedding_size: int | Auto = "auto"
-    word_vectors: GivenVectors = None
-    fine_tune_vectors: bool = False
-    word_features: Sequence[str] | None = ("shape", "suffixes", "prefixes", "characters")
-    word_column: str = "word"
-    tag_scheme: str = "auto"
-    tokenizer: GivenTokenizer = None
-    dropout: float | Auto = "auto"
-    word_dropout: float | Auto = "auto"
-    solver: str = "auto"
-    learning_rate_init: float | Auto = "auto"
-    weight_decay: float | Auto = "auto"
-    batch_size: int | Auto = "auto"
-    max_iter: int | str = "auto"
-    early_stopping: bool | Auto = "auto"
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 5
-    tol: float = 1e-4
     warm_start: bool = False
-    n_jobs: int | None = None
-    engine: str = "auto"
-    random_state: Seed = None
-    verbose: bool | int = False
 
     _rules: ClassVar[dict[str, Rule]] = {
-        **NetworkTagger._rules,
-        "architecture": _architectures(),
-        "context": one_of("sentence", "document", "auto"),
-        "likelihood": one_of("sentence", "word"),
-        "window_size": AUTO
-        | Rule(lambda n: whole(1).accepts(n) and n % 2, "an odd number above 0"),
-        "hidden_layer_sizes": AUTO | whole(1) | SIZES,
-        "pooling": one_of("max", "mean"),
-        "max_distance": whole(1),
-        "dilations": SIZES,
-        "n_layers": whole(1),
-        "sentence_mean": AUTO | FLAG,
+        **ChainParameters._rules,
+        "context": CONTEXT,
         "warm_start": FLAG,
-        "n_jobs": N_JOBS,
     }
     _predictor_type = Predictor
 
@@ -359,22 +292,11 @@ class SennaTagger(NetworkTagger[Predictor]):
             raise ValueError("calibrating needs labelled sentences whose tags are all in classes_.")
         return self._calibrated(best_temperature(self._fitted_runtime(), self._request(X), y))
 
-    def _request(self, X: Sentences) -> Request:
-        return Request(X, self.engine, self.n_jobs)
-
-    def to_keras(self) -> "Model":
-        """Build a Keras model with a copy of the fitted weights.
-
-        Returns
-        -------
-        keras.Model
-            It maps :meth:`encode`'s arrays to scores of shape (sentences, positions, tags), with
-            tags as in ``transition_tags_``. Its layer ``"crf"`` decodes them.
-        """
-        return self._fitted_runtime().keras_engine.model()
-
     def encode(self, X: Sentences) -> Arrays:
         """Give the inputs of :meth:`to_keras`'s model, padded to the longest sentence.
+
+        The model gives scores of shape (sentences, positions, tags), with tags as in
+        ``transition_tags_``. Its layer ``"crf"`` decodes them.
 
         Parameters
         ----------

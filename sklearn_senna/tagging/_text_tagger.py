@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from .._encoding.span_labels import SpanLabels
 from .._encoding.tagset import TagSet
+from .._estimators.base import FixedEstimator
 from .._finding import Finder
 from .._finding.spans import object_array
 from .._utils.types import Labels, Sentences
@@ -17,7 +18,7 @@ from ._base import SequenceEstimator
 from ._fitting.corpus import SpanCorpus, corpus_type
 
 
-class TextTagger(SequenceEstimator[None]):
+class TextTagger(SequenceEstimator[None], FixedEstimator[None]):
     """A tagger that searches raw text and needs no ``fit``. A subclass gives its finder.
 
     A list of tokens is read as a text with one space between them.
@@ -84,6 +85,3 @@ class TextTagger(SequenceEstimator[None]):
         tagset = TagSet(finder.scheme, sorted(set(chain.from_iterable(predicted))))
         corpus.warn_of_unknown_labels(tagset)
         return corpus.score_of(predicted, tagset)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return True

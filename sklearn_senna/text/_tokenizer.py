@@ -8,6 +8,7 @@ from functools import cache, partial
 from itertools import chain, compress, filterfalse
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
+import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.frozen import FrozenEstimator
@@ -260,13 +261,22 @@ class Tokenizer(KeepsFitted, TransformerMixin, PlainStateEstimator[Callable[[], 
         check_params(self, self._rules)
         options = self.stop_words, self.lemmas, self.abbreviations
         is_plain = self.method == "words" and not self.lowercase and all(o is None for o in options)
-        if is_plain and sum(map(len, texts)) >= _LEAST_IN_BULK:
-            hiding = (_INVISIBLE.search(text) for text in texts if not text.isascii())
-            if not any(hiding):
+        if is_plain and not any(_INVISIBLE.search(text) for text in texts if not text.isascii()):
+            if sum(map(len, texts)) >= _LEAST_IN_BULK:
                 return split_words(texts, self.split_lines).with_long_sentences_cut()
+            if len(texts) == 1:
+                return self._splits_of_one(texts[0])
         is_huge = max(map(len, texts), default=0) > _LONGEST_PART
         by_text = map(self._sentences_by_part, texts) if is_huge else self._sentences(texts)
         return Splits.of(texts, by_text).with_long_sentences_cut()
+
+    def _splits_of_one(self, text: str) -> Splits:
+        """Split one short text into plain words. The general way would be mostly overhead."""
+        extents = token_extents(text, "words")
+        stops = [where.stop for where in sentence_slices(text, extents, self.split_lines)]
+        bounds = np.fromiter(chain.from_iterable(extents), np.int64, 2 * len(extents))
+        offsets = np.array([0, *stops]), np.array([0, len(stops)])
+        return Splits([text], _cut(text, extents), bounds[::2], bounds[1::2], *offsets)
 
     def _sentences_by_part(self, text: str) -> Iterator[Split]:
         """Give a text's sentences, holding the Python objects of only a part of it at a time."""

@@ -1,16 +1,16 @@
 """An immutable table of word vectors."""
 
 import os
-import weakref
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._saving.formats import Versioned
+from .._saving.formats import Versioned, damaged
 from .._utils.messages import brief
-from .._utils.packed_strings import pack_strings, unpack_strings
+from .._utils.packed_strings import PackedStrings, pack_strings, unpack_strings
 from .._utils.parameters import FLAG, check_argument, one_of, whole
 from .._utils.text_files import unpacked_name
 from .._utils.types import FilePath, State
@@ -28,6 +28,7 @@ class WordVectors(Versioned):
 
     The table is immutable, so ``clone`` and ``deepcopy`` return it uncopied. ``word in table``
     and ``table[word]`` match exactly; :meth:`lookup` also tries the word in lower case.
+    :doc:`/guide/vectors` has more examples.
 
     Parameters
     ----------
@@ -36,22 +37,15 @@ class WordVectors(Versioned):
     vectors : array-like of shape (n_words, n_dimensions)
         One row of finite numbers for each word. They are copied as float32.
 
-    Attributes
-    ----------
-    words : tuple of str
-        The words, in the order given.
-    vectors : ndarray of shape (n_words, n_dimensions)
-        Their vectors, as a read-only float32 array.
-    n_dimensions : int
-        The width of a vector.
-
     Examples
     --------
-    >>> table = WordVectors(["tarn", "lake"], [[1, 0], [1, 0.5]])
+    >>> table = WordVectors(["tarn", "lake"], [[1, 0], [4, 3]])
     >>> table
     <WordVectors: 2 words, 2 dimensions>
     >>> "lake" in table, table["lake"]
-    (True, array([1. , 0.5], dtype=float32))
+    (True, array([4., 3.], dtype=float32))
+    >>> table.most_similar("Tarn")
+    [('lake', 0.8)]
     """
 
     # The tokenizer, in a table from from_hub. Its ``shares`` is a sparse (words, rows) matrix
@@ -89,19 +83,37 @@ class WordVectors(Versioned):
                 "least one word, and one row of numbers for each."
             )
         self._words = tuple(words)
-        self._rows = {word: row for row, word in enumerate(words)}
         if len(self._rows) != len(words):
             row, word = next((row, w) for row, w in enumerate(words) if self._rows[w] != row)
             raise ValueError(
                 f"words {row} and {self._rows[word]} are both {brief(word)}; give each word once."
             )
         matrix.flags.writeable = False
-        self._vectors = matrix
-        self._half: weakref.ref[np.ndarray] | None = None
+        self._matrix = matrix
+
+    # A loaded table has only its words packed and its ``_matrix`` as it was saved, in any type of
+    # number. A fitted tagger needs no more, so the rest is made when first asked for.
+    @cached_property
+    def _packed(self) -> PackedStrings:
+        return pack_strings(self._words)
+
+    @cached_property
+    def _words(self) -> tuple[str, ...]:
+        return tuple(unpack_strings(self._packed))
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self._words)}
+
+    @cached_property
+    def _vectors(self) -> np.ndarray:
+        matrix = self._matrix.astype(np.float32, copy=False)
+        matrix.flags.writeable = False
+        return matrix
 
     @classmethod
     def load(cls, path: FilePath, *, max_words: int | None = None, encoding: str = "utf-8") -> Self:
-        r"""Read a word2vec text or binary file, a GloVe file or a fastText ``.vec`` file.
+        """Read a word2vec text or binary file, a GloVe file or a fastText ``.vec`` file.
 
         The format is recognised from the content. A repeated word keeps its first vector, with
         a warning.
@@ -119,16 +131,6 @@ class WordVectors(Versioned):
         -------
         WordVectors
             The file's words, in its order.
-
-        Examples
-        --------
-        >>> import pathlib, tempfile
-        >>> folder = tempfile.TemporaryDirectory()
-        >>> path = pathlib.Path(folder.name, "glove.txt")
-        >>> _ = path.write_text("tarn 0.5 0.25\nnew town 0.1 0.2\n")
-        >>> WordVectors.load(path).words
-        ('tarn', 'new town')
-        >>> folder.cleanup()
         """
         check_argument("max_words", max_words, one_of(None) | whole(1))
         table = cls.__new__(cls)
@@ -142,7 +144,8 @@ class WordVectors(Versioned):
         Any word then has a vector: the mean of its pieces, as the model's tokenizer splits it.
         ``words``, ``vectors`` and ``len`` cover the pieces themselves. The table holds the
         tokenizer, so once made it needs no file or network. Write it with
-        :func:`sklearn_senna.save`.
+        :func:`sklearn_senna.save`. A tagger with it exports as a SavedModel only if the tokenizer
+        is a WordPiece like BERT's, which RoBERTa's is not, and ``fine_tune_vectors`` is false.
 
         Parameters
         ----------
@@ -179,17 +182,6 @@ class WordVectors(Versioned):
         binary : bool, optional
             Whether to write the binary format. By default, true if the name ends in ``.bin`` or
             ``.bin.gz``. Both formats are exact; only text can hold a word with a space in it.
-
-        Examples
-        --------
-        >>> import pathlib, tempfile
-        >>> folder = tempfile.TemporaryDirectory()
-        >>> path = pathlib.Path(folder.name, "vectors.txt")
-        >>> WordVectors(["tarn"], [[0.5, -2]]).save(path)
-        >>> print(path.read_text())
-        1 2
-        tarn 0.5 -2
-        >>> folder.cleanup()
         """
         check_argument("binary", binary, one_of(None) | FLAG)
         if self._pieces:
@@ -215,7 +207,7 @@ class WordVectors(Versioned):
     @property
     def n_dimensions(self) -> int:
         """The width of a vector."""
-        return self._vectors.shape[1]
+        return self._matrix.shape[1]
 
     def lookup(self, words: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
         """Give each word's vector, or else that of its lower-case form, or else zeros.
@@ -234,19 +226,13 @@ class WordVectors(Versioned):
             A new float32 array.
         found : ndarray of shape (n_words,)
             Whether the table has the word or its lower-case form.
-
-        Examples
-        --------
-        >>> matrix, found = WordVectors(["tarn"], [[1, 2]]).lookup(["Tarn", "fell"])
-        >>> matrix.tolist(), found.tolist()
-        ([[1.0, 2.0], [0.0, 0.0]], [True, False])
         """
         if self._pieces:
             shares = self._pieces.shares(_checked_words(words), recase=True)
             return shares @ self._vectors, np.diff(shares.indptr) > 0
         rows = self._find(words)
         found = rows >= 0
-        matrix = self._vectors[rows]
+        matrix = self._matrix[rows].astype(np.float32, copy=False)
         matrix[~found] = 0
         return matrix, found
 
@@ -264,12 +250,6 @@ class WordVectors(Versioned):
         -------
         list of (str, float)
             Words and their cosines, nearest first. A vector of zeros has cosine 0 with all.
-
-        Examples
-        --------
-        >>> table = WordVectors(["tarn", "lake", "fell"], [[1, 0], [4, 3], [0, 1]])
-        >>> table.most_similar("tarn", n=1)
-        [('lake', 0.8)]
         """
         check_argument("n", n, whole(1))
         (vector,), (found,) = self.lookup([word])
@@ -303,7 +283,7 @@ class WordVectors(Versioned):
         return np.array(found, np.intp)
 
     def __len__(self) -> int:
-        return len(self._words)
+        return len(self._matrix)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._words)
@@ -330,29 +310,29 @@ class WordVectors(Versioned):
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         return self
 
-    def _stored_vectors(self) -> np.ndarray:
-        """Give the vectors to save: as float16 if that loses nothing, as when they were rounded."""
-        # A tagger refers to its table twice. Giving the same array both times saves it only once.
-        if self._half is not None and (made := self._half()) is not None:
-            return made
-        for rows in self._vectors[:100], self._vectors:
-            with np.errstate(over="ignore"):
-                half = rows.astype(np.float16)
-            if not np.array_equal(half, rows):
-                return self._vectors
-        self._half = weakref.ref(half)
-        return half
+    @cached_property
+    def _stored(self) -> np.ndarray:
+        """The vectors to save, in the smallest type that loses nothing, as when they were rounded.
+
+        It is kept, since a tagger refers to its table twice and one array is saved only once.
+        """
+        for dtype in np.int8, np.float16:
+            with np.errstate(over="ignore", invalid="ignore"):
+                parts = self._matrix[:100], self._matrix  # the first is a quick test
+                if all(np.array_equal(part.astype(dtype), part) for part in parts):
+                    return self._matrix.astype(dtype, copy=False)
+        return self._matrix
 
     def __getstate__(self) -> State:
         tokenizer = self._pieces and pack_strings([self._pieces.json])
-        words = pack_strings(self._words)
-        vectors = self._stored_vectors()
-        return self._stamped({"words": words, "vectors": vectors, "tokenizer": tokenizer})
+        state = {"words": self._packed, "vectors": self._stored, "tokenizer": tokenizer}
+        return self._stamped(state)
 
     def __setstate__(self, state: State) -> None:
         state = self._migrated(state)
-        matrix = np.ascontiguousarray(state["vectors"], np.float32)
-        self._adopt(unpack_strings(state["words"]), matrix)
+        self._packed, self._matrix = state["words"], np.ascontiguousarray(state["vectors"])
+        if self._matrix.ndim != 2 or len(self._matrix) != len(self._packed["lengths"]):
+            raise damaged("a table of vectors has not one row for each word")
         if state["tokenizer"]:
             self._pieces = Pieces(unpack_strings(state["tokenizer"])[0])
 

@@ -6,13 +6,13 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count, islice, takewhile
-from typing import IO, NamedTuple
+from itertools import chain, islice, takewhile
+from typing import NamedTuple
 
 import numpy as np
 
 from .._utils.messages import brief, line_error, warn
-from .._utils.text_files import BYTE_ORDER_MARK, NAME_ENCODING, Bytes, open_bytes, replace_file
+from .._utils.text_files import Bytes, open_bytes, replace_file, stream_lines
 from .._utils.types import FilePath
 from ..exceptions import InputWarning, Place
 
@@ -32,7 +32,6 @@ _NUMBER = re.compile(r"[-+]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?
 # Not str.split: no-break spaces and U+0085 are words in published files.
 _FIELD = re.compile(r"[^ \t\r\n]+")
 _NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _BINARY_WORD = re.compile("[^ \n\0\ud800-\udfff]+")
 _TEXT_WORD = re.compile("(?![ \t])[^\r\n\ud800-\udfff]+(?<![ \t])")
 
@@ -40,6 +39,7 @@ _OTHER_FORMATS = {
     b"\xba\x16\x4f\x2f": "a fastText model. Load the .vec file that comes with it",
     b"\x1f\x8b": "gzipped. End its name in '.gz'",
     b"PK\x03\x04": "a zip archive. Unpack it first",
+    b"PAR1\x15": "a Parquet file. Read it, and pass its columns to WordVectors(words, vectors)",
     b"\x93NUMPY": "a NumPy array. Pass it with its words to WordVectors(words, vectors)",
     b"version https://git-lfs": "a Git LFS pointer. Fetch the file with 'git lfs pull'",
     **dict.fromkeys(
@@ -66,20 +66,11 @@ def read_vectors(
     path: FilePath, max_words: int | None, encoding: str
 ) -> tuple[list[str], np.ndarray]:
     """Give a file's distinct words and their finite float32 vectors."""
-    try:
-        with open_bytes(path) as stream:
-            header = _binary_header(path, stream)
-            if header:
-                return _collect(path, _binary_blocks(path, stream, header, max_words, encoding))
-            stream.seek(0)
-            # Undecodable bytes are let through so that the error can name their line.
-            with io.TextIOWrapper(stream, encoding, "surrogateescape") as text:
-                lines = _numbered_lines(path, text, encoding)
-                return _collect(path, _text_blocks(path, lines, max_words), "line")
-    except UnicodeError as error:
-        raise ValueError(
-            f"{os.fspath(path)} is not valid {encoding} ({error}). Name the file's encoding."
-        ) from None
+    with open_bytes(path) as stream:
+        if header := _binary_header(path, stream):
+            return _collect(path, _binary_blocks(path, stream, header, max_words, encoding))
+    lines = _numbered_lines(path, stream_lines(path, encoding, _MAX_LINE_LENGTH + 1))
+    return _collect(path, _text_blocks(path, lines, max_words), "line")
 
 
 def _collect(
@@ -169,9 +160,9 @@ def _ends_early(path: FilePath, header: _Header, n_found: int) -> ValueError:
 def _binary_blocks(
     path: FilePath, stream: Bytes, header: _Header, max_words: int | None, encoding: str
 ) -> Iterator[_Block]:
-    records = _binary_records(path, stream, header, encoding)
-    wanted = records if max_words is None else islice(records, max_words)
-    while block := list(islice(wanted, _block_rows(header.n_dimensions))):
+    """Parse the records of a binary file of vectors, a block of rows at a time."""
+    records = islice(_binary_records(path, stream, header, encoding), max_words)
+    while block := list(islice(records, _block_rows(header.n_dimensions))):
         numbers, words, vectors = zip(*block, strict=True)
         matrix = np.frombuffer(b"".join(vectors), "<f4").reshape(len(words), -1)
         yield _Block(numbers, words, matrix)
@@ -207,7 +198,7 @@ def _binary_records(
             )
         try:
             text = _decoded(word, encoding)
-        except UnicodeDecodeError:
+        except UnicodeError:
             raise ValueError(
                 f"{os.fspath(path)}, word {number}: {brief(word)} is not valid {encoding}. Name "
                 "the file's encoding, such as encoding='latin-1', and check the header's "
@@ -222,27 +213,12 @@ def _binary_records(
         )
 
 
-def _numbered_lines(path: FilePath, text: IO[str], encoding: str) -> Iterator[tuple[int, str]]:
+def _numbered_lines(path: FilePath, lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """Give the lines that are not blank, without white space at their ends."""
-    for number in count(1):
-        line = text.readline(_MAX_LINE_LENGTH + 1)
-        if not line:
-            return
+    for number, line in enumerate(lines, 1):
         if len(line) > _MAX_LINE_LENGTH:
-            raise line_error(
-                path,
-                number,
-                f"the line has over {_MAX_LINE_LENGTH:,} characters. Give each word its own line.",
-            )
-        if not line.isascii() and (undecoded := _SURROGATE.search(line)):
-            raise line_error(
-                path,
-                number,
-                f"byte {ord(undecoded[0]) & 0xFF:#04x} is not valid {encoding}.",
-                *NAME_ENCODING,
-            )
-        if number == 1:
-            line = line.removeprefix(BYTE_ORDER_MARK)
+            problem = f"the line has over {_MAX_LINE_LENGTH:,} characters."
+            raise line_error(path, number, problem, "Give each word its own line.")
         if line := line.rstrip(" \t\n"):
             yield number, line
 

@@ -1,9 +1,10 @@
 """Split words into the pieces that a Hugging Face tokenizer knows."""
 
 import json
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,9 +15,11 @@ from .._utils.types import Json
 LONGEST_ACRONYM = 3
 LONGEST_PLAIN_WORD = 40
 _BERT_STEPS = "BertNormalizer", "BertPreTokenizer"
-# A plain word is short printable ASCII, without the < and [ that special tokens start with.
-_PLAIN_WORD = re.compile(rf"[!-;=-Z\\-~]{{1,{LONGEST_PLAIN_WORD}}}")
-_PARTS = re.compile("[A-Za-z0-9]+|.")
+
+
+def is_in_capitals(word: str) -> bool:
+    """Tell whether a word is in capitals, and too long for an acronym."""
+    return len(word) > LONGEST_ACRONYM and word.isupper()
 
 
 def as_word(word: str) -> str:
@@ -36,81 +39,68 @@ def piece_ids(tokenizer: Json) -> dict[str, int]:
     return dict(sorted((vocabulary | added).items(), key=lambda pair: pair[1]))
 
 
-def _folding_of_bert(tokenizer: Json) -> Callable[[str], str] | None:
-    """Give ``str.lower`` for an uncased BERT tokenizer, ``str`` for a cased one, else None.
-
-    BERT's only folds a plain word's case and cuts it at punctuation before WordPiece, which is
-    quicker to do here than through the library.
-    """
-    normalizer, model = tokenizer.get("normalizer") or {}, tokenizer["model"]
-    steps = normalizer.get("type"), (tokenizer.get("pre_tokenizer") or {}).get("type")
-    is_bert = steps == _BERT_STEPS and model.get("continuing_subword_prefix") == "##"
-    added = (token["content"] for token in tokenizer.get("added_tokens", ()))
-    if (
-        not is_bert
-        or model.get("unk_token") not in model["vocab"]
-        or model.get("max_input_chars_per_word", 0) < LONGEST_PLAIN_WORD
-        or any(map(_PLAIN_WORD.fullmatch, added))
-    ):
-        return None
-    return str.lower if normalizer["lowercase"] else str
+class _Vocabulary(NamedTuple):
+    n_rows: int
+    rows: np.ndarray  # of each id, or -1
+    unknown: int | None  # the id of the unknown piece
+    # A piece with a continuation or word-start mark stands for itself, and is not split again.
+    marked: dict[str, list[int]]
 
 
 class Pieces:
     """A tokenizer, as a map from words to the rows of a table of word pieces.
 
-    The rows are in the order of :func:`piece_ids`. ``fold`` is None unless the tokenizer is like
-    BERT's, and is then what it does to a plain word's case.
+    The rows are in the order of :func:`piece_ids`. Its parts are made when first needed, since a
+    fitted tagger splits most words without it.
     """
 
     def __init__(self, tokenizer_json: str) -> None:
+        self.json = tokenizer_json
+
+    @cached_property
+    def bert_options(self) -> Json | None:
+        """The options of its normaliser if it is a WordPiece like BERT's, and else None."""
+        tokenizer = json.loads(self.json)
+        normalizer, model = tokenizer.get("normalizer") or {}, tokenizer["model"]
+        steps = normalizer.get("type"), (tokenizer.get("pre_tokenizer") or {}).get("type")
+        added = (token["content"] for token in tokenizer.get("added_tokens", ()))
+        is_bert = (
+            steps == _BERT_STEPS
+            and model.get("continuing_subword_prefix") == "##"
+            and model.get("unk_token") in model["vocab"]
+            and model.get("max_input_chars_per_word", 0) >= LONGEST_PLAIN_WORD
+            and all(token.startswith(("[", "<")) for token in added)
+        )
+        return normalizer if is_bert else None
+
+    @cached_property
+    def _encoder(self) -> Any:
         from tokenizers import Tokenizer  # here, as most taggers do without it
 
-        self.json = tokenizer_json
-        tokenizer = Tokenizer.from_str(tokenizer_json)
+        tokenizer = Tokenizer.from_str(self.json)
         # tokenizers 1 encodes only once compiled; transformers still needs the release before.
-        self._encode = (tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer).encode
-        parsed = json.loads(tokenizer_json)
-        self._id_of = ids = piece_ids(parsed)
-        self.by_row = list(ids)
-        self.fold = _folding_of_bert(parsed)
-        # A piece with a continuation or word-start mark stands for itself, and is not split again.
-        self._marked = {p: [index] for p, index in ids.items() if p.startswith(("##", "Ġ", "▁"))}
-        self._row_of_id = np.full(max(ids.values()) + 1, -1)
-        self._row_of_id[list(ids.values())] = np.arange(len(ids))
-        self._unknown = ids.get(parsed["model"].get("unk_token"), parsed["model"].get("unk_id"))
-        if self._unknown is not None:
-            self._row_of_id[self._unknown] = -1
+        return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+
+    @cached_property
+    def _vocabulary(self) -> _Vocabulary:
+        parsed = json.loads(self.json)
+        ids, model = piece_ids(parsed), parsed["model"]
+        rows = np.full(max(ids.values()) + 1, -1)
+        rows[list(ids.values())] = np.arange(len(ids))
+        if (unknown := ids.get(model.get("unk_token"), model.get("unk_id"))) is not None:
+            rows[unknown] = -1
+        marked = {p: [index] for p, index in ids.items() if p.startswith(("##", "Ġ", "▁"))}
+        return _Vocabulary(len(ids), rows, unknown, marked)
 
     def _ids(self, words: Sequence[str]) -> list[Sequence[int]]:
-        return [self._marked.get(word) or self._split(word) for word in words]
-
-    def _split(self, word: str) -> Sequence[int]:
-        if self.fold is None or not _PLAIN_WORD.fullmatch(word):
-            return self._encode(as_word(word), add_special_tokens=False).ids
-        word = self.fold(word)
-        if word.isalnum():
-            return self._word_piece(word)
-        return [index for part in _PARTS.findall(word) for index in self._word_piece(part)]
-
-    def _word_piece(self, rest: str) -> list[int]:
-        """Apply WordPiece: take the longest known piece until nothing is left."""
-        id_of, ids, shortest = self._id_of, [], 1
-        while rest not in id_of:
-            for size in range(len(rest) - 1, shortest - 1, -1):
-                if (piece := rest[:size]) in id_of:
-                    break
-            else:
-                return [self._unknown]
-            ids.append(id_of[piece])
-            rest, shortest = "##" + rest[size:], len("##") + 1
-        return [*ids, id_of[rest]]
+        marked, encode = self._vocabulary.marked, self._encoder.encode
+        return [marked.get(w) or encode(as_word(w), add_special_tokens=False).ids for w in words]
 
     def shares(self, words: Sequence[str], recase: bool = False) -> csr_array:
         """Give a (words, rows) matrix that averages each word's known pieces."""
         bags = self.bags(words, recase)
         return csr_array(
-            (bags.weights, bags.ids, bags.offsets), shape=(len(words), len(self.by_row))
+            (bags.weights, bags.ids, bags.offsets), shape=(len(words), self._vocabulary.n_rows)
         )
 
     def bags(self, words: Sequence[str], recase: bool) -> Bags:
@@ -120,12 +110,12 @@ class Pieces:
         """
         ids = self._ids(words)
         if recase:
-            upper = [i for i, w in enumerate(words) if len(w) > LONGEST_ACRONYM and w.isupper()]
+            upper = [i for i, w in enumerate(words) if is_in_capitals(w)]
             titles = self._ids([words[index].title() for index in upper])
             for index, titled in zip(upper, titles, strict=True):
-                if len(titled) < len(ids[index]) and self._unknown not in titled:
+                if len(titled) < len(ids[index]) and self._vocabulary.unknown not in titled:
                     ids[index] = titled
-        rows = self._row_of_id[np.fromiter(chain.from_iterable(ids), int)]
+        rows = self._vocabulary.rows[np.fromiter(chain.from_iterable(ids), int)]
         owners = np.repeat(np.arange(len(words)), np.fromiter(map(len, ids), int))[rows >= 0]
         sizes = np.bincount(owners, minlength=len(words))
         shares = (1 / sizes[owners]).astype(np.float32)

@@ -30,6 +30,11 @@ def _smoothed(indicators: Tensor, share: float, n_choices: int) -> Tensor:
     return indicators * (1 - share) + share / n_choices if share else indicators
 
 
+def _sigmoid_loss(scores: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+    """Sum the cross-entropy of each output, with one of the ``weights`` for each row of them."""
+    return tf.reduce_sum((tf.nn.softplus(scores) - targets * scores) * weights[..., None])
+
+
 class KerasLosses(Losses[BatchLoss]):
     """Makes the loss that a network's head asks for, over its Keras model."""
 
@@ -68,9 +73,8 @@ class KerasLosses(Losses[BatchLoss]):
 
     def sigmoid(self, smoothing: float = 0.0) -> BatchLoss:
         def loss(batch: Tensors) -> Tensor:
-            scores = _in_training(self._model, batch)
-            losses = tf.nn.softplus(scores) - _smoothed(batch["targets"], smoothing, 2) * scores
-            return tf.reduce_sum(losses * batch["weights"][:, None])
+            targets = _smoothed(batch["targets"], smoothing, 2)
+            return _sigmoid_loss(_in_training(self._model, batch), targets, batch["weights"])
 
         return loss
 
@@ -79,16 +83,12 @@ class KerasLosses(Losses[BatchLoss]):
         outputs = [self._model.output, self._model.get_layer(token_layer).output]
         both = keras.Model(self._model.input, outputs)
 
-        def summed(scores: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
-            return tf.reduce_sum((tf.nn.softplus(scores) - targets * scores) * weights[..., None])
-
         def loss(batch: Tensors) -> Tensor:
             by_span, by_token = _in_training(both, batch)
             weights = tf.gather(tf.reshape(batch["weights"], [-1]), batch[SPAN_FIRSTS])
-            of_spans = summed(by_span, batch["targets"], weights * batch["span_weights"])
-            return of_spans + _TOKEN_SHARE * summed(
-                by_token, batch["token_targets"], batch["weights"]
-            )
+            of_spans = _sigmoid_loss(by_span, batch["targets"], weights * batch["span_weights"])
+            of_tokens = _sigmoid_loss(by_token, batch["token_targets"], batch["weights"])
+            return of_spans + _TOKEN_SHARE * of_tokens
 
         return loss
 

@@ -95,8 +95,11 @@ def joint_model(models: Sequence[Model]) -> Model:
     return Model(inputs, outputs, name="multi_task_tagger")
 
 
-def traced(model: Model) -> Callable[[Arrays], np.ndarray]:
-    """Give a function that calls the model on arrays of any shape, and is traced only once."""
-    shapes = {name: tf.TensorSpec(t.shape, t.dtype) for name, t in model.input.items()}
-    call = tf.function(lambda inputs: model(inputs), autograph=False).get_concrete_function(shapes)
+def traced(
+    function: Callable[[dict[str, tf.Tensor]], tf.Tensor], symbolic: dict[str, KerasTensor]
+) -> Callable[[Arrays], np.ndarray]:
+    """Trace a function, such as a model, once for all arrays that fit the ``symbolic`` inputs."""
+    shapes = {name: tf.TensorSpec(tensor.shape, tensor.dtype) for name, tensor in symbolic.items()}
+    graph = tf.function(lambda inputs: function(inputs), autograph=False)
+    call = graph.get_concrete_function(shapes)
     return lambda inputs: call({name: tf.constant(a) for name, a in inputs.items()}).numpy()

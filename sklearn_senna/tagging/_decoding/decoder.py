@@ -21,6 +21,7 @@ from ..._runtime.decoding import FORBIDDEN, Chain, viterbi
 from ..._runtime.lattice import ChainOdds, Lattice
 from ..._runtime.likely_spans import likely_spans
 from ..._runtime.nbest import best_paths
+from ..._runtime.quick_spans import QuickSpans
 from ..._utils.processes import no_fork
 from ..._utils.types import Sentences, Tag
 from ...tags import spans_to_tags
@@ -44,6 +45,10 @@ class Scored(NamedTuple):
     votes: np.ndarray | None = None  # (n_members, n_tokens): the paths of an ensemble's hard vote
     # From scores and offsets to the best path, in place of the compiled kernel.
     viterbi: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
+
+    def copied(self) -> "Scored":
+        """Give the chunk with scores of its own, which may be overwritten."""
+        return Scored(self.numbers, self.offsets, self.scores.copy(), *self[3:])
 
     def by_sentence(self, values: Sliced) -> list[Sliced]:
         """Cut a list or an array with one entry for each token into sentences."""
@@ -69,7 +74,7 @@ class Decoder:
 
     temperature = 1.0
     encoder: TokenEncoder | None = None
-    _odds: ChainOdds | None = None
+    _quick: QuickSpans | None = None
 
     def __init__(self, tagset: TagSet, chain: Chain) -> None:
         self.tagset = tagset
@@ -127,13 +132,13 @@ class Decoder:
 
     def lattice(self, chunk: Scored) -> Lattice:
         """Give the sums over all of a chunk's paths."""
-        return Lattice(chunk.scores, chunk.offsets, self._chain_odds())
+        return Lattice(chunk.scores, chunk.offsets, self._quick_spans().odds)
 
-    def _chain_odds(self) -> ChainOdds:
-        # Kept, since with many tags these cost far more than a sentence does.
-        if self._odds is None or self._odds.temperature != self.temperature:
-            self._odds = ChainOdds(self.chain, self.temperature)
-        return self._odds
+    def _quick_spans(self) -> QuickSpans:
+        # Kept, since with many tags the chain's odds cost far more than a sentence does.
+        if self._quick is None or self._quick.odds.temperature != self.temperature:
+            self._quick = QuickSpans(ChainOdds(self.chain, self.temperature))
+        return self._quick
 
     def tags(self, chunk: Scored) -> list[list[Tag]]:
         """Give each sentence's best tags, in the caller's scheme."""
@@ -168,14 +173,15 @@ class Decoder:
 
     def best(self, chunk: Scored) -> TokenSpans:
         """Give the spans of the best path."""
-        return self.spans_along(self.path(chunk._replace(scores=chunk.scores.copy())), chunk)
+        return self.spans_along(self.path(chunk.copied()), chunk)
 
     def likely(self, chunk: Scored, least: float) -> TokenSpans:
         """Give the spans of at least that probability, whether or not they clash."""
         if chunk.path is not None:  # no chain stands behind it, so it knows no other spans
             spans = self.best(chunk)
             return spans.take(spans.probabilities >= least)
-        starts, ends, tags, probabilities = likely_spans(self.lattice(chunk), least)
+        found = self._quick_spans()(chunk.scores, chunk.offsets, None, least)
+        starts, ends, tags, probabilities = found or likely_spans(self.lattice(chunk), least)
         # A label's tags are numbered in the labels' order, and numbers sort faster than text.
         order = np.lexsort((tags, -ends, starts))
         return TokenSpans(starts, ends, self.tagset.span_parts[2][tags], probabilities).take(order)
@@ -204,6 +210,10 @@ class Decoder:
     def spans_along(self, path: np.ndarray, chunk: Scored) -> TokenSpans:
         """Give a path's spans, each with the probability of all the paths that hold it."""
         opens, closes, labels = self.tagset.span_parts
+        has_chain = chunk.path is None and chunk.votes is None
+        if has_chain and (found := self._quick_spans()(chunk.scores, chunk.offsets, path, 0.0)):
+            starts, ends, tags, probabilities = found
+            return TokenSpans(starts, ends, labels[tags], probabilities)
         starts, ends = np.flatnonzero(opens[path]), np.flatnonzero(closes[path]) + 1
         probabilities = self._run_probabilities(chunk, path, starts, ends)
         return TokenSpans(starts, ends, labels[path[starts]], probabilities)
@@ -214,13 +224,7 @@ class Decoder:
         """Give, for each of some runs of tokens, the probability of the path's tags there."""
         if not len(starts):
             return np.empty(0)
-        # Only the sentences that have a run need the sums over their paths.
-        lengths = np.diff(chunk.offsets) * (np.diff(np.searchsorted(starts, chunk.offsets)) > 0)
-        kept = np.flatnonzero((lengths > 0).repeat(np.diff(chunk.offsets)))
-        offsets = np.cumulative_sum(lengths, include_initial=True)
-        lattice = Lattice(chunk.scores.take(kept, axis=0), offsets, self._chain_odds())
-        firsts = np.searchsorted(kept, starts)
-        return np.exp(lattice.log_run_probabilities(path[kept], firsts, firsts + ends - starts))
+        return np.exp(self.lattice(chunk).log_run_probabilities(path, starts, ends))
 
     def best_log_probabilities(self, chunk: Scored) -> np.ndarray:
         """Give the log probability of each sentence's best path."""

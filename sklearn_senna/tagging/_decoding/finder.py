@@ -53,9 +53,13 @@ class DecoderFinder(Finder):
                 return [answer_chunk(chunk)[0] for chunk in chunks]
         # Threads share out this batch's chunks only if they are not already sharing out batches.
         n_threads = self._n_threads if self.n_jobs is None else None
+        answers: list[Answer] = []
         with batch.located():
-            request = Request(batch.sentences, self._engine, n_threads, batch.first_sentence)
-            return self._decoder.answers(request, answer_chunk)
+            for first, sentences in batch.parts():
+                request = Request(sentences, self._engine, n_threads, batch.first_sentence + first)
+                answers += self._decoder.answers(request, answer_chunk)
+                del request, sentences  # or their vectors would be held beside the next part's
+        return answers
 
     def _find(self, batch: Batch, wanted: Wanted, fixed: Spans | None) -> Spans:
         pins = None
@@ -81,7 +85,7 @@ class DecoderFinder(Finder):
         decoder = self._decoder
 
         def answer(chunk: Scored, shift: int) -> tuple[np.ndarray, TokenSpans | None]:
-            path = decoder.path(chunk._replace(scores=chunk.scores.copy()))
+            path = decoder.path(chunk.copied())
             spans = decoder.spans_along(path, chunk).shifted(shift) if self.scheme else None
             return decoder.classes_along(path, chunk.offsets), spans
 

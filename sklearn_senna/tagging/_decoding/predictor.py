@@ -14,7 +14,7 @@ import numpy as np
 from joblib import effective_n_jobs
 from scipy.special import softmax
 
-from ..._encoding.context import are_whole, document_numbers, whole_documents
+from ..._encoding.context import are_whole, document_ranges, whole_documents
 from ..._encoding.predicates import first_v_tag, predicate_span_tags
 from ..._encoding.sentences import LONGEST_TOKEN, Tokens, check_sentences
 from ..._encoding.text_words import TextWords
@@ -25,7 +25,7 @@ from ..._runtime.beam import GreedyWeights, beam_search
 from ..._runtime.blocks import BLOCK
 from ..._runtime.decoding import FORBIDDEN, Chain, viterbi
 from ..._runtime.networks import NumpyTokenNetwork
-from ..._training.engine import GPU_TOKENS, NUMPY_ENGINES, KerasEngine, KerasViterbi, uses_keras
+from ..._training.engine import GPU_TOKENS, NUMPY_ENGINES, KerasEngine, uses_keras
 from ..._utils.messages import located
 from ..._utils.parameters import N_JOBS, check_argument
 from ..._utils.processes import no_fork
@@ -45,21 +45,6 @@ def sentence_ranges(sentences: list[Sentence], n_tokens: int) -> list[range]:
     while (stop := bisect_left(ends, done + n_tokens, start) + 1) < len(sentences):
         chunks.append(range(start, stop))
         start, done = stop, ends[stop - 1]
-    return [*chunks, range(start, len(sentences))]
-
-
-def document_ranges(sentences: list[Sentence], n_tokens: int) -> list[range]:
-    """Cut sentences into chunks only where no document goes on, so that each is read once."""
-    numbers = document_numbers(sentences).tolist()
-    lasts = {number: index for index, number in enumerate(numbers)}
-    chunks, start, size, open_until = [], 0, 0, 0
-    for index, (sentence, number) in enumerate(zip(sentences, numbers, strict=True)):
-        if size >= n_tokens and index > open_until:
-            chunks.append(range(start, index))
-            start, size = index, 0
-        size += len(sentence)
-        if lasts[number] > open_until:
-            open_until = lasts[number]
     return [*chunks, range(start, len(sentences))]
 
 
@@ -136,6 +121,8 @@ class Predictor(Decoder):
         # Tokens past a limit go the general way, which says what is wrong with them.
         if self.numpy_network.fused is None or engine not in NUMPY_ENGINES or not len(splits.words):
             return False
+        if sum(map(len, splits.texts)) <= min(LONGEST_TOKEN, BLOCK):  # spares a short call
+            return True
         offsets = splits.sentence_offsets
         longest_token = (splits.ends - splits.starts).max()
         return longest_token <= LONGEST_TOKEN and (offsets[1:] - offsets[:-1]).max() <= BLOCK
@@ -180,15 +167,8 @@ class Predictor(Decoder):
             outputs = self._outputs_in_documents(tokens, offsets, in_keras)
         else:
             outputs = self._outputs(tokens, offsets, in_keras)
-        decode = self._keras_path if in_keras else None
+        decode = self.keras_engine.best_path if in_keras else None
         return self._finish(Scored(numbers, offsets, outputs, viterbi=decode), tokens)
-
-    @cached_property
-    def _keras_viterbi(self) -> KerasViterbi:
-        return KerasViterbi(self.chain)
-
-    def _keras_path(self, scores: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        return self._keras_viterbi(scores, offsets)
 
     def _outputs(self, tokens: Tokens, offsets: np.ndarray, in_keras: bool) -> np.ndarray:
         if in_keras:

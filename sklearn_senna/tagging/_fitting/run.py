@@ -79,7 +79,7 @@ def _train(tasks: Sequence[Task], run: Run, start: Weights | None = None) -> Fit
             shares_first_layer=run.shares_first_layer and not task.network.encoder.predicate_input,
             n_passes=task.recipe.n_epochs,
             rate=task.recipe.learning_rate / recipe.learning_rate,
-            all_in_keras=task.settings.params.get("engine") == "keras",
+            all_in_keras=task.settings.engine == "keras",
         )
         for task in tasks
     ]

@@ -18,9 +18,9 @@ from ..._networks.backbones.base import Defaults
 from ..._networks.network import TaggerNetwork, TokenNetwork
 from ..._training.batches.samples import BatchSize
 from ..._utils.parameters import from_fields, or_automatic
-from ..._utils.types import Auto, Sentence, State
-from ...vectors import GivenVectors
+from ..._utils.types import Sentence, State
 from .._decoding.predictor import Predictor
+from .._parameters import BackboneParameters
 
 _PAPER_RATE = 0.01  # the learning rate of Collobert et al. (2011)
 # The size of corpus for which a backbone states its batches and epochs.
@@ -43,29 +43,13 @@ class Recipe(NamedTuple):
     n_epochs: int
 
 
-@dataclass(frozen=True)
-class Settings:
+@dataclass(kw_only=True)
+class Settings(BackboneParameters):
     """The parameters that every tagger has, and the network and recipe that follow from them."""
 
     predictor_type: type[Predictor]
     params: State  # all of them, from which the backbone and the head take their own
-    architecture: str
-    window_size: int | Auto
-    hidden_layer_sizes: Sequence[int] | int | Auto
-    embedding_size: int | Auto
-    word_vectors: GivenVectors
-    fine_tune_vectors: bool
-    word_features: Sequence[str] | None
-    word_column: str
     tag_scheme: str
-    dropout: float | Auto
-    word_dropout: float | Auto
-    solver: str
-    learning_rate_init: float | Auto
-    weight_decay: float | Auto
-    batch_size: int | Auto
-    max_iter: int | str
-    verbose: bool | int
     context: str = "sentence"
 
     @classmethod

@@ -1,1 +1,1 @@
-"""Ask a language model for entities: the prompt, and the client that sends it."""
+"""Ask a language model for entities: the prompt, the client that sends it, and its cache."""

@@ -4,20 +4,17 @@ import hashlib
 import json
 import os
 import re
-import sqlite3
 import threading
 from collections import Counter, deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..._utils.extras import import_extra
 from ..._utils.types import FilePath, Json, State
+from .cache import AnswerCache
 from .prompt import Message, read_answer
 
-_CACHE_FILE = "language_model.sqlite"
 # The official client waits between these tries, for as long as Retry-After says.
 _N_RETRIES = 5
 _MOST_FIRST_FAILURES = 8
@@ -51,7 +48,8 @@ class Client:
 
     def __init__(self) -> None:
         self.usage: Counter[str] = Counter()
-        self._answers: dict[str, str] = {}
+        self.cache = AnswerCache()
+        self._has_answered = False  # whether any answer was usable, new or from the cache
         self._n_failures = 0
         self._lock = threading.Lock()
         # For each address and model that has answered, the index in ``_options`` that it accepts.
@@ -61,21 +59,13 @@ class Client:
         with self._lock:
             self.usage.update(amounts)
 
-    def known(self, service: Service, key: str) -> str | None:
-        """Give an answer that has been paid for already."""
-        if key in self._answers:
-            self._keep(service, key, self._answers[key])  # the cache may be a new one
-        elif service.cache is not None:
-            rows = _in_cache(service.cache, "SELECT answer FROM answers WHERE key = ?", key)
-            self._answers.update((key, json.loads(answer)) for (answer,) in rows)
-        return self._answers.get(key)
-
     def answers(self, service: Service, prompts: Sequence[list[Message]]) -> list[str | Unanswered]:
         """Give each prompt's answer, asking only for those that are not known."""
         keys = list(map(service.key_of, prompts))
         by_key = dict(zip(keys, prompts, strict=True))
-        answers: dict[str, Any] = {key: self.known(service, key) for key in by_key}
-        waiting = deque(key for key, answer in answers.items() if answer is None)
+        answers: dict[str, str | Unanswered] = dict(self.cache.find(service.cache, by_key))
+        self._has_answered |= bool(answers)
+        waiting = deque(key for key in by_key if key not in answers)
         if waiting:
             with (
                 _connection(service) as connection,
@@ -86,7 +76,7 @@ class Client:
                     answers[key] = self._ask(connection, service, key, by_key[key])
 
                 # One at a time until it works, so that a wrong key or model costs little.
-                while waiting and not (self._answers and service[:2] in self._modes):
+                while waiting and not (self._has_answered and service[:2] in self._modes):
                     ask(key := waiting.popleft())
                     self._give_up_if_useless(service, answers[key])
                 # An error cancels the requests that have not begun; the others' answers are kept.
@@ -95,16 +85,10 @@ class Client:
 
     def _give_up_if_useless(self, service: Service, answer: str | Unanswered) -> None:
         """Stop where a model has never answered, and has now failed on several passages."""
-        if isinstance(answer, Unanswered) and not self._answers:
+        if isinstance(answer, Unanswered) and not self._has_answered:
             self._n_failures += 1
             if self._n_failures >= _MOST_FIRST_FAILURES:
                 raise _no_answer(service, f"{self._n_failures} passages failed; {answer.reason}")
-
-    def _keep(self, service: Service, key: str, answer: str) -> None:
-        self._answers[key] = answer
-        if service.cache is not None:
-            statement = "INSERT OR IGNORE INTO answers VALUES (?, ?)"
-            _in_cache(service.cache, statement, key, json.dumps(answer))
 
     def _ask(
         self, connection: Any, service: Service, key: str, messages: list[Message]
@@ -123,7 +107,8 @@ class Client:
             answer = getattr(getattr(choice, "message", None), "content", None) or ""
             is_cut = getattr(choice, "finish_reason", None) in ("length", "content_filter")
             if not is_cut and read_answer(answer) is not None:
-                self._keep(service, key, answer)
+                self.cache.keep(service.cache, {key: answer})
+                self._has_answered = True
                 return answer
         return Unanswered(f"its answer was {'cut short' if is_cut else 'malformed'} twice")
 
@@ -205,15 +190,3 @@ def _words_of(error: Exception) -> str:
     key = os.environ.get("OPENAI_API_KEY")
     words = str(error).replace(key, "[key]") if key else str(error)
     return words[:500].rstrip(".")
-
-
-def _in_cache(folder: FilePath, statement: str, *values: str) -> list[tuple[str]]:
-    """Run one statement on the database in a cache folder, and commit it."""
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    path = Path(folder, _CACHE_FILE)
-    try:
-        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
-            database.execute("CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, answer)")
-            return database.execute(statement, values).fetchall()
-    except sqlite3.Error as error:
-        raise OSError(f"{path} cannot be used ({error}). Choose another cache.") from None

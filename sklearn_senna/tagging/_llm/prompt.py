@@ -77,7 +77,7 @@ class Prompt:
         self._labels = list(types)
         self._examples = examples
         self._n_examples = n_examples
-        if examples:
+        if len(examples) > n_examples:
             # Runs of characters serve scripts without spaces too.
             self._vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4))
             self._vectors = self._vectorizer.fit_transform(passage for passage, _ in examples)
@@ -105,8 +105,8 @@ class Prompt:
 
     def _nearest(self, passage: str) -> list[tuple[str, str]]:
         """Give the examples that are most like a passage, the nearest last."""
-        if not self._examples:
-            return []
+        if len(self._examples) <= self._n_examples:
+            return list(self._examples)  # in one order, so that a server can cache their prompt
         likeness = (self._vectors @ self._vectorizer.transform([passage]).T).toarray().ravel()
         ranking = np.argsort(-likeness, kind="stable")[: self._n_examples]
         return [self._examples[place] for place in reversed(ranking)]
