@@ -6,7 +6,7 @@ A document is one raw text or one sentence. A ``Finder`` wraps any tagger in a c
 import io
 import re
 from collections.abc import Mapping, Set
-from itertools import count, pairwise
+from itertools import count, groupby, pairwise
 from numbers import Number
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -117,21 +117,24 @@ def _repeats_answers(teacher: Finder, folder: AnswerFolder, text: StoredText) ->
     n_documents = sum(stored.n_documents for stored in cached)
     n_checked = min(max(int(_CHECKED_SHARE * n_documents), _FEWEST_CHECKED), _MOST_CHECKED)
     rng = np.random.default_rng(0)
-    # Every second pick prefers a document with a span, since a change seldom shows in the others.
-    for turn in range(n_checked if cached else 0):
-        stored = cached[turn * len(cached) // n_checked]
+    probes = range(n_checked if cached else 0)  # which are spread evenly over the batches
+    for stored, turns in groupby(probes, lambda turn: cached[turn * len(cached) // n_checked]):
         answers = folder.read(stored)
         assert answers is not None
         expected = _by_document(teacher, text.read(stored), answers.targets)
         is_marked = [bool(set(answer) - {"O"}) for answer in expected]
-        order = rng.permutation(len(expected)).tolist()
-        place = max(
-            order, key=lambda place: (is_marked[place] != turn % 2, len(expected[place]) > 0)
-        )
-        document = text.read_document(stored, place)
-        targets = teacher.soft_targets(document, folder.as_spans)
-        if _by_document(teacher, document, targets) != [expected[place]]:
-            return False
+        # Every second pick prefers a document with a span, since a change seldom shows in others.
+        places = [
+            max(
+                rng.permutation(len(expected)).tolist(),
+                key=lambda place: (is_marked[place] != turn % 2, len(expected[place]) > 0),
+            )
+            for turn in turns
+        ]
+        for place, document in zip(places, text.read_documents(stored, places), strict=True):
+            targets = teacher.soft_targets(document, folder.as_spans)
+            if _by_document(teacher, document, targets) != [expected[place]]:
+                return False
     return True
 
 

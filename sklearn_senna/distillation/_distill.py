@@ -4,7 +4,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -27,11 +27,13 @@ from ..tags._span_lists import SPANS, holds_spans
 from ..tags._spelling import join_tag, span_labels, tag_counts
 from ._cache import AnswerFolder, folder_in_cache
 from ._labelling import label
-from ._student import Example, default_student, fit_student, unfitted_student
+from ._student import Example, choose_ready_words, default_student, fit_student, unfitted_student
+from ._term_lists import beyond_the_list
 from ._text import StoredText
 
 # What is held out to measure agreement: this share of the sentences, and no more than so many.
 _HELD_SHARE, _MOST_HELD = 0.05, 500
+_LANGUAGE_SENTENCES = 2000  # so many show the text's language
 
 
 def _students_tags(teacher: TagSet, true: Corpus | None) -> TagSet:
@@ -125,15 +127,17 @@ def distill(
     ----------
     teacher : fitted tagger
         Any tagger of one task, such as a :class:`HubTagger`, a :class:`FunctionTagger`, an
-        ensemble, or a ``Pipeline`` with a :class:`TransformerFeature`. It is not changed.
+        ensemble, or a ``Pipeline`` with a :class:`TransformerFeature`. It is not changed. The
+        student of a list of terms learns to find others like them.
     unlabelled : iterable of str, or of lists of tokens
         Raw texts or sentences, such as an :class:`~sklearn_senna.io.TextCorpus`; it is read once.
         Raw texts are split by the student's tokenizer, which by default is the teacher's.
     student : tagger, optional
         It is cloned. It may be a ``Pipeline`` of features, which are fitted on the first 20,000
-        sentences. By default a :class:`SennaTagger`, which has a reduced copy of the teacher's
-        table of word pieces where there is one, and ``context="auto"``: each raw text is a
+        sentences. By default a :class:`SennaTagger` with ``context="auto"``: each raw text is a
         document. It is a :class:`SpanTagger` if the teacher is one, or ``y`` holds lists of spans.
+        The student of a Hub model or an :class:`LLMTagger` has a table of word pieces, and the
+        ready models' table of words for the text's language.
     X, y : sequence of sentences, and their tags, optional
         True tags to learn from as well. The student then answers in their scheme.
     cache : str or path-like, optional
@@ -198,10 +202,16 @@ def distill(
         label(teacher, text, folder, cache, n_jobs, verbose)
         taught = _Taught(text, folder, tagset)
         given = [] if true is None else list(map(Example, true.sentences, true.tags))
+        opening = [example.sentence for example in islice(taught, _LANGUAGE_SENTENCES)]
+        choose_ready_words(student, list(filter(None, Tokens(opening, "word").words)))
+        examples: Iterable[Example] = taught
         if not _mark_something(chain(given, taught), tagset.scheme):
             problem = "the teacher found no span in the text, so the student will find none."
             warn(InputWarning(problem, "Check its rules or its labels, or give more text."))
-        fit_student(student, chain(given, taught), tagset.scheme, verbose)
+        elif finder.terms:
+            writer = None if as_spans else tagset
+            examples = beyond_the_list(taught, finder.terms, tokenizer, writer, rng)
+        fit_student(student, chain(given, examples), tagset.scheme, verbose)
     if taught.n_unanswered:
         problem = (
             f"{counted(taught.n_unanswered, 'text')} left out, for want of the teacher's answer."

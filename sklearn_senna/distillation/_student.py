@@ -9,12 +9,13 @@ from sklearn.base import BaseEstimator
 
 from .._estimators.composition import parts_of, seeded_clone, steps_and_tagger
 from .._finding import finder_of
+from .._saving.ready import shared_table
 from .._utils.messages import brief, warn
 from .._utils.parameters import check_params
-from .._utils.types import Sentence, Tags
+from .._utils.types import Sentence, State, Tags
 from ..exceptions import InputWarning
 from ..features import TransformerFeature
-from ..tagging import EnsembleTagger, HubTagger, SennaTagger, SpanTagger
+from ..tagging import EnsembleTagger, HubTagger, LLMTagger, SennaTagger, SpanTagger
 from ..tagging._base import NetworkTagger
 from ..tags import Span
 from ..tags._span_lists import SPANS
@@ -24,18 +25,36 @@ from ..vectors import WordVectors
 
 _TABLE_WIDTH = 256
 _FEATURE_SENTENCES = 20_000
+# The ready models' tables of words, each with the share of a text's words that it must know.
+_READY_WORDS = {"en_words": 0.85, "multilingual_words": 0.6}
 
 
-def _teachers_table(teacher: BaseEstimator) -> WordVectors | None:
-    """Give a Hub teacher's word-piece vectors, made narrower, for words the student never saw."""
-    from_hub = (p for p in parts_of(teacher) if isinstance(p, HubTagger | TransformerFeature))
-    if (step := next(from_hub, None)) is None:
-        return None
-    try:
-        return WordVectors.from_hub(step.model_name, revision=step.revision)._reduced(_TABLE_WIDTH)
-    except ValueError as error:
-        warn(InputWarning(f"The student does without its teacher's word pieces: {error}"))
-        return None
+def _tables_for(teacher: BaseEstimator) -> list[WordVectors]:
+    """Give the tables by which a language model's student knows words that its text lacks."""
+    for part in parts_of(teacher):
+        if isinstance(part, LLMTagger):
+            return list(map(shared_table, ["multilingual_pieces", *_READY_WORDS]))
+        if isinstance(part, HubTagger | TransformerFeature):
+            try:
+                pieces = WordVectors.from_hub(part.model_name, revision=part.revision)
+            except ValueError as error:
+                warn(InputWarning(f"The student does without its teacher's word pieces: {error}"))
+                break
+            return [pieces._reduced(_TABLE_WIDTH), *map(shared_table, _READY_WORDS)]
+    return []
+
+
+def choose_ready_words(student: BaseEstimator, words: list[str]) -> None:
+    """Leave a default student only the first ready table that suits its text, if any does."""
+    tagger = steps_and_tagger(student)[1]
+    tables = getattr(tagger, "word_vectors", None)
+    if not isinstance(tables, list) or len(tables) <= len(_READY_WORDS):
+        return
+    ready = {name: shared_table(name) for name in _READY_WORDS}
+    if tables[-len(ready) :] == list(ready.values()):
+        words = list(filter(str.isalpha, words)) or [""]
+        suited = [t for name, t in ready.items() if t.lookup(words)[1].mean() >= _READY_WORDS[name]]
+        tagger.set_params(word_vectors=[*tables[: -len(ready)], *suited[:1]])
 
 
 def default_student(teacher: BaseEstimator, has_span_lists: bool = False) -> BaseEstimator:
@@ -52,11 +71,13 @@ def default_student(teacher: BaseEstimator, has_span_lists: bool = False) -> Bas
     --------
     >>> from sklearn_senna import RuleTagger
     >>> default_student(RuleTagger(terms={"LOC": ["Tarn"]})).set_params(max_iter=5)
-    SennaTagger(context='auto', max_iter=5)
+    SennaTagger(context='auto', word_dropout=0.4, max_iter=5)
     """
-    scheme = finder_of(teacher, "teacher", allows_plain=True).scheme
-    params = {"word_vectors": _teachers_table(teacher), "context": "auto"}
-    if not has_span_lists and scheme != SPANS:
+    finder = finder_of(teacher, "teacher", allows_plain=True)
+    params: State = {"word_vectors": _tables_for(teacher) or None, "context": "auto"}
+    if finder.terms:  # or it would learn the list by heart
+        params["word_dropout"] = 0.4
+    if not has_span_lists and finder.scheme != SPANS:
         return SennaTagger().set_params(**params)
     tagger = steps_and_tagger(teacher)[1]
     for name in "max_length", "threshold":  # of the teacher's spans

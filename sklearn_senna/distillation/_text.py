@@ -56,10 +56,10 @@ class StoredText:
     def read(self, stored: StoredBatch) -> Batch:
         return self._load(stored)[0]
 
-    def read_document(self, stored: StoredBatch, place: int) -> Batch:
-        """Give one of a batch's documents as a batch of its own."""
+    def read_documents(self, stored: StoredBatch, places: Iterable[int]) -> list[Batch]:
+        """Give some of a batch's documents, each as a batch of its own."""
         batch, documents = self._load(stored)
-        return self._batch(documents[place : place + 1], batch.first + place)
+        return [self._batch([documents[place]], batch.first + place) for place in places]
 
     def _load(self, stored: StoredBatch) -> tuple[Batch, list[Document]]:
         self._file.seek(stored.position)

@@ -7,9 +7,9 @@ from ._conll import read_conll
 from ._conllu import read_conllu
 from ._corpus import TextCorpus
 from ._csv import read_csv
+from ._entries import read_terms
 from ._labelled import LabelledData, read_labelled
 from ._labelled_texts import read_labelled_texts
-from ._lists import read_terms
 from ._props import read_predicates, read_props
 from ._records.reader import RecordReader, read_records
 from ._records.record import Record

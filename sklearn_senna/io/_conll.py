@@ -14,11 +14,11 @@ from ..exceptions import Argument, InputError, InputWarning, Place, Reader
 from ..tags import Span
 from ..tags._span_lists import STACKING, in_order, unstacked_spans
 from ..tags._spelling import is_typed, split_tag
-from ._bad_records import BadRecords, read_blocks
 from ._columns import choose_tags, choose_words, cleaned_tags, columns_of
-from ._formats import refuse_other_format
+from ._formats import LABEL_FIRST, refuse_other_format, refuse_prose
 from ._headings import matching_columns
 from ._reading import Reading
+from ._report import Report, read_blocks
 from ._rows import (
     Row,
     Sentence,
@@ -47,12 +47,9 @@ def read_conll(
 ) -> tuple[Any, ...]:
     r"""Read a file of one token a row, with a blank line between sentences.
 
-    Columns are separated by tabs if the file has any, else by spaces. A ``-DOCSTART-`` line opens
-    a document. A line that starts with ``#`` before a sentence is a comment, unless it fits the
-    columns, as ``#rain O`` does.
-
-    Files of one sentence a line are read too: ``Orla/NNP left/VBD``, tokens and tags in two
-    cells or on two lines, or two files side by side, such as ``seq.in`` and ``seq.out``.
+    Columns are separated by tabs if the file has any, else by spaces. Files of one sentence a line,
+    such as ``Orla/NNP left/VBD``, are read too. :doc:`/guide/files` has the rules for those, for
+    comments and for documents.
 
     Parameters
     ----------
@@ -99,21 +96,23 @@ def read_conll(
     [{'word': 'Good', 'pos': 'JJ'}]
     >>> folder.cleanup()
     """
-    bad = BadRecords(on_error, "sentence")
-    lines = read_blocks(path, encoding, bad)
+    report = Report(on_error, "sentence")
+    lines = read_blocks(path, encoding, report)
     sentences, layout = None, "columns"
     has_tabs, is_automatic = any("\t" in line for line in lines[:200]), word == tag == "auto"
     if is_automatic:
         refuse_other_format(path, lines)
-        sentences, layout = sentence_lines(path, lines, encoding, bad) or (None, layout)
+        sentences, layout = sentence_lines(path, lines, encoding, report) or (None, layout)
     if sentences is None:
         sentences = list(split_sentences(lines))
+        if is_automatic and not has_tabs:
+            refuse_prose(path, sentences)
         if columns in (None, "all") and ((word, tag) == (0, -1) or (is_automatic and has_tabs)):
             _drop_ragged_middles(sentences, is_automatic)
-        sentences = _of_one_width(path, sentences, has_tabs, bad)
+        sentences = _of_one_width(path, sentences, has_tabs, report)
     header = _take_header(sentences)
     if not sentences:
-        bad.warn()
+        report.warn()
         return Reading.of([], None if tag is None else [], layout, return_groups, [])
     if header and word == "auto":
         word = matching_columns(header, "word", "auto")[0]
@@ -129,7 +128,7 @@ def read_conll(
     if tag_column is not None and holds_sentences(
         path, rows, word_column, tag_column, may_be_texts
     ):
-        sentences = spread(path, rows, bad, word_column, tag_column)
+        sentences = spread(path, rows, report, word_column, tag_column)
         word_column, tag_column, width = 0, 1, 2
         layout += ", a sentence a row"
     elif len(sentences) == 1 and word_column > 0:
@@ -144,7 +143,7 @@ def read_conll(
             return tokens, _joined_layers(path, rows, layers)
         return tokens, cells_at(path, rows, tag_column, "tag")
 
-    X, y, opens = read_sentences(path, sentences, read, bad)
+    X, y, opens = read_sentences(path, sentences, read, report)
     _warn_of_quoting(path, set(words_of(X)), has_tabs, bool(header))
     if kept is None and word == "auto" and (prefix := _language_prefix(X)):
         X = [[token.removeprefix(prefix) for token in tokens] for tokens in X]
@@ -209,7 +208,7 @@ def _evened(path: FilePath, rows: list[Row], width: int, has_tabs: bool) -> bool
 
 
 def _of_one_width(
-    path: FilePath, sentences: list[Sentence], has_tabs: bool, bad: BadRecords
+    path: FilePath, sentences: list[Sentence], has_tabs: bool, report: Report
 ) -> list[Sentence]:
     """Give the sentences whose rows have the usual number of columns."""
     rows = [row for sentence in sentences for row in sentence.rows]
@@ -219,8 +218,7 @@ def _of_one_width(
     n_changes = sum(len(a.cells) != len(b.cells) for a, b in pairwise(rows))
     if len(widths) > 4 and 2 * n_changes > len(rows) and not has_tabs:
         problem = f"its lines have from {min(widths)} to {max(widths)} words, and no columns."
-        advice = "If it is unlabelled text, label some of it first, or let a teacher: see distill."
-        raise file_error(path, problem, advice)
+        raise file_error(path, problem, LABEL_FIRST)
     width = mode(len(row.cells) for row in rows)
     usual = next(row for row in rows if len(row.cells) == width)
 
@@ -234,7 +232,7 @@ def _of_one_width(
             raise error.advising("To read just the first and last, pass ", *ends) from None
         return sentence
 
-    return bad.good(checked, sentences)
+    return report.good(checked, sentences)
 
 
 def _layer_positions(path: FilePath, sentences: Sequence[Sentence], tag: object) -> list[int]:
@@ -315,24 +313,25 @@ def _warn_of_quoting(path: FilePath, words: set[str], has_tabs: bool, has_header
 
 
 def _take_header(sentences: list[Sentence]) -> list[str] | None:
-    """Remove and give a first row of headings, such as ``token`` and ``label``."""
-    if not sentences:
-        return None
-    first = sentences[0].rows[0]
-    words, tags = (matching_columns(first.cells, role, "auto") for role in ("word", "tag"))
-    # The table that senna tag prints has its headings above every sentence.
-    if first.cells[:2] == ["word", "entities"] and all(
-        rows[0].cells == first.cells and rows[1:] for rows, _ in sentences
-    ):
-        for rows, _ in sentences:
-            del rows[0]
-        return first.cells
+    """Remove and give a first row of headings, such as ``token`` and ``label``.
+
+    It may stand above other sentences too, as in files that were joined or in senna tag's table.
+    """
+    header = sentences[0].rows[0].cells if sentences else []
+    words, tags = (matching_columns(header, role, "auto") for role in ("word", "tag"))
     if not (words and tags):
         return None
-    tag = tags[0]
-    if sum(row.cells[tag] == first.cells[tag] for rows, _ in sentences for row in rows) > 1:
+
+    def is_header(row: Row) -> bool:
+        return list(map(str.casefold, row.cells)) == list(map(str.casefold, header))
+
+    headed = [rows for rows, _ in sentences[1:] if is_header(rows[0]) and rows[1:]]
+    headed.append(sentences[0].rows)
+    n_uses = sum(row.cells[tags[0]] == header[tags[0]] for rows, _ in sentences for row in rows)
+    if n_uses > len(headed):  # then that heading is one of the tags
         return None
-    del sentences[0].rows[0]
+    for rows in headed:
+        del rows[0]
     if not sentences[0].rows:
         del sentences[0]
-    return first.cells
+    return header

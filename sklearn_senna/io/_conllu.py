@@ -9,9 +9,9 @@ from .._utils.messages import brief, file_error, line_error, warn
 from .._utils.types import FilePath
 from ..exceptions import Argument, InputWarning, Place, Reader
 from ..tags._spelling import is_typed, split_tag
-from ._bad_records import BadRecords, read_blocks
 from ._conll import read_conll
 from ._reading import Reading
+from ._report import Report, read_blocks
 from ._rows import (
     Row,
     Sentence,
@@ -43,9 +43,8 @@ def read_conllu(
 ) -> tuple[Any, ...]:
     r"""Read a CoNLL-U file.
 
-    Tokens are the syntactic words: rows for multiword ranges (``1-2``) and empty nodes (``1.1``)
-    are skipped. Fields come as they are written, so ``"feats"`` is one string. CoNLL-U Plus has
-    the fields that its first line names. A file of fewer columns is read by :func:`read_conll`.
+    Tokens are the syntactic words, and fields come as written; :doc:`/guide/files` shows a file.
+    One of fewer columns is read by :func:`read_conll`.
 
     Parameters
     ----------
@@ -79,8 +78,8 @@ def read_conllu(
     ([[{'word': 'Ran', 'lemma': 'run'}]], [['VBD']])
     >>> folder.cleanup()
     """
-    bad = BadRecords(on_error, "sentence")
-    lines = read_blocks(path, encoding, bad)
+    report = Report(on_error, "sentence")
+    lines = read_blocks(path, encoding, report)
     fields = _fields(path, lines)
     is_by_place = tag == "upos" or not isinstance(tag, str)
     if fields is _FIELDS and is_by_place and not columns and _has_few_columns(lines):
@@ -101,7 +100,7 @@ def read_conllu(
         cells = cells_at(path, rows, tag_field.position, tag_field.name)
         return tokens, list(map(tag_field.value, cells))
 
-    X, y, opens = read_sentences(path, _split_sentences(lines), read, bad)
+    X, y, opens = read_sentences(path, _split_sentences(lines), read, report)
     tags = None if tag_field is None else _checked_tags(path, tag_field, y)
     return Reading.of(X, tags, f"CoNLL-U (tags in {tag})", return_groups, opens)
 

@@ -12,11 +12,11 @@ from .._utils.messages import brief, file_error, line_error, warn
 from .._utils.parameters import AUTO, FLAG, Rule, check_argument, one_of
 from .._utils.types import Tag
 from ..exceptions import Argument, InputError, InputWarning, Place, Reader
-from ._bad_records import BadRecords
 from ._columns import Kind, choose_tags, choose_words, cleaned_tags, columns_of
 from ._headings import find_column, matching_columns
 from ._parquet import is_parquet
 from ._reading import Reading
+from ._report import Report
 from ._rows import (
     DOCUMENT_MARK,
     WORD_COLUMN,
@@ -63,13 +63,9 @@ def read_csv(
 ) -> tuple[Any, ...]:
     r"""Read a table of one token a row, with commas, semicolons or tabs between its columns.
 
-    Cells stay text, ``NA`` and ``None`` too, and sentences keep the file's order. A column is
-    given by its heading, in any letter case, or by its position from 0. ``"auto"`` looks for a
-    usual heading, such as ``Word`` or ``token``, ``Tag`` or ``label``, ``Sentence #`` or
-    ``sentence_id``, and ``doc_id``; failing that, what the columns hold decides.
-
-    A row may also hold a whole sentence, with its tokens and its tags as two lists, or as two
-    texts split at spaces.
+    A row may also hold a whole sentence. A column is given by its heading, in any letter case, or
+    by its position from 0. ``"auto"`` looks for one of the usual headings, which
+    :doc:`/guide/files` lists; failing that, what the columns hold decides.
 
     Parameters
     ----------
@@ -123,7 +119,7 @@ def read_csv(
         table = file_table(path, encoding, separator, header, partial(_is_header, word, tag))
     else:
         raise ValueError(f"path must be a path or a pandas DataFrame, not {type(path).__name__}.")
-    bad = BadRecords(on_error, "sentence")
+    report = Report(on_error, "sentence")
     if not table.header:
         return Reading.of([], None if tag is None else [], "a table", return_groups, [])
     positions = _find_positions(table, word=word, tag=tag, sentence=sentence, document=document)
@@ -132,7 +128,7 @@ def read_csv(
     if positions.tag is not None and _has_sentence_rows(table, positions, positions.tag):
         if columns not in (None, "all"):
             raise file_error(table.name, "a row holds a whole sentence, so drop columns.")
-        table = _spread(table, positions, positions.tag, bad)
+        table = _spread(table, positions, positions.tag, report)
         positions, columns = _Positions(0, 1, 2, 3), None
         layout += ", a sentence a row"
     asked = other_columns(table.header, positions) if columns == "all" else columns
@@ -147,7 +143,7 @@ def read_csv(
         return tokens, tags
 
     sentences = list(_split_sentences(table, positions))
-    X, y, opens = read_sentences(table.name, sentences, read, bad)
+    X, y, opens = read_sentences(table.name, sentences, read, report)
     if gaps:
         problem = "the tag is empty, so the token is unlabelled (None)."
         advice = f"If it is outside every span, write O; such rows: {len(gaps)}."
@@ -171,7 +167,7 @@ def _has_sentence_rows(table: Table, positions: _Positions, tag: int) -> bool:
     return holds_sentences(table.name, rows, word, tag, may_be_texts=not (has_blocks or is_token))
 
 
-def _spread(table: Table, positions: _Positions, tag: int, bad: BadRecords) -> Table:
+def _spread(table: Table, positions: _Positions, tag: int, report: Report) -> Table:
     """Turn a table of one sentence a row into one of a token a row."""
 
     def token_rows(row: Row) -> list[Row]:
@@ -179,7 +175,7 @@ def _spread(table: Table, positions: _Positions, tag: int, bad: BadRecords) -> T
         pairs = zip(*paired(table.place(number), cells[positions.word], cells[tag]), strict=True)
         return [Row(number, [*pair, number, _id(row, positions.document)]) for pair in pairs]
 
-    rows = list(chain.from_iterable(bad.good(token_rows, table.filled_rows())))
+    rows = list(chain.from_iterable(report.good(token_rows, table.filled_rows())))
     if any(isinstance(cells[1], Integral) for _, cells in rows):
         advice = "Use ", Reader("annotations"), " with ", Argument("label_names"), "."
         raise file_error(table.name, "the tags are numbers, whose names are not here.", *advice)

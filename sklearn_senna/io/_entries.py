@@ -59,7 +59,9 @@ def read_entries(
         )
 
 
-def read_terms(entries: Any, encoding: str, label: str | None) -> Iterator[tuple[str, Entry, str]]:
+def rule_entries(
+    entries: Any, encoding: str, label: str | None
+) -> Iterator[tuple[str, Entry, str]]:
     """Give a rule's entries, as ``read_entries`` does. A CSV file's row must hold one term."""
     is_file = isinstance(entries, str | os.PathLike)
     is_csv = is_file and unpacked_name(entries).suffix == ".csv"
@@ -74,3 +76,33 @@ def read_terms(entries: Any, encoding: str, label: str | None) -> Iterator[tuple
         yield place, entry, entry_label
     if is_file and is_empty:
         warn(InputWarning("it holds no term.", where=Place(os.fspath(entries))))
+
+
+def read_terms(
+    path: FilePath, *, label: str | None = None, encoding: str = "utf-8"
+) -> dict[str, list[str]]:
+    r"""Read a file with a term on each line, as :class:`~sklearn_senna.RuleTagger` takes them.
+
+    Parameters
+    ----------
+    path : path
+        The file.
+    label : str, optional
+        By default what follows a tab on each line, or else the file's name in capitals.
+    encoding : str, default="utf-8"
+        Of the file.
+
+    Returns
+    -------
+    dict
+        The terms by label.
+
+    Examples
+    --------
+    >>> read_terms("boats.txt")  # doctest: +SKIP
+    {'BOATS': ['Grey Heron']}
+    """
+    terms: dict[str, list[str]] = {}
+    for _, term, given in rule_entries(path, encoding, label):
+        terms.setdefault(given or unpacked_name(path).stem.upper(), []).append(str(term))
+    return terms

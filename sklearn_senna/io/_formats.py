@@ -8,9 +8,11 @@ from pathlib import Path
 from .._utils.messages import file_error
 from .._utils.text_files import stream_lines, unpacked_name
 from .._utils.types import FilePath
-from ..exceptions import Reader
+from ..exceptions import Argument, Reader
+from ..tags._spelling import is_typed
 from ._headings import matching_columns
 from ._parquet import is_parquet, open_parquet
+from ._rows import Sentence
 
 _BY_SUFFIX = {
     **dict.fromkeys((".json", ".jsonl", ".ndjson", ".manifest", ".zip", ".spacy"), "annotations"),
@@ -30,13 +32,17 @@ _SPAN_CELL = re.compile(
 )
 _LINES_SEEN, _CHARACTERS_SEEN = 2000, 1000
 _MOST_TITLE_LINES = 5
+_STOPS = ".!?"
+LABEL_FIRST = "If it is unlabelled text, label some of it first, or let a teacher: see distill."
 
 
 def _by_content(lines: Sequence[str]) -> tuple[str, str] | None:
     """Give the reader and the name of a format that a file's first lines show."""
     start = "\n".join(line[:_CHARACTERS_SEEN].rstrip("\n") for line in lines[:_LINES_SEEN])
-    found = (rest for pattern, *rest in _BY_CONTENT if re.search(pattern, start, re.MULTILINE))
-    return next(((reader, name) for reader, name in found), None)
+    for pattern, reader, name in _BY_CONTENT:
+        if re.search(pattern, start, re.MULTILINE):
+            return reader, name
+    return None
 
 
 def refuse_other_format(path: FilePath, lines: Sequence[str]) -> None:
@@ -62,6 +68,29 @@ def not_for_tagging(path: FilePath, what: str) -> ValueError:
         "needs one for each token.",
         *("For a ConvolutionalClassifier, read it with ", Reader("labelled_texts"), "."),
     )
+
+
+def refuse_prose(path: FilePath, sentences: Sequence[Sentence]) -> None:
+    """Raise if lines that were split at spaces are text, though they may be equally long."""
+    lines = list(islice((row.cells for rows, _ in sentences for row in rows), _LINES_SEEN))
+    endings = [cells[-1] for cells in lines if cells[-1] not in _STOPS]
+    if len(set(endings)) < len(endings):  # tags soon repeat
+        return
+    if 2 * sum(map(_is_prose, lines)) > len(lines):
+        raise file_error(
+            path,
+            "its lines look like plain text, and not like columns of words and tags.",
+            *(LABEL_FIRST, " If the last column does hold tags, pass ", Argument("tag", -1), "."),
+        )
+
+
+def _is_prose(cells: list[str]) -> bool:
+    """Tell whether a line is a phrase or a sentence, with nothing spelled as tags usually are."""
+    later = [cell for cell in cells[1:] if cell != "I"]
+    if any(cell.isupper() or is_typed(cell) for cell in later):
+        return False
+    has_words = any(cell.rstrip(_STOPS).isalpha() for cell in later)
+    return has_words and (len(cells) > 2 or cells[-1][-1] in _STOPS)
 
 
 def _has_header(line: str) -> bool:

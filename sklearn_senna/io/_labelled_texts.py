@@ -16,12 +16,11 @@ from .._utils.types import FilePath, Json
 from ..exceptions import Argument, InputError, InputWarning, Place, Reader
 from ._annotations.documents import Record
 from ._annotations.records import records_in_file
-from ._annotations.report import Report
-from ._bad_records import read_blocks
 from ._corpus import text_files
 from ._headings import find_column, matching_columns
 from ._parquet import is_parquet
 from ._reading import Reading
+from ._report import Report, read_blocks
 from ._sentence_rows import listed
 from ._tables import Table, file_table, parquet_table
 
@@ -209,10 +208,13 @@ def _folder_examples(path: FilePath, encoding: str, report: Report) -> Iterator[
         if inner := class_folders(folder):
             problem = f"it holds the folder {inner[0].name!r}, and not only texts."
             raise file_error(folder, problem, "Name the folder that holds one for each class.")
-        for file in text_files(folder):
-            with report.guard():
-                text = read_text(file, encoding).removeprefix(BYTE_ORDER_MARK)
-                yield _Example(str(file), text, folder.name)
+        yield from report.good(partial(_file_example, encoding=encoding), text_files(folder))
+
+
+def _file_example(file: Path, encoding: str) -> _Example:
+    """Read a text whose class is the name of its folder."""
+    text = read_text(file, encoding).removeprefix(BYTE_ORDER_MARK)
+    return _Example(str(file), text, file.parent.name)
 
 
 def _examples(

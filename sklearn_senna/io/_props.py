@@ -13,8 +13,8 @@ from .._utils.messages import brief, line_error
 from .._utils.types import Auto, FilePath
 from ..exceptions import Argument
 from ..tags import Span, predicate_samples, spans_to_tags
-from ._bad_records import BadRecords, read_blocks
 from ._reading import Reading
+from ._report import Report, read_blocks
 from ._rows import (
     WORD_COLUMN,
     Row,
@@ -45,9 +45,7 @@ def read_props(
 ) -> tuple[Any, ...]:
     r"""Read a file of semantic roles as one sample for each predicate of each sentence.
 
-    A row holds the word and any other leading columns, of which the last has a predicate's
-    lemma or ``-``. One column of brackets, such as ``(ARG0*``, ``*`` and ``*)``, follows for
-    each predicate. A sentence with no predicate gives no sample.
+    A sentence with no predicate gives no sample. :doc:`/guide/files` shows the columns.
 
     Parameters
     ----------
@@ -92,7 +90,7 @@ def read_props(
     >>> folder.cleanup()
     """
     sentences, frames = _read_frames(path, word, lemma, columns, encoding, on_error)
-    predicates = [map(_predicate_span, roles) for roles in frames]
+    predicates = [map(predicate_of, roles) for roles in frames]
     X, groups = predicate_samples(sentences, predicates, return_groups=True)
     y = list(map(spans_to_tags, chain.from_iterable(frames), map(len, X)))
     reading = Reading((X, y, np.array(groups, np.intp)) if return_groups else (X, y))
@@ -141,13 +139,14 @@ def read_predicates(
     return Reading.of(X, y, "predicates", return_groups, [])
 
 
-def _predicate_span(spans: list[Span]) -> Span:
+def predicate_of(spans: Sequence[Span]) -> Span:
+    """Give the V span among one predicate's roles."""
     return next(span for span in spans if span.label == "V")
 
 
 def _merged_predicates(roles: list[list[Span]]) -> list[Span]:
     merged: list[Span] = []
-    for span in sorted(map(_predicate_span, roles)):
+    for span in sorted(map(predicate_of, roles)):
         if merged and span.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
         else:
@@ -164,10 +163,10 @@ def _read_frames(
     on_error: str,
 ) -> tuple[list[list[Any]], list[list[list[Span]]]]:
     """Give each sentence's tokens, and its frames: a list of role spans for each predicate."""
-    bad = BadRecords(on_error, "sentence")
-    sentences = list(split_sentences(read_blocks(path, encoding, bad)))
+    report = Report(on_error, "sentence")
+    sentences = list(split_sentences(read_blocks(path, encoding, report)))
     if not sentences:
-        bad.warn()
+        report.warn()
         return [], []
     is_ontonotes = lemma is None and all(_is_ontonotes(rows[0]) for rows, _ in sentences)
     if is_ontonotes:
@@ -196,7 +195,7 @@ def _read_frames(
         roles = [_read_brackets(path, rows, column) for column in role_columns]
         return make_tokens(path, rows, word_column, positions), roles
 
-    return read_sentences(path, sentences, read, bad)[:2]
+    return read_sentences(path, sentences, read, report)[:2]
 
 
 def _is_ontonotes(first: Row) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from .._utils.messages import counted, file_error, line_error
 from .._utils.types import FilePath
 from ..tags._spelling import is_typed, split_tag
-from ._bad_records import BadRecords
+from ._report import Report
 
 WORD_COLUMN = "word"
 DOCUMENT_MARK = "-DOCSTART-"
@@ -192,11 +192,11 @@ def read_sentences(
     path: FilePath,
     sentences: Iterable[Sentence],
     read: Callable[[list[Row]], tuple[list[Any], Any]],
-    bad: BadRecords,
+    report: Report,
 ) -> tuple[list[Any], list[Any], list[bool]]:
     """Give each good sentence's tokens and labels, by ``read``, and whether it opens a document."""
-    found = bad.good(lambda sentence: (*read(sentence.rows), sentence.opens_document), sentences)
-    bad.warn()
+    found = report.good(lambda sentence: (*read(sentence.rows), sentence.opens_document), sentences)
+    report.warn()
     X = [tokens for tokens, _, _ in found]
     if sum(map(len, X)) > 1 and all(word == "_" for word in words_of(X)):
         problem = "every word is '_', as in a treebank that comes without its text."

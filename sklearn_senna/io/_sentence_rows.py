@@ -18,8 +18,8 @@ from .._utils.text_files import read_lines
 from .._utils.types import FilePath
 from ..exceptions import InputError, Place
 from ..tags._spelling import is_typed, split_tag
-from ._bad_records import BadRecords
 from ._formats import not_for_tagging
+from ._report import Report
 from ._rows import Row, Sentence, is_blank, split_sentences
 
 _ITEM = re.compile("[^ \t\2]+")
@@ -159,7 +159,7 @@ def paired(where: Place, words: Any, tags: Any) -> tuple[list[str], list[Any]]:
 
 
 def spread(
-    path: FilePath, rows: Iterable[Row], bad: BadRecords, word: int = 0, tag: int = 1
+    path: FilePath, rows: Iterable[Row], report: Report, word: int = 0, tag: int = 1
 ) -> list[Sentence]:
     """Turn rows that hold a whole sentence in two cells into sentences of a row a token."""
 
@@ -167,11 +167,11 @@ def spread(
         words, tags = paired(Place(str(path), row.line), row.cells[word], row.cells[tag])
         return [Row(row.line, list(pair)) for pair in zip(words, map(str, tags), strict=True)]
 
-    return [Sentence(found, False) for found in bad.good(token_rows, rows) if found]
+    return [Sentence(found, False) for found in report.good(token_rows, rows) if found]
 
 
 def sentence_lines(
-    path: FilePath, lines: list[str], encoding: str, bad: BadRecords
+    path: FilePath, lines: list[str], encoding: str, report: Report
 ) -> tuple[list[Sentence], str] | None:
     """Read one sentence a line into token rows, and name the format; None if it is not such."""
     if pair := parallel_files(path):
@@ -179,16 +179,16 @@ def sentence_lines(
         if _are_parallel(words, tags):
             both = enumerate(zip_longest(words, tags, fillvalue=""), 1)
             rows = [Row(number, list(cells)) for number, cells in both]
-            return spread(pair[0], rows, bad), f"{pair[1].name} beside it"
+            return spread(pair[0], rows, report), f"{pair[1].name} beside it"
     filled = [(number, line) for number, line in enumerate(lines, 1) if not is_blank(line)]
     firsts = [line for _, line in filled[:_LINES_SEEN]]
     if firsts and all(_BARS in line for line in firsts):
         rows = [Row(number, list(line.rpartition(_BARS)[::2])) for number, line in filled]
-        return spread(path, rows, bad), "words ||| tags"
+        return spread(path, rows, report), "words ||| tags"
     if _are_tags_under_words(firsts[::2], firsts[1::2]):
         pairs = zip_longest(filled[::2], filled[1::2], fillvalue=(0, ""))
         rows = [Row(number, [upper, lower]) for (number, upper), (_, lower) in pairs]
-        return spread(path, rows, bad), "tags under the words"
+        return spread(path, rows, report), "tags under the words"
     # Slot-filling corpora end each line with its intent, as in "<=> PlayMusic".
     has_intents = all(_INTENT in line for _, line in filled)
     if has_intents:
@@ -200,7 +200,7 @@ def sentence_lines(
     else:
         blocks = [[numbered] for numbered in filled]
     n_marks = mode(item.count(mark) for _, line in filled[:_LINES_SEEN] for item in items(line))
-    sentences = bad.good(partial(_inline_sentence, path, mark, n_marks), blocks)
+    sentences = report.good(partial(_inline_sentence, path, mark, n_marks), blocks)
     return sentences, f"word{mark}TAG" + ", less each line's intent" * has_intents
 
 

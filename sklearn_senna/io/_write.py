@@ -5,7 +5,8 @@ from itertools import zip_longest
 from typing import Any
 
 from .._encoding.sentences import check_tags
-from .._utils.text_files import BYTE_ORDER_MARK, replace_file
+from .._utils.output import write_output
+from .._utils.text_files import BYTE_ORDER_MARK
 from .._utils.types import FilePath, Tags
 from ..tags import Span, spans_to_tags
 from ..tags._span_lists import layers_of, may_hold_spans, span_lists
@@ -30,7 +31,7 @@ def write_conll(
     Parameters
     ----------
     path : str or path-like
-        The file, gzipped if its name ends in ``.gz``.
+        The file, compressed if its name says so. ``"-"`` is standard output.
     X : iterable of sequences of str or dict
         Each sentence's tokens. A dict has its word under ``"word"``. A column whose value is
         None becomes an empty cell.
@@ -47,14 +48,9 @@ def write_conll(
 
     Examples
     --------
-    >>> import pathlib, tempfile
-    >>> from sklearn_senna.io import read_conll
-    >>> folder = tempfile.TemporaryDirectory()
-    >>> path = pathlib.Path(folder.name, "tagged.txt.gz")
-    >>> write_conll(path, [["10 000", "euros"]], [["B-NUM", "O"]])
-    >>> read_conll(path)
-    ([['10 000', 'euros']], [['B-NUM', 'O']])
-    >>> folder.cleanup()
+    >>> write_conll("-", [["10 000", "euros"]], [["B-NUM", "O"]])
+    10 000  B-NUM
+    euros   O
     """
     sentences = _as_lists("X", X)
     layers = [] if y is None else _tag_layers(sentences, y)
@@ -73,7 +69,7 @@ def write_conll(
             except ValueError as error:
                 raise ValueError(f"sentence {index}, token {position}: {error}") from None
         lines.append("")
-    replace_file(path, "".join(f"{line}\n" for line in lines).encode(encoding))
+    write_output(path, ["".join(f"{line}\n" for line in lines)], encoding)
 
 
 def _tag_layers(sentences: list[list[Any]], y: Iterable[Any]) -> Sequence[Sequence[Tags]]:

@@ -1,6 +1,5 @@
 """Write labelled data in another format or tag scheme."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,11 +15,11 @@ from ..tags._span_lists import checked_spans
 from ..tags._spelling import tag_counts
 from ..text._bulk import Splits
 from ._analyses.columns import props_columns, tab_separated
-from ._annotations.documents import about_record
 from ._annotations.tasks import UNITS, TaskWriter
 from ._annotations.writer import write_tasks
 from ._labelled import LabelledData
 from ._records.json_lines import to_json
+from ._report import about_record
 from ._write import write_conll
 
 
@@ -70,15 +69,10 @@ def write_labelled(
         write_output(path, (to_json(fields) + "\n" for fields in map(row, sentences, y)))
     elif format == "props":
         write_output(path, _props(sentences, y, data.groups.tolist()))
+    elif format == "conll":
+        _write_columns(path, data.X, y, data.groups.tolist())
     else:
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "converted") if path == "-" else Path(path)
-            if format == "conll":
-                _write_columns(file, data.X, y, data.groups.tolist())
-            else:
-                write_tasks(file, format, _tasks(format, data, sentences, y))
-            if path == "-":
-                write_output(path, [file.read_bytes().decode()])
+        write_tasks(path, format, _tasks(format, data, sentences, y))
 
 
 def _format_by_name(path: FilePath, has_roles: bool) -> str:
@@ -150,7 +144,7 @@ def _row_of_spans(columns: State, spans: list[Span]) -> State:
     return _with_columns(row, columns)
 
 
-def _write_columns(path: Path, X: list[Any], y: list[Any], groups: list[int]) -> None:
+def _write_columns(path: FilePath, X: list[Any], y: list[Any], groups: list[int]) -> None:
     has_documents = len(set(groups)) < len(groups) and groups == sorted(groups)
     # Several files may have different columns, and a gap is an empty cell.
     names = list(dict.fromkeys(name for tokens in X for name in _columns(tokens[:1])))

@@ -45,6 +45,8 @@ _NUMBER = re.compile(rf"[0-9][^\s{UNSPACED}]*+")
 _KEY_BEFORE = re.compile(r"""[ "'\]*#:]{0,20}+([\w .°'-]{2,32}+)(?!/<)""")
 _WORDS_BEFORE = re.compile(rf"([^\s:=\"'#{UNSPACED}]{{0,30}}+)([\w .°'#«-]{{3,32}})")
 _AFTER_CARD = re.compile(_expanded(r"[ ,;|-]{1,3}({EXPIRY}(?:[ ,;|-]{1,3}\d{3,4}\b)?)"))
+# A value of several words. A comment, a remark or the next key ends it.
+_LINE_OF_WORDS = re.compile(r"\S{0,99}[^\s,;](?: (?![\w.-]{1,40}[:=])[^\s#(|/-]\S{0,99}+){1,20}+")
 _UNTIL = {quote: re.compile(rf"[^{quote}\n]{{1,2000}}+(?={quote})") for quote in "\"'"}
 
 
@@ -78,6 +80,12 @@ def _clue_of(key: str, is_prose: bool) -> tuple[State, re.Pattern[str]] | None:
     return None
 
 
+def _takes_line(key: str) -> bool:
+    """Tell whether this key, at the start of a line, gives away the rest of the line."""
+    found = _clue_of(key, False)
+    return found is not None and found[0].get("takes_line", False) and len(key.split()) <= 3
+
+
 def value_at(
     text: str, key: str, start: int, end: int | None = None, is_prose: bool = False
 ) -> Value | None:
@@ -101,8 +109,12 @@ def values_in_text(text: str) -> Iterator[Value]:
     for separator in _SEPARATOR.finditer(text):
         quote, start = separator[1], separator.end()
         if start > done and (key := _KEY_BEFORE.match(backwards, length - separator.start())):
-            quoted = _UNTIL[quote].match(text, start) if quote else None
-            if value := value_at(text, key[1][::-1], start, quoted.end() if quoted else None):
+            name, whole = key[1][::-1], None
+            if quote:
+                whole = _UNTIL[quote].match(text, start)
+            elif backwards[key.end() : key.end() + 1] in "\n" and _takes_line(name):
+                whole = _LINE_OF_WORDS.match(text, start)
+            if value := value_at(text, name, start, whole.end() if whole else None):
                 yield value
                 done = value[1]
     # With no separator, only a word with a digit is taken for a value.

@@ -5,7 +5,7 @@ from numbers import Integral
 from .._finding.terms import Terms
 from ..tags import Entity
 from ._names import Names
-from ._stretches import Stretch, covers
+from ._stretches import Stretch, covers, listed_after
 from ._view import View
 
 
@@ -44,6 +44,8 @@ class Field:
         guesses = [*self.guesses, *names.find(view.text, self.matches + self.guesses)]
         if not (guesses or self.matches):
             return
+        if identifiers := [found for found in guesses + self.matches if found.label == "ID"]:
+            guesses += listed_after(view.text, identifiers)
         kept = [Stretch(*entity[:3]) for entity in keep.find(view.text)]
         hidden = covers(view.text, self.matches, guesses, kept)
         if hidden and not isinstance(self.value, str):  # a number or a date goes whole

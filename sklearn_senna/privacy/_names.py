@@ -52,7 +52,7 @@ class Names:
 
     def _add(self, name: str, label: str) -> None:
         lowered = _lower(name)
-        shortest = _SHORTEST_NUMBER if name.isdecimal() else 2
+        shortest = _SHORTEST_NUMBER if name.isdecimal() else 4 if label == "SECRET" else 2
         first = _WORD.search(lowered) if shortest <= len(name) <= _LONGEST_NAME else None
         if first and lowered not in TITLES and not (name.islower() and is_key(name)):
             lowered = lowered[first.start() :]

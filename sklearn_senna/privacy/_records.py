@@ -14,9 +14,11 @@ from .._utils.messages import brief
 # The keys that lead to a value. None, at the end, says that the value is itself a key.
 Path = tuple[str | None, ...]
 Visit = Callable[[Any, Path], Any]
+Change = Callable[[Iterable[Any]], list[Any]]  # rewrites records
 
 _DEEPEST = 100
 _SCALARS = (Number, date, time, timedelta, UUID, np.datetime64)
+_SCALARS_OF_PANDAS = ("Period", "Interval")  # by name, since pandas need not be installed
 # Most dict keys only name a field. These may be personal data: an email address, a long number, a
 # placeholder or, in a nested dict, a person's name.
 _DATA_KEY = re.compile(r"[@\[]|\d[^A-Za-z]{6}")
@@ -29,7 +31,7 @@ def text_of(value: Any, path: Path) -> str:
         return value
     if value is None or isinstance(value, bool | np.bool_) or type(value).__name__ == "NAType":
         return ""
-    if not isinstance(value, _SCALARS):
+    if not isinstance(value, _SCALARS) and type(value).__name__ not in _SCALARS_OF_PANDAS:
         where = f"the field {brief(path[-1])}" if path else "it"
         raise ValueError(
             f"{where} is of type {type(value).__name__}, which cannot be searched. Make it text, a "
@@ -76,27 +78,44 @@ def _column_like(column: Any, old: list[Any], new: list[Any]) -> Any:
     return type(column)(new, index=column.index, name=column.name, dtype=dtype)
 
 
-def in_same_shape(X: Any, change: Callable[[Iterable[Any]], list[Any]]) -> Any:
+def _changed_columns(columns: list[Any], change: Change) -> list[Any]:
+    """Let ``change`` rewrite the rows that some Series make, side by side."""
+    old = [column.tolist() for column in columns]
+    # A row is a list of cells and no dict, since two columns may share a name.
+    names = ["" if column.name is None else column.name for column in columns]
+    rows = change(
+        [{name: value} for name, value in zip(names, row, strict=True)]
+        for row in zip(*old, strict=True)
+    )
+    new = [[row[place].popitem()[1] for row in rows] for place in range(len(columns))]
+    return list(map(_column_like, columns, old, new))
+
+
+def _changed_frame(frame: Any, change: Change) -> Any:
+    """Let ``change`` rewrite the rows of a DataFrame."""
+    n_columns, index = frame.shape[1], frame.index
+    # A level of the index that has a name was a column once, and may hold details.
+    levels = [index.get_level_values(place).to_series() for place in range(index.nlevels)]
+    named = [place for place, level in enumerate(levels) if level.name is not None]
+    columns = [column for _, column in frame.items()] + [levels[place] for place in named]
+    columns = _changed_columns(columns, change)
+    rebuilt = frame.copy()
+    for place in range(n_columns):
+        rebuilt.isetitem(place, columns[place])
+    for place, level in zip(named, columns[n_columns:], strict=True):
+        if not level.equals(levels[place]):
+            levels[place] = level
+            rebuilt = rebuilt.set_index(levels)
+    return rebuilt
+
+
+def in_same_shape(X: Any, change: Change) -> Any:
     """Let ``change`` rewrite the records of ``X``. A table's records are its rows."""
     if isinstance(X, str | Mapping):
         return change([X])[0]
     if hasattr(X, "iloc"):
-        columns = [X] if X.ndim == 1 else [column for _, column in X.items()]
-        old = [column.tolist() for column in columns]
-        # A row is a list of cells and no dict, since two columns may share a name.
-        names = ["" if column.name is None else column.name for column in columns]
-        rows = change(
-            [{name: value} for name, value in zip(names, row, strict=True)]
-            for row in zip(*old, strict=True)
-        )
-        new = [[row[place].popitem()[1] for row in rows] for place in range(len(columns))]
-        columns = list(map(_column_like, columns, old, new))
-        if X.ndim == 1:
-            return columns[0]
-        frame = X.copy()
-        for place, column in enumerate(columns):
-            frame.isetitem(place, column)
-        return frame
+        # A Series keeps its index, by which it goes back into its table.
+        return _changed_columns([X], change)[0] if X.ndim == 1 else _changed_frame(X, change)
     if isinstance(X, np.ndarray):
         return np.array(change(X.tolist()), object)
     if not isinstance(X, Iterable) or isinstance(X, bytes) or hasattr(X, "columns"):

@@ -99,7 +99,7 @@ class Redactor(TransformerMixin, PlainStateEstimator[None]):
         The secret of ``{hash}``. It is neither shown nor saved.
     threshold : float, optional
         Hide every span of at least this probability; a higher one hides less. By default a low one
-        for ``personal_details``, and the best path of any other tagger.
+        for each label of ``personal_details``, and the best path of any other tagger.
     n_jobs : int, optional
         How many cores search; -1 is all, and by default the tagger says. On Linux, a program with
         no other thread forks processes for ``personal_details``, which gain more than threads.
@@ -169,7 +169,7 @@ class Redactor(TransformerMixin, PlainStateEstimator[None]):
         return self
 
     def transform(self, X: Any) -> Any:
-        """Redact. A number or a date that is hidden becomes text; a table's index is left alone.
+        """Redact. A hidden number or date becomes text. A DataFrame's named index is a field.
 
         Parameters
         ----------

@@ -13,11 +13,13 @@ from itertools import accumulate, chain
 
 from sklearn.base import BaseEstimator
 
+from .._encoding.sentences import LONGEST_TOKEN
 from .._finding import Finder, Wanted, finder_of
 from .._finding.terms import Terms
 from .._saving.ready import shared_model
 from ..exceptions import Argument, InputError
 from ._clues import LABELS, value_at, values_in_text
+from ._distant_clues import RECORD_SEPARATOR, distant_values
 from ._fields import Field
 from ._gates import PERSONAL, ready_matches
 from ._names import Names
@@ -27,17 +29,18 @@ _DEFAULT_MODEL = "personal_details"
 # A tagger with these labels is one of personal details, which reads "key: value".
 _DETAILS = {"BIRTH_DATE", "SECRET", "USERNAME"}
 DEFAULT_THRESHOLD = 0.05
+# By default a person is hidden on less evidence, and a place or a firm, which is no one, on more.
+_THRESHOLDS = {"PER": 0.01, "USERNAME": 0.02, "SECRET": 0.02, "ORG": 0.25, "LOC": 0.25}
 # A guess's repeats are hidden too only from this probability, or one doubtful word would spread.
-_SURE = 0.4
+_SURE = 0.2
 
 # A dict's key or a table's heading is seldom data, and to change one breaks the reader's code. So
 # there a guess must be this likely, and be no place or organisation: City must stay City.
 _THRESHOLD_IN_KEYS = 0.8
 _KEYS_OF_PEOPLE = {"email", "phone", "age", "gender", "sex", "dob", "date of birth", "ssn"}
-# What parts the fields of a batch when they are joined. No pattern matches across it.
+# What parts the fields of a record when they are joined. No pattern matches across it.
 _FIELD_SEPARATOR = "\n\0\n"
-_LONGEST_TOKEN = 100_000
-_BLOB = re.compile(rf"(?<!\S)\S{{{_LONGEST_TOKEN},}}")
+_BLOB = re.compile(rf"(?<!\S)\S{{{LONGEST_TOKEN},}}")
 
 
 @cache
@@ -47,9 +50,9 @@ def _default_finder() -> Finder:
 
 def _without_blobs(text: str) -> str:
     """Put spaces in each run of characters that is too long for a token, such as an image."""
-    if len(text) < _LONGEST_TOKEN:
+    if len(text) < LONGEST_TOKEN:
         return text
-    step = _LONGEST_TOKEN // 2
+    step = LONGEST_TOKEN // 2
     return _BLOB.sub(lambda blob: re.sub(rf"(.{{1,{step}}}).", r"\1 ", blob[0]), text)
 
 
@@ -82,7 +85,8 @@ class Search:
         self._reads_keys = (finder.labels or set()) >= _DETAILS
         is_for_details = tagger is None or self._reads_keys
         self._has_patterns = is_for_details if patterns == "auto" else bool(patterns)
-        self._wanted = Wanted(threshold or (DEFAULT_THRESHOLD if is_for_details else None), True)
+        self._thresholds = _THRESHOLDS if is_for_details and threshold is None else {}
+        self._wanted = Wanted(min(self._thresholds.values(), default=threshold), True)
         self.n_jobs = finder.n_jobs
         # Any other tagger may have threads, connections or counts of its own.
         self.may_fork = is_for_details and not any(each.has_budget for each in self._finders)
@@ -112,8 +116,7 @@ class Search:
             apply = self._apply_rules if finder.has_rules else self._apply_tagger
             apply(finder, fields, first)
         if self._has_patterns:
-            # A number may be wrapped from one line to the next.
-            self._apply_patterns_and_clues(fields, "\n" if are_lines else _FIELD_SEPARATOR)
+            self._apply_patterns_and_clues(records, are_lines)
         if not are_lines:
             for record in records:
                 if self._has_patterns and self._is_chosen("PER"):
@@ -142,6 +145,8 @@ class Search:
     def _add_guess(
         self, field: Field, start: int, end: int, label: str, probability: float
     ) -> None:
+        if self._thresholds and probability < self._thresholds.get(label, DEFAULT_THRESHOLD):
+            return
         if field.is_key and (probability < _THRESHOLD_IN_KEYS or label in ("ORG", "LOC")):
             return
         field.guesses.append(guess := widened(field.view.text, start, end, label, probability))
@@ -174,9 +179,15 @@ class Search:
             elif not is_undecoded:
                 self._add_guess(field, start, end, label, probability)
 
-    def _apply_patterns_and_clues(self, fields: list[Field], separator: str) -> None:
+    def _apply_patterns_and_clues(self, records: list[list[Field]], are_lines: bool) -> None:
         """Add the matches of the ready patterns and the clues, in one pass over all the fields."""
-        parts = [part for field in fields for part in (separator + field.prefix, field.view.text)]
+        fields, parts = list(chain.from_iterable(records)), []
+        for record in records:
+            # A number may be wrapped from one line of a document to the next.
+            separator = "\n" if are_lines else RECORD_SEPARATOR
+            for field in record:
+                parts += [separator + field.prefix, field.view.text]
+                separator = _FIELD_SEPARATOR
         text, bounds = "".join(parts), list(accumulate(map(len, parts)))
         starts, ends = bounds[::2], bounds[1::2]  # of each field in ``text``
 
@@ -190,7 +201,7 @@ class Search:
                 if is_name:
                     field.names.append(stretch)
 
-        values = list(values_in_text(text))
+        values = [*values_in_text(text), *distant_values(text)]
         for field, start, end in zip(fields, starts, ends, strict=True):
             indent = len(field.view.text) - len(field.view.text.lstrip())
             if field.key and (value := value_at(text, field.key, start + indent, end)):

@@ -2,11 +2,12 @@
 
 import hashlib
 import pickle
+import re
 import tempfile
 import threading
 import weakref
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain, islice
@@ -15,7 +16,7 @@ from typing import IO, Any, NamedTuple
 from joblib import effective_n_jobs
 
 from .._finding.batch import BATCH_CHARACTERS
-from .._utils.messages import placed
+from .._utils.messages import brief, placed
 from .._utils.streams import in_threads
 from ..exceptions import InputError, Place
 from ..io._html import PAGE_END, PAGE_START, Marked, paragraph
@@ -31,6 +32,8 @@ from ._workers import can_fork, forked
 _WARNING = "<h1>What would be hidden</h1><p>This page is as private as its text.</p><hr>\n"
 _FEWEST_BATCHES = 3  # a shorter job does not pay for forking
 _WARM_UP = "Orla left at nine. " * 200
+# A full date, or a number that is neither a year nor a column's.
+_NO_HEADING = re.compile(r"\d+[./-]\d+[./-]\d+|(?!(?:19|20)\d\d$)\d{3,}")
 # Keys that say only that free text follows.
 _PLAIN_KEYS = ("text", "body", "message", "content")
 
@@ -187,7 +190,8 @@ class RedactionStream:
         """
         if (cells := tuple(row)) not in self._data_rows:
             probes = [Finding(cell, [Field(cell, is_key=True)], [True], None) for cell in cells]
-            self._data_rows[cells] = any(f.entities for f in _fields_of(self._searched(probes)))
+            has_detail = any(field.entities for field in _fields_of(self._searched(probes)))
+            self._data_rows[cells] = has_detail or any(map(_NO_HEADING.fullmatch, cells))
         field = Field(text, is_key=not self._data_rows[cells])
         self.n_records -= 1  # a heading is no record
         return self.hide(self._searched([Finding(text, [field], [True], None)]))[0]
@@ -233,8 +237,9 @@ class RedactionStream:
 
         visited(record, collect)
         if missing:  # a slip of the pen would leave the field as it is
+            names = f", only {brief(list(record))}" if isinstance(record, Mapping) else ""
             raise InputError(
-                f"it has no field {min(missing)!r}.",
+                f"it has no field {min(missing)!r}{names}.",
                 "Name only fields that every record has, or name none and all are redacted.",
             )
         return finding

@@ -32,6 +32,7 @@ _REST_BACKWARDS = rf"(?:(?<={_LETTER})(?:{_LETTER}++|-{_LETTER}|['’][A-Z]\b))*
 _REST_OF_NAME = rf"{_REST}(?:(?: (?:{_PARTICLE})){{1,2}}[ -][A-ZÀ-Þ]{_REST})?"
 _REST_OF_CODE = rf"(?:(?<={_LETTER})[._-]?{_LETTER}++)*+"
 _REST_OF_SECRET = rf"(?:[.)(]?[^\s\"'`=:,;.()\[\]{{}}<>|\\{UNSPACED}])*+"
+_POSSESSIVES = ("'s", "’s", "'S", "’S")
 _USUAL_WORD = re.compile(_REST_BACKWARDS), re.compile(_REST)
 _WORDS = {
     **dict.fromkeys(PEOPLE, (_USUAL_WORD[0], re.compile(_REST_OF_NAME))),
@@ -44,15 +45,42 @@ _WITHIN_LINE = re.compile(r"\S(?:[^\n\r\t]*\S)?")
 _EDGE = r"[^\s\",;:.()\[\]{}<>=|/\\-]"
 _WITHIN_QUOTES = re.compile(rf"{_EDGE}(?:[^\n\r\t\"]*{_EDGE})?")
 
+_DIGITS = re.compile(r"\d+")
+_CODE = r"(?=[\w/-]{0,9}\d)\w[\w/-]{3,40}+"
+_LAST_CODE = re.compile(rf"(?<![\w/-]){_CODE}$")
+_NEXT_IN_LIST = re.compile(rf"(?: \([^()\n]{{1,60}}\))?(?:[,;]|,? [a-zи&]{{1,3}}) ({_CODE})")
+
 
 def widened(text: str, start: int, end: int, label: str, probability: float) -> Stretch:
-    """Widen a guess to whole words."""
+    """Widen a guess to whole words, and leave out a closing possessive."""
+    if label != "SECRET" and end - start > 2 and text.endswith(_POSSESSIVES, start, end):
+        end -= 2
     left, right = _WORDS.get(label, _USUAL_WORD)
     if start and text[start - 1] != " ":
         backwards = text[max(start - _LONGEST_WORD, 0) : start + 1][::-1]
         start -= len(rest[0]) if (rest := left.match(backwards, 1)) else 0
     end += len(rest[0]) if (rest := right.match(text, end, end + _LONGEST_WORD)) else 0
     return Stretch(start, end, label, probability)
+
+
+def listed_after(text: str, identifiers: list[Stretch]) -> Iterator[Stretch]:
+    """Give the codes that go on a list after an identifier, and have its shape.
+
+    In "nos. 2648/95, 28291/95 and 929/96", only the first is near enough to its clue.
+    """
+    done = 0
+    for identifier in sorted(identifiers):
+        if identifier.end < done:
+            continue
+        code, done = _LAST_CODE.search(text, *identifier[:2]), identifier.end
+        if code is None:
+            continue
+        shape = _DIGITS.sub("0", code[0])
+        while (item := _NEXT_IN_LIST.match(text, done)) and _DIGITS.sub("0", item[1]) == shape:
+            # A plain number of another length may be an amount or a year.
+            if shape == "0" and len(item[1]) != len(code[0]):
+                break
+            yield identifier._replace(start=item.start(1), end=(done := item.end()))
 
 
 def _weight(stretch: Stretch) -> float:

@@ -9,14 +9,11 @@ from ..._utils.terminal import printable
 from ..._utils.types import Tag
 from ...tags import Entity, Span, spans_to_tags
 from .._html import Marked, paragraph
+from .._props import predicate_of
 from .analysis import Analysis
 
 # One long address should not push every row aside.
 _WIDEST_COLUMN = 40
-
-
-def _predicate(roles: Sequence[Span]) -> Span:
-    return next(span for span in roles if span.label == "V")
 
 
 def tab_separated(columns: Sequence[Sequence[Tag]]) -> str:
@@ -28,7 +25,7 @@ def props_columns(words: Sequence[str], by_predicate: Sequence[Sequence[Span]]) 
     """Give CoNLL-2005's column of predicates, then a column of brackets for each."""
     columns = [["-"] * len(words)]
     for roles in by_predicate:
-        first = _predicate(roles).start
+        first = predicate_of(roles).start
         columns[0][first] = words[first] if words[first][0].isalnum() else "_"
         cells = ["*"] * len(words)
         for start, end, label in roles:
@@ -57,7 +54,7 @@ def as_table(analysis: Analysis) -> str:
         columns: list[list[Tag]] = [["word", *words]]
         columns += ([name, *column] for name, column in tags.items())
         for roles in by_predicate or ():
-            start, end, _ = _predicate(roles)
+            start, end, _ = predicate_of(roles)
             heading = f"roles:{' '.join(words[start:end])}"
             columns.append([heading, *spans_to_tags(roles, len(words))])
         cells = [[printable(str(cell)) for cell in column] for column in columns]

@@ -12,10 +12,10 @@ from ..._encoding.patterns import Extent
 from ..._utils.messages import brief
 from ...exceptions import Argument, InputError
 from ...tags import Span
-from ...tags._span_lists import in_order
+from ...tags._span_lists import in_order, without_clashes
 from ...text._tokenizer import Split, Tokenizer
+from .._report import Report
 from .documents import Document, Mark
-from .report import Report
 
 _SPACE = re.compile(r"\s*+")
 _NO_TOKEN = "left out for holding only white space or stop words"
@@ -43,12 +43,7 @@ def flat_marks(document: Document, overlap: str, report: Report) -> list[Mark]:
 
 def without_overlaps(ranked: Iterable[Mark]) -> list[Mark]:
     """Keep each mark that overlaps none of those kept before it, and give them in order."""
-    kept: list[Mark] = []
-    for mark in ranked:
-        index = bisect_left(kept, mark.end, key=lambda other: other.start)
-        if not index or kept[index - 1].end <= mark.start:
-            kept.insert(index, mark)
-    return kept
+    return sorted(Mark(*span) for span in without_clashes(Span(*mark[:3]) for mark in ranked))
 
 
 def _rejoined(document: Document, report: Report) -> list[Mark]:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..._utils.messages import brief, line_error
 from ..._utils.text_files import read_lines, read_text
+from .._report import Report
 from .documents import Document, Mark
-from .report import Report
 
 _PIECE = "[0-9]{1,18} +[0-9]{1,18}"
 _SPAN_LINE = re.compile(

@@ -10,9 +10,9 @@ from ..._utils.messages import brief, file_error
 from ..._utils.text_files import ALWAYS_UNPACKED_BYTES, MAX_EXPANSION, check_expansion
 from ..._utils.types import FilePath
 from ...exceptions import Argument
+from .._report import Report
 from .documents import Document, Mark
 from .layouts import note_unread_key
-from .report import Report
 
 # A document's entities, and the span group that spaCy's SpanCategorizer learns from.
 _ENTITIES, _USUAL_GROUP = "ents", "sc"

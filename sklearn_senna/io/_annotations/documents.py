@@ -1,16 +1,15 @@
 """A record as a source has it, and the document that every tool's records are turned into."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Mapping, Sequence
 from numbers import Integral
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._utils.messages import brief, located
+from ..._utils.messages import brief
 from ..._utils.types import Json
-from ...exceptions import Argument, InputError, Place
+from ...exceptions import Argument, InputError
 
 CODE_POINTS, UTF16, TOKENS = "code_points", "utf-16", "tokens"
 
@@ -93,17 +92,6 @@ class Document(NamedTuple):
 
     def place_of(self, mark: Mark) -> str:
         return f"{self.where}, {mark.describe(self.text)}"
-
-
-@contextmanager
-def about_record(where: str) -> Iterator[None]:
-    """Put a record's place before any complaint about it."""
-    try:
-        with located(where):
-            yield
-    except RecursionError:
-        problem = "it is nested too deeply to be an export's record."
-        raise InputError(problem, where=Place(item=where)) from None
 
 
 def is_list(value: Any) -> bool:

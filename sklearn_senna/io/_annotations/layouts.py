@@ -12,11 +12,11 @@ from typing import Any
 from ..._utils.messages import brief, located
 from ..._utils.types import Json
 from ...exceptions import Argument, InputError, Place, Reader
+from .._report import Report
 from .alignment import document_of_tokens
 from .counting import NAME_ENDS, choose_counting
 from .documents import CODE_POINTS, UTF16, Asked, Document, Mark, Record, is_list, label_name
 from .offsets import unit_of_tokens
-from .report import Report
 from .shapes import GivenSpan, SpanSearch, is_container, is_vacant, key_words, named_offsets
 from .token_rows import choose_or_join, sentences_in
 from .tools import could_be_doccano, doccano_key, with_provenance

@@ -11,8 +11,8 @@ from typing import Any
 from ..._utils.messages import brief
 from ..._utils.text_files import BYTE_ORDER_MARK
 from ...exceptions import Argument, InputError
+from .._report import Report
 from .documents import CODE_POINTS, UTF16, Document, Mark, is_list
-from .report import Report
 
 # JavaScript counts these characters, most emoji among them, as two.
 _WIDE = re.compile("[\U00010000-\U0010ffff]")

@@ -3,7 +3,7 @@
 import re
 
 from ..._utils.messages import brief, line_error
-from .._bad_records import BadRecords
+from .._report import Report
 from .documents import Record
 
 _TEXT_LINE = re.compile(r"(?P<id>\w+)\|(?P<part>[ta])\|(?P<text>.*)")
@@ -13,7 +13,7 @@ def is_pubtator(text: str) -> bool:
     return re.match(r"\s*\w+\|t\|", text) is not None
 
 
-def pubtator_records(name: str, text: str, bad: BadRecords) -> list[Record]:
+def pubtator_records(name: str, text: str, report: Report) -> list[Record]:
     """Give a record for each article. One character parts the title from the abstract."""
     article = None
     records: list[Record] = []
@@ -29,7 +29,7 @@ def pubtator_records(name: str, text: str, bad: BadRecords) -> list[Record]:
             records[-1].fields["spans"].append(span)
         elif line.strip() and not (cells[0] == article and len(cells) >= 4):  # those are relations
             problem = f"{brief(line)} is no title, abstract, span or relation."
-            bad.add(line_error(name, number, problem))
+            report.add(line_error(name, number, problem))
             if article is not None:
                 records.pop()
             article = None

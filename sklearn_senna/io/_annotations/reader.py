@@ -22,10 +22,10 @@ from ...exceptions import Argument, InputError, UnmarkedTextWarning
 from ...tags import Span, spans_to_tags
 from ...tags._span_lists import span_lists
 from ...text._tokenizer import GivenTokenizer, Tokenizer, as_tokenizer
-from .._bad_records import BadRecords
 from .._label_names import features_of, with_label_names
 from .._parquet import is_parquet, parquet_rows
 from .._reading import Reading
+from .._report import Report
 from .._tokenized import TokenizedSentence
 from .alignment import flat_marks, given_split, marked_sentences
 from .brat import brat_documents, is_brat
@@ -34,7 +34,6 @@ from .documents import CODE_POINTS, TOKENS, UTF16, Asked, Document, Record, as_w
 from .layouts import Findings, Layout
 from .offsets import marks_in_indices
 from .records import numbered_records, records_in_file, values_in_memory
-from .report import Report
 from .token_rows import TokenRowReader, rewrite_as_iob2
 from .tools import versions_in
 from .versions import refuse_unclear_annotators, refuse_unopened, without_repeats
@@ -129,8 +128,6 @@ def read_annotations(
     [['Orla', 'left', '.'], ['Tarnmouth', 'slept', '.']]
     >>> y
     [['B-PER', 'O', 'O'], ['O', 'O', 'O']]
-    >>> read_annotations(records, unmarked="unlabelled")[1]
-    [['B-PER', None, None], [None, None, None]]
     """
     check_argument("overlap", overlap, one_of("error", "longest", "keep"))
     check_argument("empty", empty, one_of("auto", "keep", "drop", "unlabelled"))
@@ -199,14 +196,14 @@ def _checked_names(label_names: Any) -> dict[Any, str] | None:
     return {as_whole_number(number): str(name) for number, name in names.items()}
 
 
-def _records(source: Any, encoding: str, names_labels: bool, bad: BadRecords) -> list[Record]:
+def _records(source: Any, encoding: str, names_labels: bool, report: Report) -> list[Record]:
     """Give a source's records, with the names that it keeps for numbered labels if wanted."""
     if not isinstance(source, Path):
         records = numbered_records("", values_in_memory(source))
     elif is_parquet(source):
         records = numbered_records(f"{source}, ", parquet_rows(source))
     else:
-        records = records_in_file(source, encoding, bad)
+        records = records_in_file(source, encoding, report)
     features = features_of(source) if names_labels else None
     return [_with_id(r._replace(fields=with_label_names(r.fields, features))) for r in records]
 

@@ -15,8 +15,8 @@ from ..._utils.messages import brief, file_error, line_error
 from ..._utils.text_files import BYTE_ORDER_MARK, check_expansion, decode, read_lines, unpacked_name
 from ..._utils.types import FilePath, Json
 from ...exceptions import Reader
-from .._bad_records import BadRecords, read_blocks
 from .._headings import matching_columns
+from .._report import Report, read_blocks
 from .._sentence_rows import parsed_cell
 from .._tables import file_table, frame_table, is_frame
 from .documents import Record, is_list
@@ -49,28 +49,28 @@ def values_in_memory(source: Any) -> Iterable[Any]:
     return source
 
 
-def records_in_file(path: FilePath, encoding: str, bad: BadRecords) -> Iterator[Record]:
+def records_in_file(path: FilePath, encoding: str, report: Report) -> Iterator[Record]:
     """Read JSON, a Python literal, a table, PubTator's format, or a zip archive of JSON."""
     suffix = unpacked_name(path).suffix
     if suffix == ".zip":
         for member, data in _unzip(path):
             name = f"{os.fspath(path)}, {brief(member)}"
-            for record in _records_in_text(name, decode(name, data, encoding), bad):
+            for record in _records_in_text(name, decode(name, data, encoding), report):
                 yield record._replace(annotator=Path(member).stem)
         return
     if suffix in (".jsonl", ".ndjson"):
-        text = "\n".join(read_blocks(path, encoding, bad, by_line=True))
+        text = "\n".join(read_blocks(path, encoding, report, by_line=True))
     else:
         text = "\n".join(read_lines(path, encoding))
     if is_pubtator(text):
-        yield from pubtator_records(os.fspath(path), text, bad)
+        yield from pubtator_records(os.fspath(path), text, report)
     elif suffix in (".csv", ".tsv") and text.lstrip()[:1] not in "[{":
         table = file_table(path, encoding, None, True, _is_header, is_trimmed=False)
-        for number, cells in bad.good(table.fitted, table.filled_rows()):
+        for number, cells in report.good(table.fitted, table.filled_rows()):
             fields = dict(zip(table.header, map(parsed_cell, cells), strict=True))
             yield Record(str(table.place(number)), fields)
     else:
-        yield from _records_in_text(os.fspath(path), text, bad)
+        yield from _records_in_text(os.fspath(path), text, report)
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -106,13 +106,13 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         return file.read(member.file_size + 1)
 
 
-def _records_in_text(name: str, text: str, bad: BadRecords) -> Iterator[Record]:
+def _records_in_text(name: str, text: str, report: Report) -> Iterator[Record]:
     """Give the records of a text: one a line, or in one list, or wrapped in a dict."""
     text = text.removeprefix(BYTE_ORDER_MARK)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     is_object = [line[0] == "{" and line.rstrip()[-1] == "}" for _, line in lines]
     if any(is_object[:1]) or 2 * sum(is_object) > len(lines):  # then a bad line can be skipped
-        by_line = bad.good(lambda numbered: _values(name, *numbered), lines)
+        by_line = report.good(lambda numbered: _values(name, *numbered), lines)
         values = [value for line_values in by_line for value in line_values]
     else:
         values = _values(name, 1, text)

@@ -6,9 +6,9 @@ from typing import Any
 
 from ..._utils.messages import brief
 from ..._utils.types import Json
+from .._report import Report
 from .._sentence_rows import parsed_cell
 from .documents import Document, Record, is_list
-from .report import Report
 from .shapes import is_rejected, named_offsets
 
 _WORD_KEYS = ("text", "word", "token", "orth", "form", "surface")

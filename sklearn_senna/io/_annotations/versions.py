@@ -9,9 +9,9 @@ from itertools import groupby
 
 from ..._utils.messages import brief
 from ...exceptions import Argument, InputError, Place
+from .._report import Report
 from .alignment import without_overlaps
 from .documents import Document
-from .report import Report
 
 _SHORTEST_UNOPENED_RUN = 10
 

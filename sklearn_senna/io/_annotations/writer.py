@@ -1,17 +1,18 @@
 """Write predictions in the form that a labelling tool imports."""
 
-import json
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
 from ..._encoding.documents import check_texts
 from ..._utils.messages import brief
+from ..._utils.output import write_output
 from ..._utils.parameters import STRING, check_argument, one_of
-from ..._utils.text_files import replace_file
 from ..._utils.types import FilePath, Json
 from ...tags import Entity
-from .documents import CODE_POINTS, UTF16, about_record, as_whole_number, is_list
+from .._records.json_lines import to_json
+from .._report import about_record
+from .documents import CODE_POINTS, UTF16, as_whole_number, is_list
 from .tasks import UNITS, TaskWriter, file_parts
 
 
@@ -37,6 +38,7 @@ def write_annotations(
     ----------
     path : str or path-like
         The file. doccano expects the name to end in ``.jsonl``, and Label Studio in ``.json``.
+        ``"-"`` is standard output.
     texts : iterable of str
         The texts.
     entities : iterable of lists of Entity
@@ -62,13 +64,8 @@ def write_annotations(
 
     Examples
     --------
-    >>> import pathlib, tempfile
-    >>> folder = tempfile.TemporaryDirectory()
-    >>> path = pathlib.Path(folder.name, "to_check.jsonl")
-    >>> write_annotations(path, ["Orla left"], [[Entity(0, 4, "PER", "Orla", 0.98)]])
-    >>> print(path.read_text())
+    >>> write_annotations("-", ["Orla left"], [[Entity(0, 4, "PER", "Orla", 0.98)]])
     {"text": "Orla left", "label": [[0, 4, "PER"]]}
-    >>> folder.cleanup()
     """
     check_argument("format", format, one_of(*UNITS))
     check_argument("offsets", offsets, one_of("auto", CODE_POINTS, UTF16))
@@ -98,15 +95,10 @@ def write_annotations(
 
 
 def write_tasks(path: FilePath, format: str, tasks: Iterable[Json]) -> None:
-    # json.dumps writes ASCII, so a tool cannot shift the offsets by guessing the encoding wrong.
+    """Write a tool's file in ASCII, so that a wrong guess at its encoding shifts no offset."""
     opening, between, closing = file_parts(format)
-    body = between.join(json.dumps(task, default=_plain) for task in tasks)
-    replace_file(path, (opening + body + closing if body or opening else "").encode())
-
-
-def _plain(value: Any) -> object:
-    """Turn what pandas and NumPy give into values that JSON has."""
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+    body = between.join(to_json(task, is_ascii=True) for task in tasks)
+    write_output(path, [opening + body + closing if body or opening else ""])
 
 
 def _for_each_text(name: str, given: Any, texts: list[str]) -> list[Any]:

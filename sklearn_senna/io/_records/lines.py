@@ -9,10 +9,12 @@ from typing import NamedTuple
 from ..._utils.messages import line_error
 from ..._utils.progress import Advance
 from ..._utils.text_files import BYTE_ORDER_MARK, NAME_ENCODING, UNDECODED, Bytes, decoding_error
+from ...exceptions import InputError
 from .record import Layout, Origin, Record
 
 LONGEST_TEXT = 10_000_000
 _READ_BYTES = 2**17
+_MOST_HELD = 20  # lines
 _LINE_END = re.compile(r"(\r\n?|\n)")
 _LIKE_UTF16 = re.compile("\0.\0")
 
@@ -21,6 +23,14 @@ class Line(NamedTuple):
     number: int
     text: str
     ending: str
+
+
+def _cut_outside_numbers(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    """Part the last few lines that end in a digit from those before them."""
+    cut = len(lines)
+    while cut > max(len(lines) - _MOST_HELD, 0) and lines[cut - 1].text.rstrip()[-1:].isdigit():
+        cut -= 1
+    return lines[:cut], lines[cut:]
 
 
 class Lines:
@@ -71,6 +81,7 @@ class Lines:
         to_text = codecs.getincrementaldecoder(self._encoding)("surrogateescape")
         decoder = io.IncrementalNewlineDecoder(to_text, translate=False)  # which keeps CRLF whole
         unfinished, number, data = "", 1, b"?"
+        held: list[Line] = []
         while data:
             data = stream.read1(_READ_BYTES)
             advance(len(data))
@@ -83,7 +94,7 @@ class Lines:
             parts = _LINE_END.split(text)
             texts, endings = parts[::2], parts[1::2]
             last = texts.pop() if data else ""
-            batch = []
+            batch, held = held, []
             for text, ending in zip(texts, [*endings, ""], strict=False):
                 if len(unfinished) <= LONGEST_TEXT:  # or it has been given already
                     batch.append(Line(number, unfinished + text, ending))
@@ -92,6 +103,9 @@ class Lines:
                 unfinished += last
                 if len(unfinished) > LONGEST_TEXT:
                     batch.append(Line(number, unfinished, ""))
+            # After a full read more is coming, so a wrapped number can stay in one batch.
+            if len(data) == _READ_BYTES:
+                batch, held = _cut_outside_numbers(batch)
             yield batch
 
 
@@ -126,6 +140,9 @@ class LineLayout(Layout):
 
     def rewritten(self, record: Record, origin: Origin) -> str:
         """Give a record as this file would have it, without its line end."""
+        if list(record) != ["text"]:
+            problem = f"plain text holds only the field 'text', and this has {list(record)}."
+            raise InputError(problem, "Write JSON Lines.", where=record.place)
         return record["text"]
 
     def _fields(self, line: Line) -> dict[str, str]:
@@ -158,7 +175,7 @@ class ParagraphLayout(LineLayout):
 
     def rewritten(self, record: Record, origin: Origin) -> str:
         endings = iter(_LINE_END.findall(origin.written))
-        return re.sub("\n", lambda _: next(endings, "\n"), record["text"])
+        return re.sub("\n", lambda _: next(endings, "\n"), super().rewritten(record, origin))
 
     def _fields(self, line: Line) -> dict[str, str]:
         return {"text": _LINE_END.sub("\n", line.text)}

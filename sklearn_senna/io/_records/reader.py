@@ -17,14 +17,14 @@ from ..._utils.streams import in_threads
 from ..._utils.text_files import is_compressed, open_bytes, unpacked_name
 from ..._utils.types import FilePath
 from ...exceptions import Argument, InputError
-from .._bad_records import BadRecords
 from .._corpus import text_files
 from .._parquet import is_parquet
+from .._report import Report
 from .json_lines import JsonLayout, as_object
 from .lines import LineLayout, Lines, ParagraphLayout
 from .parquet import ParquetLayout
 from .record import Layout, Record
-from .tables import FOR_PLAIN_TEXT, TableLayout, opens_table
+from .tables import TableLayout, opens_table
 
 Answer = TypeVar("Answer")
 
@@ -125,7 +125,7 @@ class RecordReader(Iterator[Record]):
 
     def __post_init__(self) -> None:
         self.layout: Layout | None = None  # of the file that is being read
-        self._bad = BadRecords(self.on_error, "text")
+        self._report = Report(self.on_error, "text")
         # This also refuses a missing file at once.
         sizes = [0 if path == "-" else os.path.getsize(path) for path in self.paths]
         self._batches = self._read(sizes)
@@ -167,11 +167,11 @@ class RecordReader(Iterator[Record]):
 
         for result in chain.from_iterable(in_threads(answers, self._batches, n_jobs)):
             if isinstance(result, InputError):
-                self._bad.add(result)
+                self._report.add(result)
             else:
                 yield result
-        self._bad.warn()
-        self._bad = BadRecords(self.on_error, "text")
+        self._report.warn()
+        self._report = Report(self.on_error, "text")
 
     def peek(self) -> Record | None:
         """Give the next batch's first record without using it up, or None at the end."""
@@ -235,12 +235,15 @@ class RecordReader(Iterator[Record]):
                     except InputError as error:
                         yield batch
                         batch = []
-                        self._bad.add(error)
+                        self._report.add(error)
                 yield batch
 
     def _layout(self, lines: Lines, format: str | None) -> LineLayout:
         """Choose how to read a file: by ``format``, or else by its first lines."""
         key, first = self.text_key, next(lines.ahead(), None)
+        if first and first.text.startswith("PK\x03\x04"):
+            problem = "this is no text, but a zip, such as a file of Excel or Word."
+            raise line_error(lines.source, first.number, problem, "Save it as CSV or as text.")
         if first is None or format in ("lines", "paragraphs"):
             return (ParagraphLayout if format == "paragraphs" else LineLayout)(lines, None)
         if format == "parquet" or first.text.startswith("PAR1\x15"):
@@ -254,8 +257,11 @@ class RecordReader(Iterator[Record]):
                 lines.source,
                 first.number,
                 "this is a JSON array, and JSON Lines has an object on each line.",
-                *("Convert it first, as jq -c '.[]' does, or ", *FOR_PLAIN_TEXT),
+                "Convert it first, as jq -c '.[]' does.",
             )
+        if first.text.strip() == "{":
+            problem = "this is indented JSON, and JSON Lines has a whole object on each line."
+            raise line_error(lines.source, first.number, problem, "Convert it, as jq -c does.")
         if format == "jsonl" or _OPENS_OBJECT.match(first.text) or as_object(first.text) == {}:
             return JsonLayout(lines, key)
         if opens_table(lines, key):

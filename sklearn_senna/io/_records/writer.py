@@ -73,6 +73,16 @@ def write_records(
             f"{path} names a table, which only records that were read from one can fill. Change "
             "such a record with record | changes, which keeps its place; or write NAME.jsonl."
         )
+    if (
+        layout
+        and target in ("csv", "tsv")
+        and target not in (source, format_by_name(layout.source))
+    ):
+        suffix = source if source in ("csv", "tsv") else "txt"
+        raise ValueError(
+            f"{path} would hold no {target.upper()}, as records keep the format of "
+            f"{layout.source}. Write NAME.{suffix}, or NAME.jsonl or NAME.parquet to convert them."
+        )
     if (target or source) == "parquet":
         write_output(path, parquet_bytes(batches, layout, {}, on_misfit == "null"), encoding=None)
         return

@@ -1,0 +1,69 @@
+"""Values whose key stands apart from them: at the head of a table's column, or in a question."""
+
+import re
+from collections.abc import Iterator
+from itertools import cycle
+
+from ._clues import Value, value_at
+
+# What parts the records of a batch when they are joined. No answer is sought across it.
+RECORD_SEPARATOR = "\n\0\0\n"
+
+# A table as Markdown or a database's shell prints it: the headings, a rule, and the rows.
+_RULE = re.compile(r"\n[|+ :]{0,3}---[-|+ :]*+(?=\r?\n)")
+_ROW = re.compile(r"\r?\n([^\n|]*+\|[^\n]*+)")
+_CELL = re.compile(r" *+([^|]*+)(?:\||$)")
+_INSERT = re.compile(r"\((?P<columns>[\w`\", \n]{3,2000}+)\)\s{1,20}(?:VALUES|values)")
+_INSERTED_VALUE = re.compile(
+    r"[\s(),]{1,40}+(?:'((?:[^'\0]|'')*+)'|(-?[\d.]++|(?i:null|true|false)))"
+)
+
+_QUESTION_MARK = re.compile(r"\?(?<=\w\?)\s")
+_LONGEST_KEY = 32
+_LONGEST_ANSWER = 150  # in characters, with the time and the speaker's name before it
+_WORD_BEFORE_DIGIT = re.compile(r"(?<![^\s\"])(?=[^\s\d]{0,12}+ ?\d)[^\s\"]")
+_IS_ANSWER = re.compile(r"(?!\W?\d\d?:\d\d)\D*\d").match  # it has a digit, and is no time of day
+
+
+def _in_printed_tables(text: str) -> Iterator[Value | None]:
+    """Search the cells of tables whose columns are parted by bars."""
+    done = 0
+    for rule in _RULE.finditer(text):
+        if rule.start() <= done:
+            continue
+        done = rule.end()
+        headings = text[text.rfind("\n", 0, rule.start()) + 1 : rule.start()].split("|")
+        keys = [heading.strip()[-_LONGEST_KEY:] for heading in headings]
+        while row := _ROW.match(text, done):
+            for key, cell in zip(keys, _CELL.finditer(text, *row.span(1)), strict=False):
+                if content := cell[1].rstrip():
+                    yield value_at(text, key, cell.start(1), cell.start(1) + len(content))
+            done = row.end()
+
+
+def _in_inserts(text: str) -> Iterator[Value | None]:
+    """Search the rows of SQL's INSERT statements."""
+    for statement in _INSERT.finditer(text):
+        done = statement.end()
+        for key in cycle(statement["columns"].split(",")):
+            if not (value := _INSERTED_VALUE.match(text, done)):
+                break
+            done = value.end()
+            yield value_at(text, key, *value.span(value.lastindex or 0))
+
+
+def _in_answers(text: str) -> Iterator[Value | None]:
+    """Search what follows a question that ends in a key. Only a value with a digit counts."""
+    for mark in _QUESTION_MARK.finditer(text):
+        question = text[max(mark.start() - _LONGEST_KEY, 0) : mark.start()].rpartition("\n")[2]
+        answer = text[mark.end() - 1 : mark.end() + _LONGEST_ANSWER].partition(RECORD_SEPARATOR)[0]
+        for word in _WORD_BEFORE_DIGIT.finditer(answer):
+            value = value_at(text, question, mark.end() - 1 + word.start())
+            if value and _IS_ANSWER(text, *value[:2]):
+                yield value
+
+
+def distant_values(text: str) -> Iterator[Value]:
+    """Give each value that a column's heading or a question gives away."""
+    for search in _in_printed_tables, _in_inserts, _in_answers:
+        yield from filter(None, search(text))
