@@ -8,7 +8,7 @@ from oracles import small_tagger
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
-from sklearn_senna import EnsembleTagger, FunctionTagger, distill, extract
+from sklearn_senna import EnsembleTagger, FunctionTagger, Redactor, distill, extract
 from sklearn_senna.metrics import token_accuracy_scorer
 
 
@@ -45,6 +45,18 @@ def test_a_bag_is_tagged_with_one_copy_of_the_model_a_worker(client, tagger, sam
     assert len({row[:2] for row in rows}) == len({row[0] for row in rows})
     expected = [[entity[:4] for entity in own] for own in extract(tagger, texts)]
     assert [[entity[:4] for entity in row[2]] for row in rows] == expected
+
+
+def test_a_bag_is_redacted_with_the_same_pseudonyms_on_every_worker(client):
+    def hide(records):
+        redactor = Redactor(replacement="{label}-{hash}", key=os.environ["SENNA_REDACTION_KEY"])
+        return redactor.transform(records)
+
+    client.run(lambda: os.environ.update(SENNA_REDACTION_KEY="not a good key"))
+    records = [{"n": n, "text": "Write to jo@example.org."} for n in range(8)]
+    found = dask.bag.from_sequence(records, npartitions=8).map_partitions(hide).compute()
+    assert found == Redactor(replacement="{label}-{hash}", key="not a good key").transform(records)
+    assert "EMAIL-" in found[0]["text"]
 
 
 def test_the_workers_label_for_distill(client, tmp_path):

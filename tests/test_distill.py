@@ -15,15 +15,21 @@ from sklearn_senna import (
     FunctionTagger,
     GazetteerFeature,
     HubTagger,
+    LLMTagger,
+    RuleTagger,
+    SpanTagger,
     TransformerFeature,
+    default_student,
     distill,
     extract,
     load,
     save,
 )
 from sklearn_senna._encoding.soft import SoftTags
+from sklearn_senna._saving.ready import shared_table
 from sklearn_senna.cli import main
 from sklearn_senna.distillation import _distill
+from sklearn_senna.distillation._student import choose_ready_words
 from sklearn_senna.io import TextCorpus, write_conll
 from sklearn_senna.metrics import compare, span_f1_score
 from sklearn_senna.tags import convert_tags
@@ -80,7 +86,7 @@ def test_a_transformer_teaches_a_student_that_has_its_word_pieces(sample, tmp_pa
     (tmp_path / "pool.txt").write_text("\n".join(map(" ".join, X[100:200])), "utf-8")
     student = distill(teacher, TextCorpus(tmp_path), X=X[:100], y=y[:100], random_state=0)
     assert joblib.hash(teacher) == before
-    assert (student.tag_scheme_, "zzz" in student.word_vectors) == ("BILOU", True)
+    assert (student.tag_scheme_, "zzz" in student.word_vectors[0]) == ("BILOU", True)
     assert student.score(X[:100], y[:100]) > teacher.score(X[:100], y[:100])
 
 
@@ -299,3 +305,28 @@ def test_a_teacher_that_finds_nothing_draws_a_warning_and_no_agreement():
     with pytest.warns(UserWarning, match="found no span"):
         student = distill(teacher, TEXTS, student=small_tagger(max_iter=1))
     assert student.agreement_ is None
+
+
+@pytest.mark.parametrize("student", [None, SpanTagger(max_iter=8)])
+def test_the_student_of_a_list_finds_what_the_list_lacks(student):
+    boats = [f"{first}{last}" for first in "BDFGKLMPRS" for last in ("oran", "ita", "elle", "ux")]
+    texts = [f"We boarded {boat} at {hour}." for boat in boats for hour in ("dawn", "six", "noon")]
+    listed, unlisted = boats[::3], boats[1::3]
+    rules = RuleTagger(terms={"BOAT": listed})
+    taught = distill(rules, texts, student=student, random_state=0)
+    found = extract(taught, [f"We boarded {boat} at dawn." for boat in unlisted])
+    assert [[entity.text for entity in entities] for entities in found] == [[b] for b in unlisted]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("The ferry left the harbour at dawn", ["en_words"]),
+        ("Паром вышел из гавани на рассвете", ["multilingual_words"]),
+        ("Το πλοίο έφυγε από το λιμάνι", []),
+    ],
+)
+def test_a_language_models_student_gets_the_ready_words_of_its_language(text, names):
+    student = default_student(LLMTagger(["BOAT"], "some-model"))
+    choose_ready_words(student, text.split())
+    assert student.word_vectors == list(map(shared_table, ["multilingual_pieces", *names]))

@@ -42,6 +42,12 @@ def test_soft_voting_decodes_the_mean_scores(ensemble):
         np.testing.assert_allclose(chances, expected, atol=1e-4)
 
 
+def test_soft_voting_decodes_the_mean_transitions_on_the_keras_engine_too(ensemble):
+    in_keras, test = copy.deepcopy(ensemble), list(map(list, itertools.product("abcde", repeat=4)))
+    in_keras.named_estimators_["m1"].set_params(engine="keras")
+    assert in_keras.predict(test).tolist() == ensemble.predict(test).tolist()
+
+
 def test_hard_voting_takes_the_legal_path_with_most_votes(ensemble):
     hard, test = copy.copy(ensemble).set_params(voting="hard"), [s[::-1] for s in X]
     every = map(list, itertools.product(hard.classes_, repeat=4))

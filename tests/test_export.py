@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 from oracles import run_python, small_tagger
+from safetensors.numpy import save_file
 from sklearn.pipeline import make_pipeline
 
 import sklearn_senna as senna
@@ -53,6 +54,24 @@ def assert_same_tags(answer, tagger, tokenizer, texts):
     assert unpadded("tags") == tagger.predict(X).tolist()
 
 
+def assert_same_spans(answer, tagger, texts):
+    """``extract`` splits a text into sentences, and the graph does not."""
+    tokenizer, n_spans = tagger._tokenizer(), 0
+    for number, (text, entities) in enumerate(
+        zip(texts, senna.extract(tagger, texts), strict=True)
+    ):
+        if len(tokenizer.sentences(text)) <= 1:
+            keys = "span_starts", "span_ends", "span_labels", "span_probabilities"
+            spans = zip(
+                *(answer[key][number][: answer["n_spans"][number]] for key in keys), strict=True
+            )
+            assert list(spans) == [
+                (*e[:3], pytest.approx(e.probability, abs=1e-3)) for e in entities
+            ]
+            n_spans += len(entities)
+    assert n_spans > 10
+
+
 def test_a_new_process_with_tensorflow_alone_gives_our_answers(sample, tmp_path):
     X, y = (part[:100] for part in sample)
     texts = [*AWKWARD, *map(" ".join, sample[0][-20:])]
@@ -64,6 +83,7 @@ def test_a_new_process_with_tensorflow_alone_gives_our_answers(sample, tmp_path)
     models = {"tagger": tagger, "classifier": classifier}
     answers = served(models, dict.fromkeys(models, texts), tmp_path)
     assert_same_tags(answers["tagger"], tagger, senna.Tokenizer(), texts)
+    assert_same_spans(answers["tagger"], tagger, texts)
     assert answers["classifier"]["classes"] == classifier.classes_.tolist()
     expected = classifier.predict_proba(texts)
     np.testing.assert_allclose(answers["classifier"]["probabilities"], expected, atol=1e-5)
@@ -79,6 +99,38 @@ def test_real_test_sets(data_dir, tmp_path):
         texts[name] = list(map(" ".join, read_conllu(data_dir / name / "test.conllu")[0]))
     for name, answer in served(models, texts, tmp_path).items():
         assert_same_tags(answer, models[name], senna.Tokenizer(models[name].tokenizer), texts[name])
+
+
+@pytest.mark.slow
+def test_the_ready_models_on_real_text(data_dir, tmp_path):
+    texts = {}
+    for name, corpora in [
+        ("en_entities", ["ud_ewt"]),
+        ("multilingual_entities", ["ud_hu_szeged", "ud_zh_gsd"]),
+    ]:
+        paths = [data_dir / corpus / "dev.conllu" for corpus in corpora]
+        sentences = [" ".join(words) for path in paths for words in read_conllu(path)[0][:400]]
+        texts[name] = [*AWKWARD, *sentences, *map(str.upper, sentences[::8])]
+    models = {name: senna.load_pretrained(name) for name in texts}
+    for name, answer in served(models, texts, tmp_path).items():
+        assert_same_spans(answer, models[name], texts[name])
+
+
+@pytest.mark.parametrize("is_uncased", [False, True])
+def test_word_pieces_in_a_graph(is_uncased, tmp_path):
+    words = sum(senna.Tokenizer("whitespace").transform(AWKWARD), [])  # noqa: RUF017
+    words += ["TARNMOUTH", "O'ORLA", "ORLA-TARN", "ÉCOLE", "école", "a\ufffdb", "«Orla»", "ZZZ☃"]
+    letters = sorted(set("".join(words) + "".join(words).lower()) - set("☃\0\x85"))
+    pieces = ["[UNK]", "Tarn", "tarn", "Orla", "##mouth", *letters, *(f"##{c}" for c in letters)]
+    (tmp_path / "vocab.txt").write_text("\n".join(pieces), "utf-8")
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps({"do_lower_case": is_uncased}))
+    table = np.random.default_rng(0).normal(size=(len(pieces), 4)).astype(np.float32)
+    save_file({"word_embeddings.weight": table}, tmp_path / "model.safetensors")
+    tagger = small_tagger(max_iter=1, word_vectors=senna.WordVectors.from_hub(tmp_path))
+    tagger.fit([words], [[0] * len(words)])
+    in_graph = GraphEncoder(tagger._runtime.encoder)(tf.ragged.constant([words]))
+    for name, expected in tagger.encode([words]).items():
+        np.testing.assert_allclose(in_graph[name], expected, atol=1e-5, err_msg=name)
 
 
 @pytest.mark.parametrize("method", ["words", "whitespace", "characters", "script", "wordpiece"])

@@ -12,12 +12,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn_senna import (
     FunctionFeature,
     GazetteerFeature,
+    RuleTagger,
     SennaTagger,
     Tokenizer,
+    evaluate,
     extract,
     extract_iter,
     in_documents,
 )
+from sklearn_senna.exceptions import InputWarning
 from sklearn_senna.io import read_annotations
 
 X = [["Orla", "Vennick", "sings", "."], ["we", "saw", "Tarn", "."]] * 20
@@ -107,3 +110,8 @@ def test_threads_give_the_single_threaded_answers(tagger, sample):
     shared = copy.copy(tagger)
     with ThreadPoolExecutor(8) as pool:
         assert all(a.tolist() == expected for a in pool.map(shared.predict, [sentences] * 8))
+
+
+def test_evaluate_says_when_no_label_is_shared():
+    with pytest.warns(InputWarning, match=r"found \['LOC'\], and spans has only \['place'\]"):
+        evaluate(RuleTagger(terms={"LOC": ["Tarn"]}), ["To Tarn"], [[(3, 7, "place")]])

@@ -10,7 +10,7 @@ from oracles import small_tagger
 from safetensors.numpy import save_file
 
 from sklearn_senna import WordVectors, load, save
-from sklearn_senna._runtime.word_pieces import PlainPieces
+from sklearn_senna._runtime.word_index import PlainPieces
 
 PIECES = ["[UNK]", "Tarn", "##mouth", "##by", "Orla", "##na", "-"]
 TABLE = np.random.default_rng(0).integers(-9, 9, (8, 4)).astype(np.float32)
@@ -48,16 +48,21 @@ def test_lookup_reads_capitals_in_title_case_if_that_takes_fewer_pieces(folder):
     np.testing.assert_allclose(table["TARN"], TABLE[2:6].mean(0))
 
 
-def test_the_compiled_pieces_are_the_tokenizers(folder):
-    (folder / "vocab.txt").write_text("[UNK]\na\nab\nB\n##a\n##bab\n##b")
-    pieces = WordVectors.from_hub(folder)._pieces
-    words = ["".join(one) for size in range(6) for one in itertools.product("abB-", repeat=size)]
-    rows, sizes = PlainPieces(pieces)(words)
-    answered = [word for word, size in zip(words, sizes, strict=True) if size]
-    assert {"a", "abbab", "Baba"} <= set(answered)
-    expected = pieces.bags(answered, recase=True)
-    assert rows.tolist() == expected.ids.tolist()
-    assert sizes[sizes > 0].tolist() == expected.sizes.tolist()
+@pytest.mark.parametrize("lowercase", [False, True])
+def test_the_compiled_pieces_are_the_tokenizers(folder, lowercase):
+    pieces = "[UNK] a ab b B ##a ##bab ##b ##B Bb - é ##é 中 [ ##- ’ € ##€".split()  # noqa: SIM905
+    (folder / "vocab.txt").write_text("\n".join(pieces), "utf-8")
+    (folder / "tokenizer_config.json").write_text(json.dumps({"do_lower_case": lowercase}))
+    save_file({"word_embeddings.weight": np.eye(19, dtype="f4")}, folder / "model.safetensors")
+    table = WordVectors.from_hub(folder)
+    words = ["".join(w) for size in range(5) for w in itertools.product("abB-é中[’€Q", repeat=size)]
+    pieces = PlainPieces(table)
+    plain = list(filter(pieces.is_plain, words))
+    assert {"", "a", "abab", "Baba", "ab-a", "BBBB", "中", "[", "a’b€"} <= set(plain)
+    assert ("aé" in plain) != lowercase
+    bags, expected = pieces.bags(plain), table._pieces.bags(plain, recase=True)
+    assert bags.ids.tolist() == expected.ids.tolist()
+    assert bags.sizes.tolist() == expected.sizes.tolist()
 
 
 def test_a_tokenizer_file_and_sharded_bfloat16_weights(folder):
@@ -95,18 +100,6 @@ def test_broken_folders(folder):
             WordVectors.from_hub(folder)
     with pytest.raises(OSError, match="is no folder"):
         WordVectors.from_hub(folder / "absent")
-
-
-@pytest.mark.parametrize("lowercase", [False, True])
-def test_plain_words_are_split_as_the_tokenizers_library_splits_them(folder, lowercase):
-    (folder / "vocab.txt").write_text("[UNK]\na\nab\nB\n##a\n##bab\n##b\n#")
-    (folder / "tokenizer_config.json").write_text(json.dumps({"do_lower_case": lowercase}))
-    table = WordVectors.from_hub(folder)
-    words = ["".join(word) for size in range(6) for word in itertools.product("abB-#", repeat=size)]
-    assert table._pieces.fold is not None
-    quick = table.lookup(words)
-    table._pieces.fold = None  # sends every word to the library
-    np.testing.assert_equal(quick, table.lookup(words))
 
 
 def test_a_table_of_pieces_is_saved_only_with_its_tokenizer(folder):

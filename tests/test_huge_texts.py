@@ -6,8 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
-from sklearn_senna import Tokenizer, in_documents, load
+from sklearn_senna import Tokenizer, extract, in_documents, load
 from sklearn_senna._encoding.normal_form import normal_form
 from sklearn_senna._encoding.sentences import Tokens
 from sklearn_senna._finding.terms import Terms
@@ -78,3 +80,14 @@ def test_no_long_run_of_marks_is_normalised_at_once(monkeypatch):
     found = normal_form("a" + "\u0301\u0316" * 60_000)
     assert (found[0], len(found)) == ("á", 120_000)
     assert max(lengths) <= 256
+
+
+def test_a_pipelines_steps_take_a_huge_text_in_parts(tagger, sample, monkeypatch):
+    text, sizes = " ".join(map(" ".join, sample[0][:60])), []
+    expected = extract(tagger, [text])
+    step = FunctionTransformer(lambda X: sizes.append(sum(map(len, X))) or X)
+    monkeypatch.setattr("sklearn_senna._finding.batch._STEP_TOKENS", 20)
+    monkeypatch.setattr("sklearn_senna._encoding.context.LONGEST_READ", 50)
+    found = extract(make_pipeline(step, tagger), [text])
+    assert [entity[:4] for entity in found[0]] == [entity[:4] for entity in expected[0]]
+    assert max(sizes) <= 70 < sum(sizes)

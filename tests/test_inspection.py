@@ -6,16 +6,18 @@ from matplotlib.figure import Figure
 from oracles import small_tagger
 from sklearn.pipeline import make_pipeline
 
-from sklearn_senna import Entity, GazetteerFeature, Span, Tokenizer, extract
+from sklearn_senna import Entity, GazetteerFeature, RuleTagger, Span, Tokenizer, extract
 from sklearn_senna.inspection import (
     SpanConfusionDisplay,
     TransitionDisplay,
+    compare_by_folds,
     error_report,
     rank_by_uncertainty,
     render_spans,
     suspect_labels,
 )
 from sklearn_senna.metrics import span_precision_score, span_recall_score
+from sklearn_senna.tags import predicate_samples, tags_to_spans
 
 WORDS, TAGS = ["Orla", "Vennick", "left", "Tarn", "today"], ["B-PER", "I-PER", "O", "B-LOC", "O"]
 
@@ -49,6 +51,18 @@ def test_counts_agree_with_the_metrics(tagger, sample):
     assert matrix.trace() / matrix[:-1].sum() == pytest.approx(recall)
     precision = span_precision_score(y, tagger.predict(X))
     assert matrix.trace() / matrix[:, :-1].sum() == pytest.approx(precision)
+
+
+@pytest.mark.parametrize("written", [list, tags_to_spans])
+def test_the_gain_in_roles_is_the_difference_of_the_scores(written):
+    X = predicate_samples([["Orla", "left"], ["Tam", "left"]], [[1], [1]])
+    y = [written(["B-ARG0", "B-V"])] * 2
+    taggers = {
+        "one": RuleTagger(terms={"V": ["left"], "ARG0": ["Orla"]}),
+        "both": RuleTagger(terms={"V": ["left"], "ARG0": ["Orla", "Tam"]}),
+    }
+    (*_, before, _), (*_, after, gain) = compare_by_folds(taggers, X, y, cv=2)
+    assert gain.difference == pytest.approx(after - before) == pytest.approx(1 / 3)
 
 
 def test_planted_mistakes_are_the_top_suspects():

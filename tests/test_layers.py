@@ -77,6 +77,14 @@ def test_byte_dropout_keeps_the_mean_and_draws_anew():
     np.testing.assert_array_equal(layer(ones), ones)
 
 
+def test_settings_that_mean_nothing_are_refused():
+    with pytest.raises(ValueError, match="pooling must be 'max' or 'mean', not 'Max'"):
+        layers.SentencePooling(3, 2, 4, "Max")
+    for rate in (-0.1, 1, 20):
+        with pytest.raises(ValueError, match="rate must be at least 0 and below 1"):
+            layers.ByteDropout(rate)
+
+
 @pytest.mark.parametrize("training", [False, True])
 def test_the_recurrence_and_its_gradient_equal_a_plain_loop(training):
     values = np.where(

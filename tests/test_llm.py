@@ -1,9 +1,13 @@
 """LLMTagger against a stand-in server that follows the chat protocol, and its alignment."""
 
+import gc
 import json
 import re
+import shutil
+import sqlite3
 import threading
 import time
+import tracemalloc
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -17,6 +21,7 @@ from sklearn_senna import (
     distill,
     evaluate,
     extract,
+    extract_iter,
     load,
     redact,
     save,
@@ -215,6 +220,47 @@ def test_no_text_is_paid_for_twice(server, taught, tmp_path):
     assert len(taught) == len(TEXTS)
 
 
+def test_answers_follow_a_tagger_from_one_cache_to_the_next(server, tmp_path):
+    tagger, first, second = teacher(), tmp_path / "first", tmp_path / "second"
+    for n_texts, cache in enumerate([None, first, None, second], 1):
+        assert all(extract(tagger.set_params(cache=cache), TEXTS[:n_texts]))
+    assert server.passages() == TEXTS[:4]
+    assert teacher(cache=second).plan(TEXTS[:4])["requests"] == 0
+    shutil.rmtree(first)
+    (second / "language_model.sqlite").write_text("no database" * 100)
+    with pytest.raises(OSError, match="Choose another cache"):
+        extract(tagger, TEXTS[:5])
+    assert all(extract(tagger.set_params(cache=tmp_path / "third"), TEXTS[:5]))
+    assert not first.exists()
+
+
+def test_cached_answers_are_read_together_and_not_written_again(server, tmp_path, monkeypatch):
+    expected = extract(tagger := teacher(cache=tmp_path), TEXTS)
+    connect, statements = sqlite3.connect, []
+
+    def traced(*arguments, **options):
+        database = connect(*arguments, **options)
+        database.set_trace_callback(lambda statement: statements.append(statement.split()[0]))
+        return database
+
+    monkeypatch.setattr(sqlite3, "connect", traced)
+    assert extract(tagger, TEXTS) == expected
+    assert statements == ["CREATE"] + ["SELECT"] * len(TEXTS)
+
+
+def test_answers_on_disk_do_not_stay_in_memory(server, tmp_path):
+    server.answer = lambda *_: completion(" " * 200_000 + '{"entities": []}')
+    extract(tagger := teacher(cache=tmp_path), TEXTS[:1])
+    tracemalloc.start()
+    try:
+        assert not any(extract_iter(tagger, TEXTS))
+        gc.collect()
+        n_bytes = tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+    assert n_bytes < 200_000 * len(TEXTS) / 4
+
+
 def test_a_text_that_the_server_refuses_stops_no_run(server, taught, tmp_path):
     server.answer = lambda text, _: refusal(400, "content policy") if "bad" in text else doses(text)
     for _ in range(2):
@@ -334,3 +380,27 @@ def test_the_command_plans_stops_and_goes_on(server, senna, tmp_path):
     senna(*command, "--pattern", "DRUG=omeprazole")
     assert sorted(server.passages()) == sorted(TEXTS)
     assert {"B-DOSE", "B-DRUG"} <= set(load("m.skops").classes_)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("llama-server"), reason="llama.cpp is not on the PATH")
+def test_a_real_server_takes_the_schema_the_examples_and_the_key(monkeypatch, tmp_path):
+    from llama_server import convert, serving
+
+    convert("HuggingFaceTB/SmolLM2-135M-Instruct", path := tmp_path / "model.gguf", "Q8_0")
+    names, texts = ["Orla", "Piet", "Maria"], ["Maria left early.", "Anna left early."]
+    with serving(path, "--threads", "1", "--parallel", "2", "--api-key", KEY) as address:
+        teacher = LLMTagger({"person": "a person's name"}, "any", base_url=address, cache=tmp_path)
+        teacher.fit([f"{n} left early." for n in names], [[(0, len(n), "person")] for n in names])
+        monkeypatch.setenv("OPENAI_API_KEY", "wrong")
+        with pytest.raises(ConnectionError, match="Invalid API Key"):
+            extract(teacher, texts)
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        found = extract(teacher, texts)
+    assert [[entity[2:4] for entity in entities] for entities in found] == [
+        [("person", "Maria")],
+        [("person", "Anna")],
+    ]
+    assert teacher.usage_["requests"] == 3
+    assert teacher.usage_["prompt_tokens"] > teacher.usage_["completion_tokens"] > 0
+    assert extract(teacher, texts) == found  # with the server gone

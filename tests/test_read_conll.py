@@ -3,7 +3,7 @@ import gzip
 import pytest
 from sklearn.model_selection import GroupKFold
 
-from sklearn_senna.io import read_conll
+from sklearn_senna.io import read_conll, read_labelled
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -176,6 +176,32 @@ def test_real_corpora(data_dir, name, n_sentences, n_tokens, n_groups):
     assert (len(X), sum(map(len, y)), len(set(groups))) == (n_sentences, n_tokens, n_groups)
 
 
-def test_the_table_that_the_command_prints(tmp_path):
-    (path := tmp_path / "a.txt").write_text("word  entities\nOrla  B-PER\nleft  O\n\n" * 2)
-    assert read_conll(path) == ([["Orla", "left"]] * 2, [["B-PER", "O"]] * 2)
+@pytest.mark.parametrize("header", ["word  entities", "word  upos", "Token\tLabel"])
+def test_a_header_above_every_sentence_as_the_command_prints_it(read, header):
+    rows = "Orla\tB-PER\nleft\tO\n\n" if "\t" in header else "Orla  B-PER\nleft  O\n\n"
+    assert read(f"{header}\n{rows}" * 2) == ([["Orla", "left"]] * 2, [["B-PER", "O"]] * 2)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Orla left the town today\nShe came back very late\n",
+        "Marie Curie left Warsaw.\n\nThen I saw Paris.\n",
+        "Orla left town .\nShe came back .\n",
+        "Orla left.\nShe returned.\n",
+        "Orla left town.\nShe came back very late.\n",
+    ],
+)
+def test_a_few_lines_of_prose_are_no_columns(content, tmp_path):
+    (path := tmp_path / "notes.txt").write_text(content)
+    with pytest.raises(ValueError, match=r"look like plain text.*unlabelled text"):
+        read_labelled(path)
+
+
+def test_columns_that_look_like_prose(read):
+    assert read("dogs noun\nbark verb\n")[1] == [["noun", "verb"]]
+    assert read("dogs dog NOUN\nbark bark VERB\n")[1] == [["NOUN", "VERB"]]
+    assert read("dogs dog noun\ncats cat noun\n")[1] == [["noun", "noun"]]
+    with pytest.raises(ValueError, match="tag=-1"):
+        read("dogs dog noun\nbark bark verb\n")
+    assert read("dogs dog noun\nbark bark verb\n", tag=-1)[1] == [["noun", "verb"]]

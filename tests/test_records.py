@@ -191,3 +191,21 @@ def test_parquet_keeps_its_types():
     parquet.write_table(table[:0], "e.parquet")
     rewrite("e.parquet", "f.parquet")
     assert parquet.read_schema("f.parquet") == table.schema
+
+
+@pytest.mark.parametrize(
+    ("source", "target"), [("a.csv", "b.tsv"), ("a.tsv", "b.csv"), ("a.txt", "b.csv")]
+)
+def test_no_file_gets_the_name_of_a_table_that_it_is_not(source, target):
+    content = {"a.csv": "id,text\n1,Orla\n", "a.tsv": "id\ttext\n1\tOrla\n", "a.txt": "Orla\n"}
+    Path(source).write_text(content[source])
+    with pytest.raises(ValueError, match=f"Write NAME.{source[-3:]}"):
+        write_records(target, read_records(source))
+    assert not Path(target).exists()
+
+
+@pytest.mark.parametrize("format", ["lines", "paragraphs"])
+def test_plain_text_drops_no_new_field(format):
+    Path("a.txt").write_text("Orla\n")
+    with pytest.raises(InputError, match="only the field 'text'"):
+        write_records("b.txt", (r | {"seen": True} for r in read_records("a.txt", format=format)))

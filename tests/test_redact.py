@@ -247,3 +247,41 @@ def test_an_empty_file_of_terms_draws_a_warning(tmp_path):
     (tmp_path / "names.txt").write_text("\n")
     with pytest.warns(UserWarning, match="names.txt: it holds no term"):
         RuleTagger(terms={"PER": tmp_path / "names.txt"}, patterns={"N": r"\d"}).fit()
+
+
+@pytest.mark.parametrize("mark", ["'s", "’s"])
+def test_a_possessive_is_no_part_of_a_name(mark):
+    safe, mapping = Redactor(guessing(r"Orla\S+")).pseudonymize([f"Orla{mark} boat. Ask Orla"])
+    assert (safe, mapping) == ([f"[PER_1]{mark} boat. Ask [PER_1]"], {"[PER_1]": "Orla"})
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("nos. 2648/95, 28291/95 and 929/96 on 3/4", "nos. [ID], [ID] and [ID] on 3/4"),
+        ("nos. AB-104 (boat); AB-77 (van) und AB-9", "nos. [ID] (boat); [ID] (van) und [ID]"),
+        ("nos. 48211, 50112, 2500 euros", "nos. [ID], [ID], 2500 euros"),
+        ("nos. 2648/95, 2024-01-05", "nos. [ID], 2024-01-05"),
+    ],
+)
+def test_a_list_of_like_codes_goes_with_its_first(text, expected):
+    assert redact(guessing(r"(?<=nos\. )[\w/-]+", "ID"), [text]) == [expected]
+
+
+@pytest.mark.parametrize("levels", [["who"], ["who", "n"]])
+def test_an_index_with_a_name_is_a_field(levels):
+    table = pd.DataFrame({"who": ["Orla Vennick", "nobody"], "n": [1, 2], "note": ["Vennick", ""]})
+    expected = table.replace({"Orla Vennick": "[PER]", "Vennick": "[PER]"}).set_index(levels)
+    pd.testing.assert_frame_equal(Redactor(ORLA).transform(table.set_index(levels)), expected)
+
+
+def test_a_redacted_column_goes_back_into_its_table():
+    table = pd.DataFrame({"note": ["Orla Vennick"]}, pd.Index(["Orla Vennick"], name="who"))
+    table["clean"] = Redactor(ORLA).transform(table["note"])
+    assert table["clean"].tolist() == ["[PER]"]
+
+
+def test_periods_are_searched_as_text():
+    months = pd.period_range("2020-01", periods=2, freq="M", name="month")
+    table = pd.DataFrame({"due": months + 1, "band": pd.interval_range(0, 2)}, months)
+    pd.testing.assert_frame_equal(Redactor(ORLA).transform(table), table)

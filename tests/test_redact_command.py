@@ -38,6 +38,13 @@ def test_a_file_comes_back_from_its_pseudonyms(senna, name, content):
     assert Path("back").read_bytes() == content.encode()
 
 
+def test_a_first_row_with_a_date_or_a_long_number_is_data(senna):
+    Path("a.csv").write_text("1001,Leeds\n1002,York\n")
+    assert "Leeds" not in senna("redact", "a.csv")
+    Path("a.csv").write_text("2019,Leeds\n3,4\n")
+    assert "Leeds" in senna("redact", "a.csv")
+
+
 def test_a_mapping_is_its_owners_alone_and_grows(senna):
     Path("map.json").write_text('{"[PER_1]": "Tam"}')
     assert senna("redact", "--mapping", "map.json", *RULES, stdin="Orla Vennick") == "[PER_2]"
@@ -131,8 +138,10 @@ def test_a_record_that_fails_is_never_written(senna, bad):
         ("a.txt", b'[{"text": "Hi,\\nOrla Vennick"}]', "JSON"),
         ("a.csv", b"id,text,note\n1,hi, Orla Vennick,", "4 columns"),
         ("a.txt", b" " * 10_200_000 + b"Orla Vennick", "the limit"),
+        ("a.json", b'{\n  "name": "Orla Vennick"\n}', "indented JSON"),
+        ("a.xlsx", b"PK\x03\x04\x14\x00\x06\x00\xb7\nOrla Vennick", "Excel"),
     ],
-    ids=["utf-16", "array", "shifted", "overlong"],
+    ids=["utf-16", "array", "shifted", "overlong", "indented", "zip"],
 )
 def test_a_file_that_would_be_misread_is_not_passed_through(senna, name, content, message):
     Path(name).write_bytes(content)
@@ -160,3 +169,14 @@ def test_what_would_leak_or_destroy_is_refused(options, message, senna):
     assert message in senna("redact", "a.txt", *options, fails=True)
     assert not senna.out
     assert Path("a.txt").read_text() == Path("t.txt").read_text() == "Orla Vennick\n"
+
+
+def test_a_number_wrapped_where_a_read_ends(senna):
+    card = "card 4111 1111\n1111 1111\n"
+    Path("a.txt").write_text("." * (2**17 - len("\ncard 4111 1111\n")) + "\n" + card)
+    assert senna("redact", *RULES, "a.txt").endswith("card [CARD]\n[CARD]\n")
+
+
+def test_a_mistyped_field_is_shown_beside_the_true_ones(senna):
+    error = senna("redact", *RULES, "--field", "txt", stdin='{"id": 1, "text": "a"}', fails=True)
+    assert "no field 'txt', only ['id', 'text']" in error

@@ -43,6 +43,11 @@ def test_the_details_go_and_the_rest_stays(text, expected):
             "Merci de transmettre le dossier de M. Mamadou N'Diaye à Chloé.",
             "Mamadou N' Diaye Chloé",
         ),
+        (
+            "Plots nos. 260, 45, 119/5 and 425 were taken, as in [2001] 3 WLR 206.",
+            "260 45 119 425 206",
+        ),
+        ("GPS Position: 47 deg 36' 41.20\" N, 122 deg 19' 12.75\" W", "47 36 41 122 19 75"),
     ],
 )
 def test_no_part_of_a_detail_is_left(text, details):
@@ -75,3 +80,42 @@ def test_a_tables_first_row_may_be_data(senna):
 
 def test_a_name_is_hidden_in_a_files_name():
     assert "smith" not in redact(None, ["John Smith sent cv_john_smith.pdf"])[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "secrets", "kept"),
+    [
+        ("password: correct horse battery\nport: 80", ["horse", "battery"], ["port: 80"]),
+        ("  db.password = my dog has fleas # old", ["dog", "fleas"], ["# old"]),
+        ("password=thunder mode=quick", ["thunder"], ["mode=quick"]),
+        (
+            "Now please type the password: thunder and press the key",
+            ["thunder"],
+            ["and press the key"],
+        ),
+        ("passphrase: >\n    purple monkey\n    dish\nport: 80", ["monkey", "dish"], ["port: 80"]),
+        ("| n | password |\n|---|---|\n| 1 | thunder |\n| 2 | window |", ["thunder", "window"], []),
+        (" n | password\n---+---------\n 1 | thunder\n\nso it goes", ["thunder"], ["so it goes"]),
+        (
+            "INSERT INTO t (n,password,dob) VALUES (1,'thunder','1980-02-03'),\n(2,'window',NULL);",
+            ["thunder", "window", "1980"],
+            ["NULL"],
+        ),
+        ("10:01 A: And your date of birth?\n10:02 B: it's 14/03/1988", ["1988"], ["10:02"]),
+        ("When is the meeting?\n14/03/2031", [], ["14/03/2031"]),
+        ("Reach me at jane dot doe at example dot com", ["jane", "example"], ["Reach me at"]),
+        ("Server=db;Pwd=my;\nI forgot my keys.", ["=my"], ["my keys"]),
+    ],
+)
+def test_a_key_gives_away_its_whole_value_wherever_that_stands(text, secrets, kept):
+    (hidden,) = Redactor().transform([text])
+    assert [secret for secret in secrets if secret in hidden] == []
+    assert [words for words in kept if words not in hidden] == []
+
+
+def test_a_question_is_a_clue_within_its_record_alone():
+    question, answer = {"content": "What is your date of birth?"}, {"content": "14/03/1988"}
+    assert Redactor().transform([{"turns": [question, answer]}]) == [
+        {"turns": [question, {"content": "[BIRTH_DATE]"}]}
+    ]
+    assert Redactor().transform([question, answer]) == [question, answer]

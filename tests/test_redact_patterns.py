@@ -212,4 +212,6 @@ def test_redaction_gets_through_hostile_text():
         "redactor = Redactor(RuleTagger(patterns={'PER': '^x'}), patterns=True)\n"
         "for unit in ['1', 'a.', 'www.(', '\\u0301\\u0316', 'pwd=', 'sk-', 'PRIVATE KEY-----']:\n"
         "    redactor.transform(unit * (400_000 // len(unit)))\n"
+        "for unit in ['pin|\\n---\\n', 'dob? 1 ', '(pwd) values(1', 'pwd: a b\\n']:\n"
+        "    redactor.transform(unit * (400_000 // len(unit)))\n"
     )

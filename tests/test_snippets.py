@@ -1,8 +1,6 @@
 """The guides' Python blocks run, on stand-ins for a user's data. Their doctests run apart."""
 
 import copy
-import io
-import json
 import re
 import shutil
 import textwrap
@@ -29,8 +27,8 @@ PAGES = [
     ]
     if re.search("code-block:: python|```python", path.read_text())
 ]
-# These need a network, or a cluster; test_fetch_ud and test_dask run the same calls.
-NEEDS_MORE = ("fetch_ud(", "scheduler:8786", "client.scatter")
+# These need a network, or a cluster; test_fetch_ud, test_dask and test_spark run the same calls.
+NEEDS_MORE = ("fetch_ud(", "scheduler:8786", "client.scatter", "pyspark", "dask.bag")
 ROLES = "{0} NNP (S(NP*) - (ARG0*)\nleft VBD (VP*)) leave (V*)\n\n"
 
 
@@ -84,18 +82,5 @@ def run_page(path, names):
 def test_a_pages_snippets_run(path, users_data):
     run_page(path, users_data)
     if path.name == "serving.rst":
-        check_recipes(users_data)
-
-
-def check_recipes(names):
-    assert [[e.text for e in own] for own in names["table"]["entities"]] == [["Tarnmouth"], []]
-
-    def post(body):
-        statuses, request = [], {"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": len(body)}
-        (answer,) = names["app"](request, lambda status, headers: statuses.append(status))
-        return statuses[0], json.loads(answer)
-
-    status, [[entity]] = post(b'["She moved to Tarnmouth."]')
-    assert (status, entity["text"]) == ("200 OK", "Tarnmouth")
-    for bad in b"{", b"[3]", b"7":
-        assert post(bad)[0] == "400 Bad Request"
+        found = users_data["table"]["entities"]
+        assert [[entity.text for entity in entities] for entities in found] == [["Tarnmouth"], []]

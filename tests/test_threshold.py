@@ -5,7 +5,9 @@ import pytest
 from oracles import enumerate_paths, small_tagger
 
 from sklearn_senna import Tokenizer, extract
-from sklearn_senna.tagging._decoding.decoder import Request
+from sklearn_senna._encoding.tagset import TagSet
+from sklearn_senna._runtime.decoding import Chain
+from sklearn_senna.tagging._decoding.decoder import Decoder, Request, Scored
 from sklearn_senna.tags import tags_to_spans
 
 WORDS = ["Orla", "Tarn", "left", "Vennick"]
@@ -52,3 +54,22 @@ def test_of_spans_that_overlap_the_likelier_is_kept(unsure):
 def test_a_bad_threshold_is_refused(unsure, threshold):
     with pytest.raises(ValueError, match="above 0 and at most 1"):
         extract(unsure, ["Orla"], threshold=threshold)
+
+
+@pytest.mark.parametrize("n_labels", [1, 4, 9])
+@pytest.mark.parametrize("spread", [1, 5, 300])
+def test_the_quick_kernel_gives_the_lattices_spans_or_gives_up(n_labels, spread):
+    rng = np.random.default_rng(0)
+    tagset = TagSet.learn([[f"B-{label}" for label in range(n_labels)] + ["O"]], "IOB2")
+    n_tags, offsets = len(tagset.tags), np.array([0, 0, 1, 3, 12, 12, 60])
+    moves = rng.normal(size=(n_tags, n_tags)), rng.normal(size=n_tags)
+    decoder = Decoder(tagset, Chain.among(tagset.legal_transitions(), *moves))
+    decoder.temperature = 1.3
+    scores = rng.normal(0, spread, (60, n_tags))
+    exact, quick = (Scored(range(6), offsets, scores.astype(kind)) for kind in (float, np.float32))
+    path = decoder.path(quick.copied())
+    assert (decoder._quick_spans()(quick.scores, offsets, path, 0.0) is None) == (spread == 300)
+    for find in (lambda c: decoder.spans_along(path, c)), (lambda c: decoder.likely(c, 0.1)):
+        found, expected = find(quick), find(exact)
+        assert found.as_tuples() == expected.as_tuples() != []
+        np.testing.assert_allclose(found.probabilities, expected.probabilities, atol=1e-5)

@@ -10,7 +10,7 @@ from oracles import path_log_probability, small_tagger
 
 from sklearn_senna import SennaTagger
 from sklearn_senna._networks.backbones import WindowBackbone
-from sklearn_senna._networks.weights import Initialiser, Role, Weight
+from sklearn_senna._networks.weights import Role, Weight
 from sklearn_senna._training.batches.sentences import cut_long_sentences, pack_rows
 from sklearn_senna._training.batches.word_dropout import WordDropout
 from sklearn_senna._training.in_keras.optimizers import RowAdam
@@ -77,7 +77,7 @@ def test_row_adam_equals_keras_on_used_rows_and_leaves_the_rest():
     start = rng.normal(size=(5, 3)).astype(np.float32)
     table, dense, reference = (keras.Variable(start) for _ in range(3))
     ours, theirs = RowAdam(0.1), keras.optimizers.Adam(0.1)
-    ours.build_for([table, dense], [Weight("a/b", (5, 3), Role.TABLE, Initialiser.TABLE)] * 2)
+    ours.build_for([table, dense], [Weight("a/b", (5, 3), Role.TABLE)] * 2)
     for rows in ([1, 3, 1, 4], [3, 3, 1], [1, 3]):
         before = table.numpy()
         values = tf.constant(rng.normal(size=(len(rows), 3)), tf.float32)

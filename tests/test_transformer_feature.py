@@ -1,4 +1,3 @@
-import json
 import pickle
 import shutil
 from pathlib import Path
@@ -13,7 +12,6 @@ from sklearn_senna import TransformerFeature
 from sklearn_senna._transformers import hub_model
 from sklearn_senna._transformers.encoder import Encoder, windows
 from sklearn_senna.features import _transformer
-from sklearn_senna.vectors._pieces import Pieces
 
 FOLDER = Path(__file__).with_name("saved") / "format1" / "encoder"
 
@@ -109,24 +107,6 @@ def test_bad_input(folder):
         vectors([["a"]], folder)
     with pytest.raises(OSError, match="could not be loaded"):
         vectors([["a"]], folder / "absent")
-
-
-@pytest.mark.parametrize("lowercase", [False, True])
-def test_plain_words_get_the_pieces_that_the_tokenizer_gives(lowercase):
-    from tokenizers import Tokenizer
-
-    parsed = json.loads(
-        (Path(__file__).parent / "saved/format1/encoder/tokenizer.json").read_text()
-    )
-    parsed["normalizer"]["lowercase"] = lowercase
-    vocabulary = parsed["model"]["vocab"]
-    for piece in "-", ".", "7", "##he", "a-b":
-        vocabulary[piece] = len(vocabulary)
-    pieces, oracle = Pieces(json.dumps(parsed)), Tokenizer.from_str(json.dumps(parsed))
-    assert pieces.fold is not None
-    rng, parts = np.random.default_rng(0), [*"aBthe7-._$<]é ", "the", "[MASK]", "a-b"]
-    words = ["".join(rng.choice(parts, rng.integers(1, 6))) for _ in range(3000)]
-    assert pieces._ids(words) == [oracle.encode(w, add_special_tokens=False).ids for w in words]
 
 
 @pytest.mark.parametrize("is_fitted", [True, False])

@@ -133,6 +133,7 @@ def test_a_repeated_word_keeps_its_first_vector(load, content):
         (gzip.compress(TEXT.encode(), mtime=0), "gzipped"),
         (pickle.dumps({}), "a pickle"),
         (b"PK\x03\x04", "zip archive"),
+        (b"PAR1\x15\x04\xff", "a Parquet file"),
     ],
 )
 def test_a_broken_file_is_refused_with_its_place(load, content, message):

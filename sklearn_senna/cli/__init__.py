@@ -1,5 +1,7 @@
 """The ``senna`` command. Each subcommand is the ``run`` of the module that has its name."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -10,6 +12,9 @@ from importlib import import_module
 from ._arguments import build_parser
 from ._reports import report
 
+# Python's default of 700 has it search the objects of all the imports for cycles, again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def _drop_output() -> None:
     """Keep Python from trying again at exit to write what could not be written."""
@@ -19,6 +24,8 @@ def _drop_output() -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and give its status."""
     arguments = build_parser().parse_args(argv)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # nor need it search them at the end
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

@@ -5,11 +5,13 @@ from typing import Any, NoReturn
 
 from .. import __version__
 from .._utils.terminal import printable
-from . import _redact_arguments
 from ._options import (
+    KEY_VARIABLE,
     READY,
     TEXT_FORMATS,
+    TOKEN_VARIABLE,
     TOOLS,
+    Once,
     add_corpus_options,
     add_error_option,
     add_list,
@@ -17,11 +19,15 @@ from ._options import (
     add_pairs,
     add_precision_option,
     add_rule_options,
+    add_stream_options,
     add_teaching_options,
     add_text_options,
     add_threshold_option,
     add_training_options,
     count,
+    encoding,
+    no_key,
+    probability,
 )
 
 _LABELLED = "labelled files, or a folder of brat's"
@@ -38,13 +44,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _tag(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add(
-        "files",
-        nargs="*",
-        metavar="FILE",
-        help="text, JSON Lines, CSV or Parquet; by default standard input",
-    )
-    add("-o", "--output", metavar="FILE", help="by default standard output")
+    add_stream_options(add)
     add(
         *("-m", "--model"),
         action="append",
@@ -82,6 +82,73 @@ def _tag(command: argparse.ArgumentParser) -> None:
     add("--jobs", type=int, metavar="N", help="how many threads work; -1 is one a core")
     add_threshold_option(add)
     add_error_option(add)
+    add_model_options(add)
+    add_rule_options(command)
+
+
+def _redact(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add_stream_options(add)
+    add("-f", "--format", choices=["html"], help="write a page for review, which hides nothing")
+    add(
+        "--input-format",
+        choices=["lines", "paragraphs", "jsonl", "csv", "tsv", "parquet"],
+        help="by default told from each file's name and first lines",
+    )
+    add("--encoding", type=encoding, default="utf-8", help="of input and output (default: utf-8)")
+    add("--jobs", type=int, metavar="N", help="how many cores work; -1 is all")
+    add_error_option(add)
+
+    add = command.add_argument_group("what to hide").add_argument
+    add(
+        *("--field", "--text-key"),
+        dest="fields",
+        action="append",
+        metavar="NAME",
+        help="redact only this field or column; repeat it for more (default: all)",
+    )
+    add("--labels", action="append", default=[], help="which kinds, as PER,EMAIL (default: all)")
+    add_list(add, "--keep", "TEXT", "a word or phrase never to hide")
+    add("--threshold", type=probability, metavar="P", help="a higher probability hides less")
+    add(
+        *("-m", "--model"),
+        action=Once,
+        help="a model file, a ready model's name, or none (default: personal_details)",
+    )
+    add("--no-patterns", action="store_true", help="turn off the ready patterns and keys' clues")
+    add_model_options(add)
+    add_rule_options(command)
+
+    add = command.add_argument_group("what to put in its place").add_argument
+    add(
+        "--replacement",
+        help=f"text with {{label}}, or {{hash}} keyed by ${KEY_VARIABLE} (default: [{{label}}])",
+    )
+    add("--key", type=no_key, help=argparse.SUPPRESS)
+    add("--key-file", metavar="FILE", help="read the key from a file instead")
+    add(
+        "--mapping",
+        metavar="FILE",
+        help="pseudonymise, as [PER_1], and keep the originals in this JSON file or add to it",
+    )
+    add("--restore", action="store_true", help="put the originals of --mapping back")
+
+
+def _serve(command: argparse.ArgumentParser) -> None:
+    command.epilog = f"If {TOKEN_VARIABLE} is set, a request with texts needs it as a bearer token."
+    add = command.add_argument
+    add(
+        *("-m", "--model"),
+        action=Once,
+        help=f"a model file, a Hub model's OWNER/NAME, or {READY} (default: en_entities)",
+    )
+    add("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (default: 127.0.0.1)")
+    add("--port", type=int, default=8000, help="0 takes a free one (default: 8000)")
+    add("--workers", type=count, default=1, metavar="N", help="how many processes (default: 1)")
+    add("--max-bytes", type=count, default=10**6, metavar="N", help="of a body (default: 1000000)")
+    add("--encoding", type=encoding, default="utf-8", help="of --terms (default: utf-8)")
+    add_precision_option(add)
+    add_threshold_option(add)
     add_model_options(add)
     add_rule_options(command)
 
@@ -214,7 +281,8 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, declare, purpose in [
         ("tag", _tag, "tag raw text"),
-        ("redact", _redact_arguments.declare, "hide names and personal details"),
+        ("redact", _redact, "hide names and personal details"),
+        ("serve", _serve, "find entities, redact and classify over HTTP"),
         ("train", _train, "train a tagger or a classifier on labelled files"),
         ("distill", _distill, "train a fast tagger on a slow one's answers"),
         ("evaluate", _evaluate, "score models on labelled files, and compare them"),

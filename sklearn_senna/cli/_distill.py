@@ -31,6 +31,8 @@ def _language_model(arguments: Namespace) -> LLMTagger:
     if arguments.output and not arguments.cache:  # so that paid answers are never lost
         arguments.cache = f"{arguments.output}.answers"
     types = {name: meaning for name, _, meaning in (t.partition("=") for t in arguments.type)}
+    if listed := [name for name in types if "," in name]:
+        raise ValueError(f"--type takes one type, and {listed[0]!r} has a comma. Repeat --type.")
     names = "base_url", "concurrency", "max_requests", "cache", "tokenizer"
     return LLMTagger(types, arguments.llm, **{name: vars(arguments)[name] for name in names})
 
@@ -84,7 +86,7 @@ def run(arguments: Namespace) -> None:
         try:
             student = distill(teacher, texts, student=student, X=X, y=y, **options)
         finally:
-            if llm:
+            if llm and any(llm.usage_.values()):
                 usage = (f"{name.replace('_', ' ')} {n:,}" for name, n in llm.usage_.items())
                 print(f"senna distill: read the answers: {', '.join(usage)}", file=sys.stderr)
         save(student.set_params(verbose=False), outcome.output)

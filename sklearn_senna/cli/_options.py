@@ -7,8 +7,10 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+KEY_VARIABLE = "SENNA_REDACTION_KEY"
 READY = "a ready model, such as en_entities, multilingual_entities, en_upos or en_roles"
 TEXT_FORMATS = ["lines", "paragraphs", "tokens", "jsonl", "csv", "tsv", "parquet"]
+TOKEN_VARIABLE = "SENNA_TOKEN"
 TOOLS = ["doccano", "label_studio", "prodigy"]
 # A parser's ``add_argument``.
 Add = Callable[..., argparse.Action]
@@ -64,6 +66,13 @@ def probability(text: str) -> float:
     return float(value)
 
 
+def no_key(text: str) -> None:
+    """Refuse a secret key that is given as an argument."""
+    raise argparse.ArgumentTypeError(
+        f"others on this machine can see arguments; set {KEY_VARIABLE}, or give --key-file"
+    )
+
+
 def labelled_path(text: str) -> tuple[str, str]:
     """Split ``[LABEL=]FILE`` into the label, which may be empty, and the file."""
     label, _, path = ("", "", text) if os.path.exists(text) else text.rpartition("=")
@@ -77,6 +86,13 @@ def add_list(add: Add, flag: str, metavar: str, help: str) -> None:
 
 def add_pairs(add: Add, flag: str, help: str, metavar: str = "NAME=VALUE") -> None:
     add(flag, type=_setting, action="append", default=[], metavar=metavar, help=help)
+
+
+def add_stream_options(add: Add) -> None:
+    """Declare the input and the output of a subcommand that can stand in a pipe."""
+    kinds = "text, JSON Lines, CSV, TSV or Parquet"
+    add("files", nargs="*", metavar="FILE", help=f"{kinds}; by default standard input")
+    add("-o", "--output", metavar="FILE", help="by default standard output")
 
 
 def add_text_options(add: Add) -> None:

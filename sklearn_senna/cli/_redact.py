@@ -19,7 +19,7 @@ from ..io import Record, RecordReader, read_records, write_records
 from ..privacy import RedactionStream, Redactor, restore
 from ._files import check_output
 from ._models import has_rules, open_model, with_rules
-from ._redact_arguments import KEY_VARIABLE
+from ._options import KEY_VARIABLE
 
 _PLAIN_TEXT = ("lines", "paragraphs")
 
@@ -30,7 +30,8 @@ def _check(arguments: Namespace) -> None:
     if arguments.model == "none" and not has_rules(arguments):
         raise ValueError("with --model none, give rules with --terms or --pattern.")
     if arguments.restore and not (arguments.mapping and os.path.exists(arguments.mapping)):
-        raise ValueError("--restore needs the file that was written with --mapping.")
+        missing = f", and there is no {arguments.mapping}" if arguments.mapping else ""
+        raise ValueError(f"--restore needs the file that was written with --mapping{missing}.")
     if arguments.mapping and (arguments.replacement is not None or arguments.format):
         raise ValueError("--mapping goes with neither --replacement nor --format; drop one.")
     output, secrets = arguments.output or "-", [arguments.mapping, arguments.key_file]

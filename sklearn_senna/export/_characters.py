@@ -42,10 +42,12 @@ def lowered(strings: tf.Tensor) -> tf.Tensor:
     return tf.strings.regex_replace(lower, _NO_CHARACTER, "\0")
 
 
-def string_table(keys: Iterable[str], first: int, default: int) -> tf.lookup.StaticHashTable:
+def string_table(
+    keys: Iterable[str], first: int, default: int, dtype: tf.DType = tf.int32
+) -> tf.lookup.StaticHashTable:
     """Give a table that numbers ``keys`` from ``first`` on, and gives others ``default``."""
     # No UTF-8 text holds 0xff, so that key matches nothing; a table cannot be empty.
     strings = [*(key.encode(errors="surrogatepass") for key in keys), b"\xff"]
-    rows = tf.range(first, first + len(strings))
+    rows = tf.range(first, first + len(strings), dtype=dtype)
     initializer = tf.lookup.KeyValueTensorInitializer(tf.constant(strings), rows)
     return tf.lookup.StaticHashTable(initializer, default)

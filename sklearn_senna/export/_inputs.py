@@ -15,6 +15,7 @@ from .._encoding.pretrained import Pretrained
 from .._encoding.tokens import TokenEncoder
 from .._encoding.word_features import LONGEST_SPELLING, MARK, symbol_of
 from ._characters import decoded, encoded, lowered, string_table, translated
+from ._pieces import GraphPieces
 
 
 def _affix(folded: tf.RaggedTensor, name: str, size: int) -> tf.Tensor:
@@ -86,7 +87,10 @@ class GraphEncoder(tf.Module):
         self._bag_scales = {
             source.name: source.scale for source in inputs if isinstance(source, WeightedBag)
         }
-        self._vectors = [_GraphVectors(source) for source in encoder.pretrained_inputs]
+        self._vectors = [
+            (GraphPieces if source.vectors._pieces else _GraphVectors)(source)
+            for source in encoder.pretrained_inputs
+        ]
 
     def __call__(self, sentences: tf.RaggedTensor) -> dict[str, tf.Tensor]:
         visible = tf.strings.regex_replace(sentences.values, INVISIBLE, "")

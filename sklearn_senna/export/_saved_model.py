@@ -16,6 +16,7 @@ from ..classification import ConvolutionalClassifier
 from ..tagging import SennaTagger
 from ..text import Tokenizer
 from ._inputs import GraphEncoder
+from ._spans import graph_spans
 from ._tokens import GraphTokenizer, GraphTokens
 
 
@@ -43,7 +44,9 @@ class _Exported(tf.Module):
             written = tf.gather(_constant(estimator.classes_), classes)
             named = {"tokens": tokens.words, "starts": tokens.starts, "ends": tokens.ends}
             named["tags"] = tf.RaggedTensor.from_tensor(written, lengths)
-            return {name: rows.to_tensor() for name, rows in named.items()} | {"lengths": lengths}
+            padded = {name: rows.to_tensor() for name, rows in named.items()}
+            spans = graph_spans(runtime, tokens, scores, path) if runtime.tagset.scheme else {}
+            return padded | {"lengths": lengths} | spans
 
         def probabilities(tokens: GraphTokens, scores: tf.Tensor) -> dict[str, tf.Tensor]:
             if estimator._head.is_softmax:
@@ -88,8 +91,13 @@ def _exportable(estimator: BaseEstimator) -> tuple[BaseEstimator, Tokenizer]:
     if encoder.token_inputs:
         column = next(iter(encoder.column_inputs), "predicate")
         raise _refusal(f"the column {column!r}", "raw text does not have it")
-    if any(source.vectors._pieces for source in encoder.pretrained_inputs):
-        raise _refusal("WordVectors.from_hub", "its tokenizer runs outside TensorFlow")
+    for source in encoder.pretrained_inputs:
+        if (pieces := source.vectors._pieces) and pieces.bert_options is None:
+            raise _refusal("this Hub model's table", "its tokenizer is no WordPiece like BERT's")
+        if pieces and source.tuned:
+            raise _refusal(
+                "fine_tune_vectors with a Hub table", "its words are looked up in Python"
+            )
     if tokenizer.lemmas is not None:
         raise _refusal("the Tokenizer's lemmas", "they are looked up in Python")
     if tokenizer.abbreviations is not None:
@@ -105,9 +113,12 @@ def export_saved_model(estimator: BaseEstimator, path: FilePath) -> None:
 
     Its ``serve`` function, which is also the default signature, takes a vector ``texts``. A tagger
     tags each string as one sentence, and gives ``tokens``, ``starts`` and ``ends`` in characters,
-    and ``tags``, all padded on the right, with ``lengths``. A classifier gives ``probabilities``,
-    whose columns are ``classes``. The signature ``"batched"`` repeats ``classes`` for each text,
-    since TensorFlow Serving's row format and batching need a batch axis on every output.
+    and ``tags``, all padded on the right, with ``lengths``. A tagger of spans also gives
+    ``span_starts``, ``span_ends``, ``span_labels`` and ``span_probabilities``, with ``n_spans``.
+
+    A classifier gives ``probabilities``, whose columns are ``classes``. The signature ``"batched"``
+    repeats ``classes`` for each text, since TensorFlow Serving's row format and batching need a
+    batch axis on every output.
 
     Parameters
     ----------

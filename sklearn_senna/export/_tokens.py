@@ -7,7 +7,6 @@ offsets in that copy are then offsets in characters in the text.
 
 from typing import NamedTuple
 
-import numpy as np
 import tensorflow as tf
 import tensorflow_text
 
@@ -78,9 +77,7 @@ class GraphTokenizer(tf.Module):
         self._method, self._lowercase = tokenizer.method, tokenizer.lowercase
         self._stop_words = string_table(sorted(tokenizer._stop_words()), 0, -1)
         if self._method == "wordpiece":
-            pieces = tokenizer.vocabulary_
-            initializer = tf.lookup.KeyValueTensorInitializer(pieces, np.arange(len(pieces)))
-            self._pieces = tf.lookup.StaticHashTable(initializer, -1)
+            self._pieces = string_table(tokenizer.vocabulary_, 0, -1, tf.int64)
 
     def __call__(self, texts: tf.Tensor) -> GraphTokens:
         # "script" and "wordpiece" split further the tokens of another method.

@@ -105,6 +105,11 @@ def test_a_ready_model_reads_words_that_it_has_never_seen(name):
 
 @pytest.mark.parametrize("name", subcommands())
 def test_a_subcommand_works_or_says_what_to_install(name, is_serving, capsys):
+    if name == "serve":  # which never ends, but for want of its extra or of its model
+        assert main(["serve", "--port", "0", "-m", "missing.skops"]) == 1
+        expected = "no model file" if find_spec("fastapi") else "sklearn-senna[serve]"
+        assert expected in capsys.readouterr().err
+        return
     assert name in COMMANDS, "give the new subcommand a line in COMMANDS"
     X, y = (part[:40] for part in load_sample())
     write_conll("train.conll", X, y)
