@@ -1,13 +1,12 @@
 """What one core could do for a window tagger, were bytes and multiply-adds its only costs."""
 
-import json
 from itertools import chain
 from pathlib import Path
 
+import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits as threads
 
-from sklearn_senna import load
 from sklearn_senna._runtime.cache import CACHE_BYTES
 
 from .measure import print_row, seconds
@@ -24,9 +23,9 @@ def _bytes_a_second(n_bytes: int) -> float:
     return n_bytes / min(seconds(np.dot, values, values) for _ in range(20))
 
 
-def report(model: Path, sentences: Path, reached: float) -> None:
-    weights = load(model).weights_
-    words = list(chain.from_iterable(json.loads(sentences.read_text())))
+def report(model: Path, sentences: list, reached: float) -> None:
+    weights = joblib.load(model).weights_
+    words = list(chain.from_iterable(sentences))
     window_size, n_inputs, n_units = weights["window/kernel"].shape
     n_tags, n_types, row = len(weights["scores/bias"]), len(set(words)), window_size * n_units
     new = n_types / len(words)

@@ -14,7 +14,7 @@ from .corpora import data_path
 from .documents import print_growth, rates
 from .measure import Fit, fit_once, in_new_process, print_row, seconds
 
-ROWS = ("genia_nested", "ewt_nested", "speed")
+ROWS = ("genia_nested", "ewt_nested", "ewt_nested:4000", "speed")
 _N_TURNS = 5
 
 
@@ -37,10 +37,14 @@ def _outer_tags(corpus: str) -> tuple[list, list]:
     return X, [spans_to_tags(set(spans) - set(_inner(spans)), len(x)) for x, spans in pairs]
 
 
-def _prepare(corpus: str, setting: str, seed: int) -> tuple:
-    if setting == "SpanTagger":
-        return SpanTagger(random_state=seed), *read_layers(corpus, "train")
-    return SennaTagger(random_state=seed), *_outer_tags(corpus)
+def _prepare(name: str, setting: str, seed: int) -> tuple:
+    """A name with a colon trains on so many sentences, drawn at random."""
+    corpus, _, size = name.partition(":")
+    X, y = read_layers(corpus, "train") if setting == "SpanTagger" else _outer_tags(corpus)
+    if size:
+        drawn = np.random.default_rng(seed).permutation(len(X))[: int(size)]
+        X, y = [X[i] for i in drawn], [y[i] for i in drawn]
+    return (SpanTagger if setting == "SpanTagger" else SennaTagger)(random_state=seed), X, y
 
 
 def _fit(folder: Path, corpus: str, setting: str, seed: int) -> Fit:
@@ -48,7 +52,7 @@ def _fit(folder: Path, corpus: str, setting: str, seed: int) -> Fit:
 
 
 def _scores(folder: Path, corpus: str, split: str, n_seeds: int) -> None:
-    X, y = read_layers(corpus, split)
+    X, y = read_layers(corpus.partition(":")[0], split)
     for setting in "flat", "SpanTagger":
         fits = [_fit(folder, corpus, setting, seed) for seed in range(n_seeds)]
         found = [fit.model().predict(X) for fit in fits]

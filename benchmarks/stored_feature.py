@@ -41,7 +41,7 @@ class StoredFeature(TransformerFeature):
     def fit(self, X: list, y: None = None) -> "StoredFeature":
         return self
 
-    def _transform(self, X: list, caller: str) -> list:
+    def _transform(self, X: list, caller: str = "transform") -> list:
         return [self._sentence(tuple(words)) for words in X]
 
     def _sentence(self, words: tuple[str, ...]) -> list[dict]:

@@ -1,32 +1,32 @@
-"""What teaching costs: the teacher in int8, the whole job, a long text, and the student's speed."""
+"""What teaching costs: int8, the whole job and a long text. And a list as the teacher."""
 
 import tempfile
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 
 import joblib
 from sklearn.pipeline import make_pipeline
 
 from sklearn_senna import (
     GazetteerFeature,
+    RuleTagger,
     SennaTagger,
     TransformerFeature,
     WordVectors,
     distill,
     presets,
-    save,
 )
+from sklearn_senna.metrics import span_f1_score
 from sklearn_senna.tags import tags_to_spans
 
-from . import few_labels, speed, tagging
+from . import few_labels, tagging
 from .corpora import BERT, VECTORS, data_path, news, read_split
 from .few_labels import draw
 from .measure import in_new_process, peak_megabytes, print_row, seconds
 from .stored_feature import StoredFeature, encode_once
 
 ROW = "conll2003:300"
-_N_TURNS = 9
 
 
 def _encoding_rate(precision: str, sentences: list) -> float:
@@ -102,20 +102,6 @@ def _long_text(folder: Path, split: str, n_seeds: int) -> None:
             print_row(f"{text} text: seconds, peak MB", *(f"{cost:,.0f}" for cost in costs))
 
 
-def _student_speed(folder: Path, split: str, n_seeds: int) -> None:
-    paths = tagging.fit_crfsuite(folder, "conll2003", split).path, _student_path(folder, split)
-    turns = [
-        [in_new_process(speed.first_pass, path, split) for path in paths] for _ in range(_N_TURNS)
-    ]
-    theirs, ours = map(median, zip(*turns, strict=True))
-    ratios = [mine / peer for peer, mine in turns]
-    cells = f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.1f}x"
-    print_row("first pass: CRFsuite, student", *cells, f"{min(ratios):.1f}-{max(ratios):.1f}")
-    with tempfile.TemporaryDirectory() as name:
-        save(joblib.load(paths[1]), file := Path(name, "student.skops"))
-        print_row("the student's file, MB", f"{file.stat().st_size / 1e6:.1f}")
-
-
 def _advice(folder: Path, split: str, n_seeds: int) -> None:
     """The gazetteer has the names in every tenth training sentence."""
     all_X, all_y = read_split("ncbi_disease", "train")
@@ -140,12 +126,25 @@ def _advice(folder: Path, split: str, n_seeds: int) -> None:
         )
 
 
+def _term_list(folder: Path, split: str, n_seeds: int) -> None:
+    """The list has the names of 300 sentences, and the student reads the rest without labels."""
+    X_test, y_test = read_split("ncbi_disease", split)
+    for seed in range(n_seeds):
+        X, y, unlabelled = draw("ncbi_disease:300", seed)
+        pairs = zip(X, y, strict=True)
+        terms = {" ".join(words[s:e]) for words, tags in pairs for s, e, _ in tags_to_spans(tags)}
+        rules = RuleTagger(terms={"Disease": terms})
+        taggers = rules, distill(rules, unlabelled, random_state=seed)
+        scores = (100 * span_f1_score(y_test, tagger.predict(X_test)) for tagger in taggers)
+        print_row(f"a list of {len(terms)} terms, its student", *(f"{s:.2f}" for s in scores))
+
+
 ROWS = {
+    "terms": _term_list,
     "int8-rate": _int8_rate,
     "int8-score": _int8_score,
     "job": _whole_job,
     "long": _long_text,
-    "student": _student_speed,
     "advice": _advice,
 }
 

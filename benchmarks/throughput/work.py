@@ -1,80 +1,55 @@
-"""The text, the models and the earlier release that the timings use. Each is made once."""
+"""The text and the models that the timings use."""
 
 import gzip
-import io
-import json
-import os
-import subprocess
-import sys
-import tarfile
 from itertools import islice
 from pathlib import Path
 
-import joblib
+from sklearn.pipeline import make_pipeline
 
-from sklearn_senna import SennaTagger, Tokenizer, save
+from sklearn_senna import SennaTagger, Tokenizer, TransformerFeature, WordVectors, presets
 
-from ..corpora import BERT, VECTORS, data_path
+from .. import tagging
+from ..corpora import BERT, VECTORS, data_path, load
+from ..measure import fit_once
 
-ROOT = Path(__file__).parents[2]
-RELEASE = "6cefbdc"
 N_LINES, _LINES_A_TEXT = 40_000, 10
-PART = 10  # slow peers are timed on one text in this many
-
-# The release fits them, so that both sides open the same file.
-_FIT = """
-import sys
-from benchmarks.corpora import load
-from sklearn_senna import SennaTagger, WordVectors, presets, save
-save(({model}).fit(*load("conll2003", "test")[:2]), sys.argv[1])
-"""
-_MODELS = {
-    "default": "SennaTagger(random_state=0)",
-    # Prediction costs the same however long the network was trained.
-    "accurate": "SennaTagger(**presets.ACCURATE | dict(max_iter=2), random_state=0, word_vectors="
-    "[WordVectors.load({vectors!r}), WordVectors.from_hub({bert!r})])",
+# Prediction costs the same however long a network was trained.
+_WITH_TABLES = {
+    "ACCURATE": presets.ACCURATE | {"max_iter": 1},
     # The shape of the student that the suite few_labels fits with all the labels.
-    "wide": "SennaTagger(hidden_layer_sizes=256, max_iter=2, random_state=0, word_vectors="
-    "[WordVectors.load({vectors!r}), WordVectors.from_hub({bert!r})])",
+    "student": {"hidden_layer_sizes": 256, "max_iter": 1},
 }
 
 
-def texts() -> list[str]:
+def lines() -> list[str]:
+    """Give a million tokens of news, a sentence a line, which no ready model has learned from."""
     with gzip.open(data_path("unlabelled/news_lm1b.txt.gz"), "rt", encoding="utf-8") as file:
-        lines = [line.strip() for line in islice(file, N_LINES)]
-    return [" ".join(lines[at : at + _LINES_A_TEXT]) for at in range(0, N_LINES, _LINES_A_TEXT)]
+        return [line.strip() for line in islice(file, N_LINES)]
 
 
-def write_texts(folder: Path) -> tuple[int, int]:
-    """Give the number of tokens in all the text, and in its part."""
-    (folder / "texts.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in texts()))
-    by_text = list(map(Tokenizer().sentences, texts()))
-    sentences, part = ([s for own in by_text[::step] for s in own] for step in (1, PART))
-    (folder / "sentences.json").write_text(json.dumps(sentences))
-    joblib.dump(part, folder / "part.joblib")
-    return sum(map(len, sentences)), sum(map(len, part))
+def texts() -> list[str]:
+    every = lines()
+    return [" ".join(every[i : i + _LINES_A_TEXT]) for i in range(0, N_LINES, _LINES_A_TEXT)]
 
 
-def release(folder: Path) -> Path:
-    if not (tree := folder / RELEASE).exists():
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(tree, filter="data")
-    return tree
+def sentences(texts: list[str]) -> list[list[str]]:
+    return [list(words) for words in Tokenizer()._splits(texts).sentences()]
 
 
-def model(folder: Path, name: str) -> Path:
-    if not (path := folder / f"{name}.skops").exists():
-        code = _MODELS[name].format(vectors=str(data_path(VECTORS)), bert=BERT)
-        tree = release(folder)
-        command = [sys.executable, "-c", _FIT.format(model=code), path]
-        subprocess.run(command, cwd=tree, env=os.environ | {"PYTHONPATH": str(tree)}, check=True)
-    return path
+def _prepare(name: str) -> tuple:
+    if name == "teacher":
+        X, y = load("conll2003", "test")[:2]
+        encoder = TransformerFeature(BERT, precision="int8")
+        return make_pipeline(encoder, SennaTagger(max_iter=1)), X[:100], y[:100]
+    tables = [WordVectors.load(data_path(VECTORS)), WordVectors.from_hub(BERT)]
+    tagger = SennaTagger(word_vectors=tables, random_state=0, **_WITH_TABLES[name])
+    return tagger, *load("conll2003", "test")[:2]
 
 
-def model_of_500_types(folder: Path) -> Path:
-    if not (path := folder / "500-types.skops").exists():
-        X = [["Ms.", f"Name{number}", "is", "in", "Tarn", "."] for number in range(500)]
-        y = [["O", f"B-T{number}", "O", "O", "B-T0", "O"] for number in range(500)]
-        save(SennaTagger(max_iter=5, random_state=0).fit(X, y), path)
-    return path
+def model_path(folder: Path, name: str) -> Path:
+    """Give the file of a model of CoNLL-2003, which is fitted if the folder lacks it."""
+    if name == "defaults":
+        return tagging.fit_default(folder, "conll2003", "test", 0).path
+    if name == "CRFsuite":
+        return tagging.fit_crfsuite(folder, "conll2003", "test").path
+    return fit_once(folder, f"timed-{name}", _prepare, name).path
