@@ -2,7 +2,7 @@
 Pre-label, correct, compare and ship
 ====================================
 
-One turn of :doc:`the labelling loop </guide/loop>`. The sample's tags stand in for a person's
+One round of :doc:`the labelling loop </guide/loop>`. The sample's tags stand in for a person's
 corrections.
 """
 
@@ -23,7 +23,7 @@ pool, corrections, X, y = X[60:], y[60:], X[:60], y[:60]
 first = SennaTagger(random_state=0).fit(X, y)
 
 # %%
-# Pre-label the texts that it is least sure of, as tasks for a labelling tool.
+# Pre-label the texts that the first tagger is least sure of, as tasks for a labelling tool.
 
 folder = tempfile.TemporaryDirectory()
 texts = [" ".join(words) for words in pool]
@@ -46,7 +46,7 @@ for name, tagger in {"60 sentences": first, "160 sentences": second}.items():
 plt.show()
 
 # %%
-# The file that you ship says what it is.
+# ``describe`` reads a saved model's labels, training size and metadata, and runs no code from it.
 
 save(second, path := Path(folder.name, "ner.skops"), metadata={"round": 2})
 described = describe(path)

@@ -2,7 +2,8 @@
 See what a tagger gets wrong
 ============================
 
-Errors by kind, the labels that it confuses, and the moves between tags that it has learned.
+Count a tagger's errors by kind, plot which labels it confuses, and plot the scores that it has
+learned for transitions between tags.
 """
 
 import matplotlib.pyplot as plt

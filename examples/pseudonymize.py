@@ -1,6 +1,6 @@
 """
-Ask a service without telling it who
-====================================
+Hide personal details from an outside service
+=============================================
 
 Personal details are swapped for placeholders before a text leaves the machine, and swapped back in
 the answer.
@@ -26,8 +26,8 @@ render_spans([ticket], redactor.find([ticket]))
 print(safe)
 
 # %%
-# This function stands in for a hosted language model. As real ones do, it drops a placeholder's
-# brackets and changes another's case.
+# This function stands in for a hosted language model. As real models may, it drops the brackets
+# of one placeholder and changes the case of another. ``restore`` recognises both.
 
 
 def ask_a_service(text):
@@ -42,7 +42,7 @@ print(answer)
 print(restore(answer, mapping))
 
 # %%
-# With the mapping passed back, the next message has the same numbers.
+# Pass the mapping back, and the same people keep the same placeholders in the next message.
 
 (safe,), mapping = redactor.pseudonymize(
     ["Thank you. Please tell John Baker too. Maria Lopez"], mapping

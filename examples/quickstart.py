@@ -2,7 +2,8 @@
 Find entities, redact them, and train a tagger
 ==============================================
 
-The ready English model on two sentences, then a tagger of your own, trained on the bundled sample.
+Find the entities of two sentences with the ready English model, redact a note, and then train and
+score a tagger of your own on the bundled sample.
 """
 
 from sklearn.model_selection import train_test_split
@@ -24,7 +25,8 @@ note = "Maria Lopez wrote from jo@example.org."
 print(f"\n{note}\n  redacted: {redact(None, [note])[0]}")
 
 # %%
-# The sample is a few hundred model-written, model-labelled sentences: a toy, and no benchmark.
+# The sample is a few hundred model-written, model-labelled sentences. It is there to show the API,
+# and its scores say nothing about real text.
 
 X, y = load_sample()
 X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.2, random_state=0)

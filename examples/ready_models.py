@@ -16,7 +16,7 @@ sentences = Tokenizer().sentences(text)
 render_spans(sentences, load_pretrained("en_chunks").predict(sentences))
 
 # %%
-# Roles belong to a predicate, so one model finds the predicates and another labels each.
+# Roles belong to a predicate, so one model finds the predicates and another tags their roles.
 
 predicates = map(tags_to_spans, load_pretrained("en_predicates").predict(sentences))
 samples, numbers = predicate_samples(sentences, predicates, return_groups=True)

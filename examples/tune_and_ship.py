@@ -2,8 +2,8 @@
 Tune a pipeline, and save the winner
 ====================================
 
-Add a column of your own, search over a setting, and write one file that holds no pickle. On a real
-corpus, pass ``n_jobs`` to the search.
+Add a feature of your own, choose the window size by grid search, and save the best pipeline in one
+file that holds no pickle. On a real corpus, pass ``n_jobs`` to the search.
 """
 
 import tempfile
@@ -31,7 +31,7 @@ plt.ylabel("cross-validated F1")
 plt.show()
 
 # %%
-# A function in a saved model must be trusted by name when it is loaded.
+# This model calls the function ``len``, so ``load`` opens it only if ``trusted`` lists ``len``.
 
 with tempfile.TemporaryDirectory() as folder:
     save(search.best_estimator_, Path(folder, "ner.skops"))

@@ -1,4 +1,4 @@
-"""Tell praise from blame with a convolutional network, and show the phrases that decided.
+"""Classify film reviews with a convolutional network, and show the phrases that counted most.
 
 Usage: python examples/corpora/sentiment.py FOLDER [VECTORS]
 The folder has rt-polarity.pos and rt-polarity.neg, the film reviews of Pang and Lee (2005).
