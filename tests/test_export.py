@@ -120,8 +120,10 @@ def test_the_ready_models_on_real_text(data_dir, tmp_path):
 def test_word_pieces_in_a_graph(is_uncased, tmp_path):
     words = sum(senna.Tokenizer("whitespace").transform(AWKWARD), [])  # noqa: RUF017
     words += ["TARNMOUTH", "O'ORLA", "ORLA-TARN", "ÉCOLE", "école", "a\ufffdb", "«Orla»", "ZZZ☃"]
+    words += ["TARNMOUTHİ"]
     letters = sorted(set("".join(words) + "".join(words).lower()) - set("☃\0\x85"))
-    pieces = ["[UNK]", "Tarn", "tarn", "Orla", "##mouth", *letters, *(f"##{c}" for c in letters)]
+    pieces = ["[UNK]", "Tarn", "tarn", "Orla", "##mouth", "##ος"]
+    pieces = [*pieces, *letters, *(f"##{c}" for c in letters)]
     (tmp_path / "vocab.txt").write_text("\n".join(pieces), "utf-8")
     (tmp_path / "tokenizer_config.json").write_text(json.dumps({"do_lower_case": is_uncased}))
     table = np.random.default_rng(0).normal(size=(len(pieces), 4)).astype(np.float32)

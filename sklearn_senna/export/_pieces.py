@@ -12,7 +12,7 @@ import tensorflow_text
 from .._encoding.pretrained import Pretrained
 from .._encoding.word_features import symbol_of
 from ..vectors._pieces import LONGEST_ACRONYM
-from ._characters import decoded, encoded, string_table, translated
+from ._characters import decoded, encoded, lowered, string_table, translated
 
 # What BERT's tokenizer drops, takes for a space, and splits off.
 _CONTROL = r"[^\PC\t\n\r]|\x{fffd}"
@@ -33,14 +33,17 @@ def _titled(words: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     codes = decoded(words)
     shapes = translated(codes, symbol_of)
     is_upper, is_lower = (tf.equal(shapes, ord(symbol)) for symbol in "Xx")
-    follows_letter = tf.roll(is_upper.values, 1, 0) & (
-        tf.ragged.range(codes.row_lengths()).values > 0
-    )
-    titled = tf.where(follows_letter, translated(codes, _lower_case).values, codes.values)
+    is_first = tf.ragged.range(codes.row_lengths()).values == 0
+    starts = tf.where(is_first | ~tf.roll(is_upper.values, 1, 0))[:, 0]
+    # A run of capitals is lowered whole, since a sigma's lower case depends on its place.
+    runs = tf.RaggedTensor.from_row_starts(codes.values, starts)
+    heads = encoded(runs[:, :1])
+    n_bytes = tf.strings.length(lowered(heads))
+    tails = tf.strings.substr(lowered(encoded(runs)), n_bytes, -tf.ones_like(n_bytes))
+    owners = tf.gather(codes.value_rowids(), starts)
+    titled = tf.strings.unsorted_segment_join(heads + tails, owners, codes.nrows())
     is_in_capitals = tf.reduce_any(is_upper, 1) & ~tf.reduce_any(is_lower, 1)
-    return encoded(codes.with_values(titled)), is_in_capitals & (
-        codes.row_lengths() > LONGEST_ACRONYM
-    )
+    return titled, is_in_capitals & (codes.row_lengths() > LONGEST_ACRONYM)
 
 
 class GraphPieces(tf.Module):
