@@ -71,7 +71,7 @@ def default_student(teacher: BaseEstimator, has_span_lists: bool = False) -> Bas
     --------
     >>> from sklearn_senna import RuleTagger
     >>> default_student(RuleTagger(terms={"LOC": ["Tarn"]})).set_params(max_iter=5)
-    SennaTagger(context='auto', word_dropout=0.4, max_iter=5)
+    SennaTagger(context='auto', max_iter=5, word_dropout=0.4)
     """
     finder = finder_of(teacher, "teacher", allows_plain=True)
     params: State = {"word_vectors": _tables_for(teacher) or None, "context": "auto"}

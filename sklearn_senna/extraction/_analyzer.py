@@ -201,8 +201,9 @@ class Analyzer:
         offsets, finder = batch.splits.sentence_offsets, self._finders["roles"]
         if (longest := np.diff(offsets).max(initial=0)) > MOST_TOKENS_FOR_ROLES:
             text = batch.sentence_documents[np.diff(offsets).argmax()]
+            place = f"in text {text}, " if len(batch.splits.texts) > 1 else ""
             raise ValueError(
-                f"in text {text}, a sentence has {longest:,} tokens, and the limit for roles is "
+                f"{place}a sentence has {longest:,} tokens, and the limit for roles is "
                 f"{MOST_TOKENS_FOR_ROLES:,}. Break it up, or choose a model such as en_upos."
             )
         predicates = self._predicate_finder.predict_spans(batch)
