@@ -40,7 +40,7 @@ class _Loaded:
         self.encoder = encoder
         self.probe = encoder(_PROBE, [0, len(_PROBE)], (-1,), lambda share: None).mean(axis=0)
         self.known: dict[tuple[tuple[int, ...], str, Words], np.ndarray] = {}
-        self.room = {"fit": 2**30, "transform": 2**28}  # bytes left to cache, by calling method
+        self.room = {"fit": 2**30, "transform": 2**27}  # bytes left to cache, by calling method
 
 
 @lru_cache(maxsize=2)
