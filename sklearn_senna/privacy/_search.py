@@ -21,6 +21,7 @@ from ..exceptions import Argument, InputError
 from ._clues import LABELS, value_at, values_in_text
 from ._distant_clues import RECORD_SEPARATOR, distant_values
 from ._fields import Field
+from ._file_names import file_names
 from ._gates import PERSONAL, ready_matches
 from ._names import Names
 from ._stretches import PEOPLE, Stretch, widened
@@ -117,6 +118,8 @@ class Search:
             apply(finder, fields, first)
         if self._has_patterns:
             self._apply_patterns_and_clues(records, are_lines)
+        if self._reads_keys:
+            self._apply_tagger_to_file_names(self._finders[-1], fields)
         if not are_lines:
             for record in records:
                 if self._has_patterns and self._is_chosen("PER"):
@@ -162,6 +165,17 @@ class Search:
             if end > shift:
                 start, end = max(start - shift, 0), end - shift
                 self._add_guess(fields[index], start, end, label, probability)
+
+    def _apply_tagger_to_file_names(self, finder: Finder, fields: list[Field]) -> None:
+        """Add the people in such names as lease_Ana_Ruiz.pdf, which the tagger took for a word."""
+        found = [(field, name) for field in fields for name in file_names(field.view.text)]
+        if not found:
+            return
+        texts = [name.spelled_out for _, name in found]
+        for index, start, end, label, probability in self._spans(finder, texts, 0):
+            if label in PEOPLE and probability >= _SURE:
+                field, name = found[index]
+                self._add_guess(field, *name.in_text(start, end), label, probability)
 
     def _apply_rules(self, finder: Finder, fields: list[Field], first: int) -> None:
         """Add the matches of the caller's rules, and the guesses of any tagger inside them."""
