@@ -122,3 +122,16 @@ def test_a_question_is_a_clue_within_its_record_alone():
         {"turns": [question, {"content": "[BIRTH_DATE]"}]}
     ]
     assert Redactor().transform([question, answer]) == [question, answer]
+
+
+@pytest.mark.parametrize(
+    ("record", "expected"),
+    [
+        ({"recovery_phrase": "able about above absent"}, {"recovery_phrase": "[SECRET]"}),
+        ({"device_id": "9774d56d682e549c"}, {"device_id": "[ID]"}),
+        ({"geo": [51.5073, -0.1277]}, {"geo": ["[COORDINATES]", "[COORDINATES]"]}),
+        ({"coordinates": [120, 48.5]}, {"coordinates": [120, 48.5]}),
+    ],
+)
+def test_a_key_gives_away_a_value_that_looks_harmless(record, expected):
+    assert Redactor().transform([record]) == [expected]
