@@ -8,7 +8,7 @@ B, I, E and S for each label in turn, and then O. "Odds" are as in ``lattice``.
 import numpy as np
 
 from .jit import kernel
-from .lanes import LANES, filled, load, multiply_add, spread, store
+from .lanes import LANES, add, exponential, filled, larger, largest, load, multiply_add, spread, store
 from .lattice import ChainOdds
 
 _BEGIN, _INSIDE, _END, _SINGLE = range(4)
@@ -21,15 +21,22 @@ _NO_PATH = np.empty(0, np.intp)
 @kernel
 def _fill_odds(scores: np.ndarray, edges: np.ndarray, scale: float, odds: np.ndarray) -> None:
     """Write one sentence's odds. ``edges`` has the scores of starting, and those of ending."""
+    n_tags, width = scores.shape[1], odds.shape[1]
+    zero, least = filled(np.float32(0)), filled(np.float32(_LEAST_LOG_ODDS))
     for token in range(len(scores)):
-        is_first, is_last = np.float32(token == 0), np.float32(token == len(scores) - 1)
-        row, top = odds[token], np.float32(-3e38)
-        for tag in range(scores.shape[1]):
-            row[tag] = scores[token, tag] + is_first * edges[0, tag] + is_last * edges[1, tag]
-            top = max(top, row[tag])
-        for tag in range(scores.shape[1]):
-            gap = (row[tag] - top) * np.float32(scale)
-            row[tag] = np.exp(gap) if gap > _LEAST_LOG_ODDS else 0
+        tops = filled(np.float32(-3e38))
+        for tag in range(0, width, LANES):
+            row = load(scores, token * n_tags + tag, n_tags - tag)
+            if token == 0:
+                row = add(row, load(edges, tag, n_tags - tag))
+            if token == len(scores) - 1:
+                row = add(row, load(edges, n_tags + tag, n_tags - tag))
+            store(odds, token * width + tag, LANES, row)
+            tops = larger(tops, row)
+        behind = filled(-largest(tops))
+        for cell in range(token * width, (token + 1) * width, LANES):
+            gaps = multiply_add(add(load(odds, cell, LANES), behind), filled(scale), zero)
+            store(odds, cell, LANES, exponential(gaps, least))
 
 
 @kernel

@@ -39,6 +39,7 @@ LANES: int = _lanes.LANES
 load, store, spread, prefetch = _lanes.load, _lanes.store, _lanes.spread, _lanes.prefetch
 filled, largest, place_of = _lanes.filled, _lanes.largest, _lanes.place_of
 add, multiply_add, larger, smaller = _lanes.add, _lanes.multiply_add, _lanes.larger, _lanes.smaller
+exponential = _lanes.exponential
 
 _CACHE_LINE = 16  # floats
 

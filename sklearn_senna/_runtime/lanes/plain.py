@@ -58,6 +58,11 @@ def multiply_add(a: np.float32, b: np.float32, total: np.float32) -> np.float32:
 
 
 @register_jitable
+def exponential(value: np.float32, least: np.float32) -> np.float32:
+    return np.exp(value) if value > least else np.float32(0)
+
+
+@register_jitable
 def larger(a: np.float32, b: np.float32) -> np.float32:
     return a if a > b else b
 

@@ -5,6 +5,7 @@ these values to fit any processor's registers. Each intrinsic is given its argum
 defines the function that its docstring describes. ``offset`` counts floats into ``array``.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
@@ -22,7 +23,8 @@ _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _PLACES = ir.VectorType(ir.IntType(32), LANES)
 _INDEX = ir.IntType(64)
 _ALIGNMENT = ir.IntType(32)(4)
-_LOWEST = [-(2.0**120)] * LANES  # what lanes past ``count`` hold: far below any score
+_LOWEST = -(2.0**120)  # what lanes past ``count`` hold: far below any score
+_N_TERMS = 8  # of the exponential's series
 
 # Writes an intrinsic's instructions. Numba passes its context, and then a builder, the
 # signature and the arguments.
@@ -82,6 +84,14 @@ def _call(builder: IRBuilder, name: str, result: ir.Type, *arguments: Value) -> 
     return builder.call(function, arguments)
 
 
+def _constant(number: float) -> Value:
+    return _VECTOR([float(number)] * LANES)
+
+
+def _multiply_add(builder: IRBuilder, a: Value, b: Value, total: Value) -> Value:
+    return _call(builder, "fmuladd.v16f32", _VECTOR, a, b, total)
+
+
 def _larger(builder: IRBuilder, a: Value, b: Value) -> Value:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
@@ -111,7 +121,7 @@ def load(typing: Context, array: Type, offset: Type, count: Type) -> Definition:
             with whole:
                 first = builder.load(address, align=4), builder.block
             with part:
-                masked = address, _ALIGNMENT, _mask(builder, count), _VECTOR(_LOWEST)
+                masked = address, _ALIGNMENT, _mask(builder, count), _constant(_LOWEST)
                 second = _call(builder, "masked.load.v16f32.p0", _VECTOR, *masked), builder.block
         either = builder.phi(_VECTOR)
         either.add_incoming(*first)
@@ -198,11 +208,30 @@ def add(typing: Context, a: Type, b: Type) -> Definition:
 @intrinsic
 def multiply_add(typing: Context, a: Type, b: Type, total: Type) -> Definition:
     """Give ``a * b + total``, lane by lane."""
+    return _on_values(_LANES(_LANES, _LANES, _LANES), _multiply_add)
 
-    def write(builder: IRBuilder, a: Value, b: Value, total: Value) -> Value:
-        return _call(builder, "fmuladd.v16f32", _VECTOR, a, b, total)
 
-    return _on_values(_LANES(_LANES, _LANES, _LANES), write)
+@intrinsic
+def exponential(typing: Context, value: Type, least: Type) -> Definition:
+    """Give e to the power of each lane, or zero where that is at most ``least``, itself over -87.
+
+    The C library would take the lanes one at a time. This splits e**x into 2**n * e**rest, where n
+    is whole and the rest so small that a few terms of its series reach float32's precision.
+    """
+
+    def write(builder: IRBuilder, value: Value, least: Value) -> Value:
+        twos = builder.fmul(value, _constant(1 / math.log(2)))
+        whole = _call(builder, "rint.v16f32", _VECTOR, twos)
+        rest = _multiply_add(builder, whole, _constant(-math.log(2)), value)
+        series = _constant(0)
+        for power in reversed(range(_N_TERMS)):
+            series = _multiply_add(builder, series, rest, _constant(1 / math.factorial(power)))
+        # A float's exponent stands above its 23 bits of mantissa.
+        shift = builder.shl(builder.fptosi(whole, _PLACES), _PLACES([23] * LANES))
+        result = builder.bitcast(builder.add(builder.bitcast(series, _PLACES), shift), _VECTOR)
+        return builder.select(builder.fcmp_ordered(">", value, least), result, _constant(0))
+
+    return _on_values(_LANES(_LANES, _LANES), write)
 
 
 @intrinsic
