@@ -136,13 +136,17 @@ def store(typing: Context, array: Type, offset: Type, count: Type, value: Type) 
     """Write the first ``count`` lanes of ``value``."""
 
     def write(builder: IRBuilder, address: Value, count: Value, value: Value) -> None:
-        address = builder.bitcast(address, _VECTOR.as_pointer())
+        of_vector = builder.bitcast(address, _VECTOR.as_pointer())
         with _whole_or_part(builder, count) as (whole, part):
             with whole:
-                builder.store(value, address, align=4)
-            with part:
-                masked = value, address, _ALIGNMENT, _mask(builder, count)
-                _call(builder, "masked.store.v16f32.p0", ir.VoidType(), *masked)
+                builder.store(value, of_vector, align=4)
+            # With four or eight kinds of span, one tag is left over after the whole vectors.
+            with part, builder.if_else(builder.icmp_signed("==", count, _INDEX(1))) as (one, some):
+                with one:
+                    builder.store(builder.extract_element(value, _INDEX(0)), address)
+                with some:
+                    masked = value, of_vector, _ALIGNMENT, _mask(builder, count)
+                    _call(builder, "masked.store.v16f32.p0", ir.VoidType(), *masked)
 
     signature = types.void(array, types.int64, types.int64, _LANES)
     return _on_memory(signature, write) if _is_floats(array) else None
