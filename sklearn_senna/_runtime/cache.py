@@ -13,7 +13,7 @@ from .jit import kernel
 from .keys import keys_of
 from .lanes import aligned
 
-CACHE_BYTES = 48 * 2**20
+CACHE_BYTES = 64 * 2**20
 _MOST_ROWS = 2**18
 _KEPT_SHARE = 1 / 2  # of a full table's rows; the most used stay
 _SLOTS_A_ROW = 2

@@ -149,7 +149,7 @@ def _word_cache(encoder: TokenEncoder, weights: Weights, matrix: np.ndarray) -> 
         product(np.concatenate([vectors, *pretrained], axis=1) if sources else vectors, out)
 
     # With vectors, a word costs several times as much to compute again.
-    return TypeCache(project, matrix.shape[1], CACHE_BYTES * (4 if sources else 1))
+    return TypeCache(project, matrix.shape[1], CACHE_BYTES * (3 if sources else 1))
 
 
 class FirstLayer:
