@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Sequence
 
 import numpy as np
-from sklearn.model_selection import StratifiedShuffleSplit
 
 from .._utils.types import Groups
 from ..exceptions import Argument, InputError
@@ -69,6 +68,8 @@ def held_out(
 
 def held_out_by_class(y: np.ndarray, fraction: float, rng: np.random.Generator) -> np.ndarray:
     """Mark about ``fraction`` of each class. A class of one sample stays in training."""
+    from sklearn.model_selection import StratifiedShuffleSplit  # a slow import, not for predicting
+
     _, classes, sizes = np.unique(y, return_inverse=True, return_counts=True)
     divisible = np.flatnonzero(sizes[classes] > 1)
     n_classes = int((sizes > 1).sum())

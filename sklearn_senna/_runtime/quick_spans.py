@@ -8,7 +8,18 @@ B, I, E and S for each label in turn, and then O. "Odds" are as in ``lattice``.
 import numpy as np
 
 from .jit import kernel
-from .lanes import LANES, add, exponential, filled, larger, largest, load, multiply_add, spread, store
+from .lanes import (
+    LANES,
+    add,
+    exponential,
+    filled,
+    larger,
+    largest,
+    load,
+    multiply_add,
+    spread,
+    store,
+)
 from .lattice import ChainOdds
 
 _BEGIN, _INSIDE, _END, _SINGLE = range(4)

@@ -121,7 +121,7 @@ class WordIndex:
 
     def __init__(self, table: WordVectors) -> None:
         self._keys = keys_of(TextWords.of_packed(table._packed))
-        self._slots = np.full(2 ** (2 * len(self._keys)).bit_length(), -1, np.int32)
+        self._slots = np.full(2 ** (3 * len(self._keys) // 2).bit_length(), -1, np.int32)
         _fill(self._keys, self._slots)
 
     def rows(self, words: list[str]) -> np.ndarray:
