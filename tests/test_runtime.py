@@ -3,6 +3,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -11,7 +12,7 @@ from oracles import best_path, path_marginals, run_python
 
 from sklearn_senna._encoding.sentences import Tokens
 from sklearn_senna._encoding.tokens import TokenEncoder
-from sklearn_senna._runtime import cache, keys
+from sklearn_senna._runtime import cache, keys, lanes
 from sklearn_senna._runtime.decoding import FORBIDDEN, Chain, viterbi
 from sklearn_senna._runtime.first_layer import embedder
 from sklearn_senna._runtime.keys import keys_of
@@ -137,6 +138,23 @@ def test_the_compiled_product_equals_numpys_and_stays_in_its_rows(n_columns):
         multiply(values, panels(matrix, bias), out[:n_rows])
         np.testing.assert_allclose(out[:n_rows], values @ matrix + bias, rtol=1e-5)
         assert not out[n_rows:].any()
+
+
+@numba.njit
+def _exponentials(values, least):
+    for first in range(0, len(values), lanes.LANES):
+        count = len(values) - first
+        powers = lanes.exponential(lanes.load(values, first, count), lanes.filled(least))
+        lanes.store(values, first, count, powers)
+
+
+@pytest.mark.parametrize("size", [1, 15, 16, 17, 10_001])
+def test_the_exponential_of_lanes_against_numpy(size):
+    values = np.linspace(-70, 0, size + 1, dtype=np.float32)
+    expected = np.exp(values.astype(float)) * (values > -60)
+    expected[size] = values[size]  # it lies past the end
+    _exponentials(values[:size], np.float32(-60))
+    np.testing.assert_allclose(values, expected, rtol=1e-6)
 
 
 def test_the_plain_kernels_answer_as_the_vector_ones(tagger, sample, tmp_path):
