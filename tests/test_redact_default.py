@@ -116,6 +116,18 @@ def test_a_key_gives_away_its_whole_value_wherever_that_stands(text, secrets, ke
     assert [words for words in kept if words not in hidden] == []
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("My passphrase is tall green kettle, so shh.", "My passphrase is [SECRET], so shh."),
+        ("the seed phrase was able about above absent", "the seed phrase was [SECRET]"),
+        ("That phrase is used far too often.", "That phrase is used far too often."),
+    ],
+)
+def test_a_secret_of_plain_words_goes_whole(text, expected):
+    assert Redactor().transform([text]) == [expected]
+
+
 def test_a_question_is_a_clue_within_its_record_alone():
     question, answer = {"content": "What is your date of birth?"}, {"content": "14/03/1988"}
     assert Redactor().transform([{"turns": [question, answer]}]) == [

@@ -1,4 +1,4 @@
-"""Values whose key stands apart from them: at the head of a table's column, or in a question."""
+"""Values whose key stands apart from them: at the head of a table's column, or in prose."""
 
 import re
 from collections.abc import Iterator
@@ -23,6 +23,9 @@ _LONGEST_KEY = 32
 _LONGEST_ANSWER = 150  # in characters, with the time and the speaker's name before it
 _WORD_BEFORE_DIGIT = re.compile(r"(?<![^\s\"])(?=[^\s\d]{0,12}+ ?\d)[^\s\"]")
 _IS_ANSWER = re.compile(r"(?!\W?\d\d?:\d\d)\D*\d").match  # it has a digit, and is no time of day
+
+# Plain words up to the next punctuation. A wallet's seed phrase has as many as 24.
+_PHRASE = re.compile(r"phrase (?:is|was) ([^\W_]{1,20}+(?: [^\W_]{1,20}+){2,30}+)")
 
 
 def _in_printed_tables(text: str) -> Iterator[Value | None]:
@@ -63,7 +66,14 @@ def _in_answers(text: str) -> Iterator[Value | None]:
                 yield value
 
 
+def _in_sentences(text: str) -> Iterator[Value | None]:
+    """Search such sentences as "my passphrase is tall green kettle", which read as plain prose."""
+    for phrase in _PHRASE.finditer(text):
+        key = text[max(phrase.start(1) - _LONGEST_KEY, 0) : phrase.start(1)]
+        yield value_at(text, key, *phrase.span(1))
+
+
 def distant_values(text: str) -> Iterator[Value]:
-    """Give each value that a column's heading or a question gives away."""
-    for search in _in_printed_tables, _in_inserts, _in_answers:
+    """Give each value that a column's heading, a question or a sentence gives away."""
+    for search in _in_printed_tables, _in_inserts, _in_answers, _in_sentences:
         yield from filter(None, search(text))
