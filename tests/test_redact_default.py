@@ -119,13 +119,20 @@ def test_a_key_gives_away_its_whole_value_wherever_that_stands(text, secrets, ke
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("My passphrase is tall green kettle, so shh.", "My passphrase is [SECRET], so shh."),
+        ("My passphrase is tall green kettle. Keep it.", "My passphrase is [SECRET]. Keep it."),
         ("the seed phrase was able about above absent", "the seed phrase was [SECRET]"),
         ("That phrase is used far too often.", "That phrase is used far too often."),
     ],
 )
 def test_a_secret_of_plain_words_goes_whole(text, expected):
     assert Redactor().transform([text]) == [expected]
+
+
+@pytest.mark.parametrize("password", ["S3cretPa55", "'open sesame'"])
+def test_a_password_joined_to_its_option(password):
+    (hidden,) = Redactor().transform([f"mysqldump --quick -p{password} shop > all.sql"])
+    assert "[SECRET]" in hidden
+    assert not any(word in hidden for word in password.strip("'").split())
 
 
 def test_a_question_is_a_clue_within_its_record_alone():
