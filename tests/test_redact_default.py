@@ -128,9 +128,19 @@ def test_a_secret_of_plain_words_goes_whole(text, expected):
     assert Redactor().transform([text]) == [expected]
 
 
-@pytest.mark.parametrize("password", ["S3cretPa55", "'open sesame'"])
-def test_a_password_joined_to_its_option(password):
-    (hidden,) = Redactor().transform([f"mysqldump --quick -p{password} shop > all.sql"])
+@pytest.mark.parametrize("password", ["'kettle'", "'open sesame'"])
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "mysqldump --quick -pVALUE shop > all.sql",
+        "redis-cli -h cache -a VALUE ping",
+        "define('DB_PASSWORD', VALUE);",
+        "- name: DB_PASSWORD\n  value: VALUE",
+        "<add key='SmtpPassword' value=VALUE/>",
+    ],
+)
+def test_a_password_in_a_command_or_a_setting(frame, password):
+    (hidden,) = Redactor().transform([frame.replace("VALUE", password)])
     assert "[SECRET]" in hidden
     assert not any(word in hidden for word in password.strip("'").split())
 
@@ -147,6 +157,7 @@ def test_a_question_is_a_clue_within_its_record_alone():
     ("record", "expected"),
     [
         ({"recovery_phrase": "able about above absent"}, {"recovery_phrase": "[SECRET]"}),
+        ({"name": "db_password", "value": "a b c"}, {"name": "db_password", "value": "[SECRET]"}),
         ({"device_id": "9774d56d682e549c"}, {"device_id": "[ID]"}),
         ({"geo": [51.5073, -0.1277]}, {"geo": ["[COORDINATES]", "[COORDINATES]"]}),
         ({"coordinates": [120, 48.5]}, {"coordinates": [120, 48.5]}),

@@ -214,4 +214,6 @@ def test_redaction_gets_through_hostile_text():
         "    redactor.transform(unit * (400_000 // len(unit)))\n"
         "for unit in ['pin|\\n---\\n', 'dob? 1 ', '(pwd) values(1', 'pwd: a b\\n']:\n"
         "    redactor.transform(unit * (400_000 // len(unit)))\n"
+        "for unit in ['pin value=\"', '(\"pin\",\"', 'mysql -p', 'passphrase is ']:\n"
+        "    redactor.transform(unit * (400_000 // len(unit)))\n"
     )

@@ -1,4 +1,4 @@
-"""Values whose key stands apart from them: at the head of a table's column, or in prose."""
+"""Values whose key stands apart from them: as a table's heading, a setting's name or prose."""
 
 import re
 from collections.abc import Iterator
@@ -23,6 +23,11 @@ _LONGEST_KEY = 32
 _LONGEST_ANSWER = 150  # in characters, with the time and the speaker's name before it
 _WORD_BEFORE_DIGIT = re.compile(r"(?<![^\s\"])(?=[^\s\d]{0,12}+ ?\d)[^\s\"]")
 _IS_ANSWER = re.compile(r"(?!\W?\d\d?:\d\d)\D*\d").match  # it has a digit, and is no time of day
+
+# A setting whose name is itself a value: name: DB_PASSWORD, value: x; or define("PIN", "x").
+_NAMED_VALUE = re.compile(r"""value["']?[:=] ?(?:(["'])([^\n\0]{1,200}?)\1)?""")
+_NAME_BEFORE = re.compile(r"""[\s,"']{1,40}+([\w .-]{2,32}+)""")  # it reads backwards
+_TWO_ARGUMENTS = re.compile(r"""\((["'])([\w .-]{2,32}+)\1, ?(["'])([^\n\0]{1,200}?)\3\)""")
 
 # Plain words up to the next punctuation. A wallet's seed phrase has as many as 24.
 _PHRASE = re.compile(r"phrase (?:is|was) ([^\W_]{1,20}+(?: [^\W_]{1,20}+){2,30}+)")
@@ -66,6 +71,16 @@ def _in_answers(text: str) -> Iterator[Value | None]:
                 yield value
 
 
+def _in_settings(text: str) -> Iterator[Value | None]:
+    """Search settings that are written as a name beside a value."""
+    for value in _NAMED_VALUE.finditer(text):
+        if name := _NAME_BEFORE.match(text[max(value.start() - 72, 0) : value.start()][::-1]):
+            extent = value.span(2) if value[2] else (value.end(),)
+            yield value_at(text, name[1][::-1], *extent)
+    for call in _TWO_ARGUMENTS.finditer(text):
+        yield value_at(text, call[2], *call.span(4))
+
+
 def _in_sentences(text: str) -> Iterator[Value | None]:
     """Search such sentences as "my passphrase is tall green kettle", which read as plain prose."""
     for phrase in _PHRASE.finditer(text):
@@ -74,6 +89,6 @@ def _in_sentences(text: str) -> Iterator[Value | None]:
 
 
 def distant_values(text: str) -> Iterator[Value]:
-    """Give each value that a column's heading, a question or a sentence gives away."""
-    for search in _in_printed_tables, _in_inserts, _in_answers, _in_sentences:
+    """Give each value that a key gives away from some distance."""
+    for search in _in_printed_tables, _in_inserts, _in_answers, _in_settings, _in_sentences:
         yield from filter(None, search(text))

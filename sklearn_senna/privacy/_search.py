@@ -38,6 +38,7 @@ _SURE = 0.2
 # A dict's key or a table's heading is seldom data, and to change one breaks the reader's code. So
 # there a guess must be this likely, and be no place or organisation: City must stay City.
 _THRESHOLD_IN_KEYS = 0.8
+_KEYS_OF_NAMES, _LONGEST_NAME = ("name", "key", "label", "field", "type"), 60
 _KEYS_OF_PEOPLE = {"email", "phone", "age", "gender", "sex", "dob", "date of birth", "ssn"}
 # What parts the fields of a record when they are joined. No pattern matches across it.
 _FIELD_SEPARATOR = "\n\0\n"
@@ -64,6 +65,14 @@ def _guess_bare_name(record: list[Field]) -> None:
             if field.key == "name":
                 # So unsure a guess leaves the label to the tagger, where that has found one.
                 field.guesses.append(Stretch(0, len(field.view.text), "PER", DEFAULT_THRESHOLD))
+
+
+def _telling_keys(record: list[Field]) -> Iterator[str]:
+    """Give each field's key. In {"name": "PIN", "value": ...}, the field before has the key."""
+    name = ""
+    for field in record:
+        yield name if name and field.key.endswith("value") else field.key
+        name = field.text[-_LONGEST_NAME:] if field.key.endswith(_KEYS_OF_NAMES) else ""
 
 
 class Search:
@@ -216,9 +225,10 @@ class Search:
                     field.names.append(stretch)
 
         values = [*values_in_text(text), *distant_values(text)]
-        for field, start, end in zip(fields, starts, ends, strict=True):
+        keys = chain.from_iterable(map(_telling_keys, records))
+        for field, key, start, end in zip(fields, keys, starts, ends, strict=True):
             indent = len(field.view.text) - len(field.view.text.lstrip())
-            if field.key and (value := value_at(text, field.key, start + indent, end)):
+            if key and (value := value_at(text, key, start + indent, end)):
                 values.append(value)
         # A pattern finds its own repeats, while a clue's value may come again without its key.
         found = [(*match, False) for match in ready_matches(text)]
